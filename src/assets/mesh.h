@@ -1,0 +1,61 @@
+// A mesh as it is loaded: triangles, the materials that bear on shadows, and what animates it.
+#pragma once
+
+#include "base/error.h"
+#include "base/maths.h"
+#include "common/geometry.h"
+
+#include <stddef.h>
+
+// The values are shared with shaders.
+typedef enum { WRAP_REPEAT = 0, WRAP_CLAMP = 1, WRAP_MIRROR = 2 } WrapMode;
+
+typedef struct {
+    bool two_sided;
+    // NULL for a solid material. Otherwise bit (y * mask_width + x) is set where the texel passes the alpha cutoff.
+    uint32_t *mask_bits;
+    uint32_t mask_width, mask_height; // at most 16384
+    WrapMode wrap_u, wrap_v;
+} Material;
+
+typedef struct {
+    char *name;
+    double duration; // seconds
+    Box bounds;      // covers every pose of the clip, and the rest pose
+} Clip;
+
+typedef struct RigMotion RigMotion;
+
+typedef struct {
+    RigVertex *vertices; // one for each of the mesh's vertices
+    JointWeight *joint_weights;
+    MorphDelta *morph_deltas;
+    Clip *clips;
+    uint32_t joint_weight_count, morph_delta_count, clip_count, joint_count, morph_target_count;
+    RigMotion *motion; // nodes and keyframes
+} Rig;
+
+typedef struct {
+    vec3 *positions; // finite, in the rest pose; counter-clockwise triangles face front
+    vec2 *uvs;       // texture transforms applied; NULL unless a material is masked
+    uint32_t *indices;
+    uint32_t *triangle_materials;
+    Material *materials;
+    uint32_t vertex_count, triangle_count, material_count;
+    Box bounds; // of the rest pose; empty without triangles
+    Rig *rig;   // NULL without clips
+} Mesh;
+
+typedef enum { SHAPE_BOX, SHAPE_PLANE, SHAPE_SPHERE } Shape;
+
+// The caller owns what these return, and releases it with mesh_free().
+Mesh *mesh_from_shape(Shape shape);
+// Copies the arrays, after checking them.
+Mesh *mesh_from_arrays(const float *positions, size_t vertex_count, const uint32_t *indices, size_t triangle_count,
+                       bool two_sided, Error *error);
+// A glTF's default scene as one mesh.
+Mesh *mesh_from_gltf(const char *path, Error *error);
+void mesh_free(Mesh *mesh);
+
+// The clip `seconds` after its start, looped. Fills joint_count matrices and morph_target_count weights.
+void rig_pose(const Rig *rig, uint32_t clip, double seconds, Affine *joints, float *morph_weights);

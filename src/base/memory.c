@@ -1,0 +1,36 @@
+#define STB_DS_IMPLEMENTATION
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static void *require(void *block) {
+    if (!block) {
+        fputs("vsmsim: out of memory\n", stderr);
+        _exit(STATUS_SYSTEM_FAILED);
+    }
+    return block;
+}
+
+void *allocate_zeroed(size_t count, size_t size) {
+    return require(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *reallocate(void *block, size_t bytes) {
+    return require(realloc(block, bytes ? bytes : 1));
+}
+
+char *copy_text(const char *text) {
+    return require(strdup(text));
+}
+
+char *format_text(const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return require(length < 0 ? NULL : text);
+}

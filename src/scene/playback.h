@@ -1,0 +1,38 @@
+// Steps a Scene through a trace, a frame at a time. Lines are parsed ahead on other threads.
+#pragma once
+
+#include "scene/scene.h"
+
+typedef struct Playback Playback;
+
+typedef struct {
+    const char *path;       // "-" is standard input
+    uint32_t resolution[2]; // 0 keeps the trace's; viewports scale with it
+    bool without_clusters;
+} PlaybackOptions;
+
+// A setting that the header or a `set` event assigns, not yet checked.
+typedef struct {
+    const char *name, *value;
+    const char *source; // file:line
+} TraceSetting;
+
+typedef enum { STEP_FRAME, STEP_END, STEP_FAILED } Step;
+
+// Reads the header.
+Playback *playback_open(const PlaybackOptions *options, Error *error);
+void playback_close(Playback *playback);
+
+// Applies the next frame's events. Errors start with file:line.
+Step playback_next(Playback *playback, Error *error);
+
+// The same object until playback_close(); playback_next() changes it.
+const Scene *playback_scene(const Playback *playback);
+// The header's settings before the first frame, afterwards the current frame's. Valid until the next step.
+const TraceSetting *playback_settings(const Playback *playback, size_t *count);
+// The share of the file that has been replayed, or a negative number when that is unknown.
+double playback_progress(const Playback *playback);
+// Of the lines replayed so far, whatever their compression, line ends and blank lines.
+uint64_t playback_trace_hash(const Playback *playback);
+// Of every ClusterSet built so far.
+uint64_t playback_geometry_hash(const Playback *playback);
