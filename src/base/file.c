@@ -1,0 +1,95 @@
+#include "base/file.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int file_open_regular(const char *path, Error *error) {
+    struct stat status;
+    // Looked at first, because merely opening a device can have effects.
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        error_set(error, STATUS_BAD_INPUT, "%s: not a regular file", path);
+        return -1;
+    }
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        error_set(error, STATUS_BAD_INPUT, "%s: %s", path, strerror(errno));
+    return descriptor;
+}
+
+static bool read_stream(FILE *stream, size_t size_limit, Bytes *bytes, Error *error) {
+    struct stat status;
+    if (fstat(fileno(stream), &status) != 0)
+        return fail_system(error, "%s", strerror(errno));
+    size_t size = (size_t)status.st_size;
+    if (size > size_limit)
+        return fail_input(error, "the file has %zu bytes, and the limit is %zu", size, size_limit);
+    uint8_t *data = reallocate(NULL, size + 1);
+    size = fread(data, 1, size, stream);
+    if (ferror(stream)) {
+        free(data);
+        return fail_system(error, "the file cannot be read");
+    }
+    data[size] = 0;
+    *bytes = (Bytes){data, size};
+    return true;
+}
+
+bool file_read(const char *path, size_t size_limit, Bytes *bytes, Error *error) {
+    int descriptor = file_open_regular(path, error);
+    if (descriptor < 0)
+        return false;
+    FILE *stream = fdopen(descriptor, "rb");
+    if (!stream) {
+        close(descriptor);
+        return fail_system(error, "%s: %s", path, strerror(errno));
+    }
+    bool ok = read_stream(stream, size_limit, bytes, error) || fail_within(error, "%s", path);
+    fclose(stream);
+    return ok;
+}
+
+static bool write_new_file(const char *path, const void *data, size_t size) {
+    FILE *stream = fopen(path, "wbxe");
+    if (!stream)
+        return false;
+    bool written = fwrite(data, 1, size, stream) == size;
+    return fclose(stream) == 0 && written;
+}
+
+bool file_write_atomic(const char *path, const void *data, size_t size, Error *error) {
+    static atomic_uint serial;
+    char *temporary = format_text("%s.%d-%u.tmp", path, getpid(), serial++);
+    bool ok = write_new_file(temporary, data, size) && rename(temporary, path) == 0;
+    if (!ok) {
+        error_set(error, STATUS_SYSTEM_FAILED, "%s: %s", path, strerror(errno));
+        unlink(temporary);
+    }
+    free(temporary);
+    return ok;
+}
+
+bool folder_create(const char *path, Error *error) {
+    char *partial = format_text("%s/", path);
+    bool ok = true;
+    for (char *slash = strchr(partial + 1, '/'); ok && slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        ok = mkdir(partial, 0777) == 0 || errno == EEXIST || fail_system(error, "%s: %s", partial, strerror(errno));
+        *slash = '/';
+    }
+    free(partial);
+    return ok;
+}
+
+char *path_beside(const char *referrer, const char *name) {
+    const char *slash = strrchr(referrer, '/');
+    if (name[0] == '/' || !slash)
+        return copy_text(name);
+    return format_text("%.*s%s", (int)(slash + 1 - referrer), referrer, name);
+}

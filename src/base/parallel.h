@@ -1,0 +1,16 @@
+// Independent pieces of work, spread over the processor's cores.
+#pragma once
+
+#include <stddef.h>
+
+typedef void ParallelWork(void *context, size_t index);
+
+// Calls work(context, index) for every index below `count`, in no fixed order, and returns when all are done.
+// Threads start and end with the call (some tens of microseconds), so an index should be worth more than that.
+// Calls may nest or overlap: together they start no more threads than parallel_thread_count() allows.
+void parallel_for(size_t count, ParallelWork *work, void *context);
+
+// The cores that this process may use, unless parallel_set_thread_count() said otherwise.
+unsigned parallel_thread_count(void);
+// 0 returns to the default.
+void parallel_set_thread_count(unsigned count);
