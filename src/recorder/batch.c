@@ -1,0 +1,101 @@
+#include "batch.h"
+
+#include "decimal.h"
+
+#include <stdlib.h>
+
+// JSON text never holds this byte. A NumberRun and its values follow it.
+#define RUN_MARKER '\0'
+
+typedef struct {
+    uint64_t count;
+    uint64_t type;
+} NumberRun;
+
+static size_t size_of_number(NumberType type) {
+    return type == NUMBERS_FLOAT || type == NUMBERS_UINT32 ? 4 : 8;
+}
+
+bool vsmtrace_batch_grow(Batch *batch, size_t extra) {
+    size_t capacity = 2 * batch->length + extra + 4096;
+    char *bytes = extra < SIZE_MAX / 4 ? realloc(batch->bytes, capacity) : NULL;
+    if (!bytes) {
+        batch->out_of_memory = true;
+        return false;
+    }
+    batch->bytes = bytes;
+    batch->capacity = capacity;
+    return true;
+}
+
+void vsmtrace_batch_put_string(Batch *batch, const char *text) {
+    static const char hex[] = "0123456789abcdef";
+    if (!batch_reserve(batch, 6 * strlen(text) + 2)) {
+        return;
+    }
+    char *end = batch->bytes + batch->length;
+    *end++ = '"';
+    for (; *text; text++) {
+        if ((unsigned char)*text < ' ') {
+            const char escape[] = {'\\', 'u', '0', '0', hex[*text >> 4], hex[*text & 15]};
+            memcpy(end, escape, sizeof escape);
+            end += sizeof escape;
+            continue;
+        }
+        if (*text == '"' || *text == '\\') {
+            *end++ = '\\';
+        }
+        *end++ = *text;
+    }
+    *end++ = '"';
+    batch->length = (size_t)(end - batch->bytes);
+}
+
+void vsmtrace_batch_put_numbers(Batch *batch, NumberType type, const void *values, size_t count) {
+    if (count > 0) {
+        batch_put(batch, &(char){RUN_MARKER}, 1);
+        batch_put(batch, &(NumberRun){count, type}, sizeof(NumberRun));
+        batch_put(batch, values, count * size_of_number(type));
+    }
+}
+
+// `bytes` may be unaligned.
+static char *print_number(char *text, NumberType type, const char *bytes) {
+    union {
+        double f64;
+        float f32;
+        uint32_t u32;
+        uint64_t u64;
+    } value;
+    if (size_of_number(type) == 4) {
+        memcpy(&value, bytes, 4);
+        return type == NUMBERS_FLOAT ? vsmtrace_print_float(text, value.f32) : vsmtrace_print_integer(text, value.u32);
+    }
+    memcpy(&value, bytes, 8);
+    return type == NUMBERS_DOUBLE ? vsmtrace_print_double(text, value.f64) : vsmtrace_print_integer(text, value.u64);
+}
+
+// Returns the end of the run.
+static const char *print_run(const char *bytes, Batch *text) {
+    NumberRun run;
+    memcpy(&run, bytes, sizeof run);
+    bytes += sizeof run;
+    size_t size = size_of_number((NumberType)run.type);
+    for (size_t i = 0; i < run.count && batch_reserve(text, DECIMAL_MAX_BYTES + 1); i++) {
+        char *end = text->bytes + text->length;
+        if (i > 0) {
+            *end++ = ',';
+        }
+        text->length = (size_t)(print_number(end, (NumberType)run.type, bytes + i * size) - text->bytes);
+    }
+    return bytes + run.count * size;
+}
+
+void vsmtrace_batch_print(const Batch *batch, Batch *text) {
+    const char *end = batch->bytes + batch->length;
+    for (const char *next = batch->bytes; next < end;) {
+        const char *marker = memchr(next, RUN_MARKER, (size_t)(end - next));
+        batch_put(text, next, (size_t)((marker ? marker : end) - next));
+        next = marker ? print_run(marker + 1, text) : end;
+    }
+}
