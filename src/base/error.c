@@ -1,7 +1,11 @@
 #include "base/error.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 void error_set(Error *error, Status status, const char *format, ...) {
     va_list arguments;
@@ -21,11 +25,22 @@ void error_prefix(Error *error, const char *format, ...) {
     error_set(error, cause.status, "%s: %s", context, cause.message);
 }
 
+static void print_line(const char *kind, const char *text) {
+    char *safe = text_escape(text, ESCAPE_TERMINAL);
+    const char *erase_progress_bar = isatty(STDERR_FILENO) ? "\r\033[K" : "";
+    fprintf(stderr, "%svsmsim: %s%s\n", erase_progress_bar, kind, safe);
+    free(safe);
+}
+
 void warning(const char *format, ...) {
     char text[1024];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "vsmsim: warning: %s\n", text);
+    print_line("warning: ", text);
+}
+
+void error_print(const Error *error) {
+    print_line("", error->message);
 }

@@ -18,9 +18,11 @@ void error_set(Error *error, Status status, const char *format, ...) PRINTF_LIKE
 void error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 
 // These are false, for `return fail_input(error, ...)`. As macros they let the analyzer see that.
+#define fail_check(error, ...) (error_set(error, STATUS_CHECK_FAILED, __VA_ARGS__), false)
 #define fail_input(error, ...) (error_set(error, STATUS_BAD_INPUT, __VA_ARGS__), false)
 #define fail_system(error, ...) (error_set(error, STATUS_SYSTEM_FAILED, __VA_ARGS__), false)
 #define fail_within(error, ...) (error_prefix(error, __VA_ARGS__), false)
 
-// Prints one line to standard error.
+// These print one line to standard error, with control characters escaped.
 void warning(const char *format, ...) PRINTF_LIKE(1);
+void error_print(const Error *error);

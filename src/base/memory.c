@@ -34,3 +34,13 @@ char *format_text(const char *format, ...) {
     va_end(arguments);
     return require(length < 0 ? NULL : text);
 }
+
+FILE *open_text_stream(char **text, size_t *length) {
+    return require(open_memstream(text, length));
+}
+
+void texts_free(char **texts) {
+    for (size_t i = 0; i < arrlenu(texts); i++)
+        free(texts[i]);
+    arrfree(texts);
+}

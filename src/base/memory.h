@@ -5,12 +5,17 @@
 #include "base/error.h"
 
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 void *allocate_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *reallocate(void *block, size_t bytes) __attribute__((returns_nonnull));
 char *copy_text(const char *text) __attribute__((returns_nonnull));
 char *format_text(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+// Frees an stb_ds array and the texts in it.
+void texts_free(char **texts);
+// A stream into memory. After fclose(), *text holds what was written.
+FILE *open_text_stream(char **text, size_t *length) __attribute__((returns_nonnull));
 
 #define NEW(Type) ((Type *)allocate_zeroed(1, sizeof(Type)))
 #define NEW_ARRAY(Type, count) ((Type *)allocate_zeroed(count, sizeof(Type)))

@@ -1,0 +1,31 @@
+// Output that never damages an input or an earlier result: it grows as PATH.partial and takes its name when whole.
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdio.h>
+
+typedef struct {
+    FILE *stream;       // failed writes need no checks: output_commit() reports them
+    char *path;         // with links followed
+    char *partial_path; // NULL for standard output, pipes and devices, which are written directly
+} OutputFile;
+
+// Marks a file as an input of this process: no output may replace it under any of its names. Thread-safe.
+void output_protect(const char *path);
+
+// "-" is standard output.
+bool output_open(OutputFile *file, const char *path, Error *error);
+// Hands the bytes so far to the system, so that they outlive the process.
+bool output_flush(OutputFile *file, Error *error);
+
+// Each of these three closes the file, and does nothing to one that is closed or zeroed.
+// Gives the file its name. On failure nothing of it is left.
+bool output_commit(OutputFile *file, Error *error);
+void output_discard(OutputFile *file);
+// Leaves the partial file on disk, and says where in a warning.
+void output_keep_partial(OutputFile *file);
+
+// Opens, writes and commits.
+bool output_save(const char *path, const void *bytes, size_t size, Error *error);

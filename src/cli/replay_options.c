@@ -1,0 +1,89 @@
+#include "cli/replay_options.h"
+
+#include "base/memory.h"
+#include "settings/unreal_config.h"
+
+#include <string.h>
+
+enum { MAX_RESOLUTION = 16384 };
+
+const Option setting_options[] = {
+    {"set", OPTION_TEXT, "NAME=VALUE", .help = "Assign a setting; repeatable. `vsmsim settings` lists them"},
+    {"quality", OPTION_TEXT, "TIER", .help = "Unreal's sg.ShadowQuality: low, medium, high, epic or cinematic"},
+    {"ini", OPTION_INPUT, "FILE|DIR", .help = "An Unreal config file, or a project's Config folder; repeatable"},
+    {"device-profile", OPTION_TEXT, "NAME", .help = "The device profile to apply from the config files"},
+    {0},
+};
+
+const Option playback_options[] = {
+    {"frames", OPTION_INTEGER, "N", "Stop after N frames", .min = 1, .max = 1e15},
+    {"resolution", OPTION_TEXT, "WxH", .help = "Override the trace's resolution"},
+    {"device", OPTION_TEXT, "NAME|INDEX", .help = "Part of a Vulkan device's name, or its index; default: the fastest"},
+    {"raster", OPTION_CHOICE, "compute|hardware",
+     .help = "The shadow rasterizer; default: compute, which gives the same bytes on every driver"},
+    {0},
+};
+
+const Option warmup_option[] = {
+    {"warmup", OPTION_INTEGER, "N", "Leave the first N frames out of summaries, budgets and rankings", .max = 1e15},
+    {0},
+};
+
+static bool load_config(const Arguments *arguments, SettingLayers *layers, Error *error) {
+    const char *profile = argument_text(arguments, "device-profile", NULL);
+    if (!argument_given(arguments, "ini"))
+        return !profile || fail_input(error, "--device-profile needs --ini with the files that define the profile");
+    const char **paths = NULL;
+    while (argument_at(arguments, "ini", arrlenu(paths))) {
+        const char *path = argument_at(arguments, "ini", arrlenu(paths));
+        arrput(paths, path);
+    }
+    bool ok = unreal_config_load(layers, paths, arrlenu(paths), profile, error);
+    arrfree(paths);
+    return ok;
+}
+
+static bool choose_tier(const char *tier, SettingLayers *layers, Error *error) {
+    const char *name = setting_table[SETTING_SHADOW_QUALITY].name;
+    return !tier || setting_layers_assign(layers, LAYER_QUALITY, name, tier, "--quality", error) ||
+           fail_input(error, "--quality takes low, medium, high, epic or cinematic, not '%s'", tier);
+}
+
+bool setting_options_parse(const Arguments *arguments, SettingLayers *layers, Error *error) {
+    *layers = (SettingLayers){0};
+    bool ok =
+        choose_tier(argument_text(arguments, "quality", NULL), layers, error) && load_config(arguments, layers, error);
+    for (size_t i = 0; ok && argument_at(arguments, "set", i); i++)
+        ok = setting_layers_assign_pair(layers, LAYER_SET, argument_at(arguments, "set", i), "--set", error);
+    if (!ok)
+        setting_layers_free(layers);
+    return ok;
+}
+
+static bool parse_resolution(const char *text, uint32_t resolution[2], Error *error) {
+    char *end = NULL;
+    long width = strtol(text, &end, 10);
+    long height = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || width < 1 || height < 1 || width > MAX_RESOLUTION || height > MAX_RESOLUTION)
+        return fail_input(error, "--resolution takes WxH, each from 1 to %d, such as 1920x1080, not '%s'",
+                          MAX_RESOLUTION, text);
+    resolution[0] = (uint32_t)width;
+    resolution[1] = (uint32_t)height;
+    return true;
+}
+
+bool replay_options_parse(const Arguments *arguments, ReplayOptions *options, Error *error) {
+    *options = (ReplayOptions){
+        .frame_limit = (uint64_t)argument_integer(arguments, "frames", -1),
+        .warmup = (uint64_t)argument_integer(arguments, "warmup", 0),
+        .device = argument_text(arguments, "device", NULL),
+        .hardware_raster = argument_integer(arguments, "raster", 0) == 1,
+    };
+    const char *resolution = argument_text(arguments, "resolution", NULL);
+    return (!resolution || parse_resolution(resolution, options->resolution, error)) &&
+           setting_options_parse(arguments, &options->layers, error);
+}
+
+void replay_options_free(ReplayOptions *options) {
+    setting_layers_free(&options->layers);
+}

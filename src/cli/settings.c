@@ -1,0 +1,132 @@
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/replay_options.h"
+#include "cli/table.h"
+#include "settings/names.h"
+
+#include <string.h>
+
+typedef struct {
+    SettingEntry entry;
+    const char *help;
+    bool simulated;
+    const Assignment **assigned; // the winner first
+} Listed;
+
+static Listed list_one(const SettingEntry *entry, const Assignment *flat) {
+    SettingName name = setting_name_find(entry->name);
+    Listed listed = {*entry, .simulated = name.kind != NAME_WITHOUT_EFFECT};
+    listed.help = name.kind == NAME_SETTING ? setting_table[name.id].help : "";
+    for (size_t i = arrlenu(flat); i-- > 0;)
+        if (strcasecmp(flat[i].name, entry->name) == 0)
+            arrput(listed.assigned, &flat[i]);
+    return listed;
+}
+
+// The effective settings, then the names that were assigned to no effect.
+static Listed *list_all(const Settings *settings, const Assignment *flat) {
+    Listed *list = NULL;
+    SettingEntry entry;
+    for (size_t i = 0; settings_entry(settings, i, &entry); i++)
+        arrput(list, list_one(&entry, flat));
+    for (size_t i = 0; i < arrlenu(flat); i++) {
+        entry = (SettingEntry){0};
+        entry.text = text_to_number(flat[i].value, &entry.number) ? NULL : flat[i].value;
+        snprintf(entry.name, sizeof entry.name, "%s", flat[i].name);
+        Listed listed = list_one(&entry, flat);
+        if (!listed.simulated && listed.assigned && listed.assigned[0] == &flat[i])
+            arrput(list, listed);
+        else
+            arrfree(listed.assigned);
+    }
+    return list;
+}
+
+static const char *source_of(const Listed *listed) {
+    return listed->assigned ? listed->assigned[0]->source : "default";
+}
+
+static void write_json(const Listed *listed, JsonWriter *json) {
+    json_begin_object(json, listed->entry.name);
+    setting_entry_write_json(&listed->entry, json, "value");
+    json_write_text(json, "source", source_of(listed));
+    json_write_bool(json, "simulated", listed->simulated);
+    json_begin_array(json, "overrides");
+    for (size_t i = 1; i < arrlenu(listed->assigned); i++) {
+        json_begin_object(json, NULL);
+        json_write_text(json, "value", listed->assigned[i]->value);
+        json_write_text(json, "source", listed->assigned[i]->source);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void add_rows(const Listed *listed, bool describe, Table *table) {
+    table_row(table, listed->assigned ? STYLE_GOOD : STYLE_PLAIN);
+    table_cell(table, "%s", listed->entry.name);
+    table_cell(table, "%s", listed->entry.text ? listed->entry.text : number_text(listed->entry.number).text);
+    table_cell(table, "%s%s", source_of(listed), listed->simulated ? "" : " (no effect on the simulation)");
+    if (describe)
+        table_cell(table, "%s", listed->help);
+    for (size_t i = 1; i < arrlenu(listed->assigned); i++) {
+        table_row(table, STYLE_DIM);
+        table_cell(table, "  overrides");
+        table_cell(table, "%s", listed->assigned[i]->value);
+        table_cell(table, "%s", listed->assigned[i]->source);
+    }
+}
+
+static void print_settings(const Arguments *arguments, const Settings *settings, const Assignment *flat) {
+    Listed *list = list_all(settings, flat);
+    bool describe = argument_given(arguments, "describe");
+    JsonWriter json = {.stream = stdout, .indented = true};
+    Table table = {.alignment = "lrl"};
+    table_headings(&table, describe ? "setting|value|source|meaning" : "setting|value|source");
+    if (arguments->json)
+        json_begin_object(&json, NULL);
+    for (size_t i = 0; i < arrlenu(list); i++) {
+        bool shown = list[i].assigned || !argument_given(arguments, "changed");
+        if (shown && arguments->json)
+            write_json(&list[i], &json);
+        else if (shown)
+            add_rows(&list[i], describe, &table);
+        arrfree(list[i].assigned);
+    }
+    if (arguments->json)
+        json_end_object(&json);
+    else
+        table_print(&table, stdout);
+    table_free(&table);
+    arrfree(list);
+}
+
+static bool run_settings(const Arguments *arguments, Error *error) {
+    SettingLayers layers;
+    Settings settings;
+    bool ok = setting_options_parse(arguments, &layers, error) && setting_layers_resolve(&layers, &settings, error);
+    if (ok) {
+        Assignment *flat = setting_layers_flatten(&layers);
+        print_settings(arguments, &settings, flat);
+        assignments_free(flat);
+    }
+    setting_layers_free(&layers);
+    return ok;
+}
+
+static const Option options[] = {
+    {"changed", OPTION_FLAG, .help = "List only the settings that something assigns"},
+    {"describe", OPTION_FLAG, .help = "Say what each setting does"},
+    {0},
+};
+
+const Command settings_command = {
+    .name = "settings",
+    .summary = "List the effective settings and where each came from",
+    .description = "Later beats earlier: the defaults, the trace, --quality, --ini, --set.\n"
+                   "Names ignore case, and the prefix " SETTING_PREFIX " is optional.",
+    .options = {options, setting_options},
+    .examples = {"vsmsim settings --describe", "vsmsim settings --quality epic --set MaxPhysicalPages=1024",
+                 "vsmsim settings --changed --ini MyGame/Config --device-profile Windows"},
+    .run = run_settings,
+};
