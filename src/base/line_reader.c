@@ -233,6 +233,15 @@ LineStatus line_reader_next(LineReader *reader, Line *line, Error *error) {
     return LINE_READ;
 }
 
+bool line_reader_may_wait(const LineReader *reader) {
+    if (reader->is_regular)
+        return false;
+    size_t next = reader->start;
+    while (next < reader->end && (is_blank(reader->text[next]) || reader->text[next] == '\n'))
+        next++;
+    return !memchr(reader->text + next, '\n', reader->end - next);
+}
+
 const char *line_reader_name(const LineReader *reader) {
     return reader->name;
 }

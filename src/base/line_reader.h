@@ -30,6 +30,8 @@ void line_reader_close(LineReader *reader);
 
 // Skips blank lines. Errors start with file:line.
 LineStatus line_reader_next(LineReader *reader, Line *line, Error *error);
+// Whether the next line may keep the caller waiting for a pipe's writer.
+bool line_reader_may_wait(const LineReader *reader);
 
 // The path, or "standard input".
 const char *line_reader_name(const LineReader *reader);

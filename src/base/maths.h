@@ -7,6 +7,7 @@
 #define PI 3.14159265358979323846
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CLAMP(value, low, high) MIN(MAX(value, low), high)
 
 typedef struct {
     double x, y, z;
@@ -72,6 +73,11 @@ static inline Vec3 affine_vector(const Affine *m, Vec3 v) {
 
 static inline Vec3 affine_point(const Affine *m, Vec3 p) {
     return vec3_add(affine_vector(m, p), m->origin);
+}
+
+static inline bool affine_equal(const Affine *a, const Affine *b) {
+    return vec3_equal(a->origin, b->origin) && vec3_equal(a->axis[0], b->axis[0]) &&
+           vec3_equal(a->axis[1], b->axis[1]) && vec3_equal(a->axis[2], b->axis[2]);
 }
 
 static inline double affine_determinant(const Affine *m) {

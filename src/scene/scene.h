@@ -2,8 +2,8 @@
 #pragma once
 
 #include "assets/clusters.h"
+#include "trace/limits.h"
 
-#define MAX_VIEWS 4
 #define NO_CLIP (-1)
 
 // The values of these two are shared with shaders.
@@ -96,7 +96,8 @@ typedef struct {
     SceneMesh *meshes;
     bool meshes_changed; // in this frame
     Instance *instances;
-    uint32_t *changed; // each slot whose `changes` is not 0, once
-    Light *lights;     // the living ones, by rising serial
+    uint32_t *changed;   // each slot whose `changes` is not 0, once
+    Light *lights;       // the living ones, by rising serial
+    bool lights_changed; // a light was added, sent again or removed in this frame
     Camera cameras[MAX_VIEWS];
 } Scene;

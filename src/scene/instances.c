@@ -1,0 +1,308 @@
+#include "base/memory.h"
+#include "base/text.h"
+#include "scene/state.h"
+
+#include <string.h>
+
+// Marks a listed slot whose instance was added and removed in one frame, until the frame's end unlists it.
+#define CAME_AND_WENT (1U << 31U)
+#define NO_WIND ((Wind){.disable_distance = INFINITY})
+
+static void set_changes(Scene *scene, uint32_t slot, uint32_t changes) {
+    if (scene->instances[slot].changes == 0)
+        arrput(scene->changed, slot);
+    scene->instances[slot].changes = changes;
+}
+
+// Nothing has drawn an instance that is new in this frame, so what else happens to it is no change.
+static void note_change(Scene *scene, uint32_t slot, uint32_t change) {
+    uint32_t changes = scene->instances[slot].changes;
+    if (change && !(changes & CHANGE_ADDED))
+        set_changes(scene, slot, changes | change);
+}
+
+static inline void before_transform(SceneState *state, uint32_t slot) {
+    const Instance *instance = &state->scene.instances[slot];
+    if (!(instance->changes & CHANGE_TRANSFORM))
+        state->instances.records[slot].drawn = instance->transform;
+}
+
+static inline void after_transform(SceneState *state, uint32_t slot) {
+    Instance *instance = &state->scene.instances[slot];
+    instance->changes &= ~(uint32_t)CHANGE_RESENT;
+    bool same = affine_equal(&instance->transform, &state->instances.records[slot].drawn);
+    note_change(&state->scene, slot, CHANGE_TRANSFORM | (same ? CHANGE_RESENT : 0));
+}
+
+static bool all_within(Vec3 sizes, double limit) {
+    return sizes.x <= limit && sizes.y <= limit && sizes.z <= limit;
+}
+
+// Makes the transform's axes from the pose.
+static bool refresh_axes(SceneState *state, uint32_t slot, Error *error) {
+    Instance *instance = &state->scene.instances[slot];
+    const MeshRecord *mesh = &state->meshes.records[instance->mesh];
+    Vec3 *axes = instance->transform.axis;
+    pose_axes(&state->instances.records[slot].pose, mesh->units_per_metre, axes);
+    Affine spread = {.axis = {vec3_abs(axes[0]), vec3_abs(axes[1]), vec3_abs(axes[2])}};
+    for (int i = 0; i < 3; i++)
+        if (!all_within(spread.axis[i], MAX_SCALE))
+            return fail_input(error, "the scale of \"%.200s\" is past the limit of %.0f", instance->id,
+                              MAX_SCALE * mesh->units_per_metre);
+    return all_within(affine_vector(&spread, mesh->span), MAX_DISTANCE) ||
+           fail_input(error, "the size of \"%.200s\" is past the limit of %g km", instance->id, MAX_DISTANCE / 1000);
+}
+
+static bool find_clip(const SceneState *state, uint32_t mesh, ClipChoice choice, int32_t *clip, Error *error) {
+    const Rig *rig = state->scene.meshes[mesh].mesh->rig;
+    const char *mesh_id = state->meshes.records[mesh].id;
+    int32_t count = rig ? (int32_t)rig->clip_count : 0;
+    *clip = choice.index;
+    if (!choice.name)
+        return *clip < count || fail_input(error, "the mesh \"%.200s\" has no clip %d: it has %d, counted from 0",
+                                           mesh_id, *clip, count);
+    Nearest nearest = {.wanted = choice.name};
+    for (*clip = 0; *clip < count; ++*clip) {
+        if (strcmp(rig->clips[*clip].name, choice.name) == 0)
+            return true;
+        nearest_offer(&nearest, rig->clips[*clip].name);
+    }
+    return fail_input(error, "the mesh \"%.200s\" has no clip \"%.200s\"%s", mesh_id, choice.name,
+                      count ? suggestion(nearest.best ? nearest.best : rig->clips[0].name).text : ", nor any other");
+}
+
+static bool update_clip(SceneState *state, uint32_t slot, uint32_t mesh, const Event *event, Error *error) {
+    Instance *instance = &state->scene.instances[slot];
+    bool given = event->given & BIT(ANIMATION);
+    if (!given && (instance->clip == NO_CLIP || mesh == instance->mesh))
+        return true;
+    // On another mesh, the clip of the same name carries on.
+    ClipChoice choice = event->instance.animation;
+    if (!given)
+        choice.name = state->scene.meshes[instance->mesh].mesh->rig->clips[instance->clip].name;
+    int32_t clip;
+    if (!find_clip(state, mesh, choice, &clip, error))
+        return false;
+    if (clip != instance->clip) {
+        note_change(&state->scene, slot, CHANGE_DEFORMATION);
+        if (given)
+            arrput(state->instances.started_clips, slot);
+    }
+    instance->clip = clip;
+    return true;
+}
+
+static Wind wind_from_fields(const WindFields *fields) {
+    if (fields->given == 0)
+        return NO_WIND;
+    return (Wind){
+        .amplitude = fields->amplitude,
+        .frequency = fields->given & BIT(FREQUENCY) ? fields->frequency : 1,
+        .disable_distance = fields->disable_distance > 0 ? fields->disable_distance : INFINITY,
+        .bounds = fields->given & BIT(BOUNDS) ? fields->bounds : fields->amplitude,
+        .always_evaluate = fields->always_evaluate,
+    };
+}
+
+static bool wind_equal(const Wind *a, const Wind *b) {
+    return a->amplitude == b->amplitude && a->frequency == b->frequency && a->disable_distance == b->disable_distance &&
+           a->bounds == b->bounds && a->always_evaluate == b->always_evaluate;
+}
+
+static void assign_plain_fields(Instance *instance, const InstanceFields *fields, FieldSet given) {
+    if (given & BIT(NANITE))
+        instance->nanite = fields->nanite;
+    if (given & BIT(CAST_SHADOW))
+        instance->cast_shadow = fields->cast_shadow;
+    if (given & BIT(VISIBLE))
+        instance->visible = fields->visible;
+    if (given & BIT(INVALIDATION))
+        instance->invalidation = (InvalidationMode)fields->invalidation;
+    if (given & BIT(WPO))
+        instance->wind = wind_from_fields(fields->wind);
+    if (given & BIT(DEFORMING))
+        instance->deforming = fields->deforming;
+    if (given & BIT(RESIDENT_LOD))
+        instance->resident_lod = fields->resident_lod;
+    if (given & BIT(SURFACE))
+        instance->surface = (Surface)fields->surface;
+}
+
+static uint32_t changes_between(const Instance *a, const Instance *b) {
+    bool shadow = a->mesh != b->mesh || a->nanite != b->nanite || a->cast_shadow != b->cast_shadow ||
+                  a->visible != b->visible || a->invalidation != b->invalidation || !wind_equal(&a->wind, &b->wind);
+    bool other = a->resident_lod != b->resident_lod || a->surface != b->surface || strcmp(a->group, b->group) != 0;
+    return (shadow ? CHANGE_SHADOW : 0) | (a->deforming != b->deforming ? CHANGE_DEFORMATION : 0) |
+           (other ? CHANGE_OTHER : 0);
+}
+
+static void update_properties(SceneState *state, uint32_t slot, uint32_t mesh, const Event *event) {
+    Instance *instance = &state->scene.instances[slot], before = *instance;
+    InstanceRecord *record = &state->instances.records[slot];
+    char *old_group = NULL;
+    if (event->given & BIT(GROUP)) {
+        old_group = record->group;
+        record->group = event->instance.group ? copy_text(event->instance.group) : NULL;
+    }
+    state->meshes.records[instance->mesh].users--;
+    state->meshes.records[mesh].users++;
+    instance->mesh = mesh;
+    instance->group = record->group ? record->group : state->meshes.records[mesh].id;
+    assign_plain_fields(instance, &event->instance, event->given);
+    note_change(&state->scene, slot, changes_between(&before, instance));
+    free(old_group);
+}
+
+static bool update_fields(SceneState *state, uint32_t slot, uint32_t mesh, const Event *event, Error *error) {
+    if (!update_clip(state, slot, mesh, event, error))
+        return false;
+    update_properties(state, slot, mesh, event);
+    before_transform(state, slot);
+    pose_apply(&state->instances.records[slot].pose, &state->scene.instances[slot].transform.origin, event);
+    if (!refresh_axes(state, slot, error))
+        return false;
+    if (event->given & TRANSFORM_FIELDS)
+        after_transform(state, slot);
+    return true;
+}
+
+bool instance_update(SceneState *state, uint32_t slot, const Event *event, Error *error) {
+    uint32_t mesh = state->scene.instances[slot].mesh;
+    if ((event->given & BIT(MESH)) && !mesh_find(state, event->instance.mesh, &mesh, error))
+        return false;
+    return update_fields(state, slot, mesh, event, error);
+}
+
+static bool take_slot(SceneState *state, uint32_t *slot, Error *error) {
+    if (arrlenu(state->instances.free_slots) > 0) {
+        *slot = arrpop(state->instances.free_slots);
+        return true;
+    }
+    *slot = (uint32_t)arrlenu(state->scene.instances);
+    if (*slot == MAX_INSTANCES)
+        return fail_input(error, "more instances are alive than the limit of %d", MAX_INSTANCES);
+    arrput(state->scene.instances, (Instance){0});
+    arrput(state->instances.records, (InstanceRecord){0});
+    return true;
+}
+
+bool instance_add(SceneState *state, const Event *event, uint32_t mesh, uint32_t *slot, Error *error) {
+    if (!check_id_is_free(state, event->id, error) || !take_slot(state, slot, error))
+        return false;
+    id_table_insert(&state->ids, event->id.key, KIND_INSTANCE, *slot);
+    InstanceRecord *record = &state->instances.records[*slot];
+    *record = (InstanceRecord){.pose = POSE_IDENTITY, .serial = ++state->last_serial, .id = copy_text(event->id.text)};
+    Instance *instance = &state->scene.instances[*slot];
+    *instance = (Instance){
+        .mesh = mesh,
+        .changes = instance->changes,
+        .alive = true,
+        .nanite = true,
+        .cast_shadow = true,
+        .visible = true,
+        .clip = NO_CLIP,
+        .wind = NO_WIND,
+        .id = record->id,
+        .group = state->meshes.records[mesh].id,
+    };
+    state->meshes.records[mesh].users++;
+    set_changes(&state->scene, *slot, (instance->changes & CHANGE_REMOVED) | CHANGE_ADDED);
+    return update_fields(state, *slot, mesh, event, error);
+}
+
+static bool move_scene(SceneState *state, IdEntry entry, const ArrayFields *move, size_t index, Error *error) {
+    if (entry.kind != KIND_SCENE) {
+        complain_of_id(state, ((const Id *)move->ids.items)[index], "an instance or a scene", error);
+        return false;
+    }
+    Event update = {.given = BIT(POSITION), .position = ((const Vec3 *)move->positions.items)[index]};
+    if (move->rotations.count > 0) {
+        update.given |= BIT(ROTATION);
+        update.rotation = ((const Quat *)move->rotations.items)[index];
+    }
+    return placed_scene_update(state, entry.slot, &update, error);
+}
+
+static inline bool move_instance(SceneState *state, uint32_t slot, const ArrayFields *move, size_t index,
+                                 Error *error) {
+    before_transform(state, slot);
+    state->scene.instances[slot].transform.origin = ((const Vec3 *)move->positions.items)[index];
+    if (move->rotations.count > 0) {
+        pose_rotate(&state->instances.records[slot].pose, ((const Quat *)move->rotations.items)[index]);
+        if (!refresh_axes(state, slot, error))
+            return false;
+    }
+    after_transform(state, slot);
+    return true;
+}
+
+bool instances_move(SceneState *state, const ArrayFields *move, Error *error) {
+    enum { PREFETCH_DISTANCE = 16 };
+    const Id *ids = move->ids.items;
+    for (size_t i = 0; i < move->ids.count; i++) {
+        if (i + PREFETCH_DISTANCE < move->ids.count)
+            id_table_prefetch(&state->ids, ids[i + PREFETCH_DISTANCE].key);
+        IdEntry entry = id_table_find(&state->ids, ids[i].key);
+        if (!(entry.kind == KIND_INSTANCE ? move_instance(state, entry.slot, move, i, error)
+                                          : move_scene(state, entry, move, i, error)))
+            return false;
+    }
+    return true;
+}
+
+void instance_remove(SceneState *state, uint32_t slot) {
+    Instance *instance = &state->scene.instances[slot];
+    InstanceRecord *record = &state->instances.records[slot];
+    bool came_and_went = instance->changes == CHANGE_ADDED;
+    set_changes(&state->scene, slot, came_and_went ? CAME_AND_WENT : CHANGE_REMOVED);
+    state->instances.some_came_and_went |= came_and_went;
+    state->meshes.records[instance->mesh].users--;
+    id_table_remove(&state->ids, key_of(record->id));
+    free(record->id);
+    free(record->group);
+    *record = (InstanceRecord){0};
+    instance->alive = false;
+    instance->id = instance->group = NULL;
+    arrput(state->instances.free_slots, slot);
+}
+
+void instances_begin_frame(SceneState *state) {
+    Scene *scene = &state->scene;
+    for (size_t i = 0; i < arrlenu(scene->changed); i++)
+        scene->instances[scene->changed[i]].changes = 0;
+    arrclear(scene->changed);
+}
+
+static void unlist_those_that_came_and_went(Scene *scene) {
+    size_t kept = 0;
+    for (size_t i = 0; i < arrlenu(scene->changed); i++) {
+        uint32_t slot = scene->changed[i];
+        scene->instances[slot].changes &= ~CAME_AND_WENT;
+        if (scene->instances[slot].changes)
+            scene->changed[kept++] = slot;
+    }
+    arrsetlen(scene->changed, kept);
+}
+
+void instances_end_frame(SceneState *state) {
+    InstanceState *instances = &state->instances;
+    // Only now is the frame's time certain: any of its lines may give it.
+    for (size_t i = 0; i < arrlenu(instances->started_clips); i++)
+        state->scene.instances[instances->started_clips[i]].clip_start = state->scene.time;
+    arrclear(instances->started_clips);
+    if (instances->some_came_and_went)
+        unlist_those_that_came_and_went(&state->scene);
+    instances->some_came_and_went = false;
+}
+
+void instances_free(SceneState *state) {
+    for (size_t i = 0; i < arrlenu(state->instances.records); i++) {
+        free(state->instances.records[i].id);
+        free(state->instances.records[i].group);
+    }
+    arrfree(state->instances.records);
+    arrfree(state->instances.free_slots);
+    arrfree(state->instances.started_clips);
+    arrfree(state->scene.instances);
+    arrfree(state->scene.changed);
+}

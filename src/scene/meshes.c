@@ -1,0 +1,136 @@
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "scene/state.h"
+
+static Vec3 span_of(const Mesh *mesh) {
+    Box reach = box_with_point(mesh->bounds, (Vec3){0});
+    for (uint32_t i = 0; mesh->rig && i < mesh->rig->clip_count; i++)
+        reach = box_union(reach, mesh->rig->clips[i].bounds);
+    return vec3_sub(reach.max, reach.min);
+}
+
+static bool check_room(const MeshState *meshes, const Mesh *mesh, Error *error) {
+    if (arrlenu(meshes->records) - arrlenu(meshes->free_slots) == MAX_MESHES)
+        return fail_input(error, "more meshes are in use than the limit of %d", MAX_MESHES);
+    if (meshes->living_triangles + mesh->triangle_count > MAX_LIVING_TRIANGLES)
+        return fail_input(error, "the meshes in use have more triangles than the limit of %d", MAX_LIVING_TRIANGLES);
+    return true;
+}
+
+bool mesh_adopt(SceneState *state, char *id, Mesh **mesh, uint32_t *slot, Error *error) {
+    MeshState *meshes = &state->meshes;
+    if (!check_room(meshes, *mesh, error)) {
+        free(id);
+        return false;
+    }
+    if (arrlenu(meshes->free_slots) == 0) {
+        arrput(meshes->free_slots, (uint32_t)arrlenu(meshes->records));
+        arraddnptr(meshes->records, 1);
+        arraddnptr(state->scene.meshes, 1);
+    }
+    *slot = arrpop(meshes->free_slots);
+    meshes->records[*slot] = (MeshRecord){.id = id, .units_per_metre = 1, .span = span_of(*mesh)};
+    meshes->living_triangles += (*mesh)->triangle_count;
+    arrput(meshes->unbuilt, *slot);
+    state->scene.meshes[*slot] = (SceneMesh){.serial = ++state->last_serial, .mesh = *mesh};
+    state->scene.meshes_changed = true;
+    *mesh = NULL;
+    return true;
+}
+
+void mesh_release(SceneState *state, uint32_t slot) {
+    SceneMesh *entry = &state->scene.meshes[slot];
+    state->meshes.living_triangles -= entry->mesh->triangle_count;
+    if (entry->clusters)
+        clusters_free(entry->clusters);
+    mesh_free(entry->mesh);
+    free(state->meshes.records[slot].id);
+    *entry = (SceneMesh){0};
+    state->meshes.records[slot] = (MeshRecord){0};
+    arrput(state->meshes.free_slots, slot);
+    state->scene.meshes_changed = true;
+}
+
+bool mesh_define(SceneState *state, const Event *event, Load *load, Error *error) {
+    if (id_table_find(&state->meshes.ids, event->id.key).kind != KIND_NONE)
+        return fail_input(error, "the mesh \"%.200s\" is already defined", event->id.text);
+    uint32_t slot;
+    if (!mesh_adopt(state, copy_text(event->id.text), &load->meshes[0], &slot, error))
+        return false;
+    if (event->given & BIT(SHAPE))
+        state->meshes.records[slot].units_per_metre = space_units_per_metre((Space)state->header->space);
+    id_table_insert(&state->meshes.ids, event->id.key, KIND_MESH, slot);
+    return true;
+}
+
+bool mesh_find(const SceneState *state, Id id, uint32_t *slot, Error *error) {
+    IdEntry entry = id_table_find(&state->meshes.ids, id.key);
+    *slot = entry.slot;
+    if (entry.kind != KIND_NONE)
+        return true;
+    Nearest nearest = {.wanted = id.text};
+    for (size_t i = 0; i < arrlenu(state->meshes.records); i++)
+        if (state->meshes.records[i].id)
+            nearest_offer(&nearest, state->meshes.records[i].id);
+    return fail_input(error, "unknown mesh \"%.200s\"%s", id.text,
+                      nearest.best ? suggestion(nearest.best).text : "; a mesh event must define it first");
+}
+
+bool mesh_remove(SceneState *state, Id id, Error *error) {
+    uint32_t slot;
+    if (!mesh_find(state, id, &slot, error))
+        return false;
+    const Instance *instances = state->scene.instances;
+    for (size_t i = 0; state->meshes.records[slot].users > 0 && i < arrlenu(instances); i++)
+        if (instances[i].alive && instances[i].mesh == slot)
+            return fail_input(error, "the mesh \"%.200s\" is still in use by \"%.200s\"", id.text, instances[i].id);
+    id_table_remove(&state->meshes.ids, id.key);
+    mesh_release(state, slot);
+    return true;
+}
+
+static void build_clusters_of(void *context, size_t index) {
+    SceneState *state = context;
+    SceneMesh *entry = &state->scene.meshes[state->meshes.unbuilt[index]];
+    entry->clusters = clusters_build(entry->mesh);
+}
+
+static int compare_slots(const void *a, const void *b) {
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    return (left > right) - (left < right);
+}
+
+// A slot may have been emptied, or filled again, since it was listed.
+static void keep_each_living_slot_once(SceneState *state) {
+    uint32_t *slots = state->meshes.unbuilt;
+    qsort(slots, arrlenu(slots), sizeof *slots, compare_slots);
+    size_t kept = 0;
+    for (size_t i = 0; i < arrlenu(slots); i++)
+        if (state->scene.meshes[slots[i]].mesh && (kept == 0 || slots[kept - 1] != slots[i]))
+            slots[kept++] = slots[i];
+    arrsetlen(state->meshes.unbuilt, kept);
+}
+
+void meshes_end_frame(SceneState *state, bool build_clusters) {
+    MeshState *meshes = &state->meshes;
+    if (build_clusters && arrlenu(meshes->unbuilt) > 0) {
+        keep_each_living_slot_once(state);
+        parallel_for(arrlenu(meshes->unbuilt), build_clusters_of, state);
+        for (size_t i = 0; i < arrlenu(meshes->unbuilt); i++)
+            meshes->geometry_hash =
+                hash_chain(meshes->geometry_hash, state->scene.meshes[meshes->unbuilt[i]].clusters->hash);
+    }
+    arrclear(meshes->unbuilt);
+}
+
+void meshes_free(SceneState *state) {
+    for (uint32_t slot = 0; slot < arrlenu(state->scene.meshes); slot++)
+        if (state->scene.meshes[slot].mesh)
+            mesh_release(state, slot);
+    id_table_free(&state->meshes.ids);
+    arrfree(state->meshes.records);
+    arrfree(state->meshes.free_slots);
+    arrfree(state->meshes.unbuilt);
+    arrfree(state->scene.meshes);
+}

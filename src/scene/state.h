@@ -1,0 +1,127 @@
+// The Scene together with what only its events need, and the functions that apply them. Private to src/scene.
+// Each `records` array runs parallel to the Scene's own.
+#pragma once
+
+#include "scene/id_table.h"
+#include "scene/loader.h"
+#include "scene/pose.h"
+#include "scene/scene.h"
+
+#define DEFAULT_RANGE 10 // metres
+
+typedef struct {
+    char *id;
+    uint32_t users;
+    double units_per_metre; // a shape is one unit of the trace's space wide
+    Vec3 span;              // the size of a box around every pose and the mesh's origin
+} MeshRecord;
+
+typedef struct {
+    IdTable ids;
+    MeshRecord *records;
+    uint32_t *free_slots;
+    uint32_t *unbuilt; // slots filled in this frame
+    uint64_t living_triangles, geometry_hash;
+} MeshState;
+
+typedef struct {
+    Affine drawn; // the transform that the last frame drew, once this frame has sent another
+    Pose pose;
+    uint64_t serial;
+    char *id, *group; // no group: the mesh's id stands in
+} InstanceRecord;
+
+typedef struct {
+    InstanceRecord *records;
+    uint32_t *free_slots;
+    uint32_t *started_clips; // slots whose clip starts in this frame
+    bool some_came_and_went;
+} InstanceState;
+
+typedef struct {
+    uint64_t *serials; // by the slot in the id table, since a light's place in Scene.lights shifts
+    uint32_t *free_slots;
+    Light *drawn; // Scene.lights before this frame's first change
+} LightState;
+
+typedef struct {
+    bool has_target;
+    Vec3 target;
+    IdEntry follows; // a scene's camera node, or KIND_NONE
+} ViewState;
+
+typedef struct {
+    Scene scene;
+    const TraceHeader *header;
+    IdTable ids; // of instances, lights, scenes and scenes' cameras
+    uint64_t last_serial;
+    MeshState meshes;
+    InstanceState instances;
+    LightState lights;
+    ViewState views[MAX_VIEWS];
+    struct PlacedScene **placed; // by slot; NULL in a free one
+    uint32_t *free_placed_slots;
+    uint32_t *playing; // slots of the scenes that have something to animate
+} SceneState;
+
+// state.c
+
+void state_begin_frame(SceneState *state);
+// Any event but `set` and `mark`. `load` is for `mesh` and `scene`.
+bool state_apply(SceneState *state, const Event *event, Load *load, Error *error);
+// Needs Scene.time.
+bool state_end_frame(SceneState *state, bool build_clusters, Error *error);
+void state_free(SceneState *state);
+bool check_id_is_free(const SceneState *state, Id id, Error *error);
+// Says that the id is unknown, or what it names instead of `wanted`.
+void complain_of_id(const SceneState *state, Id id, const char *wanted, Error *error);
+IdKey key_of(const char *id);
+uint64_t hash_chain(uint64_t so_far, uint64_t next);
+
+// meshes.c
+
+// Takes `id`, and on success `*mesh`. The id is not entered in the table.
+bool mesh_adopt(SceneState *state, char *id, Mesh **mesh, uint32_t *slot, Error *error);
+void mesh_release(SceneState *state, uint32_t slot);
+bool mesh_define(SceneState *state, const Event *event, Load *load, Error *error);
+bool mesh_find(const SceneState *state, Id id, uint32_t *slot, Error *error);
+bool mesh_remove(SceneState *state, Id id, Error *error);
+void meshes_end_frame(SceneState *state, bool build_clusters);
+void meshes_free(SceneState *state);
+
+// instances.c
+
+bool instance_add(SceneState *state, const Event *event, uint32_t mesh, uint32_t *slot, Error *error);
+bool instance_update(SceneState *state, uint32_t slot, const Event *event, Error *error);
+bool instances_move(SceneState *state, const ArrayFields *move, Error *error);
+void instance_remove(SceneState *state, uint32_t slot);
+void instances_begin_frame(SceneState *state);
+void instances_end_frame(SceneState *state);
+void instances_free(SceneState *state);
+
+// lights.c
+
+bool light_add(SceneState *state, const Event *event, uint32_t *slot, Error *error);
+bool light_update(SceneState *state, uint32_t slot, const Event *event, Error *error);
+void light_remove(SceneState *state, uint32_t slot);
+const Light *light_in_slot(const SceneState *state, uint32_t slot);
+void lights_begin_frame(SceneState *state);
+void lights_end_frame(SceneState *state);
+void lights_free(SceneState *state);
+
+// cameras.c
+
+bool camera_update(SceneState *state, const Event *event, Error *error);
+// `forward` has unit length. Where `up` is parallel to it, the picture's right is +X.
+void camera_orient(Camera *camera, Vec3 forward, Vec3 up);
+void cameras_reset(SceneState *state);
+
+// placed_scenes.c
+
+bool placed_scene_add(SceneState *state, const Event *event, Load *load, Error *error);
+bool placed_scene_update(SceneState *state, uint32_t slot, const Event *event, Error *error);
+void placed_scene_remove(SceneState *state, uint32_t slot);
+// Gives the view the lens and place of a scene's camera node, and keeps it on the node.
+bool placed_camera_attach(SceneState *state, uint32_t view, IdEntry node, Error *error);
+bool placed_scenes_animate(SceneState *state, Error *error);
+void placed_scenes_free(SceneState *state);
