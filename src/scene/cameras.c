@@ -3,7 +3,7 @@
 #define WORLD_UP ((Vec3){0, 1, 0})
 #define DEFAULT_FOCUS 10
 
-void camera_orient(Camera *camera, Vec3 forward, Vec3 up) {
+void orient_camera(Camera *camera, Vec3 forward, Vec3 up) {
     Vec3 right = vec3_cross(forward, up);
     if (vec3_length(right) < 1e-12)
         right = fabs(forward.x) < 0.9 ? (Vec3){1, 0, 0} : (Vec3){0, 0, 1};
@@ -12,11 +12,11 @@ void camera_orient(Camera *camera, Vec3 forward, Vec3 up) {
     camera->right = vec3_cross(forward, camera->up);
 }
 
-void cameras_reset(SceneState *state) {
+void state_cameras_reset(SceneState *state) {
     Scene *scene = &state->scene;
     for (Camera *camera = scene->cameras; camera < scene->cameras + MAX_VIEWS; camera++) {
         *camera = (Camera){.fov = PI / 2, .near = 0.1, .viewport = {0, 0, scene->resolution[0], scene->resolution[1]}};
-        camera_orient(camera, space_forward((Space)state->header->space), WORLD_UP);
+        orient_camera(camera, space_forward((Space)state->header->space), WORLD_UP);
     }
 }
 
@@ -55,7 +55,7 @@ static bool set_place(Camera *camera, ViewState *view, const Event *event, Space
         camera->position = event->position;
     if (event->given & BIT(ROTATION)) {
         Affine turn = affine_from_parts((Vec3){0}, event->rotation, (Vec3){1, 1, 1});
-        camera_orient(camera, vec3_normalize(affine_vector(&turn, space_forward(space))), turn.axis[1]);
+        orient_camera(camera, vec3_normalize(affine_vector(&turn, space_forward(space))), turn.axis[1]);
         view->has_target = false;
     }
     if (event->given & BIT(LOOK_AT)) {
@@ -64,13 +64,13 @@ static bool set_place(Camera *camera, ViewState *view, const Event *event, Space
     }
     Vec3 sight = vec3_sub(view->target, camera->position);
     if (view->has_target && vec3_length(sight) > 1e-100)
-        camera_orient(camera, vec3_normalize(sight), WORLD_UP);
+        orient_camera(camera, vec3_normalize(sight), WORLD_UP);
     else if (event->given & BIT(LOOK_AT))
         return fail_input(error, "\"look_at\" is the camera's own position, which gives no direction");
     return true;
 }
 
-bool camera_update(SceneState *state, const Event *event, Error *error) {
+bool state_camera_update(SceneState *state, const Event *event, Error *error) {
     const CameraFields *fields = &event->camera;
     Camera *camera = &state->scene.cameras[fields->view];
     camera->active = fields->active || !(event->given & BIT(ACTIVE));

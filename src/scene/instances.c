@@ -166,9 +166,9 @@ static bool update_fields(SceneState *state, uint32_t slot, uint32_t mesh, const
     return true;
 }
 
-bool instance_update(SceneState *state, uint32_t slot, const Event *event, Error *error) {
+bool state_instance_update(SceneState *state, uint32_t slot, const Event *event, Error *error) {
     uint32_t mesh = state->scene.instances[slot].mesh;
-    if ((event->given & BIT(MESH)) && !mesh_find(state, event->instance.mesh, &mesh, error))
+    if ((event->given & BIT(MESH)) && !state_mesh_find(state, event->instance.mesh, &mesh, error))
         return false;
     return update_fields(state, slot, mesh, event, error);
 }
@@ -186,7 +186,7 @@ static bool take_slot(SceneState *state, uint32_t *slot, Error *error) {
     return true;
 }
 
-bool instance_add(SceneState *state, const Event *event, uint32_t mesh, uint32_t *slot, Error *error) {
+bool state_instance_add(SceneState *state, const Event *event, uint32_t mesh, uint32_t *slot, Error *error) {
     if (!check_id_is_free(state, event->id, error) || !take_slot(state, slot, error))
         return false;
     id_table_insert(&state->ids, event->id.key, KIND_INSTANCE, *slot);
@@ -236,7 +236,7 @@ static inline bool move_instance(SceneState *state, uint32_t slot, const ArrayFi
     return true;
 }
 
-bool instances_move(SceneState *state, const ArrayFields *move, Error *error) {
+bool state_instances_move(SceneState *state, const ArrayFields *move, Error *error) {
     enum { PREFETCH_DISTANCE = 16 };
     const Id *ids = move->ids.items;
     for (size_t i = 0; i < move->ids.count; i++) {
@@ -250,7 +250,7 @@ bool instances_move(SceneState *state, const ArrayFields *move, Error *error) {
     return true;
 }
 
-void instance_remove(SceneState *state, uint32_t slot) {
+void state_instance_remove(SceneState *state, uint32_t slot) {
     Instance *instance = &state->scene.instances[slot];
     InstanceRecord *record = &state->instances.records[slot];
     bool came_and_went = instance->changes == CHANGE_ADDED;
@@ -266,7 +266,7 @@ void instance_remove(SceneState *state, uint32_t slot) {
     arrput(state->instances.free_slots, slot);
 }
 
-void instances_begin_frame(SceneState *state) {
+void state_instances_begin_frame(SceneState *state) {
     Scene *scene = &state->scene;
     for (size_t i = 0; i < arrlenu(scene->changed); i++)
         scene->instances[scene->changed[i]].changes = 0;
@@ -284,7 +284,7 @@ static void unlist_those_that_came_and_went(Scene *scene) {
     arrsetlen(scene->changed, kept);
 }
 
-void instances_end_frame(SceneState *state) {
+void state_instances_end_frame(SceneState *state) {
     InstanceState *instances = &state->instances;
     // Only now is the frame's time certain: any of its lines may give it.
     for (size_t i = 0; i < arrlenu(instances->started_clips); i++)
@@ -295,7 +295,7 @@ void instances_end_frame(SceneState *state) {
     instances->some_came_and_went = false;
 }
 
-void instances_free(SceneState *state) {
+void state_instances_free(SceneState *state) {
     for (size_t i = 0; i < arrlenu(state->instances.records); i++) {
         free(state->instances.records[i].id);
         free(state->instances.records[i].group);

@@ -14,7 +14,7 @@ static Light *find_light(Light *lights, uint64_t serial) {
     return lights ? bsearch(&serial, lights, arrlenu(lights), sizeof *lights, compare_serial) : NULL;
 }
 
-const Light *light_in_slot(const SceneState *state, uint32_t slot) {
+const Light *state_light_in_slot(const SceneState *state, uint32_t slot) {
     return find_light(state->scene.lights, state->lights.serials[slot]);
 }
 
@@ -61,7 +61,7 @@ static void assign_fields(Light *light, const Event *event, Space space) {
         light->source_angle = fields->source_angle;
 }
 
-bool light_update(SceneState *state, uint32_t slot, const Event *event, Error *error) {
+bool state_light_update(SceneState *state, uint32_t slot, const Event *event, Error *error) {
     Light *light = find_light(state->scene.lights, state->lights.serials[slot]);
     bool directional = (event->given & BIT(TYPE)) && event->light.type == LIGHT_DIRECTIONAL;
     if (directional && light->type != LIGHT_DIRECTIONAL && !check_room_for_directional(&state->scene, error))
@@ -71,7 +71,7 @@ bool light_update(SceneState *state, uint32_t slot, const Event *event, Error *e
     return true;
 }
 
-bool light_add(SceneState *state, const Event *event, uint32_t *slot, Error *error) {
+bool state_light_add(SceneState *state, const Event *event, uint32_t *slot, Error *error) {
     LightState *lights = &state->lights;
     if (!check_id_is_free(state, event->id, error))
         return false;
@@ -94,12 +94,12 @@ bool light_add(SceneState *state, const Event *event, uint32_t *slot, Error *err
     *slot = arrlenu(lights->free_slots) > 0 ? arrpop(lights->free_slots) : (uint32_t)arraddnindex(lights->serials, 1);
     lights->serials[*slot] = light.serial;
     id_table_insert(&state->ids, event->id.key, KIND_LIGHT, *slot);
-    return light_update(state, *slot, event, error);
+    return state_light_update(state, *slot, event, error);
 }
 
-void light_remove(SceneState *state, uint32_t slot) {
+void state_light_remove(SceneState *state, uint32_t slot) {
     before_change(state);
-    const Light *light = light_in_slot(state, slot);
+    const Light *light = state_light_in_slot(state, slot);
     size_t index = (size_t)(light - state->scene.lights);
     id_table_remove(&state->ids, key_of(light->id));
     free((char *)light->id);
@@ -108,7 +108,7 @@ void light_remove(SceneState *state, uint32_t slot) {
     arrput(state->lights.free_slots, slot);
 }
 
-void lights_begin_frame(SceneState *state) {
+void state_lights_begin_frame(SceneState *state) {
     Scene *scene = &state->scene;
     for (size_t i = 0; scene->lights_changed && i < arrlenu(scene->lights); i++)
         scene->lights[i].moved = false;
@@ -122,7 +122,7 @@ static bool has_moved(const Light *light, const Light *drawn) {
                                                 light->range != drawn->range || light->cone != drawn->cone);
 }
 
-void lights_end_frame(SceneState *state) {
+void state_lights_end_frame(SceneState *state) {
     Scene *scene = &state->scene;
     const Light *drawn = state->lights.drawn;
     size_t next = 0;
@@ -134,7 +134,7 @@ void lights_end_frame(SceneState *state) {
         }
 }
 
-void lights_free(SceneState *state) {
+void state_lights_free(SceneState *state) {
     for (size_t i = 0; i < arrlenu(state->scene.lights); i++)
         free((char *)state->scene.lights[i].id);
     arrfree(state->scene.lights);

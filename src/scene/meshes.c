@@ -18,7 +18,7 @@ static bool check_room(const MeshState *meshes, const Mesh *mesh, Error *error) 
     return true;
 }
 
-bool mesh_adopt(SceneState *state, char *id, Mesh **mesh, uint32_t *slot, Error *error) {
+bool state_mesh_adopt(SceneState *state, char *id, Mesh **mesh, uint32_t *slot, Error *error) {
     MeshState *meshes = &state->meshes;
     if (!check_room(meshes, *mesh, error)) {
         free(id);
@@ -39,7 +39,7 @@ bool mesh_adopt(SceneState *state, char *id, Mesh **mesh, uint32_t *slot, Error 
     return true;
 }
 
-void mesh_release(SceneState *state, uint32_t slot) {
+void state_mesh_release(SceneState *state, uint32_t slot) {
     SceneMesh *entry = &state->scene.meshes[slot];
     state->meshes.living_triangles -= entry->mesh->triangle_count;
     if (entry->clusters)
@@ -52,11 +52,11 @@ void mesh_release(SceneState *state, uint32_t slot) {
     state->scene.meshes_changed = true;
 }
 
-bool mesh_define(SceneState *state, const Event *event, Load *load, Error *error) {
+bool state_mesh_define(SceneState *state, const Event *event, Load *load, Error *error) {
     if (id_table_find(&state->meshes.ids, event->id.key).kind != KIND_NONE)
         return fail_input(error, "the mesh \"%.200s\" is already defined", event->id.text);
     uint32_t slot;
-    if (!mesh_adopt(state, copy_text(event->id.text), &load->meshes[0], &slot, error))
+    if (!state_mesh_adopt(state, copy_text(event->id.text), &load->meshes[0], &slot, error))
         return false;
     if (event->given & BIT(SHAPE))
         state->meshes.records[slot].units_per_metre = space_units_per_metre((Space)state->header->space);
@@ -64,7 +64,7 @@ bool mesh_define(SceneState *state, const Event *event, Load *load, Error *error
     return true;
 }
 
-bool mesh_find(const SceneState *state, Id id, uint32_t *slot, Error *error) {
+bool state_mesh_find(const SceneState *state, Id id, uint32_t *slot, Error *error) {
     IdEntry entry = id_table_find(&state->meshes.ids, id.key);
     *slot = entry.slot;
     if (entry.kind != KIND_NONE)
@@ -77,16 +77,16 @@ bool mesh_find(const SceneState *state, Id id, uint32_t *slot, Error *error) {
                       nearest.best ? suggestion(nearest.best).text : "; a mesh event must define it first");
 }
 
-bool mesh_remove(SceneState *state, Id id, Error *error) {
+bool state_mesh_remove(SceneState *state, Id id, Error *error) {
     uint32_t slot;
-    if (!mesh_find(state, id, &slot, error))
+    if (!state_mesh_find(state, id, &slot, error))
         return false;
     const Instance *instances = state->scene.instances;
     for (size_t i = 0; state->meshes.records[slot].users > 0 && i < arrlenu(instances); i++)
         if (instances[i].alive && instances[i].mesh == slot)
             return fail_input(error, "the mesh \"%.200s\" is still in use by \"%.200s\"", id.text, instances[i].id);
     id_table_remove(&state->meshes.ids, id.key);
-    mesh_release(state, slot);
+    state_mesh_release(state, slot);
     return true;
 }
 
@@ -112,7 +112,7 @@ static void keep_each_living_slot_once(SceneState *state) {
     arrsetlen(state->meshes.unbuilt, kept);
 }
 
-void meshes_end_frame(SceneState *state, bool build_clusters) {
+void state_meshes_end_frame(SceneState *state, bool build_clusters) {
     MeshState *meshes = &state->meshes;
     if (build_clusters && arrlenu(meshes->unbuilt) > 0) {
         keep_each_living_slot_once(state);
@@ -124,10 +124,10 @@ void meshes_end_frame(SceneState *state, bool build_clusters) {
     arrclear(meshes->unbuilt);
 }
 
-void meshes_free(SceneState *state) {
+void state_meshes_free(SceneState *state) {
     for (uint32_t slot = 0; slot < arrlenu(state->scene.meshes); slot++)
         if (state->scene.meshes[slot].mesh)
-            mesh_release(state, slot);
+            state_mesh_release(state, slot);
     id_table_free(&state->meshes.ids);
     arrfree(state->meshes.records);
     arrfree(state->meshes.free_slots);

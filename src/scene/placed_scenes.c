@@ -91,7 +91,7 @@ static void place_camera(SceneState *state, const Member *member, const Affine *
         IdEntry follows = state->views[view].follows;
         if (follows.kind == KIND_CAMERA && id_key_equal(follows.key, member->key)) {
             state->scene.cameras[view].position = place->origin;
-            camera_orient(&state->scene.cameras[view], forward_of(place), place->axis[1]);
+            orient_camera(&state->scene.cameras[view], forward_of(place), place->axis[1]);
         }
     }
 }
@@ -105,14 +105,14 @@ static bool place_member(SceneState *state, const PlacedScene *placed, const Mem
     if (!find_place(placed, member, &place, error))
         return false;
     if (member->kind == KIND_INSTANCE)
-        return instance_update(state, member->slot, &(Event){.given = BIT(MATRIX), .matrix = &place}, error);
+        return state_instance_update(state, member->slot, &(Event){.given = BIT(MATRIX), .matrix = &place}, error);
     if (member->kind == KIND_CAMERA) {
         place_camera(state, member, &place);
         return true;
     }
     Event event = light_event(placed, placed->gltf->nodes[member->node].light, &place);
     event.given = BIT(POSITION) | BIT(DIRECTION) | light_fields;
-    return light_update(state, member->slot, &event, error);
+    return state_light_update(state, member->slot, &event, error);
 }
 
 static void take_lens(Camera *camera, const GltfCamera *lens, double scale) {
@@ -165,8 +165,8 @@ static bool create_member(SceneState *state, const PlacedScene *placed, Member *
     event.id = id;
     event.matrix = &place;
     event.given |= is_light ? 0 : BIT(MATRIX);
-    if (!(is_light ? light_add(state, &event, &member->slot, error)
-                   : instance_add(state, &event, placed->meshes[node->mesh], &member->slot, error)))
+    if (!(is_light ? state_light_add(state, &event, &member->slot, error)
+                   : state_instance_add(state, &event, placed->meshes[node->mesh], &member->slot, error)))
         return false;
     member->serial = is_light ? state->lights.serials[member->slot] : state->instances.records[member->slot].serial;
     return true;
@@ -290,7 +290,7 @@ bool placed_scene_add(SceneState *state, const Event *event, Load *load, Error *
     PlacedScene *placed = new_placed_scene(state, event->id, load);
     for (uint32_t mesh = 0; mesh < placed->gltf->mesh_count; mesh++) {
         char *id = format_text("%s/%s", placed->id, gltf_mesh_name(placed->gltf, mesh));
-        if (!mesh_adopt(state, id, &load->meshes[mesh], arraddnptr(placed->meshes, 1), error))
+        if (!state_mesh_adopt(state, id, &load->meshes[mesh], arraddnptr(placed->meshes, 1), error))
             return false;
     }
     if (!take_fields(placed, event, error) || !add_members(state, placed, event, error))
@@ -303,7 +303,7 @@ static bool update_member(SceneState *state, const PlacedScene *placed, const Me
                           Error *error) {
     if (member->kind == KIND_INSTANCE && is_alive(state, member)) {
         Event update = instance_event(state, placed, member, event);
-        if (!instance_update(state, member->slot, &update, error))
+        if (!state_instance_update(state, member->slot, &update, error))
             return false;
     }
     FieldSet rescaled = event->given & (BIT(SCALE) | BIT(MATRIX)) ? BIT(RANGE) : 0;
@@ -371,13 +371,13 @@ void placed_scene_remove(SceneState *state, uint32_t slot) {
         if (member->kind == KIND_CAMERA)
             id_table_remove(&state->ids, member->key);
         else if (is_alive(state, member))
-            (member->kind == KIND_LIGHT ? light_remove : instance_remove)(state, member->slot);
+            (member->kind == KIND_LIGHT ? state_light_remove : state_instance_remove)(state, member->slot);
     }
     for (int view = 0; view < MAX_VIEWS; view++)
         if (state->views[view].follows.slot == slot)
             state->views[view].follows = (IdEntry){0};
     for (size_t i = 0; i < arrlenu(placed->meshes); i++)
-        mesh_release(state, placed->meshes[i]);
+        state_mesh_release(state, placed->meshes[i]);
     id_table_remove(&state->ids, key_of(placed->id));
     arrput(state->free_placed_slots, slot);
     free_placed_scene(state, placed);

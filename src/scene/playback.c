@@ -35,7 +35,7 @@ static const char *keep_text(Playback *playback, const char *text) {
 
 static void keep_settings(Playback *playback, List settings, uint64_t line_number) {
     char *source = format_text("%s:%" PRIu64, trace_reader_name(playback->reader), line_number);
-    const Assignment *assignments = settings.items;
+    const SettingText *assignments = settings.items;
     for (size_t i = 0; i < settings.count; i++) {
         TraceSetting setting = {keep_text(playback, assignments[i].name), keep_text(playback, assignments[i].value),
                                 keep_text(playback, source)};
@@ -64,7 +64,7 @@ Playback *playback_open(const PlaybackOptions *options, Error *error) {
     for (int axis = 0; axis < 2; axis++)
         playback->state.scene.resolution[axis] =
             options->resolution[axis] ? options->resolution[axis] : header->resolution[axis];
-    cameras_reset(&playback->state);
+    state_cameras_reset(&playback->state);
     keep_settings(playback, header->settings, header->number);
     return playback;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "scene/scene.h"
-#include "trace/event.h"
 
 typedef struct Playback Playback;
 
@@ -27,7 +26,7 @@ void playback_close(Playback *playback);
 // Applies the next frame's events. Errors start with file:line.
 Step playback_next(Playback *playback, Error *error);
 
-const TraceHeader *playback_header(const Playback *playback);
+const struct TraceHeader *playback_header(const Playback *playback);
 // The same object until playback_close(); playback_next() changes it.
 const Scene *playback_scene(const Playback *playback);
 // The header's settings before the first frame, afterwards the current frame's. Valid until the next step.

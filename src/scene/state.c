@@ -54,13 +54,14 @@ bool check_id_is_free(const SceneState *state, Id id, Error *error) {
 
 static bool apply_add(SceneState *state, const Event *event, Error *error) {
     uint32_t mesh, slot;
-    return mesh_find(state, event->instance.mesh, &mesh, error) && instance_add(state, event, mesh, &slot, error);
+    return state_mesh_find(state, event->instance.mesh, &mesh, error) &&
+           state_instance_add(state, event, mesh, &slot, error);
 }
 
 static bool apply_update(SceneState *state, const Event *event, Error *error) {
     IdEntry entry = id_table_find(&state->ids, event->id.key);
     if (entry.kind == KIND_INSTANCE)
-        return instance_update(state, entry.slot, event, error);
+        return state_instance_update(state, entry.slot, event, error);
     if (entry.kind == KIND_SCENE)
         return placed_scene_update(state, entry.slot, event, error);
     return wrong_id(state, event->id, "an instance or a scene", error);
@@ -68,12 +69,12 @@ static bool apply_update(SceneState *state, const Event *event, Error *error) {
 
 static bool apply_remove(SceneState *state, const Event *event, Error *error) {
     if (event->given & BIT(MESH))
-        return mesh_remove(state, event->instance.mesh, error);
+        return state_mesh_remove(state, event->instance.mesh, error);
     IdEntry entry = id_table_find(&state->ids, event->id.key);
     if (entry.kind == KIND_INSTANCE)
-        instance_remove(state, entry.slot);
+        state_instance_remove(state, entry.slot);
     else if (entry.kind == KIND_LIGHT)
-        light_remove(state, entry.slot);
+        state_light_remove(state, entry.slot);
     else if (entry.kind == KIND_SCENE)
         placed_scene_remove(state, entry.slot);
     else
@@ -83,8 +84,8 @@ static bool apply_remove(SceneState *state, const Event *event, Error *error) {
 
 static bool apply_light(SceneState *state, const Event *event, Error *error) {
     IdEntry entry = id_table_find(&state->ids, event->id.key);
-    return entry.kind == KIND_LIGHT ? light_update(state, entry.slot, event, error)
-                                    : light_add(state, event, &entry.slot, error);
+    return entry.kind == KIND_LIGHT ? state_light_update(state, entry.slot, event, error)
+                                    : state_light_add(state, event, &entry.slot, error);
 }
 
 static bool apply_camera(SceneState *state, const Event *event, Error *error) {
@@ -95,13 +96,13 @@ static bool apply_camera(SceneState *state, const Event *event, Error *error) {
         if (!placed_camera_attach(state, event->camera.view, entry, error))
             return false;
     }
-    return camera_update(state, event, error);
+    return state_camera_update(state, event, error);
 }
 
 bool state_apply(SceneState *state, const Event *event, Load *load, Error *error) {
     switch (event->op) {
     case OP_MESH:
-        return mesh_define(state, event, load, error);
+        return state_mesh_define(state, event, load, error);
     case OP_SCENE:
         return placed_scene_add(state, event, load, error);
     case OP_ADD:
@@ -109,7 +110,7 @@ bool state_apply(SceneState *state, const Event *event, Load *load, Error *error
     case OP_UPDATE:
         return apply_update(state, event, error);
     case OP_MOVE:
-        return instances_move(state, &event->arrays, error);
+        return state_instances_move(state, &event->arrays, error);
     case OP_REMOVE:
         return apply_remove(state, event, error);
     case OP_LIGHT:
@@ -121,8 +122,8 @@ bool state_apply(SceneState *state, const Event *event, Load *load, Error *error
 
 void state_begin_frame(SceneState *state) {
     state->scene.meshes_changed = false;
-    instances_begin_frame(state);
-    lights_begin_frame(state);
+    state_instances_begin_frame(state);
+    state_lights_begin_frame(state);
     for (int view = 0; view < MAX_VIEWS; view++)
         state->scene.cameras[view].cut = false;
 }
@@ -130,16 +131,16 @@ void state_begin_frame(SceneState *state) {
 bool state_end_frame(SceneState *state, bool build_clusters, Error *error) {
     if (!placed_scenes_animate(state, error))
         return false;
-    meshes_end_frame(state, build_clusters);
-    instances_end_frame(state);
-    lights_end_frame(state);
+    state_meshes_end_frame(state, build_clusters);
+    state_instances_end_frame(state);
+    state_lights_end_frame(state);
     return true;
 }
 
 void state_free(SceneState *state) {
     placed_scenes_free(state);
-    instances_free(state);
-    lights_free(state);
-    meshes_free(state);
+    state_instances_free(state);
+    state_lights_free(state);
+    state_meshes_free(state);
     id_table_free(&state->ids);
 }

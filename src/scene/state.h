@@ -81,40 +81,40 @@ uint64_t hash_chain(uint64_t so_far, uint64_t next);
 // meshes.c
 
 // Takes `id`, and on success `*mesh`. The id is not entered in the table.
-bool mesh_adopt(SceneState *state, char *id, Mesh **mesh, uint32_t *slot, Error *error);
-void mesh_release(SceneState *state, uint32_t slot);
-bool mesh_define(SceneState *state, const Event *event, Load *load, Error *error);
-bool mesh_find(const SceneState *state, Id id, uint32_t *slot, Error *error);
-bool mesh_remove(SceneState *state, Id id, Error *error);
-void meshes_end_frame(SceneState *state, bool build_clusters);
-void meshes_free(SceneState *state);
+bool state_mesh_adopt(SceneState *state, char *id, Mesh **mesh, uint32_t *slot, Error *error);
+void state_mesh_release(SceneState *state, uint32_t slot);
+bool state_mesh_define(SceneState *state, const Event *event, Load *load, Error *error);
+bool state_mesh_find(const SceneState *state, Id id, uint32_t *slot, Error *error);
+bool state_mesh_remove(SceneState *state, Id id, Error *error);
+void state_meshes_end_frame(SceneState *state, bool build_clusters);
+void state_meshes_free(SceneState *state);
 
 // instances.c
 
-bool instance_add(SceneState *state, const Event *event, uint32_t mesh, uint32_t *slot, Error *error);
-bool instance_update(SceneState *state, uint32_t slot, const Event *event, Error *error);
-bool instances_move(SceneState *state, const ArrayFields *move, Error *error);
-void instance_remove(SceneState *state, uint32_t slot);
-void instances_begin_frame(SceneState *state);
-void instances_end_frame(SceneState *state);
-void instances_free(SceneState *state);
+bool state_instance_add(SceneState *state, const Event *event, uint32_t mesh, uint32_t *slot, Error *error);
+bool state_instance_update(SceneState *state, uint32_t slot, const Event *event, Error *error);
+bool state_instances_move(SceneState *state, const ArrayFields *move, Error *error);
+void state_instance_remove(SceneState *state, uint32_t slot);
+void state_instances_begin_frame(SceneState *state);
+void state_instances_end_frame(SceneState *state);
+void state_instances_free(SceneState *state);
 
 // lights.c
 
-bool light_add(SceneState *state, const Event *event, uint32_t *slot, Error *error);
-bool light_update(SceneState *state, uint32_t slot, const Event *event, Error *error);
-void light_remove(SceneState *state, uint32_t slot);
-const Light *light_in_slot(const SceneState *state, uint32_t slot);
-void lights_begin_frame(SceneState *state);
-void lights_end_frame(SceneState *state);
-void lights_free(SceneState *state);
+bool state_light_add(SceneState *state, const Event *event, uint32_t *slot, Error *error);
+bool state_light_update(SceneState *state, uint32_t slot, const Event *event, Error *error);
+void state_light_remove(SceneState *state, uint32_t slot);
+const Light *state_light_in_slot(const SceneState *state, uint32_t slot);
+void state_lights_begin_frame(SceneState *state);
+void state_lights_end_frame(SceneState *state);
+void state_lights_free(SceneState *state);
 
 // cameras.c
 
-bool camera_update(SceneState *state, const Event *event, Error *error);
+bool state_camera_update(SceneState *state, const Event *event, Error *error);
 // `forward` has unit length. Where `up` is parallel to it, the picture's right is +X.
-void camera_orient(Camera *camera, Vec3 forward, Vec3 up);
-void cameras_reset(SceneState *state);
+void orient_camera(Camera *camera, Vec3 forward, Vec3 up);
+void state_cameras_reset(SceneState *state);
 
 // placed_scenes.c
 

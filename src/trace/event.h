@@ -58,7 +58,7 @@ typedef struct {
 // Neither is checked here.
 typedef struct {
     const char *name, *value;
-} Assignment;
+} SettingText;
 
 typedef struct {
     const char *name; // or NULL, and then the index counts
@@ -127,16 +127,16 @@ typedef struct {
         ArrayFields arrays;      // mesh, move
         LightFields light;
         CameraFields camera;
-        List settings; // Assignment
+        List settings; // SettingText
         const char *label;
     };
 } Event;
 
-typedef struct {
+typedef struct TraceHeader {
     uint32_t resolution[2];
     double fps;
     uint32_t space; // a Space
-    List settings;  // Assignment
+    List settings;  // SettingText
     uint64_t number, hash;
 } TraceHeader;
 

@@ -407,13 +407,13 @@ bool read_settings(Parser *parser, const Field *field, void *value) {
     for (; (step = json_member(json, count, &name)) == JSON_ITEM; count++) {
         if (count == MAX_RECORD_SETTINGS)
             return fail_input(json->error, "there are more than the limit of %d", MAX_RECORD_SETTINGS);
-        Assignment *assignment = append_item(parser, sizeof *assignment, count);
-        for (const Assignment *earlier = assignment - count; earlier < assignment; earlier++)
+        SettingText *assignment = append_item(parser, sizeof *assignment, count);
+        for (const SettingText *earlier = assignment - count; earlier < assignment; earlier++)
             if (strcasecmp(earlier->name, name) == 0)
                 return fail_input(json->error, "\"%.100s\" is given twice", name);
         assignment->name = name;
         if (!read_setting_value(json, &assignment->value))
             return fail_within(json->error, "\"%.100s\"", name);
     }
-    return step == JSON_CLOSED && keep_items(parser, sizeof(Assignment), count, value);
+    return step == JSON_CLOSED && keep_items(parser, sizeof(SettingText), count, value);
 }
