@@ -7,6 +7,10 @@
 
 #include <stddef.h>
 
+#define MAX_MESH_TRIANGLES 16777216u
+#define MAX_COORDINATE 1e7
+#define MAX_MASK_SIZE 16384
+
 // The values are shared with shaders.
 typedef enum { WRAP_REPEAT = 0, WRAP_CLAMP = 1, WRAP_MIRROR = 2 } WrapMode;
 
@@ -59,3 +63,9 @@ void mesh_free(Mesh *mesh);
 
 // The clip `seconds` after its start, looped. Fills joint_count matrices and morph_target_count weights.
 void rig_pose(const Rig *rig, uint32_t clip, double seconds, Affine *joints, float *morph_weights);
+// Where a vertex is in the pose that rig_pose() gave.
+Vec3 rig_position(const Rig *rig, uint32_t vertex, const Affine *joints, const float *morph_weights);
+
+static inline size_t material_mask_words(const Material *material) {
+    return material->mask_bits ? ((size_t)material->mask_width * material->mask_height + 31) / 32 : 0;
+}

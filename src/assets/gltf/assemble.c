@@ -1,0 +1,199 @@
+// Puts the primitives of one node, or of all the scene's, together into a Mesh.
+#include "assets/floats.h"
+#include "assets/gltf/rigging.h"
+#include "base/memory.h"
+
+#include <string.h>
+
+#define MAX_UV 1e6
+
+typedef struct {
+    Model *model;
+    Mesh *mesh; // its counts grow as its arrays fill
+    bool whole_scene, detailed, rigged;
+    Rigging rigging;
+    IndexMap *material_slots; // stb_ds map, from the file's index
+    uint32_t solid_slots[2];  // one-sided and two-sided
+} Assembly;
+
+vec3 checked_position(Model *model, Vec3 position) {
+    if (within_coordinate_limit(position))
+        return narrow3(position);
+    model_fail(model, "a vertex lies at (%g, %g, %g), and the limit for a coordinate is %g", position.x, position.y,
+               position.z, MAX_COORDINATE);
+    return (vec3){0};
+}
+
+static uint32_t add_material(Mesh *mesh, Material material) {
+    size_t bytes = material_mask_words(&material) * sizeof(uint32_t);
+    if (material.mask_bits)
+        material.mask_bits = memcpy(reallocate(NULL, bytes), material.mask_bits, bytes);
+    mesh->materials = reallocate(mesh->materials, (mesh->material_count + 1) * sizeof(Material));
+    mesh->materials[mesh->material_count] = material;
+    return mesh->material_count++;
+}
+
+// Solid materials that cast alike become one, so that their triangles can share clusters.
+static uint32_t material_slot(Assembly *assembly, uint32_t index) {
+    const Material *material = load_material(assembly->model, assembly->detailed ? index : NONE);
+    if (!material)
+        return NONE;
+    if (!material->mask_bits) {
+        uint32_t *slot = &assembly->solid_slots[material->two_sided];
+        if (*slot == NONE)
+            *slot = add_material(assembly->mesh, (Material){.two_sided = material->two_sided});
+        return *slot;
+    }
+    if (hmgeti(assembly->material_slots, index) < 0) {
+        uint32_t slot = add_material(assembly->mesh, *material);
+        hmput(assembly->material_slots, index, slot);
+    }
+    return hmget(assembly->material_slots, index);
+}
+
+static void add_uvs(Assembly *assembly, const Primitive *primitive, vec2 *uvs) {
+    UvSource source = material_uv_source(assembly->model, primitive->material);
+    for (uint32_t i = 0; primitive->uvs.data && i < primitive->vertex_count; i++) {
+        double u = accessor_number(&primitive->uvs, primitive->vertices[i], 0);
+        double v = accessor_number(&primitive->uvs, primitive->vertices[i], 1);
+        double x = source.offset[0] + u * source.u_axis[0] + v * source.v_axis[0];
+        double y = source.offset[1] + u * source.u_axis[1] + v * source.v_axis[1];
+        if (fabs(x) <= MAX_UV && fabs(y) <= MAX_UV)
+            uvs[i] = (vec2){narrow(x), narrow(y)};
+        else
+            model_fail(assembly->model, "a texture coordinate is (%g, %g), and the limit is %g", x, y, MAX_UV);
+    }
+}
+
+static void add_primitive(Assembly *assembly, const Primitive *primitive, const Binding *binding,
+                          const Affine *placement) {
+    Mesh *mesh = assembly->mesh;
+    uint32_t material = material_slot(assembly, primitive->material);
+    if (material == NONE)
+        return;
+    if (mesh->materials[material].mask_bits)
+        add_uvs(assembly, primitive, &mesh->uvs[mesh->vertex_count]);
+    if (assembly->rigged)
+        rigging_add_vertices(&assembly->rigging, binding, primitive, placement);
+    for (uint32_t i = 0; !assembly->rigged && i < primitive->vertex_count; i++) {
+        Vec3 position = affine_point(placement, accessor_vec3(&primitive->positions, primitive->vertices[i]));
+        mesh->positions[mesh->vertex_count + i] = checked_position(assembly->model, position);
+    }
+    bool mirrored = (affine_determinant(placement) < 0) != binding->mirrored;
+    for (size_t i = 0; i < primitive->triangle_count; i++) {
+        const uint32_t *from = &primitive->indices[3 * i];
+        uint32_t *to = &mesh->indices[(size_t)3 * mesh->triangle_count];
+        to[0] = mesh->vertex_count + from[0];
+        to[1] = mesh->vertex_count + from[mirrored ? 2 : 1];
+        to[2] = mesh->vertex_count + from[mirrored ? 1 : 2];
+        mesh->triangle_materials[mesh->triangle_count++] = material;
+    }
+    mesh->vertex_count += primitive->vertex_count;
+}
+
+static bool is_ever_moved(const Model *model, uint32_t file_node) {
+    for (uint32_t at = file_node; at != NONE; at = model->motion->nodes[at].parent) {
+        const MotionNode *node = &model->motion->nodes[at];
+        for (size_t i = 0; i < arrlenu(node->tracks); i++)
+            if (node->tracks[i].kind != TRACK_WEIGHTS)
+                return true;
+    }
+    return false;
+}
+
+static uint32_t file_mesh_index(const Model *model, uint32_t node) {
+    return model->file_nodes[model->node_sources[node]].mesh;
+}
+
+static uint32_t copy_count(const Assembly *assembly, uint32_t node) {
+    return assembly->whole_scene ? assembly->model->nodes[node].instance_count : 1;
+}
+
+static void add_node(Assembly *assembly, uint32_t index) {
+    Model *model = assembly->model;
+    const GltfNode *node = &model->nodes[index];
+    const Primitive *primitives = model->meshes[file_mesh_index(model, index)].primitives;
+    bool follows_node = assembly->whole_scene && is_ever_moved(model, model->node_sources[index]);
+    Binding binding = {0};
+    if (assembly->rigged)
+        binding = rigging_bind(&assembly->rigging, model->node_sources[index], follows_node);
+    const Affine identity = AFFINE_IDENTITY;
+    const Affine *world = follows_node ? &identity : &node->world;
+    for (uint32_t copy = 0; arrlenu(primitives) > 0 && copy < copy_count(assembly, index); copy++) {
+        Affine placement = assembly->whole_scene ? gltf_instance_transform(node, world, copy) : identity;
+        for (size_t i = 0; i < arrlenu(primitives) && !model->failed; i++)
+            add_primitive(assembly, &primitives[i], &binding, &placement);
+    }
+    model_check(model, NODES, model->node_sources[index]);
+}
+
+static bool check_triangle_count(Model *model, uint64_t count) {
+    return count <= MAX_MESH_TRIANGLES ||
+           model_fail(model, "it has at least %llu triangles, and the limit for one mesh is %u: load it as a scene",
+                      (unsigned long long)count, MAX_MESH_TRIANGLES);
+}
+
+// Loads the nodes' primitives, and makes room for them. The declared count is checked first, for a quick refusal.
+static bool prepare(Assembly *assembly, const uint32_t *nodes) {
+    Model *model = assembly->model;
+    uint64_t declared = 0;
+    for (size_t i = 0; i < arrlenu(nodes); i++)
+        declared += model->meshes[file_mesh_index(model, nodes[i])].triangle_count * copy_count(assembly, nodes[i]);
+    if (!check_triangle_count(model, declared))
+        return false;
+    uint64_t vertices = 0;
+    uint64_t triangles = 0;
+    for (size_t i = 0; i < arrlenu(nodes); i++) {
+        if (!load_primitives(model, file_mesh_index(model, nodes[i])))
+            return false;
+        const FileMesh *source = &model->meshes[file_mesh_index(model, nodes[i])];
+        for (size_t p = 0; p < arrlenu(source->primitives); p++) {
+            vertices += (uint64_t)source->primitives[p].vertex_count * copy_count(assembly, nodes[i]);
+            triangles += (uint64_t)source->primitives[p].triangle_count * copy_count(assembly, nodes[i]);
+        }
+        assembly->rigged |= model->nodes[nodes[i]].skinned || source->target_count > 0 ||
+                            (assembly->whole_scene && is_ever_moved(model, model->node_sources[nodes[i]]));
+    }
+    if (!check_triangle_count(model, triangles))
+        return false;
+    assembly->mesh = NEW(Mesh);
+    *assembly->mesh = (Mesh){.positions = NEW_ARRAY(vec3, vertices),
+                             .uvs = NEW_ARRAY(vec2, vertices),
+                             .indices = NEW_ARRAY(uint32_t, 3 * triangles),
+                             .triangle_materials = NEW_ARRAY(uint32_t, triangles)};
+    return true;
+}
+
+static void fill(Assembly *assembly, const uint32_t *nodes) {
+    Mesh *mesh = assembly->mesh;
+    if (assembly->rigged)
+        assembly->rigging = rigging_begin(assembly->model);
+    for (size_t i = 0; i < arrlenu(nodes) && !assembly->model->failed; i++)
+        add_node(assembly, nodes[i]);
+    if (assembly->rigged)
+        rigging_finish(&assembly->rigging, mesh, assembly->detailed);
+    else
+        mesh->bounds = box_of_points(mesh->positions, mesh->vertex_count);
+    if (hmlenu(assembly->material_slots) == 0) {
+        free(mesh->uvs);
+        mesh->uvs = NULL;
+    }
+    hmfree(assembly->material_slots);
+}
+
+Mesh *assemble_mesh(Model *model, uint32_t node, bool detailed) {
+    Assembly assembly = {.model = model, .whole_scene = node == NONE, .detailed = detailed, .solid_slots = {NONE, NONE}};
+    uint32_t *nodes = NULL;
+    if (node != NONE)
+        arrput(nodes, node);
+    for (uint32_t i = 0; node == NONE && i < arrlenu(model->nodes); i++)
+        if (model->nodes[i].mesh != NONE)
+            arrput(nodes, i);
+    if (prepare(&assembly, nodes))
+        fill(&assembly, nodes);
+    arrfree(nodes);
+    if (!model->failed)
+        return assembly.mesh;
+    mesh_free(assembly.mesh);
+    return NULL;
+}
