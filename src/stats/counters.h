@@ -22,3 +22,30 @@ typedef struct {
 typedef struct {
     bool shading, stale, depth_hash;
 } StatsParts;
+
+typedef struct {
+    const char *group, *name, *full_name, *unit, *meaning;
+    uint32_t scale;
+} CounterInfo;
+
+extern const CounterInfo counter_table[COUNTER_COUNT];
+
+#define DEPTH_HASH_NAME "hash.depth"
+
+// What a run or a file has.
+typedef struct {
+    bool has[COUNTER_COUNT];
+    bool depth_hash;
+} CounterSet;
+
+CounterSet counter_set_of(StatsParts parts);
+// Takes "group.name" in any case. COUNTER_COUNT if there is none.
+CounterId counter_find(const char *full_name);
+// The most similar full name, or NULL.
+const char *counter_nearest(const char *full_name);
+// The option of `run` that adds the counter, or NULL if it is always there.
+const char *counter_option(CounterId id);
+
+static inline double counter_value(const FrameStats *frame, CounterId id) {
+    return (double)frame->counters[id] / counter_table[id].scale;
+}

@@ -1,0 +1,241 @@
+#include "stats/reader.h"
+
+#include "base/line_reader.h"
+#include "base/memory.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "stats/frame_line.h"
+#include "stats/writer.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { MAX_LINE_BYTES = 1 << 20 };
+static const double MAX_FRAME = 0x1p53, MAX_STORED = 0x1p64;
+
+struct StatsReader {
+    LineReader *lines;
+    cJSON *header;
+    CounterSet set;
+    FrameLayout layout;
+    FrameStats frame; // the latest
+    uint64_t frames;
+    bool frame_waits, ended, has_summary, complete, warned;
+    uint64_t trace_hash, geometry_hash;
+};
+
+bool counter_store(FrameStats *frame, CounterId id, double value, Error *error) {
+    const CounterInfo *info = &counter_table[id];
+    double stored = round(value * info->scale);
+    if (!(value >= 0 && stored < MAX_STORED) || (info->scale == 1 && stored != value))
+        return fail_input(error, "%s must be a %snumber, 0 or more", info->full_name, info->scale == 1 ? "whole " : "");
+    frame->counters[id] = (uint64_t)stored;
+    return true;
+}
+
+bool hash_parse(const char *text, uint64_t *hash) {
+    size_t digits = text ? strspn(text, "0123456789abcdefABCDEF") : 0;
+    if (digits == 0 || digits > 2 * sizeof *hash || text[digits])
+        return false;
+    *hash = strtoull(text, NULL, 16);
+    return true;
+}
+
+static const char *text_member(const cJSON *object, const char *key) {
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+}
+
+// NaN unless it is a number.
+static double number_member(const cJSON *object, const char *key) {
+    return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object, key));
+}
+
+static bool has_text(const cJSON *object, const char *key, const char *text) {
+    return text_member(object, key) && strcmp(text_member(object, key), text) == 0;
+}
+
+// Counters mostly come in the table's order, so the search starts after the previous one.
+static CounterId find_from(CounterId start, const char *group, const char *name) {
+    for (size_t step = 0; step < COUNTER_COUNT; step++) {
+        CounterId id = (CounterId)((start + step) % COUNTER_COUNT);
+        if (strcmp(counter_table[id].name, name) == 0 && strcmp(counter_table[id].group, group) == 0)
+            return id;
+    }
+    return COUNTER_COUNT;
+}
+
+static bool read_counters(StatsReader *reader, const cJSON *record, CounterSet *found, Error *error) {
+    CounterId id = 0;
+    for (const cJSON *group = record->child; group; group = group->next) {
+        for (const cJSON *member = cJSON_IsObject(group) ? group->child : NULL; member; member = member->next) {
+            id = find_from(id, group->string, member->string);
+            if (id != COUNTER_COUNT) {
+                found->has[id] = true;
+                if (!counter_store(&reader->frame, id, cJSON_GetNumberValue(member), error))
+                    return false;
+            } else if (strcmp(group->string, "hash") == 0 && strcmp(member->string, "depth") == 0) {
+                found->depth_hash = true;
+                if (!hash_parse(cJSON_GetStringValue(member), &reader->frame.depth_hash))
+                    return fail_input(error, DEPTH_HASH_NAME " must be a string of up to 16 hex digits");
+            } else if (!reader->warned) {
+                reader->warned = true;
+                warning("%s: counters that this version does not know, such as %s.%s, are ignored",
+                        line_reader_name(reader->lines), group->string, member->string);
+            }
+        }
+    }
+    return true;
+}
+
+static bool read_frame(StatsReader *reader, const cJSON *record, Error *error) {
+    double number = number_member(record, "frame");
+    if (!(fabs(number) <= MAX_FRAME) || number != floor(number))
+        return fail_input(error, "a frame record needs a whole number as `frame`");
+    CounterSet found = {0};
+    if (!read_counters(reader, record, &found, error))
+        return false;
+    if (reader->frames == 0) {
+        reader->set = found;
+        frame_layout_set_counters(&reader->layout, &found);
+    }
+    if (reader->layout.field_count == 0)
+        return fail_input(error, "the frame has no counters");
+    if (memcmp(&found, &reader->set, sizeof found) != 0)
+        return fail_input(error, "this frame has other counters than the first");
+    frame_layout_set_mark(&reader->layout, text_member(record, "mark"));
+    reader->frame.frame = (int64_t)number;
+    reader->frame.mark = reader->layout.mark;
+    return true;
+}
+
+static void read_summary(StatsReader *reader, const cJSON *record) {
+    reader->has_summary = true;
+    reader->complete = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(record, "complete")) &&
+                       number_member(record, "frames") == (double)reader->frames;
+    hash_parse(text_member(record, "trace_hash"), &reader->trace_hash);
+    hash_parse(text_member(record, "geometry_hash"), &reader->geometry_hash);
+}
+
+static cJSON *parse_line(const Line *line) {
+    return strlen(line->text) == line->length ? cJSON_ParseWithOpts(line->text, NULL, true) : NULL;
+}
+
+// The general way, for every line that is not spelt like the frame before it. Skips types that it does not know.
+static bool read_record(StatsReader *reader, const Line *line, Error *error) {
+    cJSON *record = parse_line(line);
+    bool ok = true;
+    if (!cJSON_IsObject(record) || !text_member(record, "type"))
+        ok = !line->has_line_end || fail_input(error, "not a JSON object with a `type`");
+    else if (has_text(record, "type", "header"))
+        ok = fail_input(error, "a second header: were two files joined?");
+    else if (has_text(record, "type", "summary"))
+        read_summary(reader, record);
+    else if (has_text(record, "type", "frame"))
+        ok = reader->frame_waits = read_frame(reader, record, error);
+    cJSON_Delete(record);
+    return ok;
+}
+
+static bool read_line(StatsReader *reader, const Line *line, Error *error) {
+    if (reader->has_summary)
+        return fail_input(error, "a line after the summary: were two files joined?");
+    int64_t previous = reader->frame.frame;
+    reader->frame_waits = frame_line_parse(&reader->layout, line->text, line->length, &reader->frame);
+    if (!reader->frame_waits && !read_record(reader, line, error))
+        return false;
+    if (reader->frame_waits && reader->frames++ > 0 && reader->frame.frame <= previous)
+        return fail_input(error, "frame %" PRId64 " comes after frame %" PRId64, reader->frame.frame, previous);
+    return true;
+}
+
+static bool advance(StatsReader *reader, Error *error) {
+    while (!reader->frame_waits && !reader->ended) {
+        Line line;
+        LineStatus status = line_reader_next(reader->lines, &line, error);
+        if (status == LINE_FAILED)
+            return false;
+        reader->ended = status != LINE_READ;
+        reader->complete &= status != LINE_CUT_OFF;
+        if (status == LINE_READ && !read_line(reader, &line, error))
+            return fail_within(error, "%s:%" PRIu64, line_reader_name(reader->lines), line.number);
+    }
+    return true;
+}
+
+static bool read_header(StatsReader *reader, Error *error) {
+    const char *name = line_reader_name(reader->lines);
+    Line line;
+    LineStatus status = line_reader_next(reader->lines, &line, error);
+    if (status != LINE_READ)
+        return status == LINE_END && fail_input(error, "%s: the file is empty", name);
+    reader->header = parse_line(&line);
+    if (has_text(reader->header, "format", "vsmsim-trace"))
+        return fail_input(error, "%s: this is a trace; `vsmsim run` makes stats from it", name);
+    if (strcmp(line.text, "{") == 0)
+        return fail_input(error, "%s: pretty-printed JSON; stats have one record to a line, as `jq -c` writes", name);
+    if (!has_text(reader->header, "format", STATS_FORMAT))
+        return fail_input(error, "%s: not a stats file: it must start with a header of format " STATS_FORMAT, name);
+    double version = number_member(reader->header, "version");
+    return version == STATS_VERSION ||
+           fail_input(error, "%s: stats version %g, but this vsmsim reads version %d", name, version, STATS_VERSION);
+}
+
+StatsReader *stats_reader_open(const char *path, Error *error) {
+    StatsReader *reader = NEW(StatsReader);
+    reader->set = counter_set_of((StatsParts){0});
+    reader->lines = line_reader_open(path, MAX_LINE_BYTES, error);
+    output_protect(path);
+    if (reader->lines && read_header(reader, error) && advance(reader, error))
+        return reader;
+    stats_reader_close(reader);
+    return NULL;
+}
+
+void stats_reader_close(StatsReader *reader) {
+    if (!reader)
+        return;
+    line_reader_close(reader->lines);
+    cJSON_Delete(reader->header);
+    frame_layout_free(&reader->layout);
+    free(reader);
+}
+
+ReadStatus stats_reader_next(StatsReader *reader, FrameStats *frame, Error *error) {
+    if (!advance(reader, error))
+        return READ_FAILED;
+    if (!reader->frame_waits)
+        return READ_END;
+    reader->frame_waits = false;
+    *frame = reader->frame;
+    return READ_FRAME;
+}
+
+const cJSON *stats_reader_header(const StatsReader *reader) {
+    return reader->header;
+}
+
+const CounterSet *stats_reader_counters(const StatsReader *reader) {
+    return &reader->set;
+}
+
+void stats_reader_ending(const StatsReader *reader, Summary *summary) {
+    summary->complete = reader->complete;
+    summary->trace_hash = reader->trace_hash;
+    summary->geometry_hash = reader->geometry_hash;
+}
+
+bool stats_summarize(const char *path, uint64_t warmup, Summary *summary, Error *error) {
+    StatsReader *reader = stats_reader_open(path, error);
+    if (!reader)
+        return false;
+    SummaryBuilder builder = {.warmup = warmup};
+    FrameStats frame;
+    ReadStatus status = READ_FRAME;
+    while ((status = stats_reader_next(reader, &frame, error)) == READ_FRAME)
+        summary_add(&builder, &frame);
+    *summary = summary_finish(&builder, &reader->set);
+    stats_reader_ending(reader, summary);
+    stats_reader_close(reader);
+    return status == READ_END;
+}

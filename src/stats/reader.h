@@ -1,0 +1,32 @@
+// Streams the frames of a stats file.
+#pragma once
+
+#include "stats/summary.h"
+
+#include <cjson/cJSON.h>
+
+typedef struct StatsReader StatsReader;
+
+typedef enum { READ_FRAME, READ_END, READ_FAILED } ReadStatus;
+
+// "-" is standard input. Errors start with file:line.
+StatsReader *stats_reader_open(const char *path, Error *error);
+void stats_reader_close(StatsReader *reader);
+
+// The frame's mark is valid until the next call. A file that was cut off is no failure: it ends, as incomplete.
+ReadStatus stats_reader_next(StatsReader *reader, FrameStats *frame, Error *error);
+
+// The header record.
+const cJSON *stats_reader_header(const StatsReader *reader);
+// What every frame has. Known from the start.
+const CounterSet *stats_reader_counters(const StatsReader *reader);
+// After READ_END: fills in `complete` and the hashes, which are 0 when the file does not give them.
+void stats_reader_ending(const StatsReader *reader, Summary *summary);
+
+// Reads a whole file.
+bool stats_summarize(const char *path, uint64_t warmup, Summary *summary, Error *error);
+
+// Stores a value from a file, which must fit the counter.
+bool counter_store(FrameStats *frame, CounterId id, double value, Error *error);
+// Reads up to 16 hex digits. `text` may be NULL.
+bool hash_parse(const char *text, uint64_t *hash);

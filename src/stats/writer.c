@@ -1,0 +1,121 @@
+#include "stats/writer.h"
+
+#include "base/line_writer.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "stats/frame_line.h"
+
+#include <string.h>
+#include <unistd.h>
+
+struct StatsWriter {
+    CounterSet set;
+    SummaryBuilder builder;
+    FrameLayout layout;
+    OutputFile file;
+    LineWriter *lines; // NULL without a file
+};
+
+char *stats_name_of_trace(const char *trace_path) {
+    static const char *const endings[] = {".zst", ".jsonl", ".ndjson", ".json", ".trace"};
+    char *name = copy_text(strcmp(trace_path, "-") == 0 ? "stdin" : basename(trace_path));
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (strlen(name) > strlen(endings[i]) && text_ends_with(name, endings[i]))
+            name[strlen(name) - strlen(endings[i])] = '\0';
+    return name;
+}
+
+// One line of JSON on its way to the file.
+typedef struct {
+    JsonWriter json;
+    char *text;
+    size_t length;
+} Record;
+
+static JsonWriter *record_begin(Record *record) {
+    record->json = (JsonWriter){.stream = open_text_stream(&record->text, &record->length)};
+    json_begin_object(&record->json, NULL);
+    return &record->json;
+}
+
+static bool record_end(Record *record, LineWriter *lines, Error *error) {
+    json_end_object(&record->json);
+    fclose(record->json.stream);
+    bool ok = line_writer_add(lines, record->text, record->length, error);
+    free(record->text);
+    return ok;
+}
+
+static bool write_header(LineWriter *lines, const StatsOptions *options, Error *error) {
+    Record record;
+    JsonWriter *json = record_begin(&record);
+    json_write_text(json, "type", "header");
+    json_write_text(json, "format", STATS_FORMAT);
+    json_write_integer(json, "version", STATS_VERSION);
+    json_write_text(json, "tool_version", VSMSIM_VERSION);
+    json_write_text(json, "device", options->device);
+    json_write_text(json, "raster", options->hardware_raster ? "hardware" : "compute");
+    json_write_text(json, "trace", basename(options->trace_path));
+    json_begin_array(json, "resolution");
+    json_write_integer(json, NULL, options->resolution[0]);
+    json_write_integer(json, NULL, options->resolution[1]);
+    json_end_array(json);
+    settings_write_json(options->settings, json, "settings");
+    return record_end(&record, lines, error);
+}
+
+static bool start_file(StatsWriter *writer, const StatsOptions *options, Error *error) {
+    output_protect(options->trace_path);
+    if (!output_open(&writer->file, options->path, error))
+        return false;
+    writer->lines = line_writer_start(&writer->file, text_ends_with(options->path, ".zst"), error);
+    return writer->lines && write_header(writer->lines, options, error);
+}
+
+StatsWriter *stats_writer_open(const StatsOptions *options, Error *error) {
+    StatsWriter *writer = NEW(StatsWriter);
+    writer->set = counter_set_of(options->parts);
+    writer->builder.warmup = options->warmup;
+    frame_layout_set_counters(&writer->layout, &writer->set);
+    if (!options->path || start_file(writer, options, error))
+        return writer;
+    if (writer->lines)
+        line_writer_finish(writer->lines, error);
+    output_discard(&writer->file);
+    free(writer);
+    return NULL;
+}
+
+bool stats_writer_add(StatsWriter *writer, const FrameStats *frame, Error *error) {
+    summary_add(&writer->builder, frame);
+    if (!writer->lines)
+        return true;
+    size_t length = 0;
+    const char *line = frame_line_format(&writer->layout, frame, &length);
+    return line_writer_add(writer->lines, line, length, error);
+}
+
+static bool end_file(StatsWriter *writer, const Summary *summary, bool run_failed, Error *error) {
+    Record record;
+    summary_write_members(summary, record_begin(&record));
+    bool written = record_end(&record, writer->lines, error);
+    written = line_writer_finish(writer->lines, error) && written;
+    if (run_failed && summary->frames == 0)
+        output_discard(&writer->file);
+    else if (!written || (run_failed && access(writer->file.path, F_OK) == 0))
+        output_keep_partial(&writer->file);
+    return written && output_commit(&writer->file, error);
+}
+
+bool stats_writer_close(StatsWriter *writer, RunEnd end, Summary *summary, Error *error) {
+    *summary = summary_finish(&writer->builder, &writer->set);
+    summary->complete = end.outcome == RUN_COMPLETE;
+    summary->trace_hash = end.trace_hash;
+    summary->geometry_hash = end.geometry_hash;
+    bool run_failed = end.outcome == RUN_FAILED;
+    Error later_error;
+    bool ok = !writer->lines || end_file(writer, summary, run_failed, run_failed ? &later_error : error);
+    frame_layout_free(&writer->layout);
+    free(writer);
+    return ok && !run_failed;
+}

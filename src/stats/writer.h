@@ -1,0 +1,41 @@
+// Turns a run's frames into a summary and, if wanted, a stats file.
+#pragma once
+
+#include "settings/settings.h"
+#include "stats/summary.h"
+
+#define STATS_FORMAT "vsmsim-stats"
+#define STATS_SUFFIX ".stats.jsonl.zst"
+enum { STATS_VERSION = 1 };
+
+typedef struct StatsWriter StatsWriter;
+
+// Read during stats_writer_open() only.
+typedef struct {
+    const char *path; // NULL for a summary alone; "-" is standard output; compressed if it ends with .zst
+    const char *trace_path, *device;
+    uint32_t resolution[2];
+    bool hardware_raster;
+    const Settings *settings;
+    StatsParts parts;
+    uint64_t warmup;
+} StatsOptions;
+
+typedef enum {
+    RUN_COMPLETE,
+    RUN_INTERRUPTED, // the file is marked incomplete
+    RUN_FAILED,      // the same, and it stays at PATH.partial rather than replace an earlier file
+} RunOutcome;
+
+typedef struct {
+    RunOutcome outcome;
+    uint64_t trace_hash, geometry_hash;
+} RunEnd;
+
+StatsWriter *stats_writer_open(const StatsOptions *options, Error *error);
+bool stats_writer_add(StatsWriter *writer, const FrameStats *frame, Error *error);
+// Always fills in `summary` and frees the writer. After RUN_FAILED it returns false and leaves `error` as it is.
+bool stats_writer_close(StatsWriter *writer, RunEnd end, Summary *summary, Error *error);
+
+// "city" for "traces/city.trace.jsonl.zst". The caller frees it. The default output is that and STATS_SUFFIX.
+char *stats_name_of_trace(const char *trace_path);
