@@ -182,7 +182,8 @@ static void fill(Assembly *assembly, const uint32_t *nodes) {
 }
 
 Mesh *assemble_mesh(Model *model, uint32_t node, bool detailed) {
-    Assembly assembly = {.model = model, .whole_scene = node == NONE, .detailed = detailed, .solid_slots = {NONE, NONE}};
+    Assembly assembly = {
+        .model = model, .whole_scene = node == NONE, .detailed = detailed, .solid_slots = {NONE, NONE}};
     uint32_t *nodes = NULL;
     if (node != NONE)
         arrput(nodes, node);

@@ -72,8 +72,8 @@ bool load_uri(Model *model, const char *uri, Span *span) {
     if (is_data_uri(uri))
         return load_data_uri(model, uri, span);
     if (has_scheme(uri))
-        return model_fail(model, "\"%.200s\" is not a relative path, and nothing is fetched: put the file beside the glTF",
-                          uri);
+        return model_fail(
+            model, "\"%.200s\" is not a relative path, and nothing is fetched: put the file beside the glTF", uri);
     char *path = path_beside(model->path, (const char *)percent_decode(model, uri).data);
     Bytes bytes;
     model->failed = !file_read(path, MAX_GLTF_BYTES - model->block_bytes, &bytes, &model->error);
@@ -122,7 +122,8 @@ static bool load_range(Model *model, const cJSON *json, Span *span) {
     if (model->failed || !load_buffer(model, buffer))
         return false;
     if (offset + length > model->buffers[buffer].size)
-        return model_fail(model, "it ends at byte %zu of a buffer of %zu", offset + length, model->buffers[buffer].size);
+        return model_fail(model, "it ends at byte %zu of a buffer of %zu", offset + length,
+                          model->buffers[buffer].size);
     *span = (Span){model->buffers[buffer].data + offset, length};
     return true;
 }

@@ -1,0 +1,197 @@
+// What a collapse would do to the distance between a patch and the full mesh, after Klein, Liebich and Strasser,
+// "Mesh Reduction with Error Control", 1996. The cheap tests that are likely to fail come first.
+#include "assets/floats.h"
+#include "assets/lod/collapse.h"
+
+enum { MAX_FACETS = 2 * MAX_FAN };
+
+typedef struct {
+    Facet facets[MAX_FACETS];
+    uint32_t triangles[MAX_FACETS];
+    uint32_t count;
+} FacetSet;
+
+typedef struct {
+    Collapser *collapser;
+    const Fan *fan;
+    uint32_t target;
+    double cost, limit;
+    // The fan's triangles that would survive come first in both. `after` goes on with others nearby.
+    FacetSet before, after;
+    uint32_t survivors[MAX_FAN]; // corners
+    uint32_t survivor_count;
+    bool widened;
+} Trial;
+
+static const Site *site_at(const Collapser *collapser, uint32_t corner, uint32_t steps) {
+    return &collapser->sites[collapser->corner_sites[corner_after(corner, steps)]];
+}
+
+// The corner's triangle, with that corner at `apex`.
+static Facet facet_from(const Collapser *collapser, uint32_t corner, Vec3 apex) {
+    return facet_of(apex, site_at(collapser, corner, 1)->position, site_at(collapser, corner, 2)->position);
+}
+
+static void add_facet(FacetSet *set, const Collapser *collapser, uint32_t corner, Vec3 apex) {
+    set->triangles[set->count] = corner / 3;
+    set->facets[set->count++] = facet_from(collapser, corner, apex);
+}
+
+// Starts at `*index` and leaves the nearest there. Stops at any that is within `enough`.
+static double nearest_facet(const FacetSet *set, Vec3 point, double enough, uint32_t *index) {
+    double nearest = INFINITY;
+    for (uint32_t tried = 0, i = *index; tried < set->count && nearest > enough; tried++, i++) {
+        i = i < set->count ? i : 0;
+        double distance = facet_distance_squared(&set->facets[i], point);
+        *index = distance < nearest ? i : *index;
+        nearest = MIN(nearest, distance);
+    }
+    return nearest;
+}
+
+static bool raise_cost(Trial *trial, double cost) {
+    trial->cost = MAX(trial->cost, cost);
+    return trial->cost <= trial->limit;
+}
+
+static bool place_survivors(Trial *trial) {
+    const Collapser *collapser = trial->collapser;
+    for (uint32_t i = 0; i < trial->fan->count; i++) {
+        uint32_t corner = trial->fan->corners[i];
+        if (corner_at_site(collapser, corner, trial->target) != NONE)
+            continue;
+        uint32_t index = trial->survivor_count++;
+        trial->survivors[index] = corner;
+        add_facet(&trial->before, collapser, corner, collapser->sites[trial->fan->site].position);
+        add_facet(&trial->after, collapser, corner, collapser->sites[trial->target].position);
+        // A triangle that turns over would show its back, which a one-sided material does not draw.
+        if (vec3_dot(trial->before.facets[index].normal, trial->after.facets[index].normal) < 0)
+            return raise_cost(trial, INFINITY);
+    }
+    return true;
+}
+
+static void add_target_fan(Trial *trial) {
+    Collapser *collapser = trial->collapser;
+    Fan fan;
+    gather_fan(collapser, trial->target, &fan);
+    for (uint32_t i = 0; i < fan.count && trial->after.count < MAX_FACETS; i++)
+        if (corner_at_site(collapser, fan.corners[i], trial->fan->site) == NONE)
+            add_facet(&trial->after, collapser, fan.corners[i], collapser->sites[trial->target].position);
+    trial->widened = true;
+}
+
+// What vanishes may lie close to another piece, as a leaf to the next or a handle to its door.
+static double search_patch(Trial *trial, Vec3 point, uint32_t *index) {
+    const Collapser *collapser = trial->collapser;
+    double nearest = INFINITY;
+    uint32_t found = NONE;
+    for (uint32_t corner = 0; corner < 3 * collapser->patch->triangle_count && nearest > trial->cost; corner += 3) {
+        if (collapser->dead[corner / 3] || corner_at_site(collapser, corner, trial->fan->site) != NONE)
+            continue;
+        Facet facet = facet_from(collapser, corner, site_at(collapser, corner, 0)->position);
+        double distance = facet_distance_squared(&facet, point);
+        found = distance < nearest ? corner : found;
+        nearest = MIN(nearest, distance);
+    }
+    if (found != NONE) {
+        trial->after.count = MIN(trial->after.count, MAX_FACETS - 1);
+        *index = trial->after.count;
+        add_facet(&trial->after, collapser, found, site_at(collapser, found, 0)->position);
+    }
+    return nearest;
+}
+
+// Whether a point of the full mesh stays within the limit. If so, `*index` is its facet in `after`.
+static bool stays_near(Trial *trial, Vec3 point, uint32_t *index) {
+    double distance = nearest_facet(&trial->after, point, trial->cost, index);
+    if (distance > trial->limit && !trial->widened) {
+        add_target_fan(trial);
+        distance = nearest_facet(&trial->after, point, trial->cost, index);
+    }
+    if (distance > trial->limit && trial->survivor_count == 0)
+        distance = search_patch(trial, point, index);
+    return raise_cost(trial, distance);
+}
+
+static bool witnesses_stay_near(Trial *trial) {
+    Collapser *collapser = trial->collapser;
+    uint32_t index = 0;
+    if (!stays_near(trial, collapser->sites[trial->fan->site].position, &index))
+        return false;
+    for (uint32_t i = 0, survivor = 0; i < trial->fan->count; i++) {
+        uint32_t corner = trial->fan->corners[i];
+        bool survives = survivor < trial->survivor_count && trial->survivors[survivor] == corner;
+        for (uint32_t w = collapser->first_witnesses[corner / 3]; w != NONE; w = collapser->next_witnesses[w]) {
+            index = survives ? survivor : index;
+            if (!stays_near(trial, vec3_sub(widen3(collapser->patch->witnesses[w].position), collapser->origin),
+                            &index))
+                return false;
+            collapser->new_homes[w] = trial->after.triangles[index];
+        }
+        survivor += survives;
+    }
+    return true;
+}
+
+// The other direction: new triangles must not reach over a hole or a hollow. This is measured for one step only.
+static bool nothing_is_added(Trial *trial) {
+    const Collapser *collapser = trial->collapser;
+    for (uint32_t i = 0; i < trial->fan->count; i++)
+        if (corner_at_site(collapser, trial->fan->corners[i], trial->target) != NONE)
+            add_facet(&trial->before, collapser, trial->fan->corners[i], collapser->sites[trial->fan->site].position);
+    for (uint32_t i = 0; i < trial->survivor_count; i++) {
+        const Facet *facet = &trial->after.facets[i];
+        Vec3 offsets[] = {vec3_scale(facet->u, 0.5), vec3_scale(facet->v, 0.5),
+                          vec3_scale(vec3_add(facet->u, facet->v), 1.0 / 3)};
+        for (uint32_t k = 0, index = i; k < 3; k++)
+            if (!raise_cost(trial,
+                            nearest_facet(&trial->before, vec3_add(facet->origin, offsets[k]), trial->cost, &index)))
+                return false;
+    }
+    return true;
+}
+
+// A corner that crosses a seam gets some other part of the texture, so its whole triangle may be wrong.
+static bool masks_hold(Trial *trial) {
+    for (uint32_t i = 0; trial->collapser->surface->mesh->uvs && i < trial->survivor_count; i++) {
+        const Facet *facet = &trial->after.facets[i];
+        if (vertex_after_collapse(trial->collapser, trial->fan, trial->survivors[i], trial->target) == NONE &&
+            !raise_cost(trial, MAX(facet->uu, facet->vv) / 4))
+            return false;
+    }
+    return true;
+}
+
+// A limb that is straight at rest still needs its elbow.
+static bool poses_hold(Trial *trial) {
+    const Collapser *collapser = trial->collapser;
+    for (uint32_t pose = 0; pose < collapser->surface->pose_count; pose++) {
+        const vec3 *positions = collapser->surface->poses[pose];
+        Vec3 from = widen3(positions[collapser->sites[trial->fan->site].vertex]);
+        Vec3 to = widen3(positions[collapser->sites[trial->target].vertex]);
+        double nearest = vec3_dot(vec3_sub(from, to), vec3_sub(from, to));
+        for (uint32_t i = 0; i < trial->survivor_count && nearest > trial->cost; i++) {
+            Facet facet = facet_of(to, widen3(positions[site_at(collapser, trial->survivors[i], 1)->vertex]),
+                                   widen3(positions[site_at(collapser, trial->survivors[i], 2)->vertex]));
+            nearest = fmin(nearest, facet_distance_squared(&facet, from));
+        }
+        if (!raise_cost(trial, nearest))
+            return false;
+    }
+    return true;
+}
+
+double collapse_cost(Collapser *collapser, const Fan *fan, uint32_t target, double limit) {
+    Trial trial; // too large to zero each time
+    trial.collapser = collapser;
+    trial.fan = fan;
+    trial.target = target;
+    trial.cost = collapser->worst;
+    trial.limit = limit;
+    trial.before.count = trial.after.count = trial.survivor_count = 0;
+    trial.widened = false;
+    if (place_survivors(&trial) && masks_hold(&trial) && witnesses_stay_near(&trial) && nothing_is_added(&trial))
+        poses_hold(&trial);
+    return trial.cost;
+}

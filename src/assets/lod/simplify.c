@@ -1,0 +1,129 @@
+// Sweeps over a patch's sites, collapsing those that keep it within a limit, and raises the limit until half of the
+// triangles are gone. A view cares for the worst distance alone, so the order within a sweep matters little.
+// meshoptimizer's simplifier is not used: it reports a mean distance, far too low where a thin part collapses, and it
+// stalls on meshes of many open pieces.
+#include "assets/lod/collapse.h"
+#include "base/memory.h"
+
+// Of the squared limit, from one sweep to the next.
+#define LIMIT_GROWTH 1.44
+// No error is smaller than this share of a patch's size, which rounding could hide.
+#define ERROR_FLOOR 1e-6
+
+typedef struct {
+    uint32_t site;
+    double estimate;
+} Target;
+
+typedef struct {
+    double cost;    // collapsing it costs at least this, as its fan now is
+    uint32_t sweep; // the last in which its fan changed
+} Outlook;
+
+typedef struct {
+    Collapser collapser;
+    Outlook *outlooks;
+    uint32_t sweep;
+    double limit;
+} Simplifier;
+
+// The fan's other sites, likeliest first.
+static uint32_t list_targets(const Collapser *collapser, const Fan *fan, Target *targets) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < 2 * fan->count; i++) {
+        uint32_t site = collapser->corner_sites[corner_after(fan->corners[i / 2], 1 + i % 2)];
+        uint32_t place = 0;
+        while (place < count && targets[place].site != site)
+            place++;
+        if (place < count)
+            continue;
+        double estimate =
+            quadric_distance_squared(&collapser->sites[fan->site].quadric, collapser->sites[site].position);
+        for (count++; place > 0 && targets[place - 1].estimate > estimate; place--)
+            targets[place] = targets[place - 1];
+        targets[place] = (Target){site, estimate};
+    }
+    return count;
+}
+
+// Collapses the site if it can. Returns what that would cost at least, if it could not.
+static double try_site(Simplifier *simplifier, uint32_t site) {
+    Collapser *collapser = &simplifier->collapser;
+    Fan fan;
+    if (collapser->sites[site].locked || !gather_fan(collapser, site, &fan))
+        return INFINITY;
+    Target targets[2 * MAX_FAN];
+    uint32_t count = list_targets(collapser, &fan, targets);
+    double least = INFINITY;
+    for (uint32_t i = 0; i < count; i++) {
+        if (targets[i].estimate > simplifier->limit)
+            return MIN(least, targets[i].estimate);
+        double cost = collapse_cost(collapser, &fan, targets[i].site, simplifier->limit);
+        if (cost <= simplifier->limit) {
+            collapse(collapser, &fan, targets[i].site);
+            collapser->worst = MAX(cost, targets[i].estimate);
+            for (uint32_t k = 0; k < count; k++)
+                simplifier->outlooks[targets[k].site] = (Outlook){0, simplifier->sweep};
+            return INFINITY;
+        }
+        least = MIN(least, cost);
+    }
+    return least;
+}
+
+// Neighbours of a collapse wait for the next sweep, which thins the patch evenly. Returns the least cost left.
+static double sweep(Simplifier *simplifier, uint32_t fewest_triangles) {
+    simplifier->sweep++;
+    const Collapser *collapser = &simplifier->collapser;
+    for (uint32_t site = 0; site < collapser->site_count && collapser->live_count > fewest_triangles; site++) {
+        Outlook *outlook = &simplifier->outlooks[site];
+        if (outlook->cost <= simplifier->limit && outlook->sweep != simplifier->sweep)
+            outlook->cost = try_site(simplifier, site);
+    }
+    double least = INFINITY;
+    for (uint32_t site = 0; site < collapser->site_count; site++)
+        least = MIN(least, simplifier->outlooks[site].cost);
+    return least;
+}
+
+// A locked site holds on to about one triangle, so only the others can be halved.
+static uint32_t goal_for(const Collapser *collapser) {
+    uint32_t locked = 0;
+    for (uint32_t site = 0; site < collapser->site_count; site++)
+        locked += collapser->sites[site].locked;
+    uint32_t goal = (collapser->live_count + MIN(locked, collapser->live_count)) / 2;
+    return goal;
+}
+
+static double least_cost(const Collapser *collapser) {
+    double reach = 0;
+    for (uint32_t site = 0; site < collapser->site_count; site++)
+        reach = fmax(reach, vec3_dot(collapser->sites[site].position, collapser->sites[site].position));
+    return reach * ERROR_FLOOR * ERROR_FLOOR;
+}
+
+bool simplify_patch(const WeldedMesh *surface, const bool *locked, Patch *patch, double *error) {
+    uint32_t count_before = patch->triangle_count;
+    Simplifier simplifier = {.collapser = collapser_begin(surface, locked, patch, *error * *error)};
+    Collapser *collapser = &simplifier.collapser;
+    simplifier.outlooks = NEW_ARRAY(Outlook, collapser->site_count);
+    simplifier.limit = collapser->worst = fmax(collapser->worst, least_cost(collapser));
+    uint32_t goal = goal_for(collapser);
+    while (collapser->live_count > goal) {
+        uint32_t before = collapser->live_count;
+        double least = sweep(&simplifier, goal);
+        if (isinf(least))
+            break;
+        // While sweeps still take much, the limit can stay.
+        if (collapser->live_count > goal && (before - collapser->live_count) * 8 < before)
+            simplifier.limit = fmax(simplifier.limit * LIMIT_GROWTH, least);
+    }
+    // What costs nothing more goes too.
+    simplifier.limit = collapser->worst;
+    while (collapser->live_count > goal / 2 && sweep(&simplifier, goal / 2) <= simplifier.limit)
+        ;
+    *error = sqrt(collapser->worst);
+    free(simplifier.outlooks);
+    collapser_finish(collapser);
+    return patch->triangle_count > 0 && patch->triangle_count < count_before;
+}
