@@ -3,7 +3,7 @@ VERSION := 0.1.0
 BUILD := build
 .DEFAULT_GOAL := all
 
-PACKAGES := vulkan libcjson libzstd libxxhash inih stb libwebp
+PACKAGES := vulkan libcjson libzstd libxxhash stb libwebp
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wundef $(if $(WERROR),-Werror)
 OPTIMIZE ?= -O2 -g
 # Contraction would make host results depend on the compiler and the processor.

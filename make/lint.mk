@@ -1,0 +1,33 @@
+# `make lint` checks every file that git knows of, and `make format` rewrites them.
+# `make tidy/src/base/text.c` runs clang-tidy on one file.
+PYTHON ?= /usr/bin/python3
+KNOWN_FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard))
+scripts_for = $(shell awk 'FNR == 1 && /^\#!.*($(1))/ { print FILENAME } { nextfile }' $(KNOWN_FILES))
+C_FILES = $(filter %.c %.h %.cpp,$(KNOWN_FILES))
+SHELL_FILES = $(call scripts_for,bash|\/sh)
+PYTHON_FILES = $(sort $(filter %.py,$(KNOWN_FILES)) $(call scripts_for,python))
+TIDY_TARGETS := $(addprefix tidy/,$(sort $(shell find src tests -name '*.c' -o -name '*.cpp')))
+BLACK = $(PYTHON) -m black --quiet --line-length 120
+
+.PHONY: format lint lint-format lint-shell lint-python $(TIDY_TARGETS)
+lint: lint-format lint-shell lint-python $(TIDY_TARGETS)
+
+format:
+	@clang-format -i $(C_FILES)
+	$(if $(PYTHON_FILES),$(BLACK) $(PYTHON_FILES))
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-shell:
+	shellcheck $(SHELL_FILES)
+
+lint-python:
+	$(if $(PYTHON_FILES),$(BLACK) --check --diff $(PYTHON_FILES))
+	$(if $(PYTHON_FILES),$(PYTHON) -m flake8 --max-line-length 120 --extend-ignore E203 $(PYTHON_FILES))
+	$(if $(PYTHON_FILES),$(PYTHON) -m mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy $(PYTHON_FILES))
+
+# GENERATED is only complete once every fragment has been read.
+.SECONDEXPANSION:
+$(TIDY_TARGETS): tidy/%: $$(GENERATED)
+	@clang-tidy --quiet $* -- $(if $(filter %.c,$*),$(C_FLAGS),$(CXX_FLAGS)) -Itests -fno-caret-diagnostics
