@@ -1,0 +1,140 @@
+#include "support/played.h"
+
+// A triangle on three nodes. "slide" carries the cart, its lamp and its camera 4 m along X in a second, and then
+// holds them for another. "lift" does the same with the gate, and "bend" morphs the flag.
+static int write_level(void **state) {
+    (void)state;
+    static const float data[] = {0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1, 2, 0, 0, 0, 4, 0, 0, 4, 0, 0};
+    scratch_bytes("höhe/level.bin", data, sizeof data);
+    quoted_file(
+        "höhe/level.gltf",
+        "{'asset':{'version':'2.0'},'scenes':[{'nodes':[0,3,4,5]}],'extensionsUsed':['KHR_lights_punctual'],"
+        "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'spot','range':7,'spot':{'outerConeAngle':0.5}}]}},"
+        "'nodes':[{'name':'cart','mesh':0,'children':[1,2]},"
+        "{'name':'lamp','translation':[0,3,0],'extensions':{'KHR_lights_punctual':{'light':0}}},"
+        "{'name':'eye','translation':[0,0,5],'camera':0},{'name':'wall','mesh':0,'translation':[0,0,-9]},"
+        "{'name':'gate','mesh':0},{'name':'flag','mesh':1}],"
+        "'cameras':[{'type':'perspective','perspective':{'yfov':1,'aspectRatio':2,'znear':0.25}}],"
+        "'meshes':[{'name':'tri','primitives':[{'attributes':{'POSITION':0}}]},"
+        "{'primitives':[{'attributes':{'POSITION':0},'targets':[{'POSITION':0}]}]}],"
+        "'animations':[{'name':'slide','samplers':[{'input':1,'output':2}],'channels':[{'sampler':0,'target':{'node':0,"
+        "'path':'translation'}}]},"
+        "{'name':'lift','samplers':[{'input':1,'output':2}],'channels':[{'sampler':0,'target':{'node':4,'path':'"
+        "translation'}}]},"
+        "{'name':'bend','samplers':[{'input':1,'output':1}],'channels':[{'sampler':0,'target':{'node':5,'path':'"
+        "weights'}}]}],"
+        "'buffers':[{'uri':'level.bin','byteLength':84}],'bufferViews':[{'buffer':0,'byteLength':84}],"
+        "'accessors':[{'bufferView':0,'componentType':5126,'type':'VEC3','count':3,'min':[0,0,0],'max':[1,1,0]},"
+        "{'bufferView':0,'byteOffset':36,'componentType':5126,'type':'SCALAR','count':3,'min':[0],'max':[2]},"
+        "{'bufferView':0,'byteOffset':48,'componentType':5126,'type':'VEC3','count':3}]}");
+    return 0;
+}
+
+#define HEADER "{'format':'vsmsim-trace','version':1,'fps':2}\n"
+#define LEVEL(fields) "{'op':'scene','id':'s','file':'höhe/level.gltf'" fields "}"
+#define UPDATE(id, fields) "{'op':'update','id':'" id "'," fields "}"
+
+TEST(nodes_become_instances_lights_and_a_camera) {
+    const Scene *scene = play(HEADER FRAME(0, LEVEL(",'position':[100,0,0],'scale':2,'nanite':false")));
+    assert_int_equal(arrlenu(scene->instances), 4);
+    assert_int_equal(instance_named("s/cart")->mesh, instance_named("s/wall")->mesh);
+    assert_vec3(instance_named("s/wall")->transform.origin, 100, 0, -18);
+    assert_false(instance_named("s/wall")->nanite);
+    assert_string_equal(instance_named("s/wall")->group, "s/tri");
+    const Light *lamp = light_named("s/lamp");
+    assert_true(lamp->type == LIGHT_SPOT && lamp->range == 14 && lamp->cone == 0.5 && !lamp->moved);
+    assert_vec3(lamp->position, 100, 6, 0);
+    assert_true(scene->cameras[0].active && scene->cameras[0].near == 0.5);
+    assert_vec3(scene->cameras[0].position, 100, 0, 10);
+    assert_near(scene->cameras[0].fov, 2 * atan(2 * tan(0.5)), 1e-12);
+}
+
+TEST(every_animation_plays_from_the_frame_of_the_event) {
+    const Scene *scene = play(HEADER FRAME(7, LEVEL("")) "{'frame':20}");
+    assert_int_equal(instance_named("s/flag")->clip, 2);
+    assert_true(instance_named("s/flag")->clip_start == 3.5);
+    play_next();
+    assert_vec3(instance_named("s/cart")->transform.origin, 2, 0, 0);
+    assert_vec3(instance_named("s/gate")->transform.origin, 2, 0, 0);
+    assert_int_equal(instance_named("s/cart")->changes, CHANGE_TRANSFORM);
+    assert_int_equal(arrlenu(scene->changed), 2);
+    assert_true(light_named("s/lamp")->moved);
+    assert_vec3(scene->cameras[0].position, 2, 0, 5);
+    play_next();
+    play_next();
+    assert_int_equal(arrlenu(scene->changed), 0);
+    play_next();
+    assert_vec3(instance_named("s/cart")->transform.origin, 0, 0, 0);
+}
+
+TEST(one_animation_can_be_chosen_and_stopped) {
+    play(HEADER FRAME(0, LEVEL(",'animation':'lift'")) FRAME(2, UPDATE("s", "'animation':null"))
+             FRAME(3, UPDATE("s", "'animation':2")));
+    play_next();
+    assert_vec3(instance_named("s/cart")->transform.origin, 0, 0, 0);
+    assert_int_equal(instance_named("s/flag")->clip, NO_CLIP);
+    play_next();
+    assert_vec3(instance_named("s/gate")->transform.origin, 2, 0, 0);
+    play_next();
+    assert_int_equal(instance_named("s/flag")->changes, CHANGE_DEFORMATION);
+    assert_contains(fault_of(quoted_file("bad", HEADER FRAME(0, LEVEL(",'animation':'lifts'")))), "did you mean lift?");
+}
+
+TEST(the_trace_can_take_the_camera_and_give_it_back) {
+    const Scene *scene = play(HEADER FRAME(0, LEVEL("") ",{'op':'camera','position':[0,50,0]}")
+                                  FRAME(2, "{'op':'camera','id':'s/eye'}"));
+    assert_vec3(play_next()->cameras[0].position, 0, 50, 0);
+    play_next();
+    assert_vec3(scene->cameras[0].position, 4, 0, 5);
+}
+
+TEST(a_scene_moves_and_leaves_as_a_whole) {
+    const Scene *scene = play(HEADER FRAME(0, LEVEL("") "," BOX_MESH)
+                                  FRAME(1, "{'op':'remove','id':'s/cart'},{'op':'add','id':'s/"
+                                           "cart','mesh':'box'},{'op':'move','ids':['s'],'positions':[0,1,0]}")
+                                      FRAME(2, "{'op':'remove','id':'s'}") FRAME(3, LEVEL("")));
+    play_next();
+    assert_vec3(instance_named("s/wall")->transform.origin, 0, 1, -9);
+    assert_vec3(instance_named("s/cart")->transform.origin, 0, 0, 0);
+    assert_vec3(light_named("s/lamp")->position, 2, 4, 0);
+    play_next();
+    assert_int_equal(arrlenu(scene->changed), 3);
+    assert_true(instance_named("s/cart")->alive && arrlenu(scene->lights) == 0 && !scene->meshes[0].mesh);
+    Error error;
+    assert_int_equal(playback_next(playing(), &error), STEP_FAILED);
+    assert_contains(error.message, ":5: the id \"s/cart\" is already in use");
+}
+
+TEST(a_file_keeps_its_units_and_axes_in_another_space) {
+    play("{'format':'vsmsim-trace','version':1,'space':'unreal'}\n" FRAME(
+        0, "{'op':'scene','id':'s','file':'höhe\\\\level.gltf','position':[0,0,100]}"));
+    assert_vec3(affine_point(&instance_named("s/wall")->transform, (Vec3){1, 1, 0}), 1, 2, -9);
+}
+
+TEST(a_mesh_clip_is_named_or_numbered_and_restarts_only_when_it_changes) {
+    play(HEADER FRAME(
+        2, "{'op':'mesh','id':'m','file':'höhe/level.gltf'},{'op':'add','id':'a','mesh':'m','animation':'lift'}")
+             FRAME(3, UPDATE("a", "'animation':1"))
+                 FRAME(4, UPDATE("a", "'animation':'slide'")) "{'frame':4,'time':9}\n" FRAME(
+                     5, UPDATE("a", "'animation':null")));
+    const Instance *a = instance_named("a");
+    play_next();
+    assert_true(a->clip == 1 && a->clip_start == 1 && a->changes == 0);
+    play_next();
+    assert_true(a->clip == 0 && a->clip_start == 9 && a->changes == CHANGE_DEFORMATION);
+    play_next();
+    assert_true(a->clip == NO_CLIP && a->changes == CHANGE_DEFORMATION);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nodes_become_instances_lights_and_a_camera),
+        cmocka_unit_test(every_animation_plays_from_the_frame_of_the_event),
+        cmocka_unit_test(one_animation_can_be_chosen_and_stopped),
+        cmocka_unit_test(the_trace_can_take_the_camera_and_give_it_back),
+        cmocka_unit_test(a_scene_moves_and_leaves_as_a_whole),
+        cmocka_unit_test(a_file_keeps_its_units_and_axes_in_another_space),
+        cmocka_unit_test(a_mesh_clip_is_named_or_numbered_and_restarts_only_when_it_changes),
+    };
+    return cmocka_run_group_tests(tests, write_level, NULL);
+}
