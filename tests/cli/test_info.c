@@ -44,9 +44,11 @@ TEST(faults_end_with_status_2) {
     assert_lacks(outcome.err, "\x1b");
 }
 
-static void check_corner(const cJSON *info, const char *key, char *expected) {
-    for (int axis = 0; expected && *expected && axis < 3; axis++) {
-        double value = strtod(strsep(&expected, ","), NULL);
+static void check_corner(const cJSON *info, const char *key, const char *expected) {
+    for (int axis = 0; strcmp(expected, "-") != 0 && axis < 3; axis++) {
+        char *end;
+        double value = strtod(expected, &end);
+        expected = end + (*end == ',');
         assert_near(number_at(info, textf("bounds.%s.%d", key, axis)), value, 2e-4 + 1e-4 * fabs(value));
     }
 }
@@ -64,8 +66,8 @@ TEST(real_files_agree_with_another_reader) {
         for (size_t i = 0; i < COUNT_OF(files); i++) {
             const cJSON *info = vsmsim_json("info '%s'", files[i]);
             assert_near(number_at(info, "triangles"), triangles, 0);
-            check_corner(info, "min", min ? (char *)textf("%s", min) : NULL);
-            check_corner(info, "max", max ? (char *)textf("%s", max) : NULL);
+            check_corner(info, "min", min);
+            check_corner(info, "max", max);
         }
     }
 }
