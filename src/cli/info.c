@@ -5,8 +5,8 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/table.h"
+#include "scene/census.h"
 #include "scene/playback.h"
-#include "scene/survey.h"
 #include "settings/layers.h"
 #include "trace/event.h"
 
@@ -74,13 +74,13 @@ static void add_bounds(Facts *facts, Box bounds) {
     }
 }
 
-static void add_contents(Facts *facts, const Survey *survey) {
-    add_number(facts, "triangles", (double)survey->triangles);
-    add_number(facts, "instances", (double)survey->instances);
-    add_number(facts, "meshes", (double)survey->meshes);
-    add_number(facts, "lights", (double)survey->lights);
-    add_number(facts, "cameras", (double)survey->cameras);
-    add_bounds(facts, survey->bounds);
+static void add_contents(Facts *facts, const Census *census) {
+    add_number(facts, "triangles", (double)census->triangles);
+    add_number(facts, "instances", (double)census->instances);
+    add_number(facts, "meshes", (double)census->meshes);
+    add_number(facts, "lights", (double)census->lights);
+    add_number(facts, "cameras", (double)census->cameras);
+    add_bounds(facts, census->bounds);
 }
 
 static void add_animations(Facts *facts, const Gltf *gltf) {
@@ -101,17 +101,17 @@ static void add_animations(Facts *facts, const Gltf *gltf) {
 }
 
 static void print_gltf(const Arguments *arguments, const Gltf *gltf, const GltfSummary *summary) {
-    Survey survey = {.triangles = summary->triangles,
+    Census census = {.triangles = summary->triangles,
                      .instances = summary->instances,
                      .meshes = gltf->mesh_count,
                      .bounds = summary->bounds};
     for (uint32_t i = 0; i < gltf->node_count; i++) {
-        survey.lights += gltf->nodes[i].light != NULL;
-        survey.cameras += gltf->nodes[i].camera != NULL;
+        census.lights += gltf->nodes[i].light != NULL;
+        census.cameras += gltf->nodes[i].camera != NULL;
     }
     Facts facts = begin_facts(arguments);
     add_text(&facts, "format", "gltf");
-    add_contents(&facts, &survey);
+    add_contents(&facts, &census);
     add_animations(&facts, gltf);
     end_facts(&facts);
 }
@@ -128,7 +128,7 @@ static bool describe_gltf(const Arguments *arguments, Error *error) {
     return ok;
 }
 
-static void print_trace(const Arguments *arguments, const Playback *playback, const Survey *survey) {
+static void print_trace(const Arguments *arguments, const Playback *playback, const Census *census) {
     const TraceHeader *header = playback_header(playback);
     Facts facts = begin_facts(arguments);
     add_text(&facts, "format", "vsmsim-trace");
@@ -138,10 +138,10 @@ static void print_trace(const Arguments *arguments, const Playback *playback, co
     else
         table_cell(add_row(&facts, "resolution"), "%ux%u", header->resolution[0], header->resolution[1]);
     add_number(&facts, "fps", header->fps);
-    add_number(&facts, "frames", (double)survey->frames);
-    add_number(&facts, "first_frame", (double)survey->first_frame);
-    add_number(&facts, "seconds", survey->frames ? survey->last_time - survey->first_time + 1 / header->fps : 0);
-    add_contents(&facts, survey);
+    add_number(&facts, "frames", (double)census->frames);
+    add_number(&facts, "first_frame", (double)census->first_frame);
+    add_number(&facts, "seconds", census->frames ? census->last_time - census->first_time + 1 / header->fps : 0);
+    add_contents(&facts, census);
     end_facts(&facts);
 }
 
@@ -155,15 +155,15 @@ static bool check_settings(const Playback *playback, SettingLayers *layers, Erro
     return true;
 }
 
-static bool survey_trace(Playback *playback, Survey *survey, Error *error) {
+static bool census_trace(Playback *playback, Census *census, Error *error) {
     SettingLayers layers = {0};
     Progress progress = progress_begin("frames");
     Step step = STEP_FRAME;
     while (step == STEP_FRAME) {
         step = check_settings(playback, &layers, error) ? playback_next(playback, error) : STEP_FAILED;
         if (step == STEP_FRAME)
-            survey_add_frame(survey, playback_scene(playback));
-        progress_update(&progress, survey->frames, playback_progress(playback));
+            census_add_frame(census, playback_scene(playback));
+        progress_update(&progress, census->frames, playback_progress(playback));
     }
     progress_end(&progress);
     setting_layers_free(&layers);
@@ -175,11 +175,11 @@ static bool describe_trace(const Arguments *arguments, Error *error) {
         playback_open(&(PlaybackOptions){.path = arguments->operands[0], .without_clusters = true}, error);
     if (!playback)
         return false;
-    Survey survey = {.bounds = BOX_EMPTY};
-    bool ok = survey_trace(playback, &survey, error);
+    Census census = {.bounds = BOX_EMPTY};
+    bool ok = census_trace(playback, &census, error);
     if (ok)
-        print_trace(arguments, playback, &survey);
-    survey_free(&survey);
+        print_trace(arguments, playback, &census);
+    census_free(&census);
     playback_close(playback);
     return ok;
 }

@@ -15,8 +15,8 @@ typedef struct {
 
     uint64_t living_triangles, living_instances;
     uint32_t *slot_triangles;
-} Survey;
+} Census;
 
 // Call it for every frame, in order.
-void survey_add_frame(Survey *survey, const Scene *scene);
-void survey_free(Survey *survey);
+void census_add_frame(Census *census, const Scene *scene);
+void census_free(Census *census);
