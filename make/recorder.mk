@@ -36,7 +36,7 @@ bench-recorder: recorder
 	$(RECORDER)/bench $(RECORDER)/bench.jsonl.zst
 
 # The example, built as C and as C++ through pkg-config, must write the same valid trace.
-test: test-recorder-example
+test: test-recorder-example check-mingw
 test-recorder-example: recorder $(BUILD)/vsmsim
 	$(CC) -std=c99 $(RECORDER_WARNINGS) examples/record.c $(RECORDER_USE) -o $(RECORDER)/record
 	$(CXX) -std=c++11 $(RECORDER_WARNINGS) -x c++ examples/record.c -x none $(RECORDER_USE) -o $(RECORDER)/record++

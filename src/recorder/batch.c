@@ -4,18 +4,6 @@
 
 #include <stdlib.h>
 
-// JSON text never holds this byte. A NumberRun and its values follow it.
-#define RUN_MARKER '\0'
-
-typedef struct {
-    uint64_t count;
-    uint64_t type;
-} NumberRun;
-
-static size_t size_of_number(NumberType type) {
-    return type == NUMBERS_FLOAT || type == NUMBERS_UINT32 ? 4 : 8;
-}
-
 bool vsmtrace_batch_grow(Batch *batch, size_t extra) {
     size_t capacity = 2 * batch->length + extra + 4096;
     char *bytes = extra < SIZE_MAX / 4 ? realloc(batch->bytes, capacity) : NULL;
@@ -49,14 +37,6 @@ void vsmtrace_batch_put_string(Batch *batch, const char *text) {
     }
     *end++ = '"';
     batch->length = (size_t)(end - batch->bytes);
-}
-
-void vsmtrace_batch_put_numbers(Batch *batch, NumberType type, const void *values, size_t count) {
-    if (count > 0) {
-        batch_put(batch, &(char){RUN_MARKER}, 1);
-        batch_put(batch, &(NumberRun){count, type}, sizeof(NumberRun));
-        batch_put(batch, values, count * size_of_number(type));
-    }
 }
 
 // `bytes` may be unaligned.

@@ -77,9 +77,6 @@ static THREAD_RESULT write_queue(void *argument) {
 
 static int free_sink(Sink *sink) {
     int error = sink->error;
-    if (sink->file && sink->file != stdout && fclose(sink->file) != 0 && !error) {
-        error = errno;
-    }
     for (Batch *batch = sink->spare, *next; batch; batch = next) {
         next = batch->next;
         free(batch->bytes);
@@ -92,9 +89,8 @@ static int free_sink(Sink *sink) {
     return error;
 }
 
-static int start_sink(Sink *sink, const char *path) {
-    const char *extension = strrchr(path, '.');
-    if (extension && strcmp(extension, ".zst") == 0) {
+static int start_sink(Sink *sink, bool compressed) {
+    if (compressed) {
         sink->compressor = ZSTD_createCCtx();
         if (!sink->compressor) {
             return ENOMEM;
@@ -102,23 +98,17 @@ static int start_sink(Sink *sink, const char *path) {
         ZSTD_CCtx_setParameter(sink->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
         ZSTD_CCtx_setParameter(sink->compressor, ZSTD_c_checksumFlag, 1);
     }
-    if (strcmp(path, "-") == 0) {
-        sink->file = stdout;
-    } else if ((sink->file = create_file(path)) != NULL) {
-        setvbuf(sink->file, NULL, _IONBF, 0); // a buffer would split a batch into several writes
-    } else {
-        return errno;
-    }
     return worker_start(&sink->worker, write_queue, sink);
 }
 
-Sink *vsmtrace_sink_open(const char *path, size_t queue_bytes) {
+Sink *vsmtrace_sink_open(FILE *stream, bool compressed, size_t queue_bytes) {
     Sink *sink = calloc(1, sizeof *sink);
     if (!sink) {
         return NULL;
     }
+    sink->file = stream;
     sink->queue_limit = queue_bytes;
-    int error = start_sink(sink, path);
+    int error = start_sink(sink, compressed);
     if (error) {
         free_sink(sink);
         errno = error;

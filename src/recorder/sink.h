@@ -4,10 +4,12 @@
 
 #include "batch.h"
 
+#include <stdio.h>
+
 typedef struct Sink Sink;
 
 // NULL with errno set on failure.
-Sink *vsmtrace_sink_open(const char *path, size_t queue_bytes);
+Sink *vsmtrace_sink_open(FILE *stream, bool compressed, size_t queue_bytes);
 // Takes the batch's content, and leaves it empty. Waits only while the queue is full.
 void vsmtrace_sink_submit(Sink *sink, Batch *batch);
 // Waits until every batch is written.

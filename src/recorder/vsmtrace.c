@@ -1,6 +1,7 @@
 #include "vsmtrace.h"
 
 #include "decimal.h"
+#include "platform.h"
 #include "sink.h"
 
 #include <errno.h>
@@ -18,6 +19,7 @@ typedef enum { OPEN_NOTHING, OPEN_LINE, OPEN_EVENT, OPEN_OBJECT } Nesting;
 
 struct VsmTrace {
     Sink *sink;
+    FILE *own_file; // NULL for the caller's stream
     Batch batch;
     Nesting open;
     bool object_is_empty;
@@ -48,18 +50,18 @@ static bool all_finite(const double *values, size_t count) {
     return overflow >> 63 == 0;
 }
 
-static inline void put(VsmTrace *trace, const char *json) {
+HOT_PATH void put(VsmTrace *trace, const char *json) {
     batch_put_json(&trace->batch, json);
 }
 
-static void put_array(VsmTrace *trace, NumberType type, const void *values, size_t count) {
+HOT_PATH void put_array(VsmTrace *trace, NumberType type, const void *values, size_t count) {
     put(trace, "[");
-    vsmtrace_batch_put_numbers(&trace->batch, type, values, count);
+    batch_put_numbers(&trace->batch, type, values, count);
     put(trace, "]");
 }
 
 static void put_double(VsmTrace *trace, double value) {
-    vsmtrace_batch_put_numbers(&trace->batch, NUMBERS_DOUBLE, &value, 1);
+    batch_put_numbers(&trace->batch, NUMBERS_DOUBLE, &value, 1);
 }
 
 static void close_to(VsmTrace *trace, Nesting level) {
@@ -110,15 +112,17 @@ static void put_header(VsmTrace *trace, const VsmTraceOptions *options) {
     put(trace, "}\n");
 }
 
-VsmTrace *vsmtrace_open(const char *path, const VsmTraceOptions *options) {
+VsmTrace *vsmtrace_open_stream(FILE *stream, bool compressed, const VsmTraceOptions *options) {
     static const VsmTraceOptions defaults = {0};
     options = options ? options : &defaults;
-    if (!path || (unsigned)options->space > VSMTRACE_SPACE_UNITY || !all_finite(&options->fps, 1) || options->fps < 0) {
+    if (!stream || (unsigned)options->space > VSMTRACE_SPACE_UNITY || !all_finite(&options->fps, 1) ||
+        options->fps < 0) {
         errno = EINVAL;
         return NULL;
     }
     VsmTrace *trace = calloc(1, sizeof *trace);
-    Sink *sink = trace ? vsmtrace_sink_open(path, options->queue_bytes ? options->queue_bytes : 256 << 20) : NULL;
+    size_t queue_bytes = options->queue_bytes ? options->queue_bytes : (size_t)256 << 20;
+    Sink *sink = trace ? vsmtrace_sink_open(stream, compressed, queue_bytes) : NULL;
     if (!sink) {
         free(trace);
         return NULL;
@@ -126,6 +130,25 @@ VsmTrace *vsmtrace_open(const char *path, const VsmTraceOptions *options) {
     *trace = (VsmTrace){.sink = sink, .time = NAN, .flush_frames = options->flush_frames ? options->flush_frames : 60};
     put_header(trace, options);
     submit(trace);
+    return trace;
+}
+
+VsmTrace *vsmtrace_open(const char *path, const VsmTraceOptions *options) {
+    errno = EINVAL;
+    FILE *file = path ? create_file(path) : NULL;
+    if (!file) {
+        return NULL;
+    }
+    setvbuf(file, NULL, _IONBF, 0); // a buffer would split a batch into several writes
+    const char *extension = strrchr(path, '.');
+    VsmTrace *trace = vsmtrace_open_stream(file, extension && strcmp(extension, ".zst") == 0, options);
+    if (!trace) {
+        int cause = errno;
+        fclose(file);
+        errno = cause;
+        return NULL;
+    }
+    trace->own_file = file;
     return trace;
 }
 
@@ -155,6 +178,9 @@ bool vsmtrace_close(VsmTrace *trace) {
     }
     submit(trace);
     bool succeeded = vsmtrace_sink_close(trace->sink) == 0 && !trace->error[0];
+    if (trace->own_file && fclose(trace->own_file) != 0) {
+        succeeded = false;
+    }
     free(trace->batch.bytes);
     free(trace);
     return succeeded;
@@ -202,7 +228,7 @@ VsmTraceId vsmtrace_id(uint64_t number) {
 }
 
 // Starts an event, or refuses it and its fields.
-static bool start_event(VsmTrace *trace, const char *op, bool arguments_given) {
+HOT_PATH bool start_event(VsmTrace *trace, const char *op, bool arguments_given) {
     if (!trace) {
         return false;
     }
@@ -228,7 +254,8 @@ static bool start_event(VsmTrace *trace, const char *op, bool arguments_given) {
     return true;
 }
 
-static bool start_field(VsmTrace *trace, const char *name) {
+// Writes what comes before the name, or refuses the field.
+HOT_PATH bool admit_field(VsmTrace *trace, const char *name) {
     if (!trace || trace->skipping_event) {
         return false;
     }
@@ -240,27 +267,51 @@ static bool start_field(VsmTrace *trace, const char *name) {
         put(trace, ",");
     }
     trace->object_is_empty = false;
+    return true;
+}
+
+static bool start_field(VsmTrace *trace, const char *name) {
+    if (!admit_field(trace, name)) {
+        return false;
+    }
     vsmtrace_batch_put_string(&trace->batch, name);
     put(trace, ":");
     return true;
 }
 
-static bool start_number_field(VsmTrace *trace, const char *name, const double *values, size_t count) {
+// For this file's own names, which need no escapes and so compile to a few stores.
+HOT_PATH bool start_own_field(VsmTrace *trace, const char *name) {
+    if (!admit_field(trace, name)) {
+        return false;
+    }
+    put(trace, "\"");
+    put(trace, name);
+    put(trace, "\":");
+    return true;
+}
+
+HOT_PATH bool admit_numbers(VsmTrace *trace, const char *name, const double *values, size_t count) {
     if (trace && !(values && all_finite(values, count))) {
         complain(trace, name, "not a finite number");
         return false;
     }
-    return start_field(trace, name);
+    return true;
+}
+
+HOT_PATH void put_own_numbers(VsmTrace *trace, const char *name, const double *values, size_t count) {
+    if (admit_numbers(trace, name, values, count) && start_own_field(trace, name)) {
+        put_array(trace, NUMBERS_DOUBLE, values, count);
+    }
 }
 
 void vsmtrace_numbers(VsmTrace *trace, const char *name, const double *values, size_t count) {
-    if (start_number_field(trace, name, values, count)) {
+    if (admit_numbers(trace, name, values, count) && start_field(trace, name)) {
         put_array(trace, NUMBERS_DOUBLE, values, count);
     }
 }
 
 void vsmtrace_number(VsmTrace *trace, const char *name, double value) {
-    if (start_number_field(trace, name, &value, 1)) {
+    if (admit_numbers(trace, name, &value, 1) && start_field(trace, name)) {
         put_double(trace, value);
     }
 }
@@ -270,11 +321,11 @@ void vsmtrace_vector(VsmTrace *trace, const char *name, double x, double y, doub
 }
 
 void vsmtrace_position(VsmTrace *trace, double x, double y, double z) {
-    vsmtrace_vector(trace, "position", x, y, z);
+    put_own_numbers(trace, "position", (double[]){x, y, z}, 3);
 }
 
 void vsmtrace_rotation(VsmTrace *trace, double x, double y, double z, double w) {
-    vsmtrace_numbers(trace, "rotation", (double[]){x, y, z, w}, 4);
+    put_own_numbers(trace, "rotation", (double[]){x, y, z, w}, 4);
 }
 
 void vsmtrace_flag(VsmTrace *trace, const char *name, bool value) {
@@ -309,9 +360,10 @@ void vsmtrace_end_object(VsmTrace *trace) {
     }
 }
 
-static void event_with_text(VsmTrace *trace, const char *op, const char *name, const char *text) {
-    start_event(trace, op, text != NULL);
-    vsmtrace_text(trace, name, text);
+HOT_PATH void event_with_text(VsmTrace *trace, const char *op, const char *name, const char *text) {
+    if (start_event(trace, op, text != NULL) && start_own_field(trace, name)) {
+        vsmtrace_batch_put_string(&trace->batch, text);
+    }
 }
 
 static void event_with_id_and_text(VsmTrace *trace, const char *op, const char *id, const char *name,

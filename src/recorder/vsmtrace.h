@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -31,9 +32,10 @@ typedef struct {
     size_t queue_bytes;     // 256 MiB: with this much still to be written, the caller waits for the disk
 } VsmTraceOptions;
 
-// A path that ends in ".zst" is compressed, and "-" is standard output. `options` may be NULL.
-// On failure the result is NULL and errno has the cause.
+// A path that ends in ".zst" is compressed. `options` may be NULL. On failure the result is NULL, and errno says why.
 VsmTrace *vsmtrace_open(const char *path, const VsmTraceOptions *options);
+// The same for a binary stream, such as a pipe. It stays open, and is the trace's alone until vsmtrace_close().
+VsmTrace *vsmtrace_open_stream(FILE *stream, bool compressed, const VsmTraceOptions *options);
 // Waits until the operating system has all that was recorded, which then outlives a crash of this process.
 // Ends the current event. False if vsmtrace_error() has something to say.
 bool vsmtrace_flush(VsmTrace *trace);
