@@ -116,18 +116,9 @@ double track_number(const Track *track, uint32_t component, double time) {
     return number_at(track, cursor_at(track, time), component);
 }
 
-static double dot4(Quat a, Quat b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
-}
-
-Quat unit_or_identity(Quat q) {
-    double length = sqrt(dot4(q, q));
-    return length == 0 ? (Quat){0, 0, 0, 1} : (Quat){q.x / length, q.y / length, q.z / length, q.w / length};
-}
-
 static Quat numbers_as_rotation(const Track *track, Cursor cursor) {
-    return unit_or_identity((Quat){number_at(track, cursor, 0), number_at(track, cursor, 1),
-                                   number_at(track, cursor, 2), number_at(track, cursor, 3)});
+    return quat_normalize((Quat){number_at(track, cursor, 0), number_at(track, cursor, 1), number_at(track, cursor, 2),
+                                 number_at(track, cursor, 3)});
 }
 
 static Quat rotation_at(const Track *track, Cursor cursor) {
@@ -135,17 +126,7 @@ static Quat rotation_at(const Track *track, Cursor cursor) {
         return numbers_as_rotation(track, cursor);
     Quat a = numbers_as_rotation(track, (Cursor){.key = cursor.key});
     Quat b = numbers_as_rotation(track, (Cursor){.key = cursor.key + 1});
-    double cosine = dot4(a, b);
-    double from = 1 - cursor.fraction;
-    double to = cursor.fraction;
-    if (fabs(cosine) < 1 - 1e-9) {
-        double angle = exact_atan2(sqrt(1 - cosine * cosine), fabs(cosine));
-        from = exact_sin(angle * from);
-        to = exact_sin(angle * to);
-    }
-    to = cosine < 0 ? -to : to;
-    return unit_or_identity(
-        (Quat){a.x * from + b.x * to, a.y * from + b.y * to, a.z * from + b.z * to, a.w * from + b.w * to});
+    return quat_slerp(a, b, cursor.fraction);
 }
 
 static Vec3 vector_or(const Track *track, double time, Vec3 rest) {
@@ -196,14 +177,15 @@ Range track_range(const Track *track, uint32_t component, double start, double e
 // The least cosine between `reference` and the quaternions that span a part of one segment.
 static double least_cosine(const Track *track, Cursor from, Cursor to, Quat reference) {
     if (track->interpolation != INTERPOLATION_CUBIC)
-        return fmin(fabs(dot4(reference, rotation_at(track, from))), fabs(dot4(reference, rotation_at(track, to))));
+        return fmin(fabs(quat_dot(reference, rotation_at(track, from))),
+                    fabs(quat_dot(reference, rotation_at(track, to))));
     Hull hulls[4];
     for (uint32_t component = 0; component < 4; component++)
         hulls[component] = hull_between(track, from, to, component);
     double least = 1;
     for (int i = 0; i < 4; i++) {
         Quat control = {hulls[0].at[i], hulls[1].at[i], hulls[2].at[i], hulls[3].at[i]};
-        least = fmin(least, dot4(reference, unit_or_identity(control)));
+        least = fmin(least, quat_dot(reference, quat_normalize(control)));
     }
     return least;
 }

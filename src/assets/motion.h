@@ -56,9 +56,6 @@ bool motion_moves_node(const MotionNode *node, uint32_t animation);
 NodePose motion_node_pose(const MotionNode *node, uint32_t animation, double time);
 Affine motion_local(const MotionNode *node, uint32_t animation, double time);
 
-// Scaled to unit length; no rotation if it has none.
-Quat unit_or_identity(Quat q);
-
 // One number of a track that is not a rotation.
 double track_number(const Track *track, uint32_t component, double time);
 Range track_range(const Track *track, uint32_t component, double start, double end);

@@ -93,3 +93,12 @@ char *path_beside(const char *referrer, const char *name) {
         return copy_text(name);
     return format_text("%.*s%s", (int)(slash + 1 - referrer), referrer, name);
 }
+
+char *path_from_trace(const char *trace, const char *name) {
+    char *portable = copy_text(name);
+    for (char *c = portable; (c = strchr(c, '\\'));)
+        *c = '/';
+    char *path = path_beside(trace, portable);
+    free(portable);
+    return path;
+}

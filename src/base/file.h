@@ -21,3 +21,5 @@ bool file_write_atomic(const char *path, const void *data, size_t size, Error *e
 bool folder_create(const char *path, Error *error);
 // Where `name` leads when the file at `referrer` mentions it. The caller frees the result.
 char *path_beside(const char *referrer, const char *name);
+// The same for a trace, which may have been recorded on Windows with backslashes between folders.
+char *path_from_trace(const char *trace, const char *name);

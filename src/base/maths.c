@@ -2,6 +2,25 @@
 
 #define LN2 0.69314718055994530942
 
+Quat quat_normalize(Quat q) {
+    double length = sqrt(quat_dot(q, q));
+    return length == 0 ? (Quat){0, 0, 0, 1} : (Quat){q.x / length, q.y / length, q.z / length, q.w / length};
+}
+
+Quat quat_slerp(Quat a, Quat b, double fraction) {
+    double cosine = quat_dot(a, b);
+    double from = 1 - fraction;
+    double to = fraction;
+    if (fabs(cosine) < 1 - 1e-9) {
+        double angle = exact_atan2(sqrt(1 - cosine * cosine), fabs(cosine));
+        from = exact_sin(angle * from);
+        to = exact_sin(angle * to);
+    }
+    to = cosine < 0 ? -to : to;
+    return quat_normalize(
+        (Quat){a.x * from + b.x * to, a.y * from + b.y * to, a.z * from + b.z * to, a.w * from + b.w * to});
+}
+
 Affine affine_from_parts(Vec3 position, Quat rotation, Vec3 scale) {
     double x = rotation.x, y = rotation.y, z = rotation.z, w = rotation.w;
     Vec3 right = {1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)};

@@ -106,6 +106,15 @@ static inline Vec3 box_extent(Box box) {
     return vec3_scale(vec3_sub(box.max, box.min), 0.5);
 }
 
+static inline double quat_dot(Quat a, Quat b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+}
+
+// Scaled to unit length; no rotation if it has none.
+Quat quat_normalize(Quat q);
+// The short way from `a` to `b`, at an even pace.
+Quat quat_slerp(Quat a, Quat b, double fraction);
+
 // `rotation` has unit length.
 Affine affine_from_parts(Vec3 position, Quat rotation, Vec3 scale);
 // Applies `inner` first.

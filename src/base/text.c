@@ -32,6 +32,17 @@ bool text_to_number(const char *text, double *number) {
     return end != text && *end == '\0' && isfinite(*number) && !strpbrk(text, "xX");
 }
 
+bool text_to_bool(const char *text, bool *value) {
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1", "n", "y", "0.0", "1.0"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strcasecmp(text, words[i]) == 0) {
+            *value = i % 2;
+            return true;
+        }
+    }
+    return false;
+}
+
 NumberText number_text(double number) {
     NumberText result;
     for (int digits = 15; digits <= 17; digits++) {
@@ -80,6 +91,14 @@ static size_t decode(const unsigned char *text, unsigned *code) {
     }
     bool surrogate = *code >= 0xD800 && *code < 0xE000;
     return *code < least[length] || *code > 0x10FFFF || surrogate ? 0 : length;
+}
+
+bool text_is_utf8(const char *text) {
+    unsigned code;
+    for (size_t length = 0; *text; text += length)
+        if ((length = decode((const unsigned char *)text, &code)) == 0)
+            return false;
+    return true;
 }
 
 // False if the character needs no escape.

@@ -11,6 +11,10 @@ bool text_ends_with(const char *text, const char *suffix);
 // Cuts white space off both ends, in place.
 char *text_trim(char *text);
 
+bool text_is_utf8(const char *text);
+
+// True, false, yes, no, on, off, 1 or 0, in any case.
+bool text_to_bool(const char *text, bool *value);
 // The whole text must be one finite decimal number.
 bool text_to_number(const char *text, double *number);
 

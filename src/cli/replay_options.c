@@ -2,10 +2,9 @@
 
 #include "base/memory.h"
 #include "settings/unreal_config.h"
+#include "trace/limits.h"
 
 #include <string.h>
-
-enum { MAX_RESOLUTION = 16384 };
 
 const Option setting_options[] = {
     {"set", OPTION_TEXT, "NAME=VALUE", .help = "Assign a setting; repeatable. `vsmsim settings` lists them"},
@@ -60,7 +59,7 @@ bool setting_options_parse(const Arguments *arguments, SettingLayers *layers, Er
     return ok;
 }
 
-static bool parse_resolution(const char *text, uint32_t resolution[2], Error *error) {
+bool parse_resolution(const char *text, uint32_t resolution[2], Error *error) {
     char *end = NULL;
     long width = strtol(text, &end, 10);
     long height = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;

@@ -26,3 +26,6 @@ typedef struct {
 bool setting_options_parse(const Arguments *arguments, SettingLayers *layers, Error *error);
 bool replay_options_parse(const Arguments *arguments, ReplayOptions *options, Error *error);
 void replay_options_free(ReplayOptions *options);
+
+// Reads WxH.
+bool parse_resolution(const char *text, uint32_t resolution[2], Error *error);

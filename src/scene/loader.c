@@ -32,16 +32,6 @@ static Mesh *load_inline_mesh(const ArrayFields *arrays, Space space, Error *err
     return mesh;
 }
 
-// A trace recorded on Windows separates folders with backslashes.
-static char *resolve_path(const Loader *loader, const char *file) {
-    char *portable = copy_text(file);
-    for (char *c = portable; (c = strchr(c, '\\'));)
-        *c = '/';
-    char *path = path_beside(loader->trace_path, portable);
-    free(portable);
-    return path;
-}
-
 static bool keep_mesh(Load *load, Mesh *mesh) {
     arrput(load->meshes, mesh);
     return mesh != NULL;
@@ -60,7 +50,7 @@ static void run_load(void *context, size_t index) {
     Load *load = &loader->loads[index];
     const Event *event = load->event;
     if (event->given & BIT(FILE)) {
-        char *path = resolve_path(loader, event->file);
+        char *path = path_from_trace(loader->trace_path, event->file);
         load->ok = event->op == OP_SCENE ? load_scene(load, path) : keep_mesh(load, mesh_from_gltf(path, &load->error));
         free(path);
     } else if (event->given & BIT(SHAPE)) {

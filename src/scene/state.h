@@ -7,8 +7,6 @@
 #include "scene/pose.h"
 #include "scene/scene.h"
 
-#define DEFAULT_RANGE 10 // metres
-
 typedef struct {
     char *id;
     uint32_t users;

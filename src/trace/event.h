@@ -78,6 +78,9 @@ typedef struct {
     double focus, blur;
 } DofFields;
 
+// By value, then NULL.
+extern const char *const INVALIDATION_NAMES[], *const SURFACE_NAMES[];
+
 // Choices such as `surface` hold the values of the enums in scene/scene.h and assets/mesh.h.
 typedef struct {
     Id mesh;

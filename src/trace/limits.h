@@ -27,6 +27,7 @@
 #define MIN_FOV_DEGREES 0.001
 #define MAX_FOV_DEGREES 179
 #define MIN_NEAR 0.001
+#define DEFAULT_RANGE 10
 #define MIN_RANGE 0.01
 #define MAX_RANGE 1e5
 #define MIN_CONE_DEGREES 0.001

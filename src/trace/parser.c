@@ -11,9 +11,9 @@ static const char *const OP_NAMES[] = {"mesh",  "scene",  "add", "update", "move
                                        "light", "camera", "set", "mark",   NULL};
 static const char *const SHAPE_NAMES[] = {"box", "plane", "sphere", NULL};
 static const char *const LIGHT_TYPE_NAMES[] = {"directional", "spot", "point", "rect", NULL};
-static const char *const INVALIDATION_NAMES[] = {"auto", "always", "rigid", "static", NULL};
-static const char *const SURFACE_NAMES[] = {"opaque",      "unlit", "subsurface",   "water",
-                                            "translucent", "hair",  "first_person", NULL};
+const char *const INVALIDATION_NAMES[] = {"auto", "always", "rigid", "static", NULL};
+const char *const SURFACE_NAMES[] = {"opaque",      "unlit", "subsurface",   "water",
+                                     "translucent", "hair",  "first_person", NULL};
 
 static FieldReader read_wind, read_dof, read_events;
 

@@ -24,7 +24,7 @@ static MotionNode read_transform(Model *model, const cJSON *json) {
     field_numbers(model, json, "translation", t, 3);
     field_numbers(model, json, "rotation", r, 4);
     field_numbers(model, json, "scale", s, 3);
-    NodePose rest = {{t[0], t[1], t[2]}, unit_or_identity((Quat){r[0], r[1], r[2], r[3]}), {s[0], s[1], s[2]}};
+    NodePose rest = {{t[0], t[1], t[2]}, quat_normalize((Quat){r[0], r[1], r[2], r[3]}), {s[0], s[1], s[2]}};
     Affine local = field_numbers(model, json, "matrix", matrix, 16)
                        ? affine_from_columns(matrix)
                        : affine_from_parts(rest.translation, rest.rotation, rest.scale);
@@ -133,7 +133,7 @@ static Affine copy_transform(const Accessor parts[3], uint32_t copy) {
     Quat rotation = r->data ? (Quat){accessor_number(r, copy, 0), accessor_number(r, copy, 1),
                                      accessor_number(r, copy, 2), accessor_number(r, copy, 3)}
                             : (Quat){0};
-    return affine_from_parts(parts[0].data ? accessor_vec3(&parts[0], copy) : (Vec3){0}, unit_or_identity(rotation),
+    return affine_from_parts(parts[0].data ? accessor_vec3(&parts[0], copy) : (Vec3){0}, quat_normalize(rotation),
                              parts[2].data ? accessor_vec3(&parts[2], copy) : (Vec3){1, 1, 1});
 }
 
