@@ -1,0 +1,314 @@
+#include "base/csv.h"
+
+#include "base/line_reader.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_ROW_BYTES = 1 << 20, MAX_TITLE_ROWS = 100 };
+
+typedef struct {
+    char *text, *name, *unit;
+} Heading;
+
+struct Csv {
+    LineReader *reader;
+    char separator;
+    Heading *headings;
+    char **cells;
+    char *joined; // holds a row that could not be split where it lay
+    uint64_t line;
+    bool row_waiting; // the current row has not been delivered
+};
+
+static bool is_padding(char c, char separator) {
+    return (c == ' ' || c == '\t') && (c != separator || separator == ' ');
+}
+
+// Removes the quotes in place. Returns what follows the closing one, or the end of the text.
+static char *unquote(char *cell) {
+    char *from = cell + 1;
+    while (*from && (*from != '"' || *++from == '"'))
+        *cell++ = *from++;
+    *cell = '\0';
+    return from;
+}
+
+static void split_row(Csv *csv, char *text) {
+    const char separator = csv->separator;
+    arrclear(csv->cells);
+    for (bool more = true; more;) {
+        while (is_padding(*text, separator))
+            text++;
+        char *cell = text;
+        char *end = strchrnul(*text == '"' ? unquote(text) : text, separator);
+        more = *end != '\0';
+        text = end + 1;
+        while (end > cell && is_padding(end[-1], separator))
+            end--;
+        *end = '\0';
+        arrput(csv->cells, cell);
+    }
+    while (arrlen(csv->cells) > 0 && !arrlast(csv->cells)[0])
+        (void)arrpop(csv->cells);
+}
+
+// Only a quote that begins a cell opens one: an inch mark in a name does not.
+static bool ends_inside_quotes(const char *text, char separator) {
+    bool inside = false;
+    bool may_open = true;
+    for (; *text; text++) {
+        if (*text == '"' && (inside || may_open)) {
+            inside = !inside;
+            may_open = true;
+        } else if (!is_padding(*text, separator) || *text == separator) {
+            may_open = *text == separator;
+        }
+    }
+    return inside;
+}
+
+static void append_joined(Csv *csv, const char *text) {
+    size_t size = strlen(text) + 1;
+    if (arrlen(csv->joined) > 0)
+        arrlast(csv->joined) = '\n';
+    memcpy(arraddnptr(csv->joined, size), text, size);
+}
+
+// A quoted cell may go on over several lines.
+static bool join_lines(Csv *csv, const char *first, Error *error) {
+    arrclear(csv->joined);
+    append_joined(csv, first);
+    for (size_t count = 0; ends_inside_quotes(csv->joined, csv->separator); count++) {
+        Line line;
+        LineStatus status = line_reader_next(csv->reader, &line, error);
+        if (status == LINE_END || count == MAX_TITLE_ROWS) {
+            error_set(error, STATUS_BAD_INPUT, "a quote opens here and never closes");
+            return csv_fail(csv, error);
+        }
+        if (status != LINE_READ)
+            return false;
+        append_joined(csv, line.text);
+    }
+    return true;
+}
+
+static char *letters_and_digits(const char *text, size_t length) {
+    char *result = NEW_ARRAY(char, length + 1);
+    for (size_t i = 0, count = 0; i < length; i++)
+        if (isalnum((unsigned char)text[i]))
+            result[count++] = (char)tolower((unsigned char)text[i]);
+    return result;
+}
+
+static void clear_headings(Csv *csv) {
+    for (size_t i = 0; i < arrlenu(csv->headings); i++) {
+        free(csv->headings[i].text);
+        free(csv->headings[i].name);
+        free(csv->headings[i].unit);
+    }
+    arrclear(csv->headings);
+}
+
+static bool adopt_heading(Csv *csv, const CsvLayout *layout) {
+    for (size_t i = 0; i < arrlenu(csv->cells); i++) {
+        const char *text = csv->cells[i];
+        size_t bracket = strcspn(text, "([");
+        Heading heading = {copy_text(text), letters_and_digits(text, bracket),
+                           letters_and_digits(text + bracket, strlen(text + bracket))};
+        arrput(csv->headings, heading);
+    }
+    for (size_t i = 0; i < COUNT_OF(layout->required) && layout->required[i]; i++) {
+        if (csv_column(csv, layout->required[i]) == NO_COLUMN) {
+            clear_headings(csv);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_row_of_numbers(const Csv *csv) {
+    double number;
+    Error ignored;
+    for (size_t i = 0; i < arrlenu(csv->cells); i++)
+        if (!csv_number(csv, i, &number, &ignored))
+            return false;
+    return arrlen(csv->cells) > 2;
+}
+
+// The separator is the one under which the line makes sense.
+static bool starts_table(Csv *csv, const Line *line, const CsvLayout *layout) {
+    // Scripts put '#' before a heading, but words with only spaces between them are a comment.
+    for (const char *separator = line->text[0] == '#' ? ";\t," : ";\t, "; *separator; separator++) {
+        csv->separator = *separator;
+        arrclear(csv->joined);
+        append_joined(csv, line->text - line->indent);
+        split_row(csv, csv->joined);
+        if (adopt_heading(csv, layout))
+            return true;
+        csv->row_waiting = layout->heading_optional && is_row_of_numbers(csv);
+        if (csv->row_waiting)
+            return true;
+    }
+    return false;
+}
+
+static bool find_table(Csv *csv, const CsvLayout *layout, Error *error) {
+    for (size_t titles = 0; titles < MAX_TITLE_ROWS;) {
+        Line line;
+        LineStatus status = line_reader_next(csv->reader, &line, error);
+        if (status == LINE_END)
+            break;
+        if (status != LINE_READ)
+            return false;
+        if (line.length >= 4 && memcmp(line.text, "PK\3\4", 4) == 0)
+            return fail_input(error, "%s: this is a workbook; save it as CSV", line_reader_name(csv->reader));
+        csv->line = line.number;
+        if (starts_table(csv, &line, layout))
+            return true;
+        titles += line.text[0] != '#';
+    }
+    char names[256] = "";
+    for (size_t i = 0; i < COUNT_OF(layout->required) && layout->required[i]; i++)
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%.*s", i ? ", " : "",
+                 (int)strcspn(layout->required[i], "|"), layout->required[i]);
+    return fail_input(error, "%s: found no heading row with the columns %s", line_reader_name(csv->reader), names);
+}
+
+static bool headings_are_distinct(const Csv *csv, Error *error) {
+    struct {
+        char *key;
+    } *seen = NULL;
+    const Heading *repeat = NULL;
+    for (const Heading *heading = csv->headings; heading < csv->headings + arrlen(csv->headings); heading++) {
+        if (heading->name[0] && shgeti(seen, heading->name) >= 0)
+            repeat = heading;
+        shputs(seen, (typeof(*seen)){heading->name});
+    }
+    shfree(seen);
+    if (repeat)
+        error_set(error, STATUS_BAD_INPUT, "two columns are headed '%s'", repeat->text);
+    return !repeat || csv_fail(csv, error);
+}
+
+Csv *csv_open(const char *path, const CsvLayout *layout, Error *error) {
+    Csv *csv = NEW(Csv);
+    csv->reader = line_reader_open(path, MAX_ROW_BYTES, error);
+    if (csv->reader && find_table(csv, layout, error) && headings_are_distinct(csv, error))
+        return csv;
+    csv_close(csv);
+    return NULL;
+}
+
+void csv_close(Csv *csv) {
+    if (!csv)
+        return;
+    line_reader_close(csv->reader);
+    clear_headings(csv);
+    arrfree(csv->headings);
+    arrfree(csv->cells);
+    arrfree(csv->joined);
+    free(csv);
+}
+
+size_t csv_column_count(const Csv *csv) {
+    return arrlenu(csv->headings);
+}
+
+size_t csv_column(const Csv *csv, const char *names) {
+    for (const char *name = names; *name;) {
+        size_t length = strcspn(name, "|");
+        for (size_t i = 0; i < arrlenu(csv->headings); i++)
+            if (strncmp(csv->headings[i].name, name, length) == 0 && !csv->headings[i].name[length])
+                return i;
+        name += length + (name[length] == '|');
+    }
+    return NO_COLUMN;
+}
+
+const char *csv_heading(const Csv *csv, size_t column) {
+    return column < arrlenu(csv->headings) ? csv->headings[column].text : "";
+}
+
+const char *csv_unit(const Csv *csv, size_t column) {
+    return column < arrlenu(csv->headings) ? csv->headings[column].unit : "";
+}
+
+// As where two files were joined.
+static bool repeats_heading(const Csv *csv) {
+    size_t count = arrlenu(csv->headings);
+    bool same = count > 0 && count == arrlenu(csv->cells);
+    for (size_t i = 0; same && i < count; i++)
+        same = csv->cells[i][0] == csv->headings[i].text[0] && strcmp(csv->cells[i], csv->headings[i].text) == 0;
+    return same;
+}
+
+CsvStatus csv_next(Csv *csv, Error *error) {
+    while (!csv->row_waiting) {
+        Line line;
+        LineStatus status = line_reader_next(csv->reader, &line, error);
+        if (status != LINE_READ)
+            return status == LINE_END ? CSV_END : CSV_FAILED;
+        if (line.text[0] == '#' && (line.text[1] == ' ' || !strchr(line.text, csv->separator)))
+            continue;
+        csv->line = line.number;
+        char *text = line.text - line.indent; // a leading tab is an empty cell
+        bool quoted = memchr(line.text, '"', line.length) != NULL;
+        if (quoted && !join_lines(csv, text, error))
+            return CSV_FAILED;
+        split_row(csv, quoted ? csv->joined : text);
+        csv->row_waiting = arrlen(csv->cells) > 0 && !repeats_heading(csv);
+    }
+    csv->row_waiting = false;
+    if (arrlen(csv->headings) > 0 && arrlen(csv->cells) > arrlen(csv->headings)) {
+        error_set(error, STATUS_BAD_INPUT, "the row has %zu cells but the heading has %zu", arrlenu(csv->cells),
+                  arrlenu(csv->headings));
+        csv_fail(csv, error);
+        return CSV_FAILED;
+    }
+    return CSV_ROW;
+}
+
+size_t csv_cell_count(const Csv *csv) {
+    return arrlenu(csv->cells);
+}
+
+const char *csv_cell(const Csv *csv, size_t column) {
+    return column < arrlenu(csv->cells) ? csv->cells[column] : "";
+}
+
+// Such as 1,250. Where commas do not separate cells, they are the decimal mark.
+static bool may_group_thousands(const Csv *csv, const char *text, const char *comma) {
+    text += *text == '-' || *text == '+';
+    return csv->separator != ';' && *text != '0' && comma - text <= 3 && strlen(comma + 1) == 3;
+}
+
+bool csv_number(const Csv *csv, size_t column, double *number, Error *error) {
+    const char *cell = csv_cell(csv, column);
+    if (text_to_number(cell, number))
+        return true;
+    const char *comma = strchr(cell, ',');
+    const char *problem = *cell ? "is not a number" : "is empty, and must be a number";
+    if (comma && may_group_thousands(csv, cell, comma)) {
+        problem = "could hold a decimal comma or a thousands separator; write it with a decimal point";
+    } else if (comma) {
+        char *with_point = copy_text(cell);
+        with_point[comma - cell] = '.';
+        bool is_number = text_to_number(with_point, number);
+        free(with_point);
+        if (is_number)
+            return true;
+    }
+    if (column < arrlenu(csv->headings))
+        error_set(error, STATUS_BAD_INPUT, "%s: '%s' %s", csv_heading(csv, column), cell, problem);
+    else
+        error_set(error, STATUS_BAD_INPUT, "column %zu: '%s' %s", column + 1, cell, problem);
+    return csv_fail(csv, error);
+}
+
+bool csv_fail(const Csv *csv, Error *error) {
+    return fail_within(error, "%s:%" PRIu64, line_reader_name(csv->reader), csv->line);
+}

@@ -1,0 +1,45 @@
+// Reads a table as spreadsheets and scripts save it: commas, semicolons, tabs or spaces between cells, quotes, titles
+// above the heading, comments and empty rows. Errors start with file:line.
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define NO_COLUMN SIZE_MAX
+
+typedef struct Csv Csv;
+
+// Column names are given as "time|t|seconds". They match a heading whatever its case, spaces and punctuation, and
+// without a unit in brackets, so write them in lower-case letters and digits.
+typedef struct {
+    const char *required[4]; // the heading is the first row that has all of these
+    // If a row of numbers comes first, it is the first row of a table without a heading.
+    bool heading_optional;
+} CsvLayout;
+
+typedef enum { CSV_ROW, CSV_END, CSV_FAILED } CsvStatus;
+
+// "-" is standard input; zstd is unpacked.
+Csv *csv_open(const char *path, const CsvLayout *layout, Error *error);
+void csv_close(Csv *csv);
+
+// 0 without a heading.
+size_t csv_column_count(const Csv *csv);
+// Or NO_COLUMN.
+size_t csv_column(const Csv *csv, const char *names);
+// As it was written.
+const char *csv_heading(const Csv *csv, size_t column);
+// What the heading has in brackets, in lower case, or "".
+const char *csv_unit(const Csv *csv, size_t column);
+
+CsvStatus csv_next(Csv *csv, Error *error);
+// Of the current row, without the empty ones at its end.
+size_t csv_cell_count(const Csv *csv);
+// Trimmed; "" for NO_COLUMN and past the row's end. Valid until the next row.
+const char *csv_cell(const Csv *csv, size_t column);
+// Accepts a decimal comma, unless it could as well separate thousands.
+bool csv_number(const Csv *csv, size_t column, double *number, Error *error);
+// Puts file:line before the error's message. False, for `return csv_fail(csv, error)`.
+bool csv_fail(const Csv *csv, Error *error);
