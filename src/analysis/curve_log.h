@@ -1,0 +1,48 @@
+// What the files behind curve.h share.
+//
+// Both policies are stack algorithms (Mattson, Gecsei, Slutz and Traiger, 1970): a pool of C pages holds the top C
+// places of one stack. A request therefore hits in exactly the pools that reach the place where its page lay when the
+// frame began, and a count of requests by that depth gives every pool's figure. A freed page leaves a hole in its
+// place.
+#pragma once
+
+#include "analysis/curve.h"
+
+// Requests are numbered from 1, through all frames. 0 is none.
+typedef uint32_t RequestNumber;
+
+typedef struct {
+    int64_t number;
+    RequestNumber first, end;
+    size_t first_drop, end_drop;
+} LoggedFrame;
+
+typedef struct {
+    uint64_t page;
+    RequestNumber latest; // 0 once dropped
+    bool used;
+} PageEntry;
+
+// Arrays other than `pages` are stb_ds's.
+struct RequestLog {
+    LoggedFrame *frames;
+    RequestNumber *previous; // by request: the page's last one, unless it has been dropped or has expired since
+    RequestNumber *drops;    // the last request of each dropped page
+    int64_t max_page_age;
+    size_t oldest_live_frame;
+    PageEntry *pages; // an open hash table: stb_ds's takes longer than all the rest
+    size_t page_count;
+    unsigned page_bits;
+};
+
+typedef enum { EVICT_LEAST_RECENT, EVICT_NEEDED_LAST } Eviction;
+
+// These add each hit from frame index `first_counted` on to an stb_ds array, at its depth.
+// Exact for every pool up to `max_depth`. Takes time in proportion to the places that each frame disturbs.
+void count_hits_by_sweep(const RequestLog *log, Eviction eviction, size_t max_depth, size_t first_counted,
+                         uint64_t **hits);
+// For LRU at any depth in logarithmic time, but exact only for pools that never overflow.
+void count_hits_by_recency(const RequestLog *log, size_t first_counted, uint64_t **hits);
+
+// Grows an stb_ds array of counts with zeros, so that it has this index.
+void counts_reach(uint64_t **counts, size_t index);
