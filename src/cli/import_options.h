@@ -1,0 +1,15 @@
+// The options that turn a glTF file into a trace, for `import` and for every command that is given one to replay.
+#pragma once
+
+#include "cli/command.h"
+#include "import/import.h"
+
+extern const Option model_options[];
+
+// Leaves `frames` and `resolution` to the caller. Free the options whether or not this fails.
+bool import_options_parse(const Arguments *arguments, ImportOptions *options, Error *error);
+void import_options_free(ImportOptions *options);
+// The first of these options that was given, or NULL.
+const char *import_option_given(const Arguments *arguments);
+
+void import_report_print(const ImportReport *report, FILE *stream);

@@ -1,0 +1,381 @@
+#include "import/import.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "import/instance_rules.h"
+#include "trace/limits.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#define SCENE_ID "scene"
+#define DEFAULT_SUN ((Vec3){0.4, -1, 0.3})
+#define ALL_ANIMATIONS (NONE - 1)
+
+enum { DEFAULT_FPS = 60, DEFAULT_SECONDS = 10, DEFAULT_FOV = 90, DEFAULT_WIDTH = 1920, DEFAULT_HEIGHT = 1080 };
+
+typedef struct {
+    ImportOptions options; // with the defaults filled in
+    ImportReport *report;
+    Gltf *gltf;
+    Survey survey;
+    InstanceRules *rules;
+    uint32_t animation; // or NONE, or ALL_ANIMATIONS
+    uint32_t camera;    // a node, or NONE for `path`
+    CameraPath path;
+} Import;
+
+#define note(import, topic, ...) arrput((import)->report->notes, ((ImportNote){topic, format_text(__VA_ARGS__)}))
+
+void import_report_free(ImportReport *report) {
+    for (size_t i = 0; i < arrlenu(report->notes); i++)
+        free(report->notes[i].text);
+    arrfree(report->notes);
+}
+
+static const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+// Finds a name, or else an index, in an stb_ds array.
+static bool choose_by_name(const char **names, const char *what, const char *wanted, uint32_t *index, Error *error) {
+    char list[512] = "";
+    for (*index = 0; *index < arrlenu(names); ++*index) {
+        if (strcmp(names[*index], wanted) == 0)
+            return true;
+        snprintf(list + strlen(list), sizeof list - strlen(list), "%s'%s'", *index ? ", " : "", names[*index]);
+    }
+    double number;
+    if (!text_to_number(wanted, &number) || number < 0 || number >= *index || number != floor(number))
+        return fail_input(error, "the model has no %s '%s'; it has %s", what, wanted, *list ? list : "none");
+    *index = (uint32_t)number;
+    return true;
+}
+
+static bool plays(const Import *import, uint32_t animation) {
+    return import->animation == ALL_ANIMATIONS || import->animation == animation;
+}
+
+// Of the longest that plays and moves this node; NONE stands for any node.
+static double animation_seconds(const Import *import, uint32_t node) {
+    double seconds = 0;
+    for (uint32_t i = 0; i < import->gltf->animation_count; i++)
+        if (plays(import, i) && (node == NONE || gltf_node_moves(import->gltf, node, i)))
+            seconds = MAX(seconds, import->gltf->animations[i].duration);
+    return seconds;
+}
+
+static bool choose_animation(Import *import, Error *error) {
+    const Gltf *gltf = import->gltf;
+    const char *wanted = import->options.animation ? import->options.animation : "all";
+    const char **names = NULL;
+    for (uint32_t i = 0; i < gltf->animation_count; i++)
+        arrput(names, gltf->animations[i].name);
+    bool named = choose_by_name(names, "animation", wanted, &import->animation, error);
+    arrfree(names);
+    if (!named && strcmp(wanted, "all") != 0 && strcmp(wanted, "none") != 0)
+        return false;
+    if (!named)
+        import->animation = strcmp(wanted, "all") == 0 ? ALL_ANIMATIONS : NONE;
+    double seconds = animation_seconds(import, NONE);
+    if (gltf->animation_count == 0 || import->animation == NONE)
+        note(import, "animation", "none");
+    else if (named || gltf->animation_count == 1)
+        note(import, "animation", "'%s', %.4g s, looped", gltf->animations[named ? import->animation : 0].name,
+             seconds);
+    else
+        note(import, "animation", "all %u at once, up to %.4g s, looped; --animation picks one", gltf->animation_count,
+             seconds);
+    return true;
+}
+
+static bool choose_file_camera(Import *import, Error *error) {
+    const char **names = NULL;
+    uint32_t *nodes = NULL;
+    for (uint32_t node = 0; node < import->gltf->node_count; node++) {
+        if (import->gltf->nodes[node].camera) {
+            arrput(names, import->gltf->nodes[node].name);
+            arrput(nodes, node);
+        }
+    }
+    // Without a choice, a camera that moves says more than one that does not.
+    uint32_t index = 0;
+    for (size_t i = arrlenu(nodes); i-- > 0;)
+        index = animation_seconds(import, nodes[i]) > 0 ? (uint32_t)i : index;
+    bool ok = !import->options.camera || choose_by_name(names, "camera", import->options.camera, &index, error);
+    if (ok && nodes) {
+        import->camera = nodes[index];
+        note(import, "camera", "the file's '%s', which %s%s", names[index],
+             animation_seconds(import, import->camera) > 0 ? "moves" : "stands still; --path makes one that moves",
+             arrlen(nodes) > 1 ? "; --camera picks another" : "");
+    }
+    arrfree(names);
+    arrfree(nodes);
+    return ok;
+}
+
+static double field_of_view(const Import *import) {
+    return import->options.fov > 0 ? import->options.fov : DEFAULT_FOV;
+}
+
+static double natural_seconds(const Import *import) {
+    if (import->options.duration > 0)
+        return import->options.duration;
+    double camera_seconds = import->camera == NONE ? 0 : animation_seconds(import, import->camera);
+    return camera_seconds > 0 ? camera_seconds : MAX(DEFAULT_SECONDS, animation_seconds(import, NONE));
+}
+
+static void make_path(Import *import) {
+    const ImportOptions *options = &import->options;
+    double narrowing = MIN(1, (double)options->resolution[1] / options->resolution[0]);
+    double half_view = exact_tan(field_of_view(import) * PI / 360) * narrowing;
+    double seconds = MAX(natural_seconds(import), (double)options->frames / options->fps);
+    import->path = camera_path_make(options->made_path, &import->survey, seconds, half_view);
+    note(import, "camera", "%s%s%s", options->has_made_path ? "" : "the file has none, so ", import->path.description,
+         options->has_made_path ? "" : "; see --path and --camera-path");
+}
+
+static bool read_path(Import *import, Error *error) {
+    if (!camera_path_read(&import->path, &import->options.path_file, error))
+        return false;
+    note(import, "camera", "%s", import->path.description);
+    Box visited = BOX_EMPTY;
+    for (size_t i = 0; i < arrlenu(import->path.poses); i++)
+        visited = box_with_point(visited, import->path.poses[i].position);
+    Box focus = import->survey.focus;
+    double distance = vec3_length(vec3_sub(box_center(visited), box_center(focus)));
+    if (distance > 20 * MAX(1, vec3_length(box_extent(focus))))
+        warning("the camera path lies %.0f m from a scene %.3g m wide; check --path-space, --path-origin and --scale",
+                distance, box_width(focus));
+    return true;
+}
+
+static bool choose_camera(Import *import, Error *error) {
+    import->camera = NONE;
+    if (import->options.path_file.file)
+        return read_path(import, error);
+    if (!import->options.has_made_path && !choose_file_camera(import, error))
+        return false;
+    if (import->camera == NONE)
+        make_path(import);
+    return true;
+}
+
+static bool choose_length(Import *import, Error *error) {
+    const ImportOptions *options = &import->options;
+    double frames = MAX(1, round(natural_seconds(import) * options->fps));
+    if (options->path_file.file && options->duration == 0)
+        frames = frames_through(camera_path_duration(&import->path), options->fps);
+    if (options->frames > 0)
+        frames = (double)options->frames;
+    if (!(frames <= MAX_FRAME_GAP))
+        return fail_input(error, "the trace would have %.0f frames, past the limit of %d; %sset --duration", frames,
+                          MAX_FRAME_GAP, options->path_file.file ? "check that the path's times are seconds, or " : "");
+    import->report->frames = (uint64_t)frames;
+    note(import, "frames", "%.0f at %g a second, %ux%u", frames, options->fps, options->resolution[0],
+         options->resolution[1]);
+    return true;
+}
+
+static bool lacks_range(const GltfNode *node) {
+    return node->light && node->light->type != GLTF_LIGHT_DIRECTIONAL && node->light->range == 0;
+}
+
+static void choose_lights(Import *import) {
+    uint64_t counts[3] = {0};
+    uint64_t without_range = 0;
+    for (const GltfNode *node = import->gltf->nodes; node < import->gltf->nodes + import->gltf->node_count; node++) {
+        if (node->light)
+            counts[node->light->type]++;
+        without_range += lacks_range(node);
+    }
+    ImportOptions *options = &import->options;
+    uint64_t total = counts[0] + counts[1] + counts[2];
+    if (total > 0)
+        note(import, "lights", "the file's %" PRIu64 " directional, %" PRIu64 " spot and %" PRIu64 " point",
+             counts[GLTF_LIGHT_DIRECTIONAL], counts[GLTF_LIGHT_SPOT], counts[GLTF_LIGHT_POINT]);
+    if (without_range > 0)
+        note(import, "range", "%g m for the %" PRIu64 " light%s without one; see --light-range", options->light_range,
+             without_range, plural(without_range));
+    const char *reason = options->has_sun ? "" : "the file has no light, so ";
+    options->sun = options->has_sun ? options->sun : DEFAULT_SUN;
+    options->has_sun |= total == 0;
+    if (options->has_sun)
+        note(import, "sun", "%sadded a sun that shines along %g,%g,%g%s", reason, options->sun.x, options->sun.y,
+             options->sun.z, *reason ? "; see --sun" : "");
+    import->report->lights = total + options->has_sun;
+}
+
+static bool choose_instance_fields(Import *import, Error *error) {
+    import->rules = instance_rules_create(import->gltf);
+    for (size_t i = 0; i < arrlenu(import->survey.placements); i++) {
+        const Placement *placement = &import->survey.placements[i];
+        if (!placement->is_sky)
+            continue;
+        instance_rules_mark_sky(import->rules, placement->node);
+        note(import, "sky",
+             "'%s' encloses the scene, so it has cast_shadow=false and surface=unlit unless you say otherwise",
+             import->gltf->nodes[placement->node].name);
+    }
+    instance_rules_read_extras(import->rules);
+    for (size_t i = 0; i < arrlenu(import->options.rules); i++)
+        if (!instance_rules_add(import->rules, import->options.rules[i], error))
+            return false;
+    return true;
+}
+
+static bool open_model(Import *import, const char *model, Error *error) {
+    import->gltf = gltf_open(model, error);
+    if (!import->gltf || !survey_model(&import->survey, import->gltf, import->options.scale, error))
+        return false;
+    for (uint32_t i = 0; i < import->gltf->file_count; i++) {
+        char *path = path_beside(model, import->gltf->files[i]);
+        output_protect(path);
+        free(path);
+    }
+    ImportReport *report = import->report;
+    report->instances = arrlenu(import->survey.placements);
+    report->triangles = import->survey.triangles;
+    Vec3 size = vec3_scale(box_extent(import->survey.bounds), 2);
+    note(import, "scene", "%s instance%s, %s triangle%s", number_text_grouped((double)report->instances).text,
+         plural(report->instances), number_text_grouped((double)report->triangles).text, plural(report->triangles));
+    note(import, "size", "%.4g by %.4g m and %.4g m high, with one unit as %g m; see --scale", size.x, size.z, size.y,
+         import->options.scale);
+    return true;
+}
+
+// As the `scene` event names a node's camera or light.
+static char *member_id(const GltfNode *node, bool is_first, const char *kind) {
+    return format_text(SCENE_ID "/%s%s%s", node->name, is_first ? "" : "/", is_first ? "" : kind);
+}
+
+static void write_scene(const Import *import, const char *model_reference, VsmTrace *trace) {
+    vsmtrace_scene(trace, SCENE_ID, model_reference);
+    if (import->options.scale != 1)
+        vsmtrace_number(trace, "scale", import->options.scale);
+    if (import->animation != ALL_ANIMATIONS)
+        vsmtrace_text(trace, "animation",
+                      import->animation == NONE ? NULL : import->gltf->animations[import->animation].name);
+    uint64_t changed = instance_rules_write(import->rules, SCENE_ID, trace);
+    note(import, "instances",
+         "%s have fields of their own (--instances, extras); the defaults are nanite=true, "
+         "cast_shadow=true, surface=opaque, invalidation=auto and no wind",
+         number_text_grouped((double)changed).text);
+}
+
+static void write_lights(const Import *import, VsmTrace *trace) {
+    const ImportOptions *options = &import->options;
+    for (const GltfNode *node = import->gltf->nodes; node < import->gltf->nodes + import->gltf->node_count; node++) {
+        if (!lacks_range(node))
+            continue;
+        char *id = member_id(node, node->instance_count == 0, "light");
+        vsmtrace_light(trace, id, NULL);
+        vsmtrace_number(trace, "range", options->light_range);
+        free(id);
+    }
+    if (options->has_sun) {
+        vsmtrace_light(trace, "sun", "directional");
+        vsmtrace_vector(trace, "direction", options->sun.x, options->sun.y, options->sun.z);
+    }
+}
+
+static void write_file_camera(const Import *import, VsmTrace *trace) {
+    const GltfNode *node = &import->gltf->nodes[import->camera];
+    char *id = member_id(node, node->instance_count == 0 && !node->light, "camera");
+    vsmtrace_camera(trace);
+    vsmtrace_text(trace, "id", id);
+    if (import->options.fov > 0)
+        vsmtrace_number(trace, "fov", import->options.fov);
+    free(id);
+}
+
+// Digits below a nanometre are noise, and in the way of someone who edits the trace.
+static double tidy(double value) {
+    return round(value * 1e9) / 1e9 + 0.0;
+}
+
+static void write_pose(const CameraPose *pose, const CameraPose *before, VsmTrace *trace) {
+    if (pose->mark)
+        vsmtrace_mark(trace, pose->mark);
+    vsmtrace_camera(trace);
+    vsmtrace_position(trace, tidy(pose->position.x), tidy(pose->position.y), tidy(pose->position.z));
+    Quat turn = pose->rotation;
+    double sign = turn.w < 0 ? -1 : 1;
+    vsmtrace_rotation(trace, tidy(sign * turn.x), tidy(sign * turn.y), tidy(sign * turn.z), tidy(sign * turn.w));
+    if (pose->fov != before->fov)
+        vsmtrace_number(trace, "fov", tidy(pose->fov));
+    if (pose->cut)
+        vsmtrace_flag(trace, "cut", true);
+}
+
+static void write_path(const Import *import, VsmTrace *trace) {
+    PathSampler sampler = {&import->path, .fps = import->options.fps};
+    CameraPose before = {0};
+    for (uint64_t frame = 0; frame < import->report->frames; frame++) {
+        CameraPose pose = path_sample(&sampler, frame);
+        if (pose.fov == 0 || import->options.fov > 0)
+            pose.fov = field_of_view(import);
+        vsmtrace_frame(trace, (int64_t)frame);
+        write_pose(&pose, &before, trace);
+        if (frame == 0) {
+            // The lens must not stay that of a camera in the file, and a small model must not fall inside `near`.
+            vsmtrace_number(trace, "near", tidy(CLAMP(box_width(import->survey.focus) / 50, MIN_NEAR, 0.1)));
+            vsmtrace_number(trace, "ortho_width", 0);
+        }
+        before = pose;
+    }
+    if (import->options.fov == 0 && import->path.poses[0].fov == 0)
+        note(import, "fov", "%d degrees across; see --fov", DEFAULT_FOV);
+}
+
+static bool write_trace(const Import *import, const ImportTarget *target, Error *error) {
+    const ImportOptions *options = &import->options;
+    VsmTraceOptions header = {.width = options->resolution[0],
+                              .height = options->resolution[1],
+                              .fps = options->fps,
+                              .flush_frames = UINT32_MAX};
+    VsmTrace *trace = vsmtrace_open_stream(target->stream, target->compressed, &header);
+    if (!trace)
+        return fail_system(error, "cannot start the trace: %s", strerror(errno));
+    write_scene(import, target->model_reference, trace);
+    write_lights(import, trace);
+    if (import->camera == NONE)
+        write_path(import, trace);
+    else
+        write_file_camera(import, trace);
+    vsmtrace_frame(trace, (int64_t)import->report->frames - 1);
+    bool ok = vsmtrace_flush(trace) || fail_system(error, "%s", vsmtrace_error(trace));
+    vsmtrace_close(trace);
+    return ok;
+}
+
+static ImportOptions with_defaults(ImportOptions options) {
+    options.scale = options.scale > 0 ? options.scale : 1;
+    options.path_file.fps = options.fps = options.fps > 0 ? options.fps : DEFAULT_FPS;
+    options.light_range = options.light_range > 0 ? options.light_range : DEFAULT_RANGE;
+    if (options.resolution[0] == 0) {
+        options.resolution[0] = DEFAULT_WIDTH;
+        options.resolution[1] = DEFAULT_HEIGHT;
+    }
+    return options;
+}
+
+bool import_model(const char *model, const ImportOptions *options, const ImportTarget *target, ImportReport *report,
+                  Error *error) {
+    *report = (ImportReport){0};
+    Import import = {with_defaults(*options), .report = report};
+    bool ok = open_model(&import, model, error) && choose_instance_fields(&import, error) &&
+              choose_animation(&import, error) && choose_camera(&import, error) && choose_length(&import, error);
+    if (ok) {
+        choose_lights(&import);
+        ok = write_trace(&import, target, error);
+    }
+    camera_path_free(&import.path);
+    instance_rules_free(import.rules);
+    survey_free(&import.survey);
+    gltf_close(import.gltf);
+    return ok;
+}

@@ -1,0 +1,160 @@
+#include "import/survey.h"
+
+#include "base/memory.h"
+#include "trace/limits.h"
+
+#include <string.h>
+
+enum {
+    MAX_BACKDROPS = 8,     // only the largest few instances can be a sky or a far ground
+    DWARFING_RATIO = 4,    // of a backdrop's width to that of what stands before it
+    FLATNESS_RATIO = 8,    // of a ground's width to its height
+    MIN_DOME_VERTICES = 12 // fewer lie on an ellipsoid by chance
+};
+
+double box_width(Box box) {
+    return MAX(box.max.x - box.min.x, box.max.z - box.min.z);
+}
+
+static double box_height(Box box) {
+    return box.max.y - box.min.y;
+}
+
+Vec3 placed_vertex(const Placement *placement, uint32_t vertex) {
+    vec3 position = placement->mesh->positions[vertex];
+    return affine_point(&placement->transform, (Vec3){position.x, position.y, position.z});
+}
+
+// A turned box is too large for the shape tests.
+static Box tight_bounds(const Placement *placement) {
+    Box bounds = BOX_EMPTY;
+    for (uint32_t vertex = 0; vertex < placement->mesh->vertex_count; vertex++)
+        bounds = box_with_point(bounds, placed_vertex(placement, vertex));
+    return bounds;
+}
+
+static int compare_widths(const void *first, const void *second) {
+    const Placement *a = first;
+    const Placement *b = second;
+    double difference = box_width(b->bounds) - box_width(a->bounds);
+    return difference != 0 ? (difference > 0) - (difference < 0) : (a->node > b->node) - (a->node < b->node);
+}
+
+static bool place_node(Survey *survey, Gltf *gltf, uint32_t index, double scale, Error *error) {
+    const GltfNode *node = &gltf->nodes[index];
+    if (node->instance_count == 0)
+        return true;
+    if (!survey->meshes[node->mesh] && !(survey->meshes[node->mesh] = gltf_mesh(gltf, node->mesh, error)))
+        return false;
+    if (arrlenu(survey->placements) + node->instance_count > MAX_INSTANCES)
+        return fail_input(error, "the scene has more than %d instances", MAX_INSTANCES);
+    const Mesh *mesh = survey->meshes[node->mesh];
+    Affine scaling = affine_from_parts((Vec3){0}, (Quat){.w = 1}, (Vec3){scale, scale, scale});
+    for (uint32_t copy = 0; copy < node->instance_count && mesh->triangle_count > 0; copy++) {
+        Affine unscaled = gltf_instance_transform(node, &node->world, copy);
+        Placement placement = {index, mesh, .transform = affine_multiply(&scaling, &unscaled)};
+        placement.bounds = box_transformed(mesh->bounds, &placement.transform);
+        arrput(survey->placements, placement);
+        survey->triangles += mesh->triangle_count;
+    }
+    return true;
+}
+
+// Whether nine in ten vertices lie on the ellipsoid with this centre that touches the box's top and sides.
+static bool lies_on_ellipsoid(const Placement *placement, double center_height) {
+    Vec3 center = box_center(placement->bounds);
+    Vec3 radii = box_extent(placement->bounds);
+    center.y = center_height;
+    radii.y = placement->bounds.max.y - center_height;
+    uint64_t near = 0;
+    for (uint32_t vertex = 0; vertex < placement->mesh->vertex_count; vertex++) {
+        Vec3 offset = vec3_sub(placed_vertex(placement, vertex), center);
+        near += fabs(vec3_length((Vec3){offset.x / radii.x, offset.y / radii.y, offset.z / radii.z}) - 1) < 0.1;
+    }
+    return near >= MIN_DOME_VERTICES && near * 10 >= placement->mesh->vertex_count * UINT64_C(9);
+}
+
+static bool is_dome(const Placement *placement) {
+    Box bounds = placement->bounds;
+    return lies_on_ellipsoid(placement, box_center(bounds).y) || lies_on_ellipsoid(placement, bounds.min.y) ||
+           lies_on_ellipsoid(placement, bounds.max.y - box_width(bounds) / 2);
+}
+
+// A room has its content on its floor; a sky box has it in mid-air.
+static bool is_sky_box(const Placement *placement, Box content) {
+    bool floats = content.min.y - placement->bounds.min.y > box_height(placement->bounds) / 10;
+    return placement->mesh->triangle_count <= 12 && floats &&
+           box_width(placement->bounds) >= DWARFING_RATIO * box_width(content);
+}
+
+static bool is_flat(Box bounds) {
+    return box_width(bounds) > FLATNESS_RATIO * box_height(bounds);
+}
+
+static Box bounds_from(const Survey *survey, size_t first, bool with_flat) {
+    Box bounds = BOX_EMPTY;
+    for (size_t i = first; i < arrlenu(survey->placements); i++)
+        if (!survey->placements[i].is_sky && (with_flat || !is_flat(survey->placements[i].bounds)))
+            bounds = box_union(bounds, survey->placements[i].bounds);
+    return bounds;
+}
+
+static bool is_sky(const Survey *survey, const Gltf *gltf, size_t index) {
+    const Placement *placement = &survey->placements[index];
+    Box shell = placement->bounds;
+    // The ground may well reach past the sky.
+    Box content = bounds_from(survey, index + 1, false);
+    if (box_is_empty(content))
+        content = bounds_from(survey, index + 1, true);
+    bool encloses = !box_is_empty(content) && shell.min.x < content.min.x && shell.max.x > content.max.x &&
+                    shell.min.z < content.min.z && shell.max.z > content.max.z && shell.max.y > content.max.y &&
+                    shell.min.y < content.max.y;
+    if (!encloses)
+        return false;
+    const GltfNode *node = &gltf->nodes[placement->node];
+    return strcasestr(node->name, "sky") || strcasestr(gltf_mesh_name(gltf, node->mesh), "sky") || is_dome(placement) ||
+           is_sky_box(placement, content);
+}
+
+static Box find_focus(const Survey *survey) {
+    Box focus = survey->bounds;
+    for (size_t i = 0; i < MIN(arrlenu(survey->placements), MAX_BACKDROPS); i++) {
+        const Placement *placement = &survey->placements[i];
+        Box rest = bounds_from(survey, i + 1, true);
+        if (box_is_empty(rest) || !(placement->is_sky || is_flat(placement->bounds)))
+            break;
+        if (!placement->is_sky && box_width(placement->bounds) > DWARFING_RATIO * box_width(rest))
+            focus = rest;
+    }
+    return focus;
+}
+
+bool survey_model(Survey *survey, Gltf *gltf, double scale, Error *error) {
+    for (uint32_t mesh = 0; mesh < gltf->mesh_count; mesh++)
+        arrput(survey->meshes, NULL);
+    for (uint32_t node = 0; node < gltf->node_count; node++)
+        if (!place_node(survey, gltf, node, scale, error))
+            return false;
+    size_t count = arrlenu(survey->placements);
+    if (count == 0)
+        return fail_input(error, "the model's default scene has no triangles");
+    qsort(survey->placements, count, sizeof(Placement), compare_widths);
+    for (size_t i = 0; i < MIN(count, MAX_BACKDROPS); i++)
+        survey->placements[i].bounds = tight_bounds(&survey->placements[i]);
+    // A sky lies behind everything that is not flat, so the first other such instance ends the search.
+    for (size_t i = 0; i < MIN(count, MAX_BACKDROPS); i++) {
+        survey->placements[i].is_sky = is_sky(survey, gltf, i);
+        if (!survey->placements[i].is_sky && !is_flat(survey->placements[i].bounds))
+            break;
+    }
+    survey->bounds = bounds_from(survey, 0, true);
+    survey->focus = find_focus(survey);
+    return true;
+}
+
+void survey_free(Survey *survey) {
+    for (size_t i = 0; i < arrlenu(survey->meshes); i++)
+        mesh_free(survey->meshes[i]);
+    arrfree(survey->meshes);
+    arrfree(survey->placements);
+}
