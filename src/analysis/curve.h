@@ -26,7 +26,12 @@ typedef struct {
 } RequestFrame;
 
 bool request_log_add(RequestLog *log, const RequestFrame *frame, Error *error);
-// Adds the first `frame_limit` frames of a CSV with the columns frame and page.
+
+typedef bool RequestFrameHandler(void *context, const RequestFrame *frame, Error *error);
+// Hands over the first `frame_limit` frames of a CSV with the columns frame and page.
+bool requests_file_read(const char *path, uint64_t frame_limit, RequestFrameHandler *handle, void *context,
+                        Error *error);
+// Adds them to a log.
 bool request_log_read(RequestLog *log, const char *path, uint64_t frame_limit, Error *error);
 
 typedef struct {

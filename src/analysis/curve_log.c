@@ -1,9 +1,6 @@
 #include "analysis/curve_log.h"
 
-#include "base/csv.h"
 #include "base/memory.h"
-
-#include <inttypes.h>
 
 enum { MAX_REQUESTS = 1000000000, FIRST_PAGE_BITS = 10, PREFETCH_DISTANCE = 16 };
 
@@ -101,65 +98,10 @@ bool request_log_add(RequestLog *log, const RequestFrame *frame, Error *error) {
     return true;
 }
 
-// Digits only: a spreadsheet rounds a 64-bit id to 1.23457E+18, which would silently join different pages.
-static bool read_whole_number(const Csv *csv, size_t column, uint64_t limit, uint64_t *number, Error *error) {
-    const char *cell = csv_cell(csv, column);
-    const char *next = cell;
-    uint64_t value = 0;
-    for (; *next >= '0' && *next <= '9'; next++) {
-        unsigned digit = (unsigned)(*next - '0');
-        if (value >= UINT64_MAX / 10 && (value > UINT64_MAX / 10 || digit > UINT64_MAX % 10))
-            break;
-        value = value * 10 + digit;
-    }
-    *number = value;
-    if (next > cell && !*next && value <= limit)
-        return true;
-    error_set(error, STATUS_BAD_INPUT, "%s: '%s' is not a whole number from 0 to %" PRIu64 " in plain digits",
-              csv_heading(csv, column), cell, limit);
-    return csv_fail(csv, error);
-}
-
-static bool add_pages(RequestLog *log, uint64_t frame, uint64_t *pages, Error *error) {
-    RequestFrame requests = {.frame = (int64_t)frame, .requested = pages, .requested_count = arrlenu(pages)};
-    arrclear(pages);
-    return requests.requested_count == 0 || request_log_add(log, &requests, error);
-}
-
-static bool read_rows(RequestLog *log, Csv *csv, uint64_t frame_limit, uint64_t **pages, Error *error) {
-    size_t frame_column = csv_column(csv, "frame");
-    size_t page_column = csv_column(csv, "page");
-    uint64_t first = 0;
-    uint64_t current = 0;
-    CsvStatus status;
-    while ((status = csv_next(csv, error)) == CSV_ROW) {
-        uint64_t frame;
-        uint64_t page;
-        if (!read_whole_number(csv, frame_column, (UINT64_C(1) << 53) - 1, &frame, error) ||
-            !read_whole_number(csv, page_column, UINT64_MAX, &page, error))
-            return false;
-        if (!*pages)
-            first = current = frame;
-        if (frame < current) {
-            error_set(error, STATUS_BAD_INPUT, "frame %" PRIu64 " follows frame %" PRIu64 "; sort the rows by frame",
-                      frame, current);
-            return csv_fail(csv, error);
-        }
-        if (frame - first >= frame_limit)
-            break;
-        if (frame > current && !add_pages(log, current, *pages, error))
-            return false;
-        current = frame;
-        arrput(*pages, page);
-    }
-    return status != CSV_FAILED && add_pages(log, current, *pages, error);
+static bool add_frame(void *log, const RequestFrame *frame, Error *error) {
+    return request_log_add(log, frame, error);
 }
 
 bool request_log_read(RequestLog *log, const char *path, uint64_t frame_limit, Error *error) {
-    Csv *csv = csv_open(path, &(CsvLayout){.required = {"frame", "page"}}, error);
-    uint64_t *pages = NULL;
-    bool ok = csv && read_rows(log, csv, frame_limit, &pages, error);
-    arrfree(pages);
-    csv_close(csv);
-    return ok;
+    return requests_file_read(path, frame_limit, add_frame, log, error);
 }
