@@ -14,8 +14,8 @@ static void absorb(XXH128_hash_t *hash, const void *data, size_t size) {
 }
 
 // Of all that the graph depends on, and the masks.
-static XXH128_hash_t hash_surface(const WeldedMesh *surface) {
-    const Mesh *mesh = surface->mesh;
+static XXH128_hash_t hash_content(const WeldedMesh *welded) {
+    const Mesh *mesh = welded->mesh;
     XXH128_hash_t hash = {0};
     absorb(&hash, mesh->positions, mesh->vertex_count * sizeof(vec3));
     absorb(&hash, mesh->uvs, mesh->vertex_count * sizeof(vec2));
@@ -27,29 +27,29 @@ static XXH128_hash_t hash_surface(const WeldedMesh *surface) {
         absorb(&hash, fields, sizeof fields);
         absorb(&hash, m->mask_bits, material_mask_words(m) * sizeof(uint32_t));
     }
-    absorb(&hash, surface->sites, mesh->vertex_count * sizeof(uint32_t));
-    for (uint32_t i = 0; i < surface->pose_count; i++)
-        absorb(&hash, surface->poses[i], mesh->vertex_count * sizeof(vec3));
+    absorb(&hash, welded->sites, mesh->vertex_count * sizeof(uint32_t));
+    for (uint32_t i = 0; i < welded->pose_count; i++)
+        absorb(&hash, welded->poses[i], mesh->vertex_count * sizeof(vec3));
     return hash;
 }
 
 ClusterSet *clusters_build(const Mesh *mesh) {
     if (mesh->triangle_count == 0)
         return NEW(ClusterSet);
-    WeldedMesh surface = surface_create(mesh);
-    XXH128_hash_t content = hash_surface(&surface);
+    WeldedMesh welded = weld_mesh(mesh);
+    XXH128_hash_t content = hash_content(&welded);
     // With the builder's own source in the key, no entry outlives the code that made it.
     XXH128_hash_t key = content;
     absorb(&key, LOD_SOURCES_HASH, sizeof LOD_SOURCES_HASH);
     bool cached = mesh->triangle_count >= FEWEST_CACHED_TRIANGLES;
     ClusterSet *set = cached ? cache_read(key, mesh) : NULL;
     if (!set) {
-        set = build_lod_graph(&surface);
+        set = build_lod_graph(&welded);
         if (cached)
             cache_write(key, set);
     }
     set->hash = hash_cluster_set(set, content.low64);
-    surface_free(&surface);
+    welded_mesh_free(&welded);
     return set;
 }
 

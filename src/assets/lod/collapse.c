@@ -8,12 +8,12 @@ static uint32_t *corner_vertex(const Collapser *collapser, uint32_t corner) {
 }
 
 static void make_sites(Collapser *collapser, const bool *locked) {
-    const WeldedMesh *surface = collapser->surface;
+    const WeldedMesh *welded = collapser->welded;
     uint32_t corner_count = 3 * collapser->patch->triangle_count;
     uint32_t *vertices = NEW_ARRAY(uint32_t, corner_count);
     for (uint32_t corner = 0; corner < corner_count; corner++)
-        vertices[corner] = surface->sites[*corner_vertex(collapser, corner)];
-    collapser->origin = widen3(surface->mesh->positions[vertices[0]]);
+        vertices[corner] = welded->sites[*corner_vertex(collapser, corner)];
+    collapser->origin = widen3(welded->mesh->positions[vertices[0]]);
     collapser->site_count = number_corners(vertices, corner_count, collapser->corner_sites);
     collapser->sites = NEW_ARRAY(Site, collapser->site_count);
     for (uint32_t corner = 0, made = 0; corner < corner_count; corner++) {
@@ -21,7 +21,7 @@ static void make_sites(Collapser *collapser, const bool *locked) {
         Site *site = &collapser->sites[collapser->corner_sites[corner]];
         if (collapser->corner_sites[corner] == made) {
             *site = (Site){.vertex = vertex, .first_corner = NONE, .locked = locked[vertex]};
-            site->position = vec3_sub(widen3(surface->mesh->positions[vertex]), collapser->origin);
+            site->position = vec3_sub(widen3(welded->mesh->positions[vertex]), collapser->origin);
             made++;
         }
         collapser->next_corners[corner] = site->first_corner;
@@ -66,20 +66,28 @@ static void add_quadrics(Collapser *collapser, uint32_t triangle) {
     }
 }
 
+static void measure_triangle(Collapser *collapser, size_t triangle) {
+    Box box = BOX_EMPTY;
+    for (size_t corner = 3 * triangle; corner < 3 * triangle + 3; corner++)
+        box = box_with_point(box, collapser->sites[collapser->corner_sites[corner]].position);
+    collapser->boxes[triangle] = box;
+}
+
 static void house_witness(Collapser *collapser, uint32_t witness, uint32_t triangle) {
     collapser->patch->witnesses[witness].triangle = triangle;
     collapser->next_witnesses[witness] = collapser->first_witnesses[triangle];
     collapser->first_witnesses[triangle] = witness;
 }
 
-Collapser collapser_begin(const WeldedMesh *surface, const bool *locked, Patch *patch, double worst) {
+Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *patch, double worst) {
     size_t count = patch->triangle_count;
     Collapser collapser = {
-        .surface = surface,
+        .welded = welded,
         .patch = patch,
         .corner_sites = NEW_ARRAY(uint32_t, 3 * count),
         .next_corners = NEW_ARRAY(uint32_t, 3 * count),
         .dead = NEW_ARRAY(bool, count),
+        .boxes = NEW_ARRAY(Box, count),
         .first_witnesses = NEW_ARRAY(uint32_t, count),
         .next_witnesses = NEW_ARRAY(uint32_t, patch->witness_count),
         .new_homes = NEW_ARRAY(uint32_t, patch->witness_count),
@@ -91,6 +99,7 @@ Collapser collapser_begin(const WeldedMesh *surface, const bool *locked, Patch *
         collapser.dead[i] = ids[0] == ids[1] || ids[1] == ids[2] || ids[2] == ids[0];
         collapser.live_count += !collapser.dead[i];
         collapser.first_witnesses[i] = NONE;
+        measure_triangle(&collapser, i);
     }
     for (uint32_t i = 0; i < count; i++)
         if (!collapser.dead[i])
@@ -117,6 +126,7 @@ void collapser_finish(Collapser *collapser) {
     free(collapser->corner_sites);
     free(collapser->next_corners);
     free(collapser->dead);
+    free(collapser->boxes);
     free(collapser->first_witnesses);
     free(collapser->next_witnesses);
     free(collapser->new_homes);
@@ -141,7 +151,7 @@ bool gather_fan(Collapser *collapser, uint32_t site, Fan *fan) {
 uint32_t vertex_after_collapse(const Collapser *collapser, const Fan *fan, uint32_t corner, uint32_t target) {
     const Triangle *triangles = collapser->patch->triangles;
     uint32_t material = triangles[corner / 3].material;
-    if (!collapser->surface->mesh->materials[material].mask_bits)
+    if (!collapser->welded->mesh->materials[material].mask_bits)
         return collapser->sites[target].vertex;
     for (uint32_t i = 0; i < fan->count; i++) {
         uint32_t other = fan->corners[i];
@@ -168,6 +178,35 @@ static void rehouse_witnesses(Collapser *collapser, const Fan *fan) {
     }
 }
 
+static bool is_twin(const Collapser *collapser, uint32_t corner, uint32_t other) {
+    const Triangle *triangles = collapser->patch->triangles;
+    return triangles[corner / 3].material == triangles[other / 3].material &&
+           corner_at_site(collapser, other, collapser->corner_sites[corner_after(corner, 1)]) != NONE &&
+           corner_at_site(collapser, other, collapser->corner_sites[corner_after(corner, 2)]) != NONE;
+}
+
+// A thin slab flattens into triangles back to back. If they are solid and two-sided, one is enough.
+static void drop_twins(Collapser *collapser, uint32_t site) {
+    Fan fan;
+    gather_fan(collapser, site, &fan);
+    for (uint32_t i = 0; i < fan.count; i++) {
+        uint32_t triangle = fan.corners[i] / 3;
+        const Material *material = &collapser->welded->mesh->materials[collapser->patch->triangles[triangle].material];
+        uint32_t twin = material->two_sided && !material->mask_bits ? i + 1 : fan.count;
+        while (twin < fan.count && !is_twin(collapser, fan.corners[i], fan.corners[twin]))
+            twin++;
+        if (twin == fan.count)
+            continue;
+        for (uint32_t witness = collapser->first_witnesses[triangle]; witness != NONE;) {
+            uint32_t next = collapser->next_witnesses[witness];
+            house_witness(collapser, witness, fan.corners[twin] / 3);
+            witness = next;
+        }
+        collapser->dead[triangle] = true;
+        collapser->live_count--;
+    }
+}
+
 void collapse(Collapser *collapser, const Fan *fan, uint32_t target) {
     Site *to = &collapser->sites[target];
     rehouse_witnesses(collapser, fan);
@@ -186,7 +225,9 @@ void collapse(Collapser *collapser, const Fan *fan, uint32_t target) {
         collapser->corner_sites[corner] = target;
         collapser->next_corners[corner] = to->first_corner;
         to->first_corner = corner;
+        measure_triangle(collapser, corner / 3);
     }
     quadric_add(&to->quadric, &collapser->sites[fan->site].quadric);
     collapser->sites[fan->site].first_corner = NONE;
+    drop_twins(collapser, target);
 }

@@ -18,13 +18,14 @@ typedef struct {
 
 // Corner c belongs to triangle c / 3.
 typedef struct {
-    const WeldedMesh *surface;
+    const WeldedMesh *welded;
     Patch *patch;
     Vec3 origin;
     Site *sites;
     uint32_t *corner_sites;
     uint32_t *next_corners; // lists by site, in which dead triangles may linger
     bool *dead;
+    Box *boxes;                                 // of each triangle
     uint32_t *first_witnesses, *next_witnesses; // lists by triangle
     uint32_t *new_homes;                        // for each witness, from the last collapse_cost()
     uint32_t site_count, live_count;
@@ -41,7 +42,7 @@ static inline uint32_t corner_after(uint32_t corner, uint32_t steps) {
     return corner - corner % 3 + (corner + steps) % 3;
 }
 
-Collapser collapser_begin(const WeldedMesh *surface, const bool *locked, Patch *patch, double worst);
+Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *patch, double worst);
 // Leaves the live triangles in the patch.
 void collapser_finish(Collapser *collapser);
 // False if there are too many.

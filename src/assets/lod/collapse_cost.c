@@ -3,7 +3,7 @@
 #include "assets/floats.h"
 #include "assets/lod/collapse.h"
 
-enum { MAX_FACETS = 2 * MAX_FAN };
+enum { MAX_FACETS = 2 * MAX_FAN, SCRAP_TRIANGLES = 5 };
 
 typedef struct {
     Facet facets[MAX_FACETS];
@@ -20,7 +20,8 @@ typedef struct {
     FacetSet before, after;
     uint32_t survivors[MAX_FAN]; // corners
     uint32_t survivor_count;
-    bool widened;
+    bool widened;   // `after` has the target's fan
+    bool vanishing; // little of this piece is left
 } Trial;
 
 static const Site *site_at(const Collapser *collapser, uint32_t corner, uint32_t steps) {
@@ -78,16 +79,17 @@ static void add_target_fan(Trial *trial) {
     for (uint32_t i = 0; i < fan.count && trial->after.count < MAX_FACETS; i++)
         if (corner_at_site(collapser, fan.corners[i], trial->fan->site) == NONE)
             add_facet(&trial->after, collapser, fan.corners[i], collapser->sites[trial->target].position);
+    trial->vanishing = trial->survivor_count == 0 || trial->after.count <= SCRAP_TRIANGLES;
     trial->widened = true;
 }
 
 // What vanishes may lie close to another piece, as a leaf to the next or a handle to its door.
-static double search_patch(Trial *trial, Vec3 point, uint32_t *index) {
+static double search_patch(Trial *trial, Vec3 point, double nearest, uint32_t *index) {
     const Collapser *collapser = trial->collapser;
-    double nearest = INFINITY;
     uint32_t found = NONE;
     for (uint32_t corner = 0; corner < 3 * collapser->patch->triangle_count && nearest > trial->cost; corner += 3) {
-        if (collapser->dead[corner / 3] || corner_at_site(collapser, corner, trial->fan->site) != NONE)
+        if (box_distance_squared(&collapser->boxes[corner / 3], point) >= nearest || collapser->dead[corner / 3] ||
+            corner_at_site(collapser, corner, trial->fan->site) != NONE)
             continue;
         Facet facet = facet_from(collapser, corner, site_at(collapser, corner, 0)->position);
         double distance = facet_distance_squared(&facet, point);
@@ -109,8 +111,8 @@ static bool stays_near(Trial *trial, Vec3 point, uint32_t *index) {
         add_target_fan(trial);
         distance = nearest_facet(&trial->after, point, trial->cost, index);
     }
-    if (distance > trial->limit && trial->survivor_count == 0)
-        distance = search_patch(trial, point, index);
+    if (distance > trial->limit && trial->vanishing)
+        distance = search_patch(trial, point, MIN(distance, 4 * trial->limit), index);
     return raise_cost(trial, distance);
 }
 
@@ -154,7 +156,7 @@ static bool nothing_is_added(Trial *trial) {
 
 // A corner that crosses a seam gets some other part of the texture, so its whole triangle may be wrong.
 static bool masks_hold(Trial *trial) {
-    for (uint32_t i = 0; trial->collapser->surface->mesh->uvs && i < trial->survivor_count; i++) {
+    for (uint32_t i = 0; trial->collapser->welded->mesh->uvs && i < trial->survivor_count; i++) {
         const Facet *facet = &trial->after.facets[i];
         if (vertex_after_collapse(trial->collapser, trial->fan, trial->survivors[i], trial->target) == NONE &&
             !raise_cost(trial, MAX(facet->uu, facet->vv) / 4))
@@ -166,8 +168,8 @@ static bool masks_hold(Trial *trial) {
 // A limb that is straight at rest still needs its elbow.
 static bool poses_hold(Trial *trial) {
     const Collapser *collapser = trial->collapser;
-    for (uint32_t pose = 0; pose < collapser->surface->pose_count; pose++) {
-        const vec3 *positions = collapser->surface->poses[pose];
+    for (uint32_t pose = 0; pose < collapser->welded->pose_count; pose++) {
+        const vec3 *positions = collapser->welded->poses[pose];
         Vec3 from = widen3(positions[collapser->sites[trial->fan->site].vertex]);
         Vec3 to = widen3(positions[collapser->sites[trial->target].vertex]);
         double nearest = vec3_dot(vec3_sub(from, to), vec3_sub(from, to));
@@ -190,7 +192,7 @@ double collapse_cost(Collapser *collapser, const Fan *fan, uint32_t target, doub
     trial.cost = collapser->worst;
     trial.limit = limit;
     trial.before.count = trial.after.count = trial.survivor_count = 0;
-    trial.widened = false;
+    trial.widened = trial.vanishing = false;
     if (place_survivors(&trial) && masks_hold(&trial) && witnesses_stay_near(&trial) && nothing_is_added(&trial))
         poses_hold(&trial);
     return trial.cost;

@@ -10,7 +10,7 @@
 enum { FEWEST_TRIANGLES = 16 };
 
 typedef struct {
-    const WeldedMesh *surface;
+    const WeldedMesh *welded;
     Draft *drafts;     // stb_ds array
     uint32_t *pending; // stb_ds array of those without a parent
     uint32_t level;    // being built
@@ -53,10 +53,10 @@ static void simplify_group(void *context, size_t group) {
     LodBound bound = enclose_members(graph->drafts, members, count);
     Patch patch = join_patches(graph->drafts, members, count);
     double error = bound.error;
-    if (simplify_patch(graph->surface, graph->grouping.locked, &patch, &error)) {
+    if (simplify_patch(graph->welded, graph->grouping.locked, &patch, &error)) {
         bound.error = nextafterf((float)fmax(error, SMALLEST_FLOAT), INFINITY);
         bound.level = graph->level;
-        split_patch(graph->surface, &patch, &graph->results[group]);
+        split_patch(graph->welded, &patch, &graph->results[group]);
         for (size_t i = 0; i < arrlenu(graph->results[group]); i++)
             graph->results[group][i].own = bound;
         for (uint32_t i = 0; i < count; i++) {
@@ -87,7 +87,7 @@ static void collect_results(Graph *graph) {
 // Returns whether the level has any cluster.
 static bool add_level(Graph *graph) {
     size_t count_before = arrlenu(graph->drafts);
-    graph->grouping = group_drafts(graph->surface, graph->drafts, graph->pending, (uint32_t)arrlenu(graph->pending));
+    graph->grouping = group_drafts(graph->welded, graph->drafts, graph->pending, (uint32_t)arrlenu(graph->pending));
     graph->results = NEW_ARRAY(Draft *, graph->grouping.group_count);
     parallel_for(graph->grouping.group_count, simplify_group, graph);
     collect_results(graph);
@@ -97,8 +97,8 @@ static bool add_level(Graph *graph) {
 }
 
 static void add_full_mesh(Graph *graph) {
-    Patch patch = surface_patch(graph->surface);
-    split_patch(graph->surface, &patch, &graph->drafts);
+    Patch patch = full_patch(graph->welded);
+    split_patch(graph->welded, &patch, &graph->drafts);
     patch_free(&patch);
     for (uint32_t i = 0; i < arrlenu(graph->drafts); i++) {
         graph->drafts[i].own = bound_of_box(graph->drafts[i].box);
@@ -113,8 +113,8 @@ static size_t pending_triangles(const Graph *graph) {
     return count;
 }
 
-ClusterSet *build_lod_graph(const WeldedMesh *surface) {
-    Graph graph = {.surface = surface, .level = 1};
+ClusterSet *build_lod_graph(const WeldedMesh *welded) {
+    Graph graph = {.welded = welded, .level = 1};
     add_full_mesh(&graph);
     while (graph.level < MAX_LOD_LEVELS && pending_triangles(&graph) > FEWEST_TRIANGLES && add_level(&graph))
         graph.level++;

@@ -24,15 +24,15 @@ static void add_link(Link **links, uint32_t a, uint32_t b, uint32_t shared) {
         arrput(*links, ((Link){MIN(a, b), MAX(a, b), shared, 0}));
 }
 
-static void link_by_sites(const WeldedMesh *surface, const Draft *drafts, const uint32_t *pending, uint32_t count,
+static void link_by_sites(const WeldedMesh *welded, const Draft *drafts, const uint32_t *pending, uint32_t count,
                           Link **links) {
-    uint32_t *last_users = NEW_ARRAY(uint32_t, surface->mesh->vertex_count); // counted from 1
+    uint32_t *last_users = NEW_ARRAY(uint32_t, welded->mesh->vertex_count); // counted from 1
     uint32_t *shared = NEW_ARRAY(uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
         const Patch *patch = &drafts[pending[i]].patch;
         size_t first_link = arrlenu(*links);
         for (uint32_t corner = 0; corner < 3 * patch->triangle_count; corner++) {
-            uint32_t *last = &last_users[surface->sites[patch->triangles[corner / 3].vertices[corner % 3]]];
+            uint32_t *last = &last_users[welded->sites[patch->triangles[corner / 3].vertices[corner % 3]]];
             if (*last && *last != i + 1 && shared[*last - 1]++ == 0)
                 add_link(links, *last - 1, i, 0);
             *last = i + 1;
@@ -136,14 +136,14 @@ static Grouping list_groups(const Member *members, const uint32_t *pending, uint
     return grouping;
 }
 
-static bool *find_locks(const WeldedMesh *surface, const Draft *drafts, const Grouping *grouping) {
-    bool *locked = NEW_ARRAY(bool, surface->mesh->vertex_count);
-    uint32_t *users = NEW_ARRAY(uint32_t, surface->mesh->vertex_count); // counted from 1
+static bool *find_locks(const WeldedMesh *welded, const Draft *drafts, const Grouping *grouping) {
+    bool *locked = NEW_ARRAY(bool, welded->mesh->vertex_count);
+    uint32_t *users = NEW_ARRAY(uint32_t, welded->mesh->vertex_count); // counted from 1
     for (uint32_t group = 0; group < grouping->group_count; group++) {
         for (uint32_t i = grouping->starts[group]; i < grouping->starts[group + 1]; i++) {
             const Patch *patch = &drafts[grouping->members[i]].patch;
             for (uint32_t corner = 0; corner < 3 * patch->triangle_count; corner++) {
-                uint32_t site = surface->sites[patch->triangles[corner / 3].vertices[corner % 3]];
+                uint32_t site = welded->sites[patch->triangles[corner / 3].vertices[corner % 3]];
                 locked[site] |= users[site] && users[site] != group + 1;
                 users[site] = group + 1;
             }
@@ -153,19 +153,19 @@ static bool *find_locks(const WeldedMesh *surface, const Draft *drafts, const Gr
     return locked;
 }
 
-Grouping group_drafts(const WeldedMesh *surface, const Draft *drafts, const uint32_t *pending, uint32_t count) {
+Grouping group_drafts(const WeldedMesh *welded, const Draft *drafts, const uint32_t *pending, uint32_t count) {
     Member *members = NEW_ARRAY(Member, count);
     for (uint32_t i = 0; i < count; i++)
         members[i] = (Member){i, drafts[pending[i]].patch.triangle_count, -1, drafts[pending[i]].box};
     Link *links = NULL;
-    link_by_sites(surface, drafts, pending, count, &links);
+    link_by_sites(welded, drafts, pending, count, &links);
     for (int round = 0; round < MERGE_ROUNDS; round++) {
         link_by_place(members, count, &links);
         links = rank_links(members, links);
         merge_pairs(members, links, round);
     }
     Grouping grouping = list_groups(members, pending, count);
-    grouping.locked = find_locks(surface, drafts, &grouping);
+    grouping.locked = find_locks(welded, drafts, &grouping);
     arrfree(links);
     free(members);
     return grouping;

@@ -38,17 +38,17 @@ typedef struct {
     LodBound own, parent;
 } Draft;
 
-// surface.c
-WeldedMesh surface_create(const Mesh *mesh);
-void surface_free(WeldedMesh *surface);
+// weld.c
+WeldedMesh weld_mesh(const Mesh *mesh);
+void welded_mesh_free(WeldedMesh *welded);
 // All of the mesh's triangles, with coinciding vertices welded unless their texture coordinates matter and differ.
-Patch surface_patch(const WeldedMesh *surface);
+Patch full_patch(const WeldedMesh *welded);
 void patch_free(Patch *patch);
 // Numbers the values at some triangles' corners from 0, in order of first appearance. Returns how many differ.
 uint32_t number_corners(const uint32_t *values, size_t count, uint32_t *numbers);
 
 // split.c: appends clusters that hold the patch to an stb_ds array.
-void split_patch(const WeldedMesh *surface, const Patch *patch, Draft **drafts);
+void split_patch(const WeldedMesh *welded, const Patch *patch, Draft **drafts);
 
 // group.c
 typedef struct {
@@ -58,12 +58,12 @@ typedef struct {
     bool *locked; // for each site, whether several groups use it
 } Grouping;
 
-Grouping group_drafts(const WeldedMesh *surface, const Draft *drafts, const uint32_t *pending, uint32_t count);
+Grouping group_drafts(const WeldedMesh *welded, const Draft *drafts, const uint32_t *pending, uint32_t count);
 void grouping_free(Grouping *grouping);
 
 // simplify.c: removes about half of the triangles, in place, without moving a locked site. `error` is how far the
 // patch strays from the full mesh, before and after. False if that leaves all triangles, or none.
-bool simplify_patch(const WeldedMesh *surface, const bool *locked, Patch *patch, double *error);
+bool simplify_patch(const WeldedMesh *welded, const bool *locked, Patch *patch, double *error);
 
 // pack.c
 // A sphere around others, that still holds them when a shader checks in floats.
@@ -73,4 +73,4 @@ LodBound bound_of_box(Box box);
 ClusterSet *pack_drafts(const Draft *drafts, uint32_t count);
 
 // graph.c
-ClusterSet *build_lod_graph(const WeldedMesh *surface);
+ClusterSet *build_lod_graph(const WeldedMesh *welded);

@@ -2,11 +2,17 @@
 // triangles are gone. A view cares for the worst distance alone, so the order within a sweep matters little.
 // meshoptimizer's simplifier is not used: it reports a mean distance, far too low where a thin part collapses, and it
 // stalls on meshes of many open pieces.
+#include "assets/floats.h"
 #include "assets/lod/collapse.h"
 #include "base/memory.h"
 
 // Of the squared limit, from one sweep to the next.
 #define LIMIT_GROWTH 1.44
+// Once halfway to its goal, a patch stops short of it rather than let its cost grow by more than this.
+#define LATE_GROWTH 3
+// Collapses are measured only when this share of the quadric's estimate is within the limit. That saves time, and
+// keeps outlines from creeping over many steps.
+#define ESTIMATE_SHARE 0.25
 // No error is smaller than this share of a patch's size, which rounding could hide.
 #define ERROR_FLOOR 1e-6
 
@@ -37,8 +43,8 @@ static uint32_t list_targets(const Collapser *collapser, const Fan *fan, Target 
             place++;
         if (place < count)
             continue;
-        double estimate =
-            quadric_distance_squared(&collapser->sites[fan->site].quadric, collapser->sites[site].position);
+        double estimate = ESTIMATE_SHARE * quadric_distance_squared(&collapser->sites[fan->site].quadric,
+                                                                    collapser->sites[site].position);
         for (count++; place > 0 && targets[place - 1].estimate > estimate; place--)
             targets[place] = targets[place - 1];
         targets[place] = (Target){site, estimate};
@@ -61,7 +67,7 @@ static double try_site(Simplifier *simplifier, uint32_t site) {
         double cost = collapse_cost(collapser, &fan, targets[i].site, simplifier->limit);
         if (cost <= simplifier->limit) {
             collapse(collapser, &fan, targets[i].site);
-            collapser->worst = MAX(cost, targets[i].estimate);
+            collapser->worst = cost;
             for (uint32_t k = 0; k < count; k++)
                 simplifier->outlooks[targets[k].site] = (Outlook){0, simplifier->sweep};
             return INFINITY;
@@ -91,37 +97,46 @@ static uint32_t goal_for(const Collapser *collapser) {
     uint32_t locked = 0;
     for (uint32_t site = 0; site < collapser->site_count; site++)
         locked += collapser->sites[site].locked;
-    uint32_t goal = (collapser->live_count + MIN(locked, collapser->live_count)) / 2;
-    return goal;
+    return (collapser->live_count + MIN(locked, collapser->live_count)) / 2;
 }
 
 static double least_cost(const Collapser *collapser) {
     double reach = 0;
     for (uint32_t site = 0; site < collapser->site_count; site++)
         reach = fmax(reach, vec3_dot(collapser->sites[site].position, collapser->sites[site].position));
-    return reach * ERROR_FLOOR * ERROR_FLOOR;
+    return fmax(reach * ERROR_FLOOR * ERROR_FLOOR, SMALLEST_FLOAT * SMALLEST_FLOAT);
 }
 
-bool simplify_patch(const WeldedMesh *surface, const bool *locked, Patch *patch, double *error) {
+static void approach_goal(Simplifier *simplifier, uint32_t goal) {
+    const Collapser *collapser = &simplifier->collapser;
+    uint32_t halfway = (collapser->live_count + goal) / 2;
+    double ceiling = 16 * MAX_COORDINATE * MAX_COORDINATE;
+    while (collapser->live_count > goal && simplifier->limit <= ceiling) {
+        uint32_t before = collapser->live_count;
+        double least = sweep(simplifier, goal);
+        if (collapser->live_count <= halfway)
+            ceiling = fmin(ceiling, collapser->worst * LATE_GROWTH);
+        // While sweeps still take much, the limit can stay.
+        if ((before - collapser->live_count) * 8 < before)
+            simplifier->limit = fmax(simplifier->limit * LIMIT_GROWTH, least);
+    }
+}
+
+static void take_free_collapses(Simplifier *simplifier, uint32_t fewest_triangles) {
+    simplifier->limit = simplifier->collapser.worst;
+    for (double least = 0; least <= simplifier->limit && simplifier->collapser.live_count > fewest_triangles;)
+        least = sweep(simplifier, fewest_triangles);
+}
+
+bool simplify_patch(const WeldedMesh *welded, const bool *locked, Patch *patch, double *error) {
     uint32_t count_before = patch->triangle_count;
-    Simplifier simplifier = {.collapser = collapser_begin(surface, locked, patch, *error * *error)};
+    Simplifier simplifier = {.collapser = collapser_begin(welded, locked, patch, *error * *error)};
     Collapser *collapser = &simplifier.collapser;
     simplifier.outlooks = NEW_ARRAY(Outlook, collapser->site_count);
     simplifier.limit = collapser->worst = fmax(collapser->worst, least_cost(collapser));
     uint32_t goal = goal_for(collapser);
-    while (collapser->live_count > goal) {
-        uint32_t before = collapser->live_count;
-        double least = sweep(&simplifier, goal);
-        if (isinf(least))
-            break;
-        // While sweeps still take much, the limit can stay.
-        if (collapser->live_count > goal && (before - collapser->live_count) * 8 < before)
-            simplifier.limit = fmax(simplifier.limit * LIMIT_GROWTH, least);
-    }
-    // What costs nothing more goes too.
-    simplifier.limit = collapser->worst;
-    while (collapser->live_count > goal / 2 && sweep(&simplifier, goal / 2) <= simplifier.limit)
-        ;
+    approach_goal(&simplifier, goal);
+    take_free_collapses(&simplifier, goal / 2);
     *error = sqrt(collapser->worst);
     free(simplifier.outlooks);
     collapser_finish(collapser);

@@ -75,8 +75,8 @@ static void hand_out_witnesses(const Splitter *splitter, size_t first_draft) {
     }
 }
 
-void split_patch(const WeldedMesh *surface, const Patch *patch, Draft **drafts) {
-    const Mesh *mesh = surface->mesh;
+void split_patch(const WeldedMesh *welded, const Patch *patch, Draft **drafts) {
+    const Mesh *mesh = welded->mesh;
     uint32_t *starts = NEW_ARRAY(uint32_t, mesh->material_count + 1);
     for (uint32_t i = 0; i < patch->triangle_count; i++)
         starts[patch->triangles[i].material]++;

@@ -52,34 +52,34 @@ static uint32_t *find_sites(const Mesh *mesh) {
 }
 
 // Spread evenly over the clips, laid end to end.
-static void sample_poses(WeldedMesh *surface) {
-    const Rig *rig = surface->mesh->rig;
+static void sample_poses(WeldedMesh *welded) {
+    const Rig *rig = welded->mesh->rig;
     Affine *joints = NEW_ARRAY(Affine, rig->joint_count);
     float *weights = NEW_ARRAY(float, rig->morph_target_count);
-    for (; surface->pose_count < MAX_SAMPLE_POSES; surface->pose_count++) {
-        double place = (surface->pose_count + 0.5) * rig->clip_count / MAX_SAMPLE_POSES;
+    for (; welded->pose_count < MAX_SAMPLE_POSES; welded->pose_count++) {
+        double place = (welded->pose_count + 0.5) * rig->clip_count / MAX_SAMPLE_POSES;
         uint32_t clip = (uint32_t)place;
         rig_pose(rig, clip, (place - clip) * rig->clips[clip].duration, joints, weights);
-        vec3 *positions = NEW_ARRAY(vec3, surface->mesh->vertex_count);
-        for (uint32_t i = 0; i < surface->mesh->vertex_count; i++)
+        vec3 *positions = NEW_ARRAY(vec3, welded->mesh->vertex_count);
+        for (uint32_t i = 0; i < welded->mesh->vertex_count; i++)
             positions[i] = narrow3(rig_position(rig, i, joints, weights));
-        surface->poses[surface->pose_count] = positions;
+        welded->poses[welded->pose_count] = positions;
     }
     free(joints);
     free(weights);
 }
 
-WeldedMesh surface_create(const Mesh *mesh) {
-    WeldedMesh surface = {.mesh = mesh, .sites = find_sites(mesh)};
+WeldedMesh weld_mesh(const Mesh *mesh) {
+    WeldedMesh welded = {.mesh = mesh, .sites = find_sites(mesh)};
     if (mesh->rig)
-        sample_poses(&surface);
-    return surface;
+        sample_poses(&welded);
+    return welded;
 }
 
-void surface_free(WeldedMesh *surface) {
-    free(surface->sites);
-    for (uint32_t i = 0; i < surface->pose_count; i++)
-        free(surface->poses[i]);
+void welded_mesh_free(WeldedMesh *welded) {
+    free(welded->sites);
+    for (uint32_t i = 0; i < welded->pose_count; i++)
+        free(welded->poses[i]);
 }
 
 void patch_free(Patch *patch) {
@@ -88,15 +88,15 @@ void patch_free(Patch *patch) {
     *patch = (Patch){0};
 }
 
-static Triangle *welded_triangles(const WeldedMesh *surface) {
-    const Mesh *mesh = surface->mesh;
-    struct meshopt_Stream streams[] = {{surface->sites, sizeof(uint32_t), sizeof(uint32_t)},
+static Triangle *welded_triangles(const WeldedMesh *welded) {
+    const Mesh *mesh = welded->mesh;
+    struct meshopt_Stream streams[] = {{welded->sites, sizeof(uint32_t), sizeof(uint32_t)},
                                        {mesh->uvs, sizeof(vec2), sizeof(vec2)}};
     uint32_t *textured = mesh->uvs ? first_equal_vertices(streams, 2, mesh->vertex_count) : NULL;
     Triangle *triangles = NEW_ARRAY(Triangle, mesh->triangle_count);
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         triangles[i].material = mesh->triangle_materials[i];
-        const uint32_t *weld = textured && mesh->materials[triangles[i].material].mask_bits ? textured : surface->sites;
+        const uint32_t *weld = textured && mesh->materials[triangles[i].material].mask_bits ? textured : welded->sites;
         for (size_t corner = 0; corner < 3; corner++)
             triangles[i].vertices[corner] = weld[mesh->indices[3 * i + corner]];
     }
@@ -137,14 +137,14 @@ static void add_witness(Patch *patch, Vec3 position, uint32_t triangle) {
     patch->witnesses[patch->witness_count++] = (Witness){narrow3(position), triangle};
 }
 
-static void add_witnesses(const WeldedMesh *surface, Patch *patch) {
-    const Mesh *mesh = surface->mesh;
+static void add_witnesses(const WeldedMesh *welded, Patch *patch) {
+    const Mesh *mesh = welded->mesh;
     double threshold = sampled_length(mesh, patch->triangles);
     bool *seen = NEW_ARRAY(bool, mesh->vertex_count);
     patch->witnesses = NEW_ARRAY(Witness, mesh->vertex_count + (size_t)2 * mesh->triangle_count);
     for (uint32_t i = 0; i < patch->triangle_count; i++) {
         const uint32_t *vertices = patch->triangles[i].vertices;
-        uint32_t sites[3] = {surface->sites[vertices[0]], surface->sites[vertices[1]], surface->sites[vertices[2]]};
+        uint32_t sites[3] = {welded->sites[vertices[0]], welded->sites[vertices[1]], welded->sites[vertices[2]]};
         if (sites[0] == sites[1] || sites[1] == sites[2] || sites[2] == sites[0])
             continue;
         for (int corner = 0; corner < 3; corner++) {
@@ -162,8 +162,8 @@ static void add_witnesses(const WeldedMesh *surface, Patch *patch) {
     free(seen);
 }
 
-Patch surface_patch(const WeldedMesh *surface) {
-    Patch patch = {.triangles = welded_triangles(surface), .triangle_count = surface->mesh->triangle_count};
-    add_witnesses(surface, &patch);
+Patch full_patch(const WeldedMesh *welded) {
+    Patch patch = {.triangles = welded_triangles(welded), .triangle_count = welded->mesh->triangle_count};
+    add_witnesses(welded, &patch);
     return patch;
 }
