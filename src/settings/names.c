@@ -69,7 +69,7 @@ SettingName setting_name_find(const char *name) {
     const char *wanted = setting_name_short(name);
     if (strcasecmp(wanted, FORMER_STATIC_THRESHOLD) == 0)
         wanted = setting_name_short(setting_table[SETTING_CACHE_FRAMES_STATIC_THRESHOLD].name);
-    SettingName found = {NAME_UNKNOWN};
+    SettingName found = {.kind = NAME_UNKNOWN};
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
         const char *real = setting_name_short(setting_table[id].name);
         if (!text_starts_with(wanted, real))

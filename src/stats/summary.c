@@ -80,7 +80,7 @@ static bool parse_name(char *name, Measure *measure, Error *error) {
         if (strcasecmp(dot + 1, statistic_names[statistic]) == 0)
             measure->statistic = statistic;
     // non_nanite.total is a counter, not a statistic.
-    if (measure->statistic == STATISTIC_COUNT || counter_find(name) != COUNTER_COUNT)
+    if (!dot || measure->statistic == STATISTIC_COUNT || counter_find(name) != COUNTER_COUNT)
         return fail_input(error, "'%s' needs a counter and then .total, .mean, .p95, .p99 or .max, as in pages.new.p95",
                           name);
     *dot = '\0';
