@@ -14,7 +14,7 @@ static void grow(IdTable *table) {
 }
 
 void id_table_insert(IdTable *table, IdKey key, Kind kind, uint32_t slot) {
-    if (2 * table->count >= table->mask)
+    if (!table->entries || 2 * table->count > table->mask)
         grow(table);
     *id_table_probe(table, key) = (IdEntry){key, kind, slot};
     table->count++;

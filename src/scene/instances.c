@@ -23,15 +23,19 @@ static void note_change(Scene *scene, uint32_t slot, uint32_t change) {
 
 static inline void before_transform(SceneState *state, uint32_t slot) {
     const Instance *instance = &state->scene.instances[slot];
-    if (!(instance->changes & CHANGE_TRANSFORM))
-        state->instances.records[slot].drawn = instance->transform;
+    if (instance->changes & (CHANGE_TRANSFORM | CHANGE_ADDED))
+        return;
+    state->instances.records[slot].drawn = (uint32_t)arrlenu(state->instances.drawn);
+    arrput(state->instances.drawn, instance->transform);
 }
 
 static inline void after_transform(SceneState *state, uint32_t slot) {
     Instance *instance = &state->scene.instances[slot];
-    instance->changes &= ~(uint32_t)CHANGE_RESENT;
-    bool same = affine_equal(&instance->transform, &state->instances.records[slot].drawn);
-    note_change(&state->scene, slot, CHANGE_TRANSFORM | (same ? CHANGE_RESENT : 0));
+    if (instance->changes & CHANGE_ADDED)
+        return;
+    bool same = affine_equal(&instance->transform, &state->instances.drawn[state->instances.records[slot].drawn]);
+    uint32_t others = instance->changes & ~(uint32_t)CHANGE_RESENT;
+    set_changes(&state->scene, slot, others | CHANGE_TRANSFORM | (same ? CHANGE_RESENT : 0));
 }
 
 static bool all_within(Vec3 sizes, double limit) {
@@ -157,7 +161,8 @@ static bool update_fields(SceneState *state, uint32_t slot, uint32_t mesh, const
     if (!update_clip(state, slot, mesh, event, error))
         return false;
     update_properties(state, slot, mesh, event);
-    before_transform(state, slot);
+    if (event->given & TRANSFORM_FIELDS)
+        before_transform(state, slot);
     pose_apply(&state->instances.records[slot].pose, &state->scene.instances[slot].transform.origin, event);
     if (!refresh_axes(state, slot, error))
         return false;
@@ -271,6 +276,7 @@ void state_instances_begin_frame(SceneState *state) {
     for (size_t i = 0; i < arrlenu(scene->changed); i++)
         scene->instances[scene->changed[i]].changes = 0;
     arrclear(scene->changed);
+    arrclear(state->instances.drawn);
 }
 
 static void unlist_those_that_came_and_went(Scene *scene) {
@@ -302,6 +308,7 @@ void state_instances_free(SceneState *state) {
     }
     arrfree(state->instances.records);
     arrfree(state->instances.free_slots);
+    arrfree(state->instances.drawn);
     arrfree(state->instances.started_clips);
     arrfree(state->scene.instances);
     arrfree(state->scene.changed);

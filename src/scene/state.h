@@ -23,7 +23,7 @@ typedef struct {
 } MeshState;
 
 typedef struct {
-    Affine drawn; // the transform that the last frame drew, once this frame has sent another
+    uint32_t drawn; // with CHANGE_TRANSFORM: an index in InstanceState.drawn
     Pose pose;
     uint64_t serial;
     char *id, *group; // no group: the mesh's id stands in
@@ -33,6 +33,7 @@ typedef struct {
     InstanceRecord *records;
     uint32_t *free_slots;
     uint32_t *started_clips; // slots whose clip starts in this frame
+    Affine *drawn;           // what the last frame drew, for the instances that this one has sent a transform
     bool some_came_and_went;
 } InstanceState;
 

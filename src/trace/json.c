@@ -85,6 +85,8 @@ JsonStep json_member(Json *json, size_t index, const char **key) {
         return JSON_CLOSED;
     if (index > 0 && !take(json, ','))
         return step_failed(json, "',' or '}'");
+    if (json_peek(json) == '}')
+        return step_failed(json, "another field after the comma");
     if (json_peek(json) != '"') {
         bool split_number = index > 0 && json_at_number(json) && json->at[-1] == ',';
         return step_failed(json, split_number ? "a name in double quotes (decimals take a point, not a comma)"

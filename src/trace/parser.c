@@ -228,8 +228,9 @@ static bool finish(Parser *parser, bool ok) {
     if (arrcap(parser->items) + arrcap(parser->events) * sizeof(Event) > LARGEST_KEPT_BYTES)
         parser_free(parser);
     Json *json = &parser->json;
+    const char *wanted = *json->at == '\r' ? "a line feed after the carriage return" : "the end of the line";
     json_peek(json);
-    if (ok && (json->at == json->end || json_expected(json, "the end of the line after the record")))
+    if (ok && (json->at == json->end || json_expected(json, wanted)))
         return true;
     Error cause = *json->error;
     return fail_input(json->error, "%s (column %u)", cause.message, column_of(parser));
@@ -246,7 +247,7 @@ static bool check_format(Json *json) {
     JsonStep step = json->at[0] == '{' ? json_find(json, "format") : JSON_CLOSED;
     if (step == JSON_CLOSED) {
         *json = start;
-        return fail_input(json->error, "a trace starts with the header {\"format\":\"vsmsim-trace\",\"version\":1}");
+        return json_expected(json, "the header {\"format\":\"vsmsim-trace\",\"version\":1}");
     }
     const char *format;
     size_t length;

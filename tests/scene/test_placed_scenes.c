@@ -2,31 +2,9 @@
 
 // A triangle on three nodes. "slide" carries the cart, its lamp and its camera 4 m along X in a second, and then
 // holds them for another. "lift" does the same with the gate, and "bend" morphs the flag.
-static int write_level(void **state) {
+static int copy_level(void **state) {
     (void)state;
-    static const float data[] = {0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1, 2, 0, 0, 0, 4, 0, 0, 4, 0, 0};
-    scratch_bytes("höhe/level.bin", data, sizeof data);
-    quoted_file(
-        "höhe/level.gltf",
-        "{'asset':{'version':'2.0'},'scenes':[{'nodes':[0,3,4,5]}],'extensionsUsed':['KHR_lights_punctual'],"
-        "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'spot','range':7,'spot':{'outerConeAngle':0.5}}]}},"
-        "'nodes':[{'name':'cart','mesh':0,'children':[1,2]},"
-        "{'name':'lamp','translation':[0,3,0],'extensions':{'KHR_lights_punctual':{'light':0}}},"
-        "{'name':'eye','translation':[0,0,5],'camera':0},{'name':'wall','mesh':0,'translation':[0,0,-9]},"
-        "{'name':'gate','mesh':0},{'name':'flag','mesh':1}],"
-        "'cameras':[{'type':'perspective','perspective':{'yfov':1,'aspectRatio':2,'znear':0.25}}],"
-        "'meshes':[{'name':'tri','primitives':[{'attributes':{'POSITION':0}}]},"
-        "{'primitives':[{'attributes':{'POSITION':0},'targets':[{'POSITION':0}]}]}],"
-        "'animations':[{'name':'slide','samplers':[{'input':1,'output':2}],'channels':[{'sampler':0,'target':{'node':0,"
-        "'path':'translation'}}]},"
-        "{'name':'lift','samplers':[{'input':1,'output':2}],'channels':[{'sampler':0,'target':{'node':4,'path':'"
-        "translation'}}]},"
-        "{'name':'bend','samplers':[{'input':1,'output':1}],'channels':[{'sampler':0,'target':{'node':5,'path':'"
-        "weights'}}]}],"
-        "'buffers':[{'uri':'level.bin','byteLength':84}],'bufferViews':[{'buffer':0,'byteLength':84}],"
-        "'accessors':[{'bufferView':0,'componentType':5126,'type':'VEC3','count':3,'min':[0,0,0],'max':[1,1,0]},"
-        "{'bufferView':0,'byteOffset':36,'componentType':5126,'type':'SCALAR','count':3,'min':[0],'max':[2]},"
-        "{'bufferView':0,'byteOffset':48,'componentType':5126,'type':'VEC3','count':3}]}");
+    scratch_file("höhe/level.gltf", file_text("tests/trace/level.gltf"));
     return 0;
 }
 
@@ -136,5 +114,5 @@ int main(void) {
         cmocka_unit_test(a_file_keeps_its_units_and_axes_in_another_space),
         cmocka_unit_test(a_mesh_clip_is_named_or_numbered_and_restarts_only_when_it_changes),
     };
-    return cmocka_run_group_tests(tests, write_level, NULL);
+    return cmocka_run_group_tests(tests, copy_level, NULL);
 }

@@ -84,7 +84,11 @@ static const Case BAD_FILES[] = {
     {"", ":1: the file is empty"},
     {"{\n  'format': 'vsmsim-trace',\n", ":1: this is pretty-printed"},
     {"[" TRACE_HEADER, ":1: this is pretty-printed JSON or one array"},
-    {"{'frame':0}\n", ":1: a trace starts with the header"},
+    {"{'frame':0}\n", ":1: expected the header"},
+    {"# recorded today\n" TRACE_HEADER,
+     ":1: expected the header {\"format\":\"vsmsim-trace\",\"version\":1}, found a comment"},
+    {TRACE_HEADER "{'frame':0}\r{'frame':1}", ":2: expected a line feed"},
+    {TRACE_HEADER "{'frame':0,}", ":2: expected another field after the comma"},
     {"{'format':'vsmsim-stats','version':1}\n", ":1: the format is \"vsmsim-stats\""},
     {"{'novelty':{},'format':'vsmsim-trace','version':2}\n", ":1: the trace has version 2"},
     {"{'format':'vsmsim-trace'}\n", ":1: the header has no \"version\""},
@@ -156,6 +160,11 @@ TEST(endless_input_is_refused_at_a_limit) {
     assert_fails(run_capped(endless("{'op':'light','type':'point','id':", "}"), 256), 2,
                  ":16387: there are more lights");
     assert_fails(run_capped(endless("{'op':'mesh','shape':'plane','id':", "}"), 512), 2, ":262146: more meshes");
+    assert_fails(run_capped(endless("{'op':'add','mesh':'box','id':", "}"), 2048), 2, ":4194307: more instances");
+    const char *start = quoted_file("start", "{'frame':0,'events':["),
+               *event = quoted_file("event", "{'op':'camera'},");
+    const char *crowd = textf("cat %s; yes $(cat %s) | head -n %d | tr -d '\\n'", start, event, MAX_LINE_EVENTS + 1);
+    assert_fails(run_capped(crowd, 1024), 2, "give the frame several lines");
 }
 
 int main(void) {

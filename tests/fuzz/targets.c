@@ -1,0 +1,125 @@
+#include "fuzz/targets.h"
+
+#include "assets/gltf.h"
+#include "base/memory.h"
+#include "import/camera_path.h"
+#include "scene/playback.h"
+#include "settings/unreal_config.h"
+#include "stats/reader.h"
+
+#include <assert.h>
+
+enum { MAX_FRAMES = 64 };
+
+static bool is_within(Vec3 v, double limit) {
+    return fabs(v.x) <= limit && fabs(v.y) <= limit && fabs(v.z) <= limit;
+}
+
+static bool is_unit(Vec3 v) {
+    return fabs(vec3_length(v) - 1) < 1e-6;
+}
+
+// What the GPU code takes on trust.
+static void check_instance(const Scene *scene, const Instance *instance) {
+    const Mesh *mesh = scene->meshes[instance->mesh].mesh;
+    assert(mesh && is_within(instance->transform.origin, MAX_DISTANCE));
+    for (int i = 0; i < 3; i++)
+        assert(is_within(instance->transform.axis[i], MAX_SCALE));
+    assert(instance->clip == NO_CLIP || (uint32_t)instance->clip < mesh->rig->clip_count);
+}
+
+static void check_scene(const Scene *scene) {
+    for (size_t i = 0; i < arrlenu(scene->instances); i++)
+        if (scene->instances[i].alive)
+            check_instance(scene, &scene->instances[i]);
+    for (size_t i = 0; i < arrlenu(scene->lights); i++) {
+        const Light *light = &scene->lights[i];
+        assert(is_unit(light->direction) && is_within(light->position, MAX_DISTANCE));
+        assert(light->range >= MIN_RANGE && light->range <= MAX_RANGE && light->cone > 0 && light->cone < PI / 2);
+    }
+    for (const Camera *camera = scene->cameras; camera < scene->cameras + MAX_VIEWS; camera++) {
+        assert(is_unit(camera->right) && is_unit(camera->up) && is_unit(camera->forward));
+        assert(is_within(camera->position, MAX_DISTANCE) && camera->fov > 0 && camera->near >= MIN_NEAR);
+        for (int axis = 0; axis < 2; axis++)
+            assert(camera->viewport[axis + 2] > 0 &&
+                   camera->viewport[axis] + camera->viewport[axis + 2] <= scene->resolution[axis]);
+    }
+}
+
+static void fuzz_trace(const char *path) {
+    Error error;
+    Playback *playback = playback_open(&(PlaybackOptions){.path = path, .without_clusters = true}, &error);
+    for (int frame = 0; playback && frame < MAX_FRAMES && playback_next(playback, &error) == STEP_FRAME; frame++)
+        check_scene(playback_scene(playback));
+    playback_close(playback);
+}
+
+static void check_mesh(Mesh *mesh) {
+    if (!mesh)
+        return;
+    for (uint32_t i = 0; i < 3 * mesh->triangle_count; i++)
+        assert(mesh->indices[i] < mesh->vertex_count && mesh->triangle_materials[i / 3] < mesh->material_count);
+    for (const vec3 *p = mesh->positions; p < mesh->positions + mesh->vertex_count; p++)
+        assert(isfinite(p->x) && isfinite(p->y) && isfinite(p->z));
+    for (uint32_t clip = 0; mesh->rig && clip < mesh->rig->clip_count; clip++) {
+        Affine *joints = NEW_ARRAY(Affine, mesh->rig->joint_count);
+        float *weights = NEW_ARRAY(float, mesh->rig->morph_target_count);
+        rig_pose(mesh->rig, clip, 0.7, joints, weights);
+        free(joints);
+        free(weights);
+    }
+    mesh_free(mesh);
+}
+
+static void fuzz_gltf(const char *path) {
+    Error error;
+    Gltf *gltf = gltf_open(path, &error);
+    if (!gltf)
+        return;
+    GltfSummary summary;
+    gltf_summarize(gltf, &summary, &error);
+    for (uint32_t i = 0; i < gltf->mesh_count; i++)
+        check_mesh(gltf_mesh(gltf, i, &error));
+    Affine *worlds = NEW_ARRAY(Affine, gltf->node_count);
+    for (uint32_t i = 0; i < gltf->animation_count; i++)
+        gltf_pose(gltf, i, 0.7, worlds);
+    free(worlds);
+    gltf_close(gltf);
+    check_mesh(mesh_from_gltf(path, &error));
+}
+
+static void fuzz_stats(const char *path) {
+    Error error;
+    Summary summary;
+    stats_summarize(path, 1, &summary, &error);
+}
+
+static void fuzz_config(const char *path) {
+    const char *profiles[] = {NULL, "Windows"};
+    for (size_t i = 0; i < COUNT_OF(profiles); i++) {
+        Error error;
+        SettingLayers layers = {0};
+        Settings settings;
+        if (unreal_config_load(&layers, &path, 1, profiles[i], &error))
+            setting_layers_resolve(&layers, &settings, &error);
+        setting_layers_free(&layers);
+    }
+}
+
+static void fuzz_path(const char *path) {
+    Error error;
+    CameraPath poses = {0};
+    if (camera_path_read(&poses, &(PathFileOptions){.file = path, .space = PATH_SPACE_DEFAULT, .fps = 60}, &error)) {
+        PathSampler sampler = {.path = &poses, .fps = 60};
+        for (uint64_t frame = 0; frame < MAX_FRAMES; frame++) {
+            CameraPose pose = path_sample(&sampler, frame);
+            assert(isfinite(vec3_length(pose.position)) && isfinite(pose.rotation.w) && isfinite(pose.fov));
+        }
+    }
+    camera_path_free(&poses);
+}
+
+const NamedTarget FUZZ_TARGETS[] = {
+    {"trace", fuzz_trace},   {"gltf", fuzz_gltf}, {"stats", fuzz_stats},
+    {"config", fuzz_config}, {"path", fuzz_path}, {0},
+};
