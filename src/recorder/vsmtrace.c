@@ -197,10 +197,10 @@ static void start_frame(VsmTrace *trace, int64_t frame, double seconds) {
         (++trace->unflushed_frames >= trace->flush_frames || trace->batch.length >= BATCH_BYTES / 4)) {
         submit(trace);
     }
+    trace->frame_listed &= frame == trace->frame;
+    trace->frame_begun = true;
     trace->frame = frame;
     trace->time = seconds;
-    trace->frame_begun = true;
-    trace->frame_listed = false;
     if (is_first || all_finite(&seconds, 1)) {
         open_line(trace);
     }
