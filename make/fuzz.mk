@@ -22,3 +22,4 @@ $(FUZZERS): fuzz-%: fuzzer
 	cd $(FUZZ)/$* && ../$@ $(FUZZ_OPTIONS) corpus $(abspath tests/fuzz/cases/$*)
 
 $(BUILD)/checked/tests/fuzz/test_cases.test: $(BUILD)/checked/tests/fuzz/targets.c.o
+$(BUILD)/checked/tests/fuzz/test_cases.test: TEST_LIBS += $(BUILD)/checked/libvsmsim.a $(LIBS)
