@@ -4,7 +4,7 @@ TEST_SOURCES := $(sort $(shell find tests -name 'test_*.c'))
 TEST_SUPPORT := $(patsubst %,$(BUILD)/checked/%.o,$(wildcard tests/support/*.c))
 TEST_TARGETS := $(addprefix test-,$(subst /test_,/,$(TEST_SOURCES:tests/%.c=%)))
 TEST_LIBS := -lcmocka -lembree3
-TEST_ENV := VSMSIM=$(abspath $(BUILD)/vsmsim) XDG_CACHE_HOME=$(abspath $(BUILD)/cache)
+TEST_ENV := PYTHON=$(PYTHON) VSMSIM=$(abspath $(BUILD)/vsmsim) XDG_CACHE_HOME=$(abspath $(BUILD)/cache)
 
 $(BUILD)/checked/tests/%.test: $(BUILD)/checked/tests/%.c.o $(TEST_SUPPORT) $(BUILD)/checked/libvsmsim.a
 	$(CC) $(SANITIZE) $^ $(LIBS) $(TEST_LIBS) -o $@

@@ -104,6 +104,10 @@ static char *letters_and_digits(const char *text, size_t length) {
     return result;
 }
 
+char *csv_name_of(const char *heading) {
+    return letters_and_digits(heading, strcspn(heading, "(["));
+}
+
 static void clear_headings(Csv *csv) {
     for (size_t i = 0; i < arrlenu(csv->headings); i++) {
         free(csv->headings[i].text);
@@ -117,7 +121,7 @@ static bool adopt_heading(Csv *csv, const CsvLayout *layout) {
     for (size_t i = 0; i < arrlenu(csv->cells); i++) {
         const char *text = csv->cells[i];
         size_t bracket = strcspn(text, "([");
-        Heading heading = {copy_text(text), letters_and_digits(text, bracket),
+        Heading heading = {copy_text(text), csv_name_of(text),
                            letters_and_digits(text + bracket, strlen(text + bracket))};
         arrput(csv->headings, heading);
     }
@@ -307,6 +311,42 @@ bool csv_number(const Csv *csv, size_t column, double *number, Error *error) {
     else
         error_set(error, STATUS_BAD_INPUT, "column %zu: '%s' %s", column + 1, cell, problem);
     return csv_fail(csv, error);
+}
+
+// Reads the like of 12,345,678, and returns how many groups follow the first. 0 for any other text.
+static int read_groups(const char *text, double *number) {
+    static const char *const marks[] = {",", ".", " ", "'", "\u00A0", "\u202F"};
+    size_t digits = strspn(text, "0123456789");
+    if (digits == 0 || digits > 3 || text[0] == '0' || !text[digits])
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        int groups = 0;
+        const char *at = text;
+        *number = 0;
+        for (size_t count = digits; strspn(at, "0123456789") == count; count = 3, groups++) {
+            for (; count > 0; count--)
+                *number = *number * 10 + (*at++ - '0');
+            if (!*at)
+                return groups;
+            if (!text_starts_with(at, marks[i]))
+                break;
+            at += strlen(marks[i]);
+        }
+    }
+    return 0;
+}
+
+bool csv_count(const Csv *csv, size_t column, double *number, Error *error) {
+    const char *cell = csv_cell(csv, column);
+    int groups = read_groups(cell, number);
+    bool semicolons = csv->separator == ';';
+    if (groups == 1 && semicolons && (text_ends_with(cell, ".000") || text_ends_with(cell, ",000"))) {
+        error_set(error, STATUS_BAD_INPUT, "%s: '%s' could be thousands or decimals; write plain digits",
+                  csv_heading(csv, column), cell);
+        return csv_fail(csv, error);
+    }
+    bool has_decimals = groups == 1 && !semicolons && strchr(cell, '.');
+    return (groups > 0 && !has_decimals) || csv_number(csv, column, number, error);
 }
 
 bool csv_fail(const Csv *csv, Error *error) {

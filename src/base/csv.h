@@ -27,6 +27,8 @@ void csv_close(Csv *csv);
 
 // 0 without a heading.
 size_t csv_column_count(const Csv *csv);
+// The name by which a heading is matched. The caller frees it.
+char *csv_name_of(const char *heading);
 // Or NO_COLUMN.
 size_t csv_column(const Csv *csv, const char *names);
 // As it was written.
@@ -41,5 +43,7 @@ size_t csv_cell_count(const Csv *csv);
 const char *csv_cell(const Csv *csv, size_t column);
 // Accepts a decimal comma, unless it could as well separate thousands.
 bool csv_number(const Csv *csv, size_t column, double *number, Error *error);
+// The same for a column of whole numbers, where digits may be grouped in threes.
+bool csv_count(const Csv *csv, size_t column, double *number, Error *error);
 // Puts file:line before the error's message. False, for `return csv_fail(csv, error)`.
 bool csv_fail(const Csv *csv, Error *error);

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdio.h>
 
+// NULL equals only NULL.
+bool text_equal(const char *a, const char *b);
 // Both ignore the case of ASCII letters.
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);

@@ -33,8 +33,7 @@ void frame_layout_set_counters(FrameLayout *layout, const CounterSet *set) {
 }
 
 void frame_layout_set_mark(FrameLayout *layout, const char *mark) {
-    bool same = mark && layout->mark ? strcmp(mark, layout->mark) == 0 : mark == layout->mark;
-    if (same && layout->line)
+    if (text_equal(mark, layout->mark) && layout->line)
         return;
     frame_layout_free(layout);
     layout->mark = mark ? copy_text(mark) : NULL;

@@ -2,7 +2,6 @@
 
 #include "base/line_reader.h"
 #include "base/memory.h"
-#include "base/output_file.h"
 #include "base/text.h"
 #include "stats/frame_line.h"
 #include "stats/writer.h"
@@ -52,7 +51,7 @@ static double number_member(const cJSON *object, const char *key) {
 }
 
 static bool has_text(const cJSON *object, const char *key, const char *text) {
-    return text_member(object, key) && strcmp(text_member(object, key), text) == 0;
+    return text_equal(text_member(object, key), text);
 }
 
 // Counters mostly come in the table's order, so the search starts after the previous one.
@@ -185,7 +184,6 @@ StatsReader *stats_reader_open(const char *path, Error *error) {
     StatsReader *reader = NEW(StatsReader);
     reader->set = counter_set_of((StatsParts){0});
     reader->lines = line_reader_open(path, MAX_LINE_BYTES, error);
-    output_protect(path);
     if (reader->lines && read_header(reader, error) && advance(reader, error))
         return reader;
     stats_reader_close(reader);

@@ -1,0 +1,249 @@
+#include "analysis/diff_files.h"
+
+#include "base/memory.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "stats/run_list.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_NOTES = 40 };
+
+typedef struct {
+    const char *path;
+    StatsReader *stats; // one of these two
+    EngineCsv *csv;
+    const CounterSet *set;
+    FrameStats frame;
+    ReadStatus status;
+    uint64_t frames_read;
+    Difference unmatched; // its frames that the other side lacks
+    SummaryBuilder builder;
+} Side;
+
+typedef struct {
+    Side sides[SIDE_COUNT];
+    const DiffRules *rules;
+    CounterSet compared;
+    FileDiff *file;
+} Comparison;
+
+static bool is_named_like_csv(const char *path) {
+    return text_ends_with(path, ".csv") || text_ends_with(path, ".tsv") || text_ends_with(path, ".csv.zst");
+}
+
+static bool open_sides(Comparison *comparison, const char *const paths[SIDE_COUNT], Error *error) {
+    const EngineCsvOptions *csv = &comparison->rules->csv;
+    bool b_must_be_csv = (csv->renames || csv->frame_offset) && !is_named_like_csv(paths[SIDE_A]);
+    if (b_must_be_csv && strstr(basename(paths[SIDE_B]), ".jsonl"))
+        return fail_input(error, "--map and --offset apply to a CSV, and neither side is one");
+    for (int i = 0; i < SIDE_COUNT; i++) {
+        Side *side = &comparison->sides[i];
+        side->path = paths[i];
+        output_protect(paths[i]);
+        if (is_named_like_csv(paths[i]) || (i == SIDE_B && b_must_be_csv))
+            side->csv = engine_csv_open(paths[i], csv, error);
+        else
+            side->stats = stats_reader_open(paths[i], error);
+        if (!side->csv && !side->stats)
+            return false;
+        side->set = side->csv ? engine_csv_counters(side->csv) : stats_reader_counters(side->stats);
+    }
+    return true;
+}
+
+// Returns whether to compare it. Beside a CSV, any subset of the counters will do.
+static bool admit(Comparison *comparison, const char *name, bool in_a, bool in_b, bool noted[SIDE_COUNT]) {
+    const Side *sides = comparison->sides;
+    bool beside_csv = sides[in_a].csv != NULL;
+    if (in_a == in_b || beside_csv || noted[in_b])
+        return in_a && in_b;
+    noted[in_b] = true;
+    bool lost = (in_a || sides[SIDE_B].csv) && !comparison->rules->tolerances;
+    char *text = format_text("%s lacks counters that %s has, such as %s%s", sides[in_a].path, sides[in_b].path, name,
+                             lost ? "; record them, or leave them out with --ignore" : "");
+    arrput(*(lost ? &comparison->file->problems : &comparison->file->notes), text);
+    return false;
+}
+
+static bool choose_counters(Comparison *comparison, Error *error) {
+    const CounterSet *a = comparison->sides[SIDE_A].set;
+    const CounterSet *b = comparison->sides[SIDE_B].set;
+    const DiffRules *rules = comparison->rules;
+    bool noted[SIDE_COUNT] = {0};
+    bool any = comparison->compared.depth_hash =
+        !rules->ignored.depth_hash && admit(comparison, DEPTH_HASH_NAME, a->depth_hash, b->depth_hash, noted);
+    for (CounterId id = 0; id < COUNTER_COUNT; id++)
+        any |= comparison->compared.has[id] =
+            !rules->ignored.has[id] && admit(comparison, counter_table[id].full_name, a->has[id], b->has[id], noted);
+    for (size_t i = 0; i < arrlenu(rules->tolerances); i++)
+        for (const Side *side = comparison->sides; side < comparison->sides + SIDE_COUNT; side++)
+            if (!rules->tolerances[i].implied && !measure_require(rules->tolerances[i].measure, side->set, error))
+                return fail_within(error, "%s", side->path);
+    return any || fail_input(error, "the two sides have no counter to compare");
+}
+
+// Moves to the next frame that the rules select. A CSV may start anywhere, so the stats beside it set the warm-up.
+static bool step(Comparison *comparison, int index, Error *error) {
+    Side *side = &comparison->sides[index];
+    const Selection *selection = &comparison->rules->selection;
+    uint64_t warmup = side->csv && comparison->sides[!index].stats ? 0 : selection->warmup;
+    do {
+        side->status = side->csv ? engine_csv_next(side->csv, &side->frame, error)
+                                 : stats_reader_next(side->stats, &side->frame, error);
+    } while (side->status == READ_FRAME &&
+             (side->frames_read++ < warmup || !selection_covers(selection, &side->frame)));
+    return side->status != READ_FAILED;
+}
+
+static void count(Difference *difference, int64_t frame) {
+    if (difference->frames++ == 0)
+        difference->first_frame = frame;
+}
+
+static void compare_frames(Comparison *comparison) {
+    const FrameStats *a = &comparison->sides[SIDE_A].frame;
+    const FrameStats *b = &comparison->sides[SIDE_B].frame;
+    FileDiff *file = comparison->file;
+    bool differs = comparison->compared.depth_hash && a->depth_hash != b->depth_hash;
+    if (differs)
+        count(&file->depth_hash, a->frame);
+    for (CounterId id = 0; id < COUNTER_COUNT; id++) {
+        if (a->counters[id] != b->counters[id] && comparison->compared.has[id]) {
+            count(&file->counters[id], a->frame);
+            differs = true;
+        }
+    }
+    if (differs)
+        count(&file->any, a->frame);
+    summary_add(&comparison->sides[SIDE_A].builder, a);
+    summary_add(&comparison->sides[SIDE_B].builder, b);
+}
+
+static void pass_unmatched(Comparison *comparison, int index) {
+    Side *side = &comparison->sides[index];
+    const Side *other = &comparison->sides[!index];
+    bool in_warmup = side->csv && other->stats && other->status == READ_FRAME && other->frames_read > 1 &&
+                     other->frames_read == comparison->rules->selection.warmup + 1;
+    if (in_warmup)
+        return;
+    count(&side->unmatched, side->frame.frame);
+    count(&comparison->file->any, side->frame.frame);
+}
+
+static bool walk(Comparison *comparison, Error *error) {
+    const Side *a = &comparison->sides[SIDE_A];
+    const Side *b = &comparison->sides[SIDE_B];
+    bool ok = step(comparison, SIDE_A, error) && step(comparison, SIDE_B, error);
+    while (ok && (a->status == READ_FRAME || b->status == READ_FRAME)) {
+        if (a->status == b->status && a->frame.frame == b->frame.frame) {
+            compare_frames(comparison);
+            ok = step(comparison, SIDE_A, error) && step(comparison, SIDE_B, error);
+        } else {
+            int behind = a->status == READ_END || (b->status == READ_FRAME && b->frame.frame < a->frame.frame);
+            pass_unmatched(comparison, behind);
+            ok = step(comparison, behind, error);
+        }
+    }
+    return ok;
+}
+
+static void find_problems(const Comparison *comparison) {
+    FileDiff *file = comparison->file;
+    const Side *sides = comparison->sides;
+    for (int i = 0; i < SIDE_COUNT; i++) {
+        const Difference *lacking = &sides[!i].unmatched;
+        if (!file->summaries[i].complete)
+            arrput(file->problems, format_text("%s is incomplete", sides[i].path));
+        if (lacking->frames)
+            arrput(file->problems,
+                   format_text("%s lacks %" PRIu64 " of the other side's frames, from frame %" PRId64 "%s",
+                               sides[i].path, lacking->frames, lacking->first_frame,
+                               sides[i].csv || sides[!i].csv ? "; --offset shifts frames and --range picks them" : ""));
+    }
+    if (!file->problems && file->summaries[SIDE_A].frames == 0 && sides[SIDE_A].frames_read > 0)
+        arrput(file->problems, copy_text("--warmup and --range leave no frame to compare"));
+}
+
+// Notes how member `key` of the two objects differs.
+static void note_change(FileDiff *file, const char *what, const cJSON *a, const cJSON *b, const char *key) {
+    char *before = setting_value_text(a, key);
+    char *after = setting_value_text(b, key);
+    if (strcmp(before, after) != 0 && arrlenu(file->notes) < MAX_NOTES)
+        arrput(file->notes,
+               format_text("%s differs: %s -> %s", what, *before ? before : "none", *after ? after : "none"));
+    free(before);
+    free(after);
+}
+
+static void note_hash(FileDiff *file, const char *what, uint64_t a, uint64_t b) {
+    if (a != b && file->summaries[SIDE_A].complete && file->summaries[SIDE_B].complete)
+        arrput(file->notes, format_text("the %s hash differs: %016" PRIx64 " -> %016" PRIx64, what, a, b));
+}
+
+static void note_headers(FileDiff *file, const cJSON *a, const cJSON *b) {
+    note_hash(file, "trace", file->summaries[SIDE_A].trace_hash, file->summaries[SIDE_B].trace_hash);
+    note_hash(file, "geometry", file->summaries[SIDE_A].geometry_hash, file->summaries[SIDE_B].geometry_hash);
+    note_change(file, "the tool version", a, b, "tool_version");
+    note_change(file, "the resolution", a, b, "resolution");
+    note_change(file, "the rasterizer", a, b, "raster");
+    if (file->any.frames)
+        note_change(file, "the device", a, b, "device");
+    const cJSON *settings[] = {cJSON_GetObjectItemCaseSensitive(a, "settings"),
+                               cJSON_GetObjectItemCaseSensitive(b, "settings")};
+    if (!cJSON_Compare(settings[SIDE_A], settings[SIDE_B], true) && settings[SIDE_A] != settings[SIDE_B])
+        arrput(file->notes, copy_text("the settings differ"));
+    for (int i = 0; i < SIDE_COUNT; i++)
+        for (const cJSON *item = cJSON_IsObject(settings[i]) ? settings[i]->child : NULL; item; item = item->next)
+            if (i == SIDE_A || !cJSON_GetObjectItemCaseSensitive(settings[SIDE_A], item->string))
+                note_change(file, item->string, settings[SIDE_A], settings[SIDE_B], item->string);
+}
+
+static void find_notes(const Comparison *comparison) {
+    FileDiff *file = comparison->file;
+    const Side *sides = comparison->sides;
+    if (sides[SIDE_A].stats && sides[SIDE_B].stats)
+        note_headers(file, stats_reader_header(sides[SIDE_A].stats), stats_reader_header(sides[SIDE_B].stats));
+    for (int i = 0; i < SIDE_COUNT; i++)
+        if (sides[i].csv && *engine_csv_unused_columns(sides[i].csv))
+            arrput(file->notes, format_text("columns that name no counter are not compared (see --map): %s",
+                                            engine_csv_unused_columns(sides[i].csv)));
+}
+
+static void judge(const Comparison *comparison) {
+    FileDiff *file = comparison->file;
+    const Tolerance *tolerances = comparison->rules->tolerances;
+    file->passed = !file->problems && (tolerances || file->any.frames == 0);
+    for (size_t i = 0; i < arrlenu(tolerances); i++) {
+        if (!comparison->compared.has[tolerances[i].measure.counter])
+            continue;
+        Check check = {.tolerance = tolerances[i]};
+        for (int side = 0; side < SIDE_COUNT; side++)
+            check.values[side] = summary_value(&file->summaries[side], tolerances[i].measure);
+        check.passed = tolerance_allows(&tolerances[i], check.values[SIDE_A], check.values[SIDE_B]);
+        file->passed &= check.passed;
+        arrput(file->checks, check);
+    }
+}
+
+bool diff_files(FileDiff *file, const char *const paths[SIDE_COUNT], const DiffRules *rules, Error *error) {
+    Comparison comparison = {.rules = rules, .file = file};
+    bool ok = open_sides(&comparison, paths, error) && choose_counters(&comparison, error) && walk(&comparison, error);
+    for (int i = 0; i < SIDE_COUNT; i++) {
+        file->summaries[i] = summary_finish(&comparison.sides[i].builder, &comparison.compared);
+        file->summaries[i].complete = true;
+        if (comparison.sides[i].stats)
+            stats_reader_ending(comparison.sides[i].stats, &file->summaries[i]);
+    }
+    if (ok) {
+        find_problems(&comparison);
+        find_notes(&comparison);
+        judge(&comparison);
+    }
+    for (int i = 0; i < SIDE_COUNT; i++) {
+        stats_reader_close(comparison.sides[i].stats);
+        engine_csv_close(comparison.sides[i].csv);
+    }
+    return ok;
+}

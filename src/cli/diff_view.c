@@ -1,0 +1,184 @@
+#include "cli/diff_view.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/table.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+// The caller frees it.
+static char *verdict(const FileDiff *file) {
+    const char *result = file->passed ? "within tolerance" : "FAILED";
+    if (file_diff_is_equal(file))
+        return format_text("equal in all %s frames", number_text_grouped((double)file->summaries[SIDE_A].frames).text);
+    if (file->any.frames == 0)
+        return copy_text(result);
+    return format_text("%s: first differs at frame %" PRId64 ", and in %s frame%s in all", result,
+                       file->any.first_frame, number_text_grouped((double)file->any.frames).text,
+                       file->any.frames == 1 ? "" : "s");
+}
+
+static void add_change(Table *table, double before, double after) {
+    table_number(table, before);
+    table_number(table, after);
+    double percent = percent_change(before, after);
+    if (percent == 0 || !isfinite(percent))
+        table_cell(table, "%s", percent == 0 ? "=" : "from 0");
+    else
+        table_cell(table, fabs(percent) < 0.1 ? "%+.1g%%" : "%+.1f%%", percent);
+}
+
+static void add_difference(Table *table, const char *name, const Difference *difference) {
+    table_row(table, STYLE_PLAIN);
+    table_cell(table, "%s", name);
+    table_cell(table, "%" PRId64, difference->first_frame);
+}
+
+// Without rows if no counter differs.
+static Table counters_table(const FileDiff *file) {
+    static const Statistic shown[] = {STATISTIC_TOTAL, STATISTIC_P95, STATISTIC_MAX};
+    const Summary *summaries = file->summaries;
+    Table table = {.alignment = "lr"};
+    table_headings(&table, "counter|from frame|total A|total B|change|p95 A|p95 B|change|max A|max B|change|at frames");
+    for (CounterId id = 0; id < COUNTER_COUNT; id++) {
+        if (file->counters[id].frames == 0)
+            continue;
+        add_difference(&table, counter_table[id].full_name, &file->counters[id]);
+        for (size_t i = 0; i < COUNT_OF(shown); i++)
+            add_change(&table, summaries[SIDE_A].values[shown[i]][id], summaries[SIDE_B].values[shown[i]][id]);
+        table_cell(&table, "%" PRId64 ", %" PRId64, summaries[SIDE_A].max_frame[id], summaries[SIDE_B].max_frame[id]);
+    }
+    if (file->depth_hash.frames)
+        add_difference(&table, DEPTH_HASH_NAME, &file->depth_hash);
+    if (arrlenu(table.rows) == 1)
+        table_free(&table);
+    return table;
+}
+
+static Table checks_table(const FileDiff *file) {
+    Table table = {.alignment = "lrrrl"};
+    if (!file->checks || file->any.frames == 0)
+        return table;
+    table_headings(&table, "gate|A|B|change|tolerance|result");
+    for (size_t i = 0; i < arrlenu(file->checks); i++) {
+        const Check *check = &file->checks[i];
+        Measure measure = check->tolerance.measure;
+        table_row(&table, check->passed ? STYLE_GOOD : STYLE_BAD);
+        table_cell(&table, "%s.%s", counter_table[measure.counter].full_name, statistic_names[measure.statistic]);
+        add_change(&table, check->values[SIDE_A], check->values[SIDE_B]);
+        table_cell(&table, "%s%s", check->tolerance.limits, check->tolerance.implied ? " (unless ignored)" : "");
+        table_cell(&table, "%s", check->passed ? "passed" : "FAILED");
+    }
+    return table;
+}
+
+static void print_table(Table table, void (*print)(const Table *, FILE *), FILE *stream) {
+    if (table.rows) {
+        fputc('\n', stream);
+        print(&table, stream);
+    }
+    table_free(&table);
+}
+
+static void print_file(const FileDiff *file, FILE *stream) {
+    char *text = verdict(file);
+    print_styled(stream, file->passed ? STYLE_GOOD : STYLE_BAD, "%s: %s", file->name, text);
+    free(text);
+    for (size_t i = 0; i < arrlenu(file->problems); i++)
+        print_styled(stream, STYLE_BAD, "  %s", file->problems[i]);
+    for (size_t i = 0; i < arrlenu(file->notes); i++)
+        print_styled(stream, STYLE_PLAIN, "  note: %s", file->notes[i]);
+    print_table(checks_table(file), table_print, stream);
+    print_table(counters_table(file), table_print, stream);
+}
+
+static size_t count_failed(const Diff *diff) {
+    size_t failed = 0;
+    for (size_t i = 0; i < arrlenu(diff->files); i++)
+        failed += !diff->files[i].passed;
+    return failed;
+}
+
+void diff_print(const Diff *diff, FILE *stream) {
+    for (size_t i = 0; i < arrlenu(diff->files); i++) {
+        if (i > 0 && diff->files[i - 1].any.frames)
+            fputc('\n', stream);
+        print_file(&diff->files[i], stream);
+    }
+    if (diff->of_folders)
+        fprintf(stream, "\n%zu of %zu files passed.\n", arrlenu(diff->files) - count_failed(diff),
+                arrlenu(diff->files));
+}
+
+static void print_bullets(char *const *texts, const char *lead, FILE *stream) {
+    for (size_t i = 0; i < arrlenu(texts); i++) {
+        fprintf(stream, "  - %s", lead);
+        text_write(stream, texts[i], ESCAPE_MARKDOWN);
+        fputc('\n', stream);
+    }
+}
+
+static void print_file_markdown(const FileDiff *file, FILE *stream) {
+    char *text = verdict(file);
+    fputs("\n- **", stream);
+    text_write(stream, file->name, ESCAPE_MARKDOWN);
+    fprintf(stream, "**: %s\n", text);
+    free(text);
+    print_bullets(file->problems, "Problem: ", stream);
+    print_bullets(file->notes, "Note: ", stream);
+    print_table(checks_table(file), table_print_markdown, stream);
+    Table counters = counters_table(file);
+    if (!counters.rows)
+        return;
+    fprintf(stream, "\n<details%s><summary>Counters that differ: %zu</summary>\n", file->checks ? "" : " open",
+            arrlenu(counters.rows) - 1);
+    print_table(counters, table_print_markdown, stream);
+    fputs("\n</details>\n", stream);
+}
+
+void diff_print_markdown(const Diff *diff, FILE *stream) {
+    fprintf(stream, "### Virtual Shadow Map stats: %s\n\nA is the baseline and B the new run.\n",
+            diff->passed ? "passed" : "failed");
+    for (int passed = 0; passed <= 1; passed++)
+        for (size_t i = 0; i < arrlenu(diff->files); i++)
+            if (diff->files[i].passed == passed)
+                print_file_markdown(&diff->files[i], stream);
+}
+
+static void print_details_as_xml(const FileDiff *file, FILE *stream) {
+    char *details = NULL;
+    size_t length = 0;
+    FILE *memory = open_text_stream(&details, &length);
+    print_file(file, memory);
+    fclose(memory);
+    for (char *rest = details; rest && *rest;) {
+        text_write(stream, strsep(&rest, "\n"), ESCAPE_XML);
+        fputc('\n', stream);
+    }
+    free(details);
+}
+
+static void print_test_case(const FileDiff *file, FILE *stream) {
+    fputs("    <testcase classname=\"vsmsim.diff\" name=\"", stream);
+    text_write(stream, file->name, ESCAPE_XML);
+    char *text = verdict(file);
+    if (file->passed)
+        fputs("\">\n      <system-out>", stream);
+    else
+        fprintf(stream, "\">\n      <failure message=\"%s\">", text);
+    free(text);
+    print_details_as_xml(file, stream);
+    fprintf(stream, "</%s>\n    </testcase>\n", file->passed ? "system-out" : "failure");
+}
+
+void diff_print_junit(const Diff *diff, FILE *stream) {
+    char counts[80];
+    snprintf(counts, sizeof counts, "tests=\"%zu\" failures=\"%zu\" errors=\"0\"", arrlenu(diff->files),
+             count_failed(diff));
+    fprintf(stream, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n", counts);
+    fprintf(stream, "  <testsuite name=\"vsmsim diff\" %s>\n", counts);
+    for (size_t i = 0; i < arrlenu(diff->files); i++)
+        print_test_case(&diff->files[i], stream);
+    fputs("  </testsuite>\n</testsuites>\n", stream);
+}

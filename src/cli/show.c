@@ -1,0 +1,168 @@
+#include "cli/show.h"
+
+#include "base/folder.h"
+#include "base/memory.h"
+#include "cli/replay_options.h"
+#include "cli/summary_view.h"
+#include "stats/csv_rows.h"
+#include "stats/run_list.h"
+
+#include <inttypes.h>
+
+const Measure headline[HEADLINE_COUNT] = {
+    {COUNTER_PAGES_REQUESTED, STATISTIC_MEAN},
+    {COUNTER_PAGES_NEW, STATISTIC_MEAN},
+    {COUNTER_PAGES_STATIC_INVALIDATED, STATISTIC_MEAN},
+    {COUNTER_PAGES_DYNAMIC_INVALIDATED, STATISTIC_MEAN},
+    {COUNTER_WORK_COST, STATISTIC_MEAN},
+    {COUNTER_WORK_COST, STATISTIC_MAX},
+    {COUNTER_PAGES_OVERFLOW, STATISTIC_MAX},
+    {COUNTER_RESOLUTION_GLOBAL_BIAS, STATISTIC_MAX},
+};
+
+static bool read_frames(Show *show, StatsReader *reader, Error *error) {
+    SummaryBuilder builder = {0};
+    FrameStats frame;
+    ReadStatus status = READ_FRAME;
+    for (uint64_t index = 0; (status = stats_reader_next(reader, &frame, error)) == READ_FRAME; index++) {
+        if (!selection_covers(&show->selection, &frame))
+            continue;
+        builder.warmup += index < show->selection.warmup;
+        if (!summary_add(&builder, &frame))
+            continue;
+        budgets_add(&show->budgets, &frame);
+        trend_add(&show->trend, &frame);
+        stretches_add(&show->stretches, &frame);
+        if (show->csv) {
+            fputs(show->csv_prefix, stdout);
+            csv_write_frame(stdout, &show->csv_columns, stats_reader_counters(reader), &frame);
+        }
+    }
+    show->summary = summary_finish(&builder, stats_reader_counters(reader));
+    stats_reader_ending(reader, &show->summary);
+    return status == READ_END;
+}
+
+void show_forget_file(Show *show) {
+    budgets_free(&show->budgets);
+    stretches_free(&show->stretches);
+    show->stretches.cut_short = false;
+}
+
+bool show_read_file(Show *show, StatsReader *reader, Error *error) {
+    if (!budget_options_parse(show->arguments, &show->budgets, error) ||
+        !budgets_require(&show->budgets, stats_reader_counters(reader), error))
+        return false;
+    show->budgets.warmup = 0; // they see only the frames after it
+    if (!read_frames(show, reader, error))
+        return false;
+    bool narrowed = argument_given(show->arguments, "range") || show->selection.mark;
+    return show->summary.frames > 0 || !narrowed || fail_input(error, "no frame has that --range or --mark");
+}
+
+void show_write_members(const Show *show, JsonWriter *json) {
+    summary_write_members(&show->summary, json);
+    if (stretches_have_marks(&show->stretches))
+        stretches_write_json(&show->stretches, &show->summary.set, json, "marks");
+    budgets_write_member(&show->budgets, &show->summary, json);
+}
+
+void show_add_headings(Table *table) {
+    table_cell(table, "frames");
+    for (size_t i = 0; i < HEADLINE_COUNT; i++)
+        table_cell(table, "%s%s", headline[i].statistic == STATISTIC_MAX ? "max " : "",
+                   counter_table[headline[i].counter].name);
+}
+
+static void print_stretches(const Stretches *stretches) {
+    Table table = {.alignment = "lr"};
+    table_headings(&table, "mark (means per frame)|from");
+    show_add_headings(&table);
+    for (size_t i = 0; i < arrlenu(stretches->items); i++) {
+        const Stretch *stretch = &stretches->items[i];
+        table_row(&table, STYLE_PLAIN);
+        table_cell(&table, "%s", stretch->mark ? stretch->mark : "(none)");
+        table_cell(&table, "%" PRId64, stretch->first_frame);
+        table_number(&table, (double)stretch->frames);
+        for (const Measure *measure = headline; measure < headline + HEADLINE_COUNT; measure++)
+            table_number(&table, measure->statistic == STATISTIC_MAX
+                                     ? stretch->max[measure->counter]
+                                     : stretch->total[measure->counter] / (double)stretch->frames);
+    }
+    putchar('\n');
+    table_print(&table, stdout);
+    table_free(&table);
+}
+
+static void print_tables(const Show *show, const cJSON *header) {
+    char *trace = setting_value_text(header, "trace");
+    char *device = setting_value_text(header, "device");
+    print_styled(stdout, STYLE_HEADING, "%s, replayed on %s", trace, device);
+    putchar('\n');
+    free(trace);
+    free(device);
+    summary_print(&show->summary, (SummaryView){&show->trend, &show->budgets, .with_zeros = true}, stdout);
+    if (stretches_have_marks(&show->stretches))
+        print_stretches(&show->stretches);
+}
+
+static bool show_file(Show *show, const char *path, Error *error) {
+    StatsReader *reader = stats_reader_open(path, error);
+    if (!reader)
+        return false;
+    show->csv_columns = *stats_reader_counters(reader);
+    show->csv_prefix = "";
+    if (show->csv)
+        csv_write_heading(stdout, &show->csv_columns);
+    bool ok = show_read_file(show, reader, error);
+    if (ok && show->arguments->json) {
+        JsonWriter json = {.stream = stdout, .indented = true};
+        json_begin_object(&json, NULL);
+        show_write_members(show, &json);
+        json_end_object(&json);
+    } else if (ok && !show->csv) {
+        print_tables(show, stats_reader_header(reader));
+    }
+    stats_reader_close(reader);
+    if (ok && show->stretches.cut_short && !show->csv)
+        warning("only the first %d stretches are listed; pick others with --mark or --range", MAX_STRETCHES);
+    if (ok)
+        summary_warn(&show->summary);
+    return ok && budgets_check(&show->budgets, &show->summary, error);
+}
+
+static bool run_show(const Arguments *arguments, Error *error) {
+    if (arguments->json && argument_given(arguments, "csv"))
+        return fail_input(error, "choose one of --csv and --json");
+    Show *show = NEW(Show);
+    show->arguments = arguments;
+    show->csv = argument_given(arguments, "csv");
+    show->selection.mark = argument_text(arguments, "mark", NULL);
+    show->selection.warmup = (uint64_t)argument_integer(arguments, "warmup", 0);
+    const char *path = arguments->operands[0];
+    bool ok = selection_set_range(&show->selection, argument_text(arguments, "range", NULL), error) &&
+              (path_is_folder(path) ? show_folder(show, path, error) : show_file(show, path, error));
+    show_forget_file(show);
+    free(show);
+    return ok;
+}
+
+static const Option options[] = {
+    {"csv", OPTION_FLAG, .help = "Print a row per frame"},
+    {"range", OPTION_TEXT, "FIRST:LAST", .help = "Only these frames"},
+    {"mark", OPTION_TEXT, "LABEL", .help = "Only the frames under this mark"},
+    {0},
+};
+
+const Command show_command = {
+    .name = "show",
+    .operands = "STATS|DIR",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Summarize a stats file or a sweep's folder, or print it as CSV",
+    .options = {options, warmup_option, budget_option},
+    .examples = {"vsmsim show city.stats.jsonl.zst --warmup 2",
+                 "vsmsim show city.stats.jsonl.zst --range 100:199 --budget 'pages.overflow.max<=0'",
+                 "vsmsim show sweep/ --csv > sweep.csv"},
+    .run = run_show,
+};

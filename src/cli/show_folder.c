@@ -1,0 +1,140 @@
+#include "cli/show.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "settings/names.h"
+#include "stats/csv_rows.h"
+#include "stats/run_list.h"
+
+static void add_labels(Table *table, const RunList *list, const ListedRun *run) {
+    table_cell(table, "%s", run->trace);
+    for (size_t i = 0; i < arrlenu(list->settings); i++) {
+        char *value = setting_value_text(run->settings, list->settings[i]);
+        table_cell(table, "%s", value);
+        free(value);
+    }
+}
+
+static void write_csv_cell(FILE *stream, const char *text) {
+    text_write(stream, text, ESCAPE_CSV);
+    fputc(',', stream);
+}
+
+// The caller frees it.
+static char *csv_labels(const RunList *list, const ListedRun *run) {
+    char *labels = NULL;
+    size_t length = 0;
+    FILE *stream = open_text_stream(&labels, &length);
+    write_csv_cell(stream, run->trace);
+    for (size_t i = 0; i < arrlenu(list->settings); i++) {
+        char *value = setting_value_text(run->settings, list->settings[i]);
+        write_csv_cell(stream, value);
+        free(value);
+    }
+    fclose(stream);
+    return labels;
+}
+
+// The columns are the counters that any run has.
+static bool begin_csv(Show *show, const RunList *list, Error *error) {
+    for (size_t i = 0; i < arrlenu(list->runs); i++) {
+        StatsReader *reader = stats_reader_open(list->runs[i].path, error);
+        if (!reader)
+            return false;
+        for (CounterId id = 0; id < COUNTER_COUNT; id++)
+            show->csv_columns.has[id] |= stats_reader_counters(reader)->has[id];
+        show->csv_columns.depth_hash |= stats_reader_counters(reader)->depth_hash;
+        stats_reader_close(reader);
+    }
+    write_csv_cell(stdout, "trace");
+    for (size_t i = 0; i < arrlenu(list->settings); i++)
+        write_csv_cell(stdout, list->settings[i]);
+    csv_write_heading(stdout, &show->csv_columns);
+    return true;
+}
+
+static void add_run_row(Table *table, const Summary *summary, const RunList *list, const ListedRun *run) {
+    table_row(table, summary->complete ? STYLE_PLAIN : STYLE_BAD);
+    add_labels(table, list, run);
+    table_number(table, (double)summary->frames);
+    for (size_t i = 0; i < HEADLINE_COUNT; i++)
+        table_number(table, summary_value(summary, headline[i]));
+}
+
+static void write_run(const Show *show, const ListedRun *run, JsonWriter *json) {
+    json_begin_object(json, NULL);
+    json_write_text(json, "trace", run->trace);
+    char *settings = run->settings ? cJSON_PrintUnformatted(run->settings) : NULL;
+    json_write_raw(json, "settings", settings ? settings : "{}");
+    cJSON_free(settings);
+    json_write_text(json, "stats", run->path);
+    json_begin_object(json, "summary");
+    show_write_members(show, json);
+    json_end_object(json);
+    json_end_object(json);
+}
+
+static bool read_run(Show *show, const RunList *list, const ListedRun *run, Error *error) {
+    show_forget_file(show);
+    char *labels = csv_labels(list, run);
+    show->csv_prefix = labels;
+    StatsReader *reader = stats_reader_open(run->path, error);
+    bool ok = reader && show_read_file(show, reader, error);
+    stats_reader_close(reader);
+    show->csv_prefix = "";
+    free(labels);
+    if (ok && !show->summary.complete)
+        warning("%s is incomplete", run->path);
+    return ok;
+}
+
+static bool meets_budgets(const Show *show, const ListedRun *run) {
+    bool met = true;
+    for (size_t i = 0; i < arrlenu(show->budgets.items); i++) {
+        char *description = budget_describe(&show->budgets.items[i], &show->summary);
+        if (!budget_is_met(&show->budgets.items[i], &show->summary)) {
+            warning("%s: %s", run->path, description);
+            met = false;
+        }
+        free(description);
+    }
+    return met;
+}
+
+static bool show_runs(Show *show, const RunList *list, Error *error) {
+    Table table = {.alignment = "lr"};
+    table_headings(&table, "trace (means per frame)");
+    for (size_t i = 0; i < arrlenu(list->settings); i++)
+        table_cell(&table, "%s", setting_name_short(list->settings[i]));
+    show_add_headings(&table);
+    JsonWriter json = {.stream = stdout, .indented = true};
+    if (show->arguments->json) {
+        json_begin_object(&json, NULL);
+        json_begin_array(&json, "runs");
+    }
+    bool ok = true;
+    size_t over_budget = 0;
+    for (size_t i = 0; i < arrlenu(list->runs) && (ok = read_run(show, list, &list->runs[i], error)); i++) {
+        over_budget += !meets_budgets(show, &list->runs[i]);
+        add_run_row(&table, &show->summary, list, &list->runs[i]);
+        if (show->arguments->json)
+            write_run(show, &list->runs[i], &json);
+    }
+    if (ok && show->arguments->json) {
+        json_end_array(&json);
+        json_end_object(&json);
+    } else if (ok && !show->csv) {
+        table_print(&table, stdout);
+    }
+    table_free(&table);
+    return ok &&
+           (over_budget == 0 || fail_check(error, "%zu of %zu runs failed a budget", over_budget, arrlenu(list->runs)));
+}
+
+bool show_folder(Show *show, const char *folder, Error *error) {
+    RunList list;
+    bool ok = run_list_read(&list, folder, error) && (!show->csv || begin_csv(show, &list, error)) &&
+              show_runs(show, &list, error);
+    run_list_free(&list);
+    return ok;
+}

@@ -1,0 +1,124 @@
+#include "stats/run_list.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/line_reader.h"
+#include "base/memory.h"
+#include "base/output_file.h"
+#include "base/text.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_DEPTH = 32, MAX_HEADER_BYTES = 1 << 20, MAX_INDEX_BYTES = 256 << 20, MAX_VARIED_SETTINGS = 256 };
+
+// Traces have the same endings, and often share a folder with their stats.
+static bool is_trace(const char *folder, const char *name) {
+    char *path = path_join(folder, name);
+    Error unused;
+    Line line;
+    LineReader *reader = line_reader_open(path, MAX_HEADER_BYTES, &unused);
+    bool found = reader && line_reader_next(reader, &line, &unused) == LINE_READ &&
+                 strstr(line.text, "\"vsmsim-trace\"") && !strstr(line.text, "\"vsmsim-stats\"");
+    line_reader_close(reader);
+    free(path);
+    return found;
+}
+
+bool stats_files_in(const char *folder, char ***names, Error *error) {
+    char **all = NULL;
+    bool ok = folder_list(folder, MAX_DEPTH, &all, error);
+    *names = NULL;
+    for (size_t i = 0; i < arrlenu(all); i++)
+        if ((text_ends_with(all[i], ".jsonl") || text_ends_with(all[i], ".zst")) && !strcasestr(all[i], ".csv.") &&
+            !is_trace(folder, all[i]))
+            arrput(*names, copy_text(all[i]));
+    texts_free(all);
+    return ok;
+}
+
+static bool list_files(RunList *list, const char *folder, Error *error) {
+    char **names = NULL;
+    bool ok = stats_files_in(folder, &names, error);
+    for (size_t i = 0; i < arrlenu(names); i++) {
+        const char *ending = strstr(names[i], ".stats.");
+        int length = (int)(ending ? (size_t)(ending - names[i]) : strlen(names[i]));
+        arrput(list->runs, ((ListedRun){path_join(folder, names[i]), format_text("%.*s", length, names[i]), NULL}));
+    }
+    texts_free(names);
+    return ok;
+}
+
+static void note_setting(RunList *list, const char *name) {
+    for (size_t i = 0; i < arrlenu(list->settings); i++)
+        if (strcmp(list->settings[i], name) == 0)
+            return;
+    arrput(list->settings, name);
+}
+
+static bool add_indexed_run(RunList *list, const char *folder, const cJSON *run, Error *error) {
+    const char *trace = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(run, "trace"));
+    const char *stats = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(run, "stats"));
+    const cJSON *settings = cJSON_GetObjectItemCaseSensitive(run, "settings");
+    if (!trace || !cJSON_IsObject(settings))
+        return fail_input(error, "each run needs `trace` and `settings`");
+    if (!stats) {
+        warning("a run of %s has no stats file and is left out", trace);
+        return true;
+    }
+    if (stats[0] == '/' || text_starts_with(stats, "../") || strstr(stats, "/../"))
+        return fail_input(error, "%s is not below the folder", stats);
+    for (const cJSON *setting = settings->child; setting; setting = setting->next) {
+        note_setting(list, setting->string);
+        if (arrlenu(list->settings) > MAX_VARIED_SETTINGS)
+            return fail_input(error, "more than %d varied settings", MAX_VARIED_SETTINGS);
+    }
+    arrput(list->runs, ((ListedRun){path_join(folder, stats), copy_text(trace), settings}));
+    return true;
+}
+
+static bool read_index(RunList *list, const char *folder, const char *path, Error *error) {
+    Bytes bytes;
+    if (!file_read(path, MAX_INDEX_BYTES, &bytes, error))
+        return false;
+    output_protect(path);
+    list->index = cJSON_Parse((const char *)bytes.data);
+    free(bytes.data);
+    const cJSON *runs = cJSON_GetObjectItemCaseSensitive(list->index, "runs");
+    if (!cJSON_IsArray(runs))
+        return fail_input(error, "%s: not a sweep's index: it has no array `runs`", path);
+    for (const cJSON *run = runs->child; run; run = run->next)
+        if (!add_indexed_run(list, folder, run, error))
+            return fail_within(error, "%s", path);
+    return true;
+}
+
+bool run_list_read(RunList *list, const char *folder, Error *error) {
+    *list = (RunList){0};
+    char *index = path_join(folder, "index.json");
+    bool ok = access(index, F_OK) == 0 ? read_index(list, folder, index, error) : list_files(list, folder, error);
+    free(index);
+    return ok && (list->runs || fail_input(error, "%s holds no stats files", folder));
+}
+
+void run_list_free(RunList *list) {
+    for (size_t i = 0; i < arrlenu(list->runs); i++) {
+        free(list->runs[i].path);
+        free(list->runs[i].trace);
+    }
+    arrfree(list->runs);
+    arrfree(list->settings);
+    cJSON_Delete(list->index);
+}
+
+char *setting_value_text(const cJSON *settings, const char *name) {
+    const cJSON *value = cJSON_GetObjectItemCaseSensitive(settings, name);
+    if (!value || cJSON_IsString(value))
+        return copy_text(value ? value->valuestring : "");
+    if (cJSON_IsNumber(value))
+        return copy_text(number_text(value->valuedouble).text);
+    char *printed = cJSON_PrintUnformatted(value);
+    char *text = copy_text(printed ? printed : "");
+    cJSON_free(printed);
+    return text;
+}

@@ -1,0 +1,28 @@
+// The stats files in a folder, with what a sweep's index.json says of them.
+#pragma once
+
+#include "base/error.h"
+
+#include <cjson/cJSON.h>
+
+typedef struct {
+    char *path;
+    char *trace;           // without an index, the file's name
+    const cJSON *settings; // the varied ones; NULL without an index
+} ListedRun;
+
+typedef struct {
+    ListedRun *runs;       // stb_ds
+    const char **settings; // stb_ds: every name that some run varies
+    cJSON *index;
+} RunList;
+
+// The paths of the stats files anywhere below a folder, relative to it and sorted. Release with texts_free().
+bool stats_files_in(const char *folder, char ***names, Error *error);
+
+// Follows index.json where there is one. Fails if there is no run. Free the list whether or not this fails.
+bool run_list_read(RunList *list, const char *folder, Error *error);
+void run_list_free(RunList *list);
+
+// A JSON string as it is, another value as JSON, and "" for none. The caller frees it.
+char *setting_value_text(const cJSON *settings, const char *name);
