@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 // Digits only: a spreadsheet rounds a 64-bit id to 1.23457E+18, which would silently join different pages.
 static bool read_whole_number(const Csv *csv, size_t column, uint64_t limit, uint64_t *number, Error *error) {
@@ -17,7 +18,7 @@ static bool read_whole_number(const Csv *csv, size_t column, uint64_t limit, uin
         value = value * 10 + digit;
     }
     *number = value;
-    if (next > cell && !*next && value <= limit)
+    if (next > cell && (!*next || (strcmp(next, ".0") == 0 && value < UINT64_C(1) << 53)) && value <= limit)
         return true;
     error_set(error, STATUS_BAD_INPUT, "%s: '%s' is not a whole number from 0 to %" PRIu64 " in plain digits",
               csv_heading(csv, column), cell, limit);

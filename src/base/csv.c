@@ -21,8 +21,24 @@ struct Csv {
     char **cells;
     char *joined; // holds a row that could not be split where it lay
     uint64_t line;
+    Line unsplit;     // what follows a lone carriage return
     bool row_waiting; // the current row has not been delivered
 };
+
+// Excel's "CSV (Macintosh)" ends its rows with a carriage return alone.
+static LineStatus next_line(Csv *csv, Line *line, Error *error) {
+    *line = csv->unsplit;
+    LineStatus status = line->length > 0 ? LINE_READ : line_reader_next(csv->reader, line, error);
+    char *end = status == LINE_READ ? memchr(line->text, '\r', line->length) : NULL;
+    csv->unsplit.length = 0;
+    if (end) {
+        *end = '\0';
+        size_t length = (size_t)(end - line->text);
+        csv->unsplit = (Line){end + 1, line->length - length - 1, .number = line->number + 1};
+        line->length = length;
+    }
+    return status;
+}
 
 static bool is_padding(char c, char separator) {
     return (c == ' ' || c == '\t') && (c != separator || separator == ' ');
@@ -84,7 +100,7 @@ static bool join_lines(Csv *csv, const char *first, Error *error) {
     append_joined(csv, first);
     for (size_t count = 0; ends_inside_quotes(csv->joined, csv->separator); count++) {
         Line line;
-        LineStatus status = line_reader_next(csv->reader, &line, error);
+        LineStatus status = next_line(csv, &line, error);
         if (status == LINE_END || count == MAX_TITLE_ROWS) {
             error_set(error, STATUS_BAD_INPUT, "a quote opens here and never closes");
             return csv_fail(csv, error);
@@ -143,27 +159,35 @@ static bool is_row_of_numbers(const Csv *csv) {
     return arrlen(csv->cells) > 2;
 }
 
-// The separator is the one under which the line makes sense.
+static bool starts_table_with(Csv *csv, char separator, const Line *line, const CsvLayout *layout) {
+    csv->separator = separator;
+    clear_headings(csv);
+    arrclear(csv->joined);
+    append_joined(csv, line->text - line->indent);
+    split_row(csv, csv->joined);
+    bool is_heading = adopt_heading(csv, layout);
+    csv->row_waiting = !is_heading && layout->heading_optional && is_row_of_numbers(csv);
+    return is_heading || csv->row_waiting;
+}
+
+// The separator is the one under which the line makes sense, with the most cells.
 static bool starts_table(Csv *csv, const Line *line, const CsvLayout *layout) {
-    // Scripts put '#' before a heading, but words with only spaces between them are a comment.
-    for (const char *separator = line->text[0] == '#' ? ";\t," : ";\t, "; *separator; separator++) {
-        csv->separator = *separator;
-        arrclear(csv->joined);
-        append_joined(csv, line->text - line->indent);
-        split_row(csv, csv->joined);
-        if (adopt_heading(csv, layout))
-            return true;
-        csv->row_waiting = layout->heading_optional && is_row_of_numbers(csv);
-        if (csv->row_waiting)
-            return true;
+    char best = ' ';
+    size_t most_cells = 0;
+    for (const char *separator = ",;\t"; *separator; separator++) {
+        if (starts_table_with(csv, *separator, line, layout) && arrlenu(csv->cells) > most_cells) {
+            most_cells = arrlenu(csv->cells);
+            best = *separator;
+        }
     }
-    return false;
+    // Scripts put '#' before a heading, but words with only spaces between them are a comment.
+    return (best != ' ' || line->text[0] != '#') && starts_table_with(csv, best, line, layout);
 }
 
 static bool find_table(Csv *csv, const CsvLayout *layout, Error *error) {
     for (size_t titles = 0; titles < MAX_TITLE_ROWS;) {
         Line line;
-        LineStatus status = line_reader_next(csv->reader, &line, error);
+        LineStatus status = next_line(csv, &line, error);
         if (status == LINE_END)
             break;
         if (status != LINE_READ)
@@ -253,7 +277,7 @@ static bool repeats_heading(const Csv *csv) {
 CsvStatus csv_next(Csv *csv, Error *error) {
     while (!csv->row_waiting) {
         Line line;
-        LineStatus status = line_reader_next(csv->reader, &line, error);
+        LineStatus status = next_line(csv, &line, error);
         if (status != LINE_READ)
             return status == LINE_END ? CSV_END : CSV_FAILED;
         if (line.text[0] == '#' && (line.text[1] == ' ' || !strchr(line.text, csv->separator)))

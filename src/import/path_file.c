@@ -139,6 +139,9 @@ static void warn_of_unused_columns(const PathReader *reader) {
 static bool find_columns(PathReader *reader, Error *error) {
     if (csv_column_count(reader->csv) == 0)
         reader->format = csv_cell_count(reader->csv) == KITTI_NUMBERS ? FORMAT_KITTI : FORMAT_TUM;
+    else if (csv_column(reader->csv, "timestamp") == 0 && csv_column(reader->csv, "tx") == 1 &&
+             csv_column(reader->csv, "qw") == TUM_NUMBERS - 1 && csv_column_count(reader->csv) == TUM_NUMBERS)
+        reader->format = FORMAT_TUM; // its own heading, as after a trip through a spreadsheet
     static const PathSpace own_space[] = {[FORMAT_TABLE] = PATH_GLTF, [FORMAT_TUM] = PATH_TUM, PATH_KITTI};
     reader->space = reader->options->space == PATH_SPACE_DEFAULT ? own_space[reader->format] : reader->options->space;
     reader->rate = reader->format == FORMAT_KITTI ? KITTI_RATE : reader->options->fps;

@@ -25,6 +25,7 @@ TEST(a_table_reads_the_same_however_it_was_saved) {
         "\xef\xbb\xbf\"Name\",\"Size (m)\"\r\n\"oak\",\"1,5\"\r\n\"elm\",\"20\"",
         "sep=;\nTrees, as counted;;\n;;\n LENGTH ; name ;\n1,500; oak;\n;;\n20;elm;\n",
         "\tname\tsize\n\toak\t1.5\n# a remark\n\tname\tsize\n\telm\t2e1\n",
+        "\"name\",\"size\"\r\roak,1.5\relm,20\r",
         "# name,size\noak,1.5\nelm,+20\n",
         "name   size\n  oak  1.5\nelm\t 20\n",
         "name,note,size\noak,\"two\nlines, \"\"quoted\"\"\",1.5\nelm,3\" thick,20\n",

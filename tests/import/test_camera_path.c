@@ -31,6 +31,7 @@ TEST(one_pose_is_the_same_in_every_space) {
         {"x,y,z,pitch,yaw,roll\n1,-3,2,180,0,60\n", "blender"},
         {"x,y,z,pitch,yaw,roll\n1,-3,2,60,0,0\n", "tum"},
         {"# time x y z qx qy qz qw\n1305031098.6 1 -3 2 0 0.5 0 0.8660254038\n", NULL},
+        {"timestamp,tx,ty,tz,qx,qy,qz,qw\n0,1,-3,2,0,0.5,0,0.8660254038\n", NULL},
         {"0.5 0 0.8660254038 1  0.8660254038 0 -0.5 -2  0 1 0 -3\n", NULL},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -112,7 +112,8 @@ TEST(fields_come_from_extras_and_patterns) {
 }
 
 TEST(fields_come_from_a_table) {
-    scratch_file("fields.csv", "Name;Cast shadow;wpo.amplitude;Notes\r\ncube;FALSE;0,25;all\r\nTree.001;;1;one\r\n");
+    scratch_file("fields.csv",
+                 "Name (pattern);Cast shadow;wpo.amplitude;Notes\r\ncube;FALSE;0,25;all\r\nTree.001;;1;one\r\n");
     play_imported(forest(), "--instances fields.csv");
     assert_true(instance_named("scene/Tree.001")->wind.amplitude == 1 &&
                 !instance_named("scene/Tree.001")->cast_shadow);
