@@ -6,3 +6,11 @@ GENERATED += $(BUILD)/generated/lod_sources.h
 $(BUILD)/generated/lod_sources.h: $(LOD_SOURCES)
 	@mkdir -p $(@D)
 	printf '#define LOD_SOURCES_HASH "%s"\n' "$$(cat $^ | sha256sum | cut -c1-32)" > $@
+
+.PHONY: bench-meshes
+bench-meshes: $(BUILD)/bench-meshes
+	rm -rf $(BUILD)/bench-cache
+	XDG_CACHE_HOME=$(abspath $(BUILD)/bench-cache) $< $(MESHES)
+
+$(BUILD)/bench-meshes: $(BUILD)/release/scripts/bench-meshes.c.o $(BUILD)/release/libvsmsim.a
+	$(CC) $(LDFLAGS) $^ $(LIBS) -o $@

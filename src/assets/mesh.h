@@ -62,6 +62,7 @@ Mesh *mesh_from_gltf(const char *path, Error *error);
 void mesh_free(Mesh *mesh);
 
 // The clip `seconds` after its start, looped. Fills joint_count matrices and morph_target_count weights.
+// NONE as the clip gives the rest pose.
 void rig_pose(const Rig *rig, uint32_t clip, double seconds, Affine *joints, float *morph_weights);
 // Where a vertex is in the pose that rig_pose() gave.
 Vec3 rig_position(const Rig *rig, uint32_t vertex, const Affine *joints, const float *morph_weights);

@@ -20,17 +20,6 @@ void rig_free(Rig *rig) {
     free(rig);
 }
 
-bool rig_is_animated_by(const Rig *rig, uint32_t clip) {
-    const RigMotion *motion = rig->motion;
-    for (size_t i = 0; i < arrlenu(motion->bones); i++)
-        if (motion_moves_node(&motion->shared->nodes[motion->bones[i].node], clip))
-            return true;
-    for (size_t i = 0; i < arrlenu(motion->targets); i++)
-        if (motion_track(&motion->shared->nodes[motion->targets[i].node], clip, TRACK_WEIGHTS))
-            return true;
-    return false;
-}
-
 static void pose_joints(const RigMotion *motion, uint32_t clip, double time, Affine *joints) {
     Affine *worlds = NEW_ARRAY(Affine, arrlenu(motion->bones));
     for (size_t i = 0; i < arrlenu(motion->bones); i++) {

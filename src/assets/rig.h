@@ -28,8 +28,8 @@ struct RigMotion {
     MorphTarget *targets;
 };
 
-// rig_pose() also takes NONE as the clip, for the rest pose.
 void rig_free(Rig *rig);
-bool rig_is_animated_by(const Rig *rig, uint32_t clip);
-// A box that holds every vertex at every time of the clip: a bound, not a sampling.
-Box rig_clip_bounds(const Rig *rig, uint32_t vertex_count, uint32_t clip);
+// About how many steps bounding the clip takes; 0 if it moves nothing.
+double rig_clip_work(const Rig *rig, uint32_t clip);
+// Grows each clip's bounds until they hold every vertex at every time: by a bound, not by sampling.
+void rig_bound_clips(Rig *rig, uint32_t vertex_count);

@@ -4,13 +4,14 @@
 #include "assets/rig.h"
 #include "base/memory.h"
 
-enum { MAX_SLICES = 512, BONE_SLICES_PER_CLIP = 1 << 16 };
+enum { MIN_SLICES = 8, MAX_SLICES = 512, BONE_SLICES_PER_RIG = 1 << 17 };
 
 // During a slice a bone takes point p to within slack + swing * |p| of pose * p, on each axis.
 typedef struct {
     Affine pose;
     Vec3 slack;
     double swing;
+    double stretch; // the most that it lengthens a vector
 } Sweep;
 
 static Box box_grown(Box box, Vec3 margin) {
@@ -48,25 +49,34 @@ static Box vector_range(const Track *track, double start, double end, Vec3 rest)
 
 static Sweep local_sweep(const MotionNode *node, uint32_t clip, double start, double end) {
     if (!motion_moves_node(node, clip))
-        return (Sweep){.pose = node->local};
+        return (Sweep){.pose = node->local, .stretch = stretch(&node->local)};
     Box translation = vector_range(motion_track(node, clip, TRACK_TRANSLATION), start, end, node->rest.translation);
     Box scale = vector_range(motion_track(node, clip, TRACK_SCALE), start, end, node->rest.scale);
     Quat rotation = motion_node_pose(node, clip, (start + end) / 2).rotation;
     const Track *turns = motion_track(node, clip, TRACK_ROTATION);
     double swing = turns ? track_swing(turns, rotation, start, end) : 0;
     return (Sweep){affine_from_parts(box_center(translation), rotation, box_center(scale)), box_extent(translation),
-                   swing * largest(box_center(scale)) + largest(box_extent(scale))};
+                   swing * largest(box_center(scale)) + largest(box_extent(scale)),
+                   fmax(largest(scale.min), largest(scale.max))};
 }
 
+// Where a slice holds a jump, the ball that the box turns in is the closer bound.
 static Box swept_box(const Sweep *sweep, Box box) {
     double reach = vec3_length(vec3_add(vec3_abs(box_center(box)), box_extent(box)));
-    return box_grown(box_transformed(box, &sweep->pose), plus(sweep->slack, sweep->swing * reach));
+    Box near = box_grown(box_transformed(box, &sweep->pose), plus(sweep->slack, sweep->swing * reach));
+    Box ball = box_grown((Box){sweep->pose.origin, sweep->pose.origin},
+                         plus(sweep->slack, sweep->stretch * reach * (1 + 1e-9)));
+    return (Box){{MAX(near.min.x, ball.min.x), MAX(near.min.y, ball.min.y), MAX(near.min.z, ball.min.z)},
+                 {MIN(near.max.x, ball.max.x), MIN(near.max.y, ball.max.y), MIN(near.max.z, ball.max.z)}};
 }
 
 static Sweep chain(const Sweep *parent, const Sweep *local) {
-    Box origin = box_grown((Box){local->pose.origin, local->pose.origin}, local->slack);
-    return (Sweep){affine_multiply(&parent->pose, &local->pose), box_extent(swept_box(parent, origin)),
-                   parent->swing * (stretch(&local->pose) + local->swing) + stretch(&parent->pose) * local->swing};
+    Box origin = swept_box(parent, box_grown((Box){local->pose.origin, local->pose.origin}, local->slack));
+    Sweep sweep = {affine_multiply(&parent->pose, &local->pose), vec3_abs(box_extent(origin)),
+                   parent->swing * local->stretch + stretch(&parent->pose) * local->swing,
+                   parent->stretch * local->stretch};
+    sweep.pose.origin = box_center(origin);
+    return sweep;
 }
 
 static Range *morph_ranges(const RigMotion *motion, uint32_t clip) {
@@ -130,20 +140,53 @@ static Box slice_bounds(const RigMotion *motion, const Box *boxes, Sweep *sweeps
     return bounds;
 }
 
-Box rig_clip_bounds(const Rig *rig, uint32_t vertex_count, uint32_t clip) {
-    const RigMotion *motion = rig->motion;
-    size_t bone_count = arrlenu(motion->bones);
-    int slices = (int)MIN(MAX_SLICES, 1 + BONE_SLICES_PER_CLIP / (1 + MAX(bone_count, rig->joint_count)));
+static Box clip_bounds(const RigMotion *motion, const Box *boxes, uint32_t clip, size_t slices) {
     double duration = motion->shared->durations[clip];
-    Box *boxes = joint_boxes(rig, vertex_count, clip);
-    Sweep *sweeps = NEW_ARRAY(Sweep, bone_count);
+    Sweep *sweeps = NEW_ARRAY(Sweep, arrlenu(motion->bones));
     Box bounds = BOX_EMPTY;
-    for (int i = 0; i < slices; i++) {
-        Range slice = {duration * i / slices, duration * (i + 1) / slices};
+    for (size_t i = 0; i < slices; i++) {
+        Range slice = {duration * ((double)i / slices), duration * ((double)(i + 1) / slices)};
         bounds = box_union(bounds, slice_bounds(motion, boxes, sweeps, clip, slice));
     }
     free(sweeps);
-    free(boxes);
     // Shaders pose in floats.
     return box_grown(bounds, plus((Vec3){0}, 1e-5 * fmax(largest(bounds.min), largest(bounds.max))));
+}
+
+static double key_count(const RigMotion *motion, uint32_t node, uint32_t clip, TrackKind kind) {
+    const Track *track = motion_track(&motion->shared->nodes[node], clip, kind);
+    return track ? track->key_count : 0;
+}
+
+static double weight_key_count(const RigMotion *motion, uint32_t clip) {
+    double count = 0;
+    for (size_t i = 0; i < arrlenu(motion->targets); i++)
+        count += key_count(motion, motion->targets[i].node, clip, TRACK_WEIGHTS);
+    return count;
+}
+
+double rig_clip_work(const Rig *rig, uint32_t clip) {
+    const RigMotion *motion = rig->motion;
+    double keys = weight_key_count(motion, clip);
+    double entries = keys > 0 ? (double)rig->joint_weight_count + rig->morph_delta_count : 0;
+    for (size_t i = 0; i < arrlenu(motion->bones); i++)
+        for (TrackKind kind = TRACK_TRANSLATION; kind <= TRACK_SCALE; kind++)
+            keys += key_count(motion, motion->bones[i].node, clip, kind);
+    return keys > 0 ? 4 * keys + entries + 4.0 * MIN_SLICES * (arrlenu(motion->bones) + rig->joint_count) : 0;
+}
+
+void rig_bound_clips(Rig *rig, uint32_t vertex_count) {
+    const RigMotion *motion = rig->motion;
+    size_t slices = BONE_SLICES_PER_RIG / (MAX(arrlenu(motion->bones), rig->joint_count) * rig->clip_count);
+    slices = MIN(MAX(slices, MIN_SLICES), MAX_SLICES);
+    Box *at_rest = joint_boxes(rig, vertex_count, NONE);
+    for (uint32_t clip = 0; clip < rig->clip_count; clip++) {
+        if (rig_clip_work(rig, clip) == 0)
+            continue;
+        Box *morphed = weight_key_count(motion, clip) > 0 ? joint_boxes(rig, vertex_count, clip) : NULL;
+        Box bounds = clip_bounds(motion, morphed ? morphed : at_rest, clip, slices);
+        rig->clips[clip].bounds = box_union(rig->clips[clip].bounds, bounds);
+        free(morphed);
+    }
+    free(at_rest);
 }

@@ -45,6 +45,8 @@ static uint32_t material_slot(Assembly *assembly, uint32_t index) {
         return *slot;
     }
     if (hmgeti(assembly->material_slots, index) < 0) {
+        if (!model_reserve(assembly->model, material_mask_words(material) * sizeof(uint32_t)))
+            return NONE;
         uint32_t slot = add_material(assembly->mesh, *material);
         hmput(assembly->material_slots, index, slot);
     }

@@ -3,11 +3,12 @@
 #include "assets/gltf/model.h"
 
 #include "base/memory.h"
+#include "base/output_file.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <meshoptimizer.h>
 #include <string.h>
-#include <strings.h>
 
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
@@ -15,7 +16,7 @@ typedef enum { MESHOPT_ATTRIBUTES, MESHOPT_TRIANGLES, MESHOPT_INDICES } MeshoptM
 typedef enum { FILTER_NONE, FILTER_OCTAHEDRAL, FILTER_QUATERNION, FILTER_EXPONENTIAL } MeshoptFilter;
 
 static bool is_data_uri(const char *uri) {
-    return strncasecmp(uri, "data:", 5) == 0;
+    return text_starts_with(uri, "data:");
 }
 
 static bool has_scheme(const char *uri) {
@@ -62,19 +63,22 @@ static bool load_data_uri(Model *model, const char *uri, Span *span) {
     const char *comma = strchr(uri, ',');
     if (!comma)
         return model_fail(model, "the data URI has no comma");
-    if (comma - uri >= 7 && strncasecmp(comma - 7, ";base64", 7) == 0)
+    if (comma - uri >= 7 && text_starts_with(comma - 7, ";base64"))
         return base64_decode(model, comma + 1, span);
     *span = percent_decode(model, comma + 1);
     return true;
 }
 
 bool load_uri(Model *model, const char *uri, Span *span) {
+    if (model->failed)
+        return false;
     if (is_data_uri(uri))
         return load_data_uri(model, uri, span);
     if (has_scheme(uri))
         return model_fail(
             model, "\"%.200s\" is not a relative path, and nothing is fetched: put the file beside the glTF", uri);
     char *path = path_beside(model->path, (const char *)percent_decode(model, uri).data);
+    output_protect(path);
     Bytes bytes;
     model->failed = !file_read(path, MAX_GLTF_BYTES - model->block_bytes, &bytes, &model->error);
     free(path);
@@ -104,7 +108,7 @@ static bool load_buffer(Model *model, uint32_t index) {
     const char *uri = field_text(model, json, "uri", NULL);
     uint32_t length = field_integer(model, json, "byteLength", 0);
     Span span = index == 0 ? model->binary_chunk : (Span){0};
-    if (uri && !model->failed)
+    if (uri)
         load_uri(model, uri, &span);
     if (!span.data)
         model_fail(model, "it has no \"uri\", and is not the binary chunk of a GLB");

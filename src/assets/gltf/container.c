@@ -2,9 +2,9 @@
 #include "assets/gltf/model.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum { GLB_HEADER = 12, CHUNK_HEADER = 8, CHUNK_JSON = 0x4e4f534a, CHUNK_BINARY = 0x004e4942 };
 
@@ -75,8 +75,7 @@ static const char *const HARMLESS_EXTENSIONS[] = {
 };
 
 static bool has_suffix(const char *path, const char *suffix) {
-    const char *dot = strrchr(path, '.');
-    return suffix && dot && strcasecmp(dot, suffix) == 0;
+    return suffix && text_ends_with(path, suffix);
 }
 
 bool has_magic(Span file, const char *magic) {
@@ -145,6 +144,17 @@ static bool parse_json(Model *model, Span text) {
                      : model_fail(model, "the file is empty");
 }
 
+// Finding a field takes time in proportion to the object's size. What users keep in "extras" is not searched here.
+// NOLINTNEXTLINE(misc-no-recursion): cJSON has bounded the depth.
+static bool check_object_sizes(Model *model, const cJSON *json) {
+    if (cJSON_IsObject(json) && cJSON_GetArraySize(json) > MAX_JSON_MEMBERS)
+        return model_fail(model, "an object has more than the limit of %d members", MAX_JSON_MEMBERS);
+    for (const cJSON *child = json->child; child; child = child->next)
+        if (!(child->string && strcmp(child->string, "extras") == 0) && !check_object_sizes(model, child))
+            return false;
+    return true;
+}
+
 static bool is_harmless(const char *name) {
     for (size_t i = 0; i < COUNT_OF(HARMLESS_EXTENSIONS); i++) {
         const char *known = HARMLESS_EXTENSIONS[i];
@@ -171,5 +181,5 @@ bool load_container(Model *model, Bytes bytes) {
     Span file = {model_keep(model, bytes.data), bytes.size};
     Span text = file;
     return (has_magic(file, "glTF") ? split_glb(model, file, &text) : refuse_foreign(model, file)) &&
-           parse_json(model, text) && check_requirements(model);
+           parse_json(model, text) && check_object_sizes(model, model->json) && check_requirements(model);
 }

@@ -2,6 +2,7 @@
 #include "assets/floats.h"
 #include "assets/gltf/model.h"
 #include "base/memory.h"
+#include "base/output_file.h"
 
 // Past this many transformed vertices, a summary's bounds grow by the instances' boxes instead.
 #define MAX_SUMMARY_WORK 1000000000u
@@ -30,11 +31,12 @@ Gltf *gltf_open(const char *path, Error *error) {
     Bytes bytes;
     if (!file_read(path, MAX_GLTF_BYTES, &bytes, error))
         return NULL;
+    output_protect(path);
     Model *model = NEW(Model);
     model->path = model_keep(model, copy_text(path));
     model->motion = motion_create();
     if (load_container(model, bytes) && make_caches(model) && survey_meshes(model) && load_nodes(model) &&
-        load_scene(model) && load_animations(model))
+        load_animations(model) && load_scene(model))
         list_files(model);
     Gltf *gltf = NEW(Gltf);
     *gltf = (Gltf){

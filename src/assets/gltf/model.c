@@ -54,6 +54,15 @@ bool model_reserve(Model *model, size_t bytes) {
     return true;
 }
 
+bool model_spend(Model *model, double work) {
+    model->work += work;
+    return model->work <= MAX_GLTF_WORK ||
+           model_fail(model,
+                      "its morph targets and animations, times the vertices and joints that they move, pass the "
+                      "limit of %g: export fewer animations",
+                      MAX_GLTF_WORK);
+}
+
 void *model_allocate(Model *model, size_t count, size_t size) {
     return model_reserve(model, count * size) ? model_keep(model, allocate_zeroed(count, size)) : NULL;
 }

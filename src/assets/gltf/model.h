@@ -8,6 +8,9 @@
 
 #define MAX_GLTF_BYTES ((size_t)4 << 30) // of one file, and of all that is read or decoded for it
 #define MAX_GLTF_JSON_BYTES ((size_t)256 << 20)
+#define MAX_GLTF_TRIANGLES 134217728u // over its meshes, each counted once
+#define MAX_GLTF_WORK 2e9             // morph deltas to read, and steps to bound clips
+#define MAX_JSON_MEMBERS 1024
 #define MAX_GLTF_INSTANCES 4194304u
 #define MAX_GLTF_ANIMATIONS 4096u
 #define MAX_NODE_DEPTH 1024u
@@ -88,6 +91,10 @@ typedef struct {
     Affine world;
 } FileNode;
 
+typedef struct {
+    char *key;
+} NameSet;
+
 typedef struct GltfModel {
     char *path;
     bool failed;
@@ -97,6 +104,7 @@ typedef struct GltfModel {
     const cJSON **tables[TABLE_COUNT]; // stb_ds arrays
     void **blocks;                     // stb_ds array of all that lives as long as the model
     size_t block_bytes;
+    double work;
     // These follow their tables, and are filled on first use.
     Span *buffers, *views;
     Accessor *accessors;
@@ -112,8 +120,10 @@ typedef struct GltfModel {
     const char **files;
 } Model;
 
-// model.c. The first two give false, and true unless the model has failed; the second then names the object at fault.
+// model.c
+// Always false.
 bool model_fail(Model *model, const char *format, ...) PRINTF_LIKE(2);
+// False if the model has failed, and then it names the object at fault in the message.
 bool model_check(Model *model, Table table, uint32_t index);
 void model_index_tables(Model *model);
 uint32_t model_count(const Model *model, Table table);
@@ -121,12 +131,11 @@ uint32_t model_count(const Model *model, Table table);
 void *model_keep(Model *model, void *block);
 // Counts bytes against MAX_GLTF_BYTES, since a small file can ask for any amount.
 bool model_reserve(Model *model, size_t bytes);
+// Likewise against MAX_GLTF_WORK.
+bool model_spend(Model *model, double work);
 // Zeroed and kept; NULL past the limit.
 void *model_allocate(Model *model, size_t count, size_t size);
 // `wanted`, or failing that `kind` and the index; with a suffix if it is in `taken`, an stb_ds map that this adds to.
-typedef struct {
-    char *key;
-} NameSet;
 const char *model_unique_name(Model *model, NameSet **taken, const char *wanted, const char *kind, uint32_t index);
 
 // model.c: fields of JSON objects. `object` may be NULL. A missing field gives the fallback, NULL or NONE.

@@ -160,25 +160,38 @@ static void read_copies(Model *model, const cJSON *attributes, uint32_t room, Gl
     node->copies = copies;
 }
 
+typedef struct {
+    Model *model;
+    NameSet *names;
+    bool *visited;
+    uint32_t instance_count;
+    uint64_t triangle_count;
+} Walk;
+
+static bool has_own_weights(const Model *model, uint32_t index) {
+    const Track *tracks = model->motion->nodes[index].tracks;
+    for (size_t i = 0; i < arrlenu(tracks); i++)
+        if (tracks[i].kind == TRACK_WEIGHTS)
+            return true;
+    return field(model->tables[NODES][index], "weights") != NULL;
+}
+
 // Nodes share a mesh unless something of the node's own goes into its vertices.
-static uint32_t assign_mesh(Model *model, const FileNode *source) {
-    FileMesh *mesh = &model->meshes[source->mesh];
-    bool shareable = source->skin == NONE && mesh->target_count == 0;
+static uint32_t assign_mesh(Walk *walk, uint32_t node) {
+    Model *model = walk->model;
+    FileMesh *mesh = &model->meshes[model->file_nodes[node].mesh];
+    bool shareable = model->file_nodes[node].skin == NONE && !has_own_weights(model, node);
     if (shareable && mesh->shared_mesh != NONE)
         return mesh->shared_mesh;
+    walk->triangle_count += mesh->triangle_count;
+    if (walk->triangle_count > MAX_GLTF_TRIANGLES)
+        model_fail(model, "the scene's meshes, each counted once, pass the limit of %u triangles", MAX_GLTF_TRIANGLES);
     uint32_t index = (uint32_t)arrlenu(model->mesh_nodes);
     arrput(model->mesh_nodes, (uint32_t)arrlenu(model->nodes));
     if (shareable)
         mesh->shared_mesh = index;
     return index;
 }
-
-typedef struct {
-    Model *model;
-    NameSet *names;
-    bool *visited;
-    uint32_t instance_count;
-} Walk;
 
 static void attach_mesh(Walk *walk, uint32_t index, GltfNode *node) {
     Model *model = walk->model;
@@ -194,7 +207,7 @@ static void attach_mesh(Walk *walk, uint32_t index, GltfNode *node) {
     if (node->instance_count > room)
         model_fail(model, "the scene has more than the limit of %u instances", MAX_GLTF_INSTANCES);
     walk->instance_count += node->instance_count;
-    node->mesh = node->instance_count ? assign_mesh(model, source) : NONE;
+    node->mesh = node->instance_count ? assign_mesh(walk, index) : NONE;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): load_nodes() has bounded the depth.

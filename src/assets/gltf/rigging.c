@@ -4,10 +4,10 @@
 #include "base/memory.h"
 
 #define MAX_RIG_ENTRIES ((size_t)1 << 26) // joint weights and morph deltas together
-// Rig entries to go through, summed over the clips.
-#define MAX_CLIP_WORK 4e9
 
 enum { STILL_JOINT = 0 };
+// Counted for every clip of every mesh, which bounds their memory too.
+enum { CLIP_WORK = 100 };
 
 static uint32_t add_joint(Rigging *rigging, Joint joint) {
     arrput(rigging->rig->motion->joints, joint);
@@ -62,7 +62,7 @@ static void add_skin(Rigging *rigging, uint32_t skin) {
     const cJSON *item = field_array(model, json, "joints");
     if (!item)
         model_fail(model, "it has no joints");
-    for (uint32_t i = 0; item && !model->failed; item = item->next, i++) {
+    for (uint32_t i = 0; item && model_reserve(model, sizeof(Joint)) && !model->failed; item = item->next, i++) {
         uint32_t bone = bone_of(rigging, item_index(model, item, NODES));
         add_joint(rigging, (Joint){bone, inverse_bind(model, &matrices, i)});
     }
@@ -103,6 +103,7 @@ Binding rigging_bind(Rigging *rigging, uint32_t node, bool follows_node) {
             add_skin(rigging, skin);
         binding.first_joint = hmget(rigging->skin_joints, skin);
         binding.skin_size = (uint32_t)cJSON_GetArraySize(field(model->tables[SKINS][skin], "joints"));
+        model_spend(model, binding.skin_size);
     } else if (follows_node) {
         binding.first_joint = add_joint(rigging, (Joint){bone_of(rigging, node), AFFINE_IDENTITY});
     }
@@ -150,6 +151,7 @@ static void add_morph_deltas(Rigging *rigging, const Binding *binding, const Pri
 void rigging_add_vertices(Rigging *rigging, const Binding *binding, const Primitive *primitive,
                           const Affine *placement) {
     Rig *rig = rigging->rig;
+    model_spend(rigging->model, (double)primitive->vertex_count * primitive->target_count);
     for (uint32_t i = 0; i < primitive->vertex_count && !rigging->model->failed; i++) {
         uint32_t element = primitive->vertices[i];
         Vec3 position = affine_point(placement, accessor_vec3(&primitive->positions, element));
@@ -183,20 +185,22 @@ static void pose_at_rest(Model *model, const Rig *rig, Mesh *mesh) {
 // Returns whether any of them moves the mesh.
 static bool add_clips(Model *model, Rig *rig, const Mesh *mesh) {
     rig->clips = NEW_ARRAY(Clip, arrlenu(model->animations));
-    double work = 0;
-    for (uint32_t i = 0; i < arrlenu(model->animations) && !model->failed; i++) {
-        Clip *clip = &rig->clips[rig->clip_count++];
-        *clip = (Clip){copy_text(model->animations[i].name), model->animations[i].duration, mesh->bounds};
-        if (!rig_is_animated_by(rig, i))
-            continue;
-        work += (double)rig->joint_weight_count + rig->morph_delta_count;
-        if (work > MAX_CLIP_WORK)
-            return model_fail(model, "its animations times its rigged vertices pass the limit of %g", MAX_CLIP_WORK);
-        clip->bounds = box_union(mesh->bounds, rig_clip_bounds(rig, mesh->vertex_count, i));
-        if (!within_coordinate_limit(clip->bounds.min) || !within_coordinate_limit(clip->bounds.max))
-            model_fail(model, "animation \"%.80s\" takes vertices past the limit of %g", clip->name, MAX_COORDINATE);
+    bool moved = false;
+    for (uint32_t i = 0; i < arrlenu(model->animations); i++) {
+        const GltfAnimation *animation = &model->animations[i];
+        rig->clips[rig->clip_count++] = (Clip){copy_text(animation->name), animation->duration, mesh->bounds};
+        double work = rig_clip_work(rig, i);
+        moved |= work > 0;
+        if (!model_spend(model, work + (double)arrlenu(rig->motion->bones) + rig->morph_target_count + CLIP_WORK))
+            return false;
     }
-    return work > 0;
+    if (moved)
+        rig_bound_clips(rig, mesh->vertex_count);
+    for (const Clip *clip = rig->clips; moved && clip < rig->clips + rig->clip_count; clip++)
+        if (!within_coordinate_limit(clip->bounds.min) || !within_coordinate_limit(clip->bounds.max))
+            return model_fail(model, "animation \"%.80s\" takes vertices past the limit of %g", clip->name,
+                              MAX_COORDINATE);
+    return moved;
 }
 
 void rigging_finish(Rigging *rigging, Mesh *mesh, bool keep) {
