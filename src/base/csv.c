@@ -212,9 +212,11 @@ static bool headings_are_distinct(const Csv *csv, Error *error) {
     } *seen = NULL;
     const Heading *repeat = NULL;
     for (const Heading *heading = csv->headings; heading < csv->headings + arrlen(csv->headings); heading++) {
-        if (heading->name[0] && shgeti(seen, heading->name) >= 0)
+        // shputs() can corrupt the key of an entry that is already there.
+        if (shgeti(seen, heading->name) < 0)
+            shputs(seen, (typeof(*seen)){heading->name});
+        else if (heading->name[0])
             repeat = heading;
-        shputs(seen, (typeof(*seen)){heading->name});
     }
     shfree(seen);
     if (repeat)
