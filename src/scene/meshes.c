@@ -70,7 +70,7 @@ bool state_mesh_find(const SceneState *state, Id id, uint32_t *slot, Error *erro
     if (entry.kind != KIND_NONE)
         return true;
     Nearest nearest = {.wanted = id.text};
-    for (size_t i = 0; i < arrlenu(state->meshes.records); i++)
+    for (size_t i = 0; i < MIN(arrlenu(state->meshes.records), MAX_NAMES_COMPARED); i++)
         if (state->meshes.records[i].id)
             nearest_offer(&nearest, state->meshes.records[i].id);
     return fail_input(error, "unknown mesh \"%.200s\"%s", id.text,

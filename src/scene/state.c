@@ -20,9 +20,8 @@ uint64_t hash_chain(uint64_t so_far, uint64_t next) {
 }
 
 static const char *nearest_id(const Scene *scene, const char *id) {
-    enum { MAX_CANDIDATES = 100000 }; // keeps the refusal quick
     Nearest nearest = {.wanted = id};
-    for (size_t i = 0; i < MIN(arrlenu(scene->instances), MAX_CANDIDATES); i++)
+    for (size_t i = 0; i < MIN(arrlenu(scene->instances), MAX_NAMES_COMPARED); i++)
         if (scene->instances[i].alive)
             nearest_offer(&nearest, scene->instances[i].id);
     for (size_t i = 0; i < arrlenu(scene->lights); i++)

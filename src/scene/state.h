@@ -7,6 +7,9 @@
 #include "scene/pose.h"
 #include "scene/scene.h"
 
+// For a suggestion, so that a refusal stays quick.
+#define MAX_NAMES_COMPARED 20000
+
 typedef struct {
     char *id;
     uint32_t users;
