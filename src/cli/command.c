@@ -118,7 +118,8 @@ bool arguments_parse(Arguments *arguments, const Command *command, char *const *
             GivenOption given = recognize(command, word);
             if (!given.option)
                 return fail_unknown(command, word, error);
-            if (given.option->kind != OPTION_FLAG && !given.text && i + 1 < count)
+            if (given.option->kind != OPTION_FLAG && !given.text && i + 1 < count &&
+                !text_starts_with(words[i + 1], "--"))
                 given.text = words[++i];
             if (!parse_value(&given, error))
                 return false;

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/replay_options.h"
 #include "cli/table.h"
+#include "scene/playback.h"
 #include "settings/names.h"
 
 #include <string.h>
@@ -101,11 +102,35 @@ static void print_settings(const Arguments *arguments, const Settings *settings,
     arrfree(list);
 }
 
+static bool add_trace_header(const char *path, SettingLayers *layers, Error *error) {
+    Playback *playback = playback_open(&(PlaybackOptions){.path = path, .without_clusters = true}, error);
+    if (!playback)
+        return false;
+    size_t count = 0;
+    const TraceSetting *settings = playback_settings(playback, &count);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = setting_layers_assign(layers, LAYER_TRACE, settings[i].name, settings[i].value, settings[i].source, error);
+    playback_close(playback);
+    return ok;
+}
+
+static void warn_of_idle_tiers(const SettingLayers *layers, const Settings *settings) {
+    const Assignment *idle = NULL;
+    for (int tier = 0; !idle && tier < TIER_COUNT; tier++)
+        idle = layers->assignments[LAYER_INI_TIER + tier];
+    if (idle && settings_int(settings, SETTING_SHADOW_QUALITY) == NO_TIER)
+        warning("%s: no tier is chosen, so no [ShadowQuality@N] section applies; use --quality", idle->source);
+}
+
 static bool run_settings(const Arguments *arguments, Error *error) {
     SettingLayers layers;
     Settings settings;
-    bool ok = setting_options_parse(arguments, &layers, error) && setting_layers_resolve(&layers, &settings, error);
+    bool ok = setting_options_parse(arguments, &layers, error) &&
+              (arguments->operand_count == 0 || add_trace_header(arguments->operands[0], &layers, error)) &&
+              setting_layers_resolve(&layers, &settings, error);
     if (ok) {
+        warn_of_idle_tiers(&layers, &settings);
         Assignment *flat = setting_layers_flatten(&layers);
         print_settings(arguments, &settings, flat);
         assignments_free(flat);
@@ -122,8 +147,10 @@ static const Option options[] = {
 
 const Command settings_command = {
     .name = "settings",
+    .operands = "[TRACE]",
+    .max_operands = 1,
     .summary = "List the effective settings and where each came from",
-    .description = "Later beats earlier: the defaults, the trace, --quality, --ini, --set.\n"
+    .description = "Later beats earlier: the defaults, the trace's header, --quality, --ini, --set.\n"
                    "Names ignore case, and the prefix " SETTING_PREFIX " is optional.",
     .options = {options, setting_options},
     .examples = {"vsmsim settings --describe", "vsmsim settings --quality epic --set MaxPhysicalPages=1024",

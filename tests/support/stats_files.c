@@ -23,3 +23,12 @@ const char *stats_file(const char *name, MadeUpRun run) {
     assert_int_equal(stats_writer_close(writer, run.end, &summary, &error), run.end.outcome != RUN_FAILED);
     return path;
 }
+
+bool matches_stats_schema(const char *command) {
+    const char *check = "import json, sys, jsonschema\n"
+                        "schema = json.load(open(sys.argv[1]))\n"
+                        "jsonschema.Draft202012Validator.check_schema(schema)\n"
+                        "valid = [jsonschema.Draft202012Validator(schema).is_valid(json.loads(l)) for l in sys.stdin]\n"
+                        "print(len(valid) > 0 and all(valid))";
+    return strcmp(shell_ok("%s | $PYTHON -c '%s' schemas/stats.schema.json", command, check), "True\n") == 0;
+}

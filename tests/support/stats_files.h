@@ -15,3 +15,6 @@ typedef struct {
 
 // Writes a file in the scratch folder and returns its path.
 const char *stats_file(const char *name, MadeUpRun run);
+
+// Whether every line that the shell command prints is valid under schemas/stats.schema.json.
+bool matches_stats_schema(const char *command);

@@ -81,6 +81,7 @@ bool load_uri(Model *model, const char *uri, Span *span) {
     output_protect(path);
     Bytes bytes;
     model->failed = !file_read(path, MAX_GLTF_BYTES - model->block_bytes, &bytes, &model->error);
+    output_protect(path);
     free(path);
     if (model->failed)
         return false;

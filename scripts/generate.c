@@ -1,0 +1,226 @@
+// Prints what the tables of settings and counters determine: `generate schemas/stats.schema.json`, or a page of the
+// docs with the text between <!-- generated: NAME --> and <!-- end --> renewed.
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "settings/names.h"
+#include "settings/tiers.h"
+#include "stats/writer.h"
+
+#include <string.h>
+
+static void print_range(const SettingInfo *info) {
+    if (info->type == SETTING_TYPE_TEXT)
+        fputs("text", stdout);
+    else if (info->maximum == INT32_MAX)
+        printf("%g or more", info->minimum);
+    else if (info->type == SETTING_TYPE_INTEGER)
+        printf("%g %s %g", info->minimum, info->maximum == info->minimum + 1 ? "or" : "to", info->maximum);
+    else
+        printf("%g to %g, real", info->minimum, info->maximum);
+}
+
+static void print_settings(void) {
+    puts("| Name | Default | Range | Resets | Meaning |\n|---|---|---|---|---|");
+    for (const SettingInfo *info = setting_table; info < setting_table + SETTING_COUNT; info++) {
+        printf("| `%s` | %s | ", setting_name_short(info->name), info->initial);
+        print_range(info);
+        printf(" | %s | %s |\n", info->resets_cache ? "yes" : "", info->help);
+    }
+}
+
+static void print_tiers(void) {
+    fputs("| Setting |", stdout);
+    for (int tier = 0; tier < TIER_COUNT; tier++)
+        printf(" %d `%s` |", tier, tier_names[tier]);
+    puts("\n|---|--:|--:|--:|--:|--:|");
+    for (const TierSetting *row = tier_settings; row < tier_settings + TIER_SETTING_COUNT; row++) {
+        printf("| `%s` |", setting_name_short(setting_table[row->id].name));
+        for (int tier = 0; tier < TIER_COUNT; tier++)
+            printf(" %s |", row->values[tier]);
+        putchar('\n');
+    }
+}
+
+static void print_names_without_effect(void) {
+    for (const char *const *name = names_without_effect; *name; name++)
+        printf("`%s`%s\n", *name, name[1] ? "," : ".");
+}
+
+static bool starts_group(CounterId id) {
+    return id == 0 || strcmp(counter_table[id].group, counter_table[id - 1].group) != 0;
+}
+
+static CounterId group_end(CounterId first) {
+    CounterId end = first + 1;
+    while (end < COUNTER_COUNT && !starts_group(end))
+        end++;
+    return end;
+}
+
+static void print_counters(void) {
+    for (CounterId id = 0; id < COUNTER_COUNT; id++) {
+        const CounterInfo *info = &counter_table[id];
+        if (starts_group(id)) {
+            printf("%s## %s\n\n", id ? "\n" : "", info->group);
+            if (counter_option(id))
+                printf("Only with `run %s`.\n\n", counter_option(id));
+            puts("| Counter | Unit | Meaning |\n|---|---|---|");
+        }
+        printf("| `%s` | %s | %s |\n", info->full_name, info->unit, info->meaning);
+    }
+}
+
+static void print_page(char *text) {
+    static const struct {
+        const char *marker;
+        void (*print)(void);
+    } parts[] = {
+        {"<!-- generated: settings -->", print_settings},
+        {"<!-- generated: tiers -->", print_tiers},
+        {"<!-- generated: names without effect -->", print_names_without_effect},
+        {"<!-- generated: counters -->", print_counters},
+    };
+    bool inside = false;
+    while (text && *text) {
+        const char *line = strsep(&text, "\n");
+        inside &= strcmp(line, "<!-- end -->") != 0;
+        if (!inside)
+            puts(line);
+        for (size_t i = 0; i < COUNT_OF(parts); i++) {
+            if (strcmp(line, parts[i].marker) == 0) {
+                putchar('\n');
+                parts[i].print();
+                putchar('\n');
+                inside = true;
+            }
+        }
+    }
+}
+
+static void write_group_schema(JsonWriter *json, CounterId first, bool whole) {
+    json_begin_object(json, counter_table[first].group);
+    json_write_text(json, "type", "object");
+    json_begin_object(json, "properties");
+    for (CounterId id = first; id < group_end(first); id++) {
+        char *meaning = text_escape(counter_table[id].meaning, ESCAPE_JSON);
+        char *schema = whole ? format_text("{\"type\": \"%s\", \"minimum\": 0, \"description\": %s}",
+                                           counter_table[id].scale == 1 ? "integer" : "number", meaning)
+                             : copy_text("{\"type\": \"number\"}");
+        json_write_raw(json, counter_table[id].name, schema);
+        free(schema);
+        free(meaning);
+    }
+    json_end_object(json);
+    json_write_integer(json, "minProperties", group_end(first) - first);
+    json_write_bool(json, "additionalProperties", false);
+    json_end_object(json);
+}
+
+// The groups of counters, as whole values of one frame or as statistics.
+static void write_counters_schema(JsonWriter *json, const char *key, bool whole) {
+    json_begin_object(json, key);
+    json_write_text(json, "type", "object");
+    json_begin_array(json, "required");
+    for (CounterId id = 0; id < COUNTER_COUNT; id = group_end(id))
+        if (!counter_option(id))
+            json_write_text(json, NULL, counter_table[id].group);
+    json_end_array(json);
+    json_begin_object(json, "properties");
+    for (CounterId id = 0; id < COUNTER_COUNT; id = group_end(id))
+        write_group_schema(json, id, whole);
+    json_end_object(json);
+    json_end_object(json);
+}
+
+// The table has pairs of a member's name and its schema, then NULL. Only the last `optional` may be missing.
+static void write_record_schema(JsonWriter *json, const char *type, const char *const *members, size_t optional) {
+    json_begin_object(json, type);
+    json_write_text(json, "type", "object");
+    if (strcmp(type, "frame") == 0)
+        json_write_text(json, "$ref", "#/$defs/counters");
+    json_begin_array(json, "required");
+    json_write_text(json, NULL, "type");
+    for (const char *const *member = members; member[2 * optional]; member += 2)
+        json_write_text(json, NULL, member[0]);
+    json_end_array(json);
+    json_begin_object(json, "properties");
+    json_begin_object(json, "type");
+    json_write_text(json, "const", type);
+    json_end_object(json);
+    for (const char *const *member = members; *member; member += 2)
+        json_write_raw(json, member[0], member[1]);
+    json_end_object(json);
+    json_end_object(json);
+}
+
+#define TEXT "{\"type\": \"string\"}"
+#define COUNT "{\"type\": \"integer\", \"minimum\": 0}"
+#define REFERENCE(name) "{\"$ref\": \"#/$defs/" name "\"}"
+
+// clang-format off
+static const char *const header_members[] = {
+    "format", "{\"const\": \"" STATS_FORMAT "\"}",
+    "version", "{\"const\": 1}",
+    "tool_version", TEXT,
+    "device", TEXT,
+    "raster", "{\"enum\": [\"compute\", \"hardware\"]}",
+    "trace", TEXT,
+    "resolution", "{\"type\": \"array\", \"items\": " COUNT ", \"minItems\": 2, \"maxItems\": 2}",
+    "settings", "{\"type\": \"object\", \"additionalProperties\": {\"type\": [\"number\", \"string\"]}}",
+    NULL,
+};
+static const char *const frame_members[] = {
+    "frame", "{\"type\": \"integer\"}",
+    "mark", "{\"type\": [\"string\", \"null\"]}",
+    "hash", "{\"type\": \"object\", \"required\": [\"depth\"], \"properties\": {\"depth\": " REFERENCE("hash") "}}",
+    NULL,
+};
+static const char *const summary_members[] = {
+    "frames", COUNT,
+    "warmup", COUNT,
+    "complete", "{\"type\": \"boolean\"}",
+    "trace_hash", REFERENCE("hash"),
+    "geometry_hash", REFERENCE("hash"),
+    "total", REFERENCE("statistics"),
+    "mean", REFERENCE("statistics"),
+    "p95", REFERENCE("statistics"),
+    "p99", REFERENCE("statistics"),
+    "max", REFERENCE("statistics"),
+    "max_frame", REFERENCE("statistics"),
+    NULL,
+};
+// clang-format on
+
+static void print_schema(void) {
+    JsonWriter json = {.stream = stdout, .indented = true};
+    json_begin_object(&json, NULL);
+    json_write_text(&json, "$schema", "https://json-schema.org/draft/2020-12/schema");
+    json_write_text(&json, "title", "One line of a vsmsim stats file, version 1");
+    json_write_text(&json, "$comment", "Written by `make generated` from src/stats/counters.def.");
+    json_write_raw(&json, "oneOf", "[" REFERENCE("header") ", " REFERENCE("frame") ", " REFERENCE("summary") "]");
+    json_begin_object(&json, "$defs");
+    write_record_schema(&json, "header", header_members, 0);
+    write_record_schema(&json, "frame", frame_members, 1);
+    write_record_schema(&json, "summary", summary_members, 0);
+    json_write_raw(&json, "hash", "{\"type\": \"string\", \"pattern\": \"^[0-9a-f]{16}$\"}");
+    write_counters_schema(&json, "counters", true);
+    write_counters_schema(&json, "statistics", false);
+    json_end_object(&json);
+    json_end_object(&json);
+}
+
+int main(int argc, char **argv) {
+    Bytes page = {0};
+    Error error = {STATUS_BAD_INPUT, "usage: generate FILE"};
+    if (argc == 2 && text_ends_with(argv[1], ".json")) {
+        print_schema();
+    } else if (argc == 2 && file_read(argv[1], 1 << 20, &page, &error)) {
+        print_page((char *)page.data);
+    } else {
+        error_print(&error);
+        return error.status;
+    }
+    free(page.data);
+    return 0;
+}
