@@ -55,7 +55,7 @@ static int compare_indices(const void *a, const void *b) {
 
 // Each page that goes on top pushes others down only as far as the topmost hole.
 static void close_top_holes(Places *places, uint32_t count) {
-    if (count > 0 && count < places->hole_count)
+    if (count > 0 && count < places->hole_count && arrlen(places->words_with_holes) > 1)
         qsort(places->words_with_holes, arrlenu(places->words_with_holes), sizeof(uint32_t), compare_indices);
     while (count > 0 && arrlen(places->words_with_holes) > 0) {
         uint32_t index = arrlast(places->words_with_holes);

@@ -41,23 +41,23 @@ static const struct {
     Measure measure;
 } columns[COLUMN_COUNT] = {
     [COLUMN_TIME] = {"time|t|seconds|timestamp|times|timeseconds|timesec|sec", MEASURE_TIME},
-    [COLUMN_FRAME] = {"frame|framenumber"},
+    [COLUMN_FRAME] = {"frame|framenumber", MEASURE_NONE},
     [COLUMN_X] = {POSITION_NAMES("x"), MEASURE_LENGTH},
     [COLUMN_Y] = {POSITION_NAMES("y"), MEASURE_LENGTH},
     [COLUMN_Z] = {POSITION_NAMES("z"), MEASURE_LENGTH},
     [COLUMN_TARGET_X] = {TARGET_NAMES("x"), MEASURE_LENGTH},
     [COLUMN_TARGET_Y] = {TARGET_NAMES("y"), MEASURE_LENGTH},
     [COLUMN_TARGET_Z] = {TARGET_NAMES("z"), MEASURE_LENGTH},
-    [COLUMN_QX] = {QUATERNION_NAMES("x")},
-    [COLUMN_QY] = {QUATERNION_NAMES("y")},
-    [COLUMN_QZ] = {QUATERNION_NAMES("z")},
-    [COLUMN_QW] = {QUATERNION_NAMES("w")},
+    [COLUMN_QX] = {QUATERNION_NAMES("x"), MEASURE_NONE},
+    [COLUMN_QY] = {QUATERNION_NAMES("y"), MEASURE_NONE},
+    [COLUMN_QZ] = {QUATERNION_NAMES("z"), MEASURE_NONE},
+    [COLUMN_QW] = {QUATERNION_NAMES("w"), MEASURE_NONE},
     [COLUMN_PITCH] = {"pitch|pitchdeg|rotationpitch|rotpitch", MEASURE_ANGLE},
     [COLUMN_YAW] = {"yaw|yawdeg|rotationyaw|rotyaw", MEASURE_ANGLE},
     [COLUMN_ROLL] = {"roll|rolldeg|rotationroll|rotroll", MEASURE_ANGLE},
     [COLUMN_FOV] = {"fov|fovdeg|hfov|fieldofview", MEASURE_ANGLE},
-    [COLUMN_CUT] = {"cut|cameracut"},
-    [COLUMN_MARK] = {"mark|marker|label"},
+    [COLUMN_CUT] = {"cut|cameracut", MEASURE_NONE},
+    [COLUMN_MARK] = {"mark|marker|label", MEASURE_NONE},
 };
 
 // In seconds, metres and degrees.
