@@ -2,12 +2,10 @@
 
 #include "base/memory.h"
 
-typedef enum { FACING_DOWN, FACING_BOTH, FACING_UP } Facing;
-
 // Where the vertical line through a grid point meets a triangle.
 typedef struct {
     uint32_t cell;
-    Facing facing;
+    bool faces_up, two_sided;
     double height;
 } Crossing;
 
@@ -22,7 +20,7 @@ static Vec3 to_grid(Box area, Vec3 point) {
 }
 
 static int clamp_to_grid(double coordinate, int low, int high) {
-    return (int)(coordinate > low ? MIN(coordinate, high) : low);
+    return (int)CLAMP(coordinate, low, high);
 }
 
 static CellRange cells_within(Box box) {
@@ -40,10 +38,9 @@ static void cross_triangle(const Vec3 corners[3], bool two_sided, bool mirrored,
     CellRange range =
         cells_within(box_with_point(box_with_point((Box){corners[0], corners[0]}, corners[1]), corners[2]));
     double area = area_from_above(corners[0], corners[1], corners[2]);
-    Facing one_side = (area > 0) != mirrored ? FACING_UP : FACING_DOWN;
     for (int z = range.first_z; z <= range.last_z && area != 0; z++) {
         for (int x = range.first_x; x <= range.last_x; x++) {
-            Crossing crossing = {(uint32_t)(z * FLOOR_MAP_SIDE + x), two_sided ? FACING_BOTH : one_side, 0};
+            Crossing crossing = {(uint32_t)(z * FLOOR_MAP_SIDE + x), (area > 0) != mirrored, two_sided, 0};
             bool inside = true;
             for (int i = 0; i < 3; i++) {
                 double weight = area_from_above((Vec3){x, 0, z}, corners[(i + 1) % 3], corners[(i + 2) % 3]) / area;
@@ -80,7 +77,18 @@ static int compare_crossings(const void *first, const void *second) {
         return a->cell < b->cell ? -1 : 1;
     if (a->height != b->height)
         return a->height < b->height ? -1 : 1;
-    return (int)b->facing - (int)a->facing; // a floor, then the underside of what stands on it
+    return b->faces_up - a->faces_up; // a floor, then the underside of what stands on it
+}
+
+static void find_floors(FloorMap *map, const Crossing *crossings, double headroom, bool facing_up) {
+    for (size_t i = 0; i < arrlenu(crossings); i++) {
+        const Crossing *here = &crossings[i];
+        const Crossing *above = i + 1 < arrlenu(crossings) && here[1].cell == here->cell ? &here[1] : NULL;
+        // Under a surface that faces up, one is inside something.
+        bool is_open = !above || (!above->faces_up && above->height - here->height >= headroom);
+        if ((facing_up ? here->faces_up : here->two_sided) && is_open && isnan(map->heights[here->cell]))
+            map->heights[here->cell] = here->height;
+    }
 }
 
 void floor_map_build(FloorMap *map, const Survey *survey, Box area, double headroom) {
@@ -93,18 +101,15 @@ void floor_map_build(FloorMap *map, const Survey *survey, Box area, double headr
     size_t count = arrlenu(crossings);
     if (count > 0)
         qsort(crossings, count, sizeof *crossings, compare_crossings);
-    for (size_t i = 0; i < count; i++) {
-        const Crossing *here = &crossings[i];
-        const Crossing *above = i + 1 < count && here[1].cell == here->cell ? &here[1] : NULL;
-        // Under a surface that faces up, one is inside something.
-        bool is_open = !above || (above->facing != FACING_UP && above->height - here->height >= headroom);
-        if (here->facing != FACING_DOWN && is_open && isnan(map->heights[here->cell]))
-            map->heights[here->cell] = here->height;
-    }
+    // A two-sided surface that faces down is mostly the underside of something, but may be a ground wound backwards.
+    find_floors(map, crossings, headroom, true);
+    find_floors(map, crossings, headroom, false);
     arrfree(crossings);
 }
 
 double floor_map_height(const FloorMap *map, double x, double z) {
+    if (x < map->area.min.x || x > map->area.max.x || z < map->area.min.z || z > map->area.max.z)
+        return NAN;
     Vec3 point = to_grid(map->area, (Vec3){x, 0, z});
     const int last = FLOOR_MAP_SIDE - 1;
     return map

@@ -10,6 +10,11 @@
 
 enum { STEPS = 240, LOOP_CHOICES = 14, SMOOTHING_STEPS = 3 };
 
+static Box widened(Box box) {
+    Vec3 margin = {MIN_SIZE / 2, 0, MIN_SIZE / 2};
+    return (Box){vec3_sub(box.min, margin), vec3_add(box.max, margin)};
+}
+
 static void add_pose(CameraPath *path, double time, Vec3 position, Vec3 target) {
     arrput(path->poses, ((CameraPose){time, position, .rotation = rotation_looking(vec3_sub(target, position))}));
 }
@@ -44,38 +49,46 @@ static void make_flyover(CameraPath *path, Box focus, double seconds) {
     path->description = format_text("a flyover from corner to corner, %.4g m above the highest point", clearance);
 }
 
-// Part of an ellipse about the scene's centre.
+// Part of an ellipse about the scene's heart.
 typedef struct {
     Vec3 points[STEPS + 1]; // on the floor
     double length, cost;
 } Route;
 
-static Route plan_route(const FloorMap *floors, double size, double start, double max_length) {
+// Climbing costs, and so does walking where there is no floor.
+static void drape(Route *route, const FloorMap *floors) {
+    double height = floors->area.min.y;
+    for (int step = 0; step <= STEPS; step++) {
+        Vec3 *point = &route->points[step];
+        double floor = floor_map_height(floors, point->x, point->z);
+        if (isnan(floor))
+            route->cost += route->length / STEPS;
+        else if (step > 0)
+            route->cost += fabs(floor - height);
+        point->y = height = isnan(floor) ? height : floor;
+    }
+}
+
+static Route plan_route(const FloorMap *floors, Vec3 heart, double size, double start, double max_length) {
     Vec3 radii = vec3_scale(box_extent(floors->area), size);
     double circumference = 2 * PI * sqrt((radii.x * radii.x + radii.z * radii.z) / 2);
     double turns = MIN(1, max_length / circumference);
-    // Among level routes, one half way out sees the most.
-    Route route = {.length = turns * circumference, .cost = fabs(size - 0.55) * turns * circumference / 20};
-    double height = floors->area.min.y;
-    for (int step = 0; step <= STEPS; step++) {
-        Vec3 point = on_ellipse(box_center(floors->area), radii, start + turns * step / STEPS);
-        double floor = floor_map_height(floors, point.x, point.z);
-        if (isnan(floor))
-            route.cost += route.length / STEPS;
-        else
-            route.cost += step > 0 ? fabs(floor - height) : (floor - height) / 4;
-        point.y = height = isnan(floor) ? height : floor;
-        route.points[step] = point;
-    }
+    Route route = {.length = turns * circumference};
+    for (int step = 0; step <= STEPS; step++)
+        route.points[step] = on_ellipse(heart, radii, start + turns * step / STEPS);
+    drape(&route, floors);
+    // Among level routes, a low one a third of the way out sees the most: a high one is likely on a roof.
+    double altitude = (route.points[0].y - floors->area.min.y) / MAX(MIN_SIZE, box_width(floors->area));
+    route.cost = route.cost / route.length + fabs(size - 0.35) / 10 + altitude;
     return route;
 }
 
-static Route most_level_route(const FloorMap *floors, double max_length) {
+static Route most_level_route(const FloorMap *floors, Vec3 heart, double max_length) {
     Route best = {.cost = INFINITY};
     for (int size = 0; size < LOOP_CHOICES; size++) {
         for (int start = 0; start < LOOP_CHOICES; start++) {
-            Route route =
-                plan_route(floors, 0.3 + 0.65 * size / (LOOP_CHOICES - 1), (double)start / LOOP_CHOICES, max_length);
+            Route route = plan_route(floors, heart, 0.1 + 0.85 * size / (LOOP_CHOICES - 1),
+                                     (double)start / LOOP_CHOICES, max_length);
             if (route.cost < best.cost)
                 best = route;
         }
@@ -83,25 +96,36 @@ static Route most_level_route(const FloorMap *floors, double max_length) {
     return best;
 }
 
+// The whole scene's map finds the route, and a closer one its heights.
+static Route find_route(const Survey *survey, Box focus, double eye, double max_length) {
+    FloorMap *floors = NEW(FloorMap);
+    floor_map_build(floors, survey, focus, 1.1 * eye);
+    Route route = most_level_route(floors, survey->heart, max_length);
+    Box area = BOX_EMPTY;
+    for (int step = 0; step <= STEPS; step++)
+        area = box_with_point(area, route.points[step]);
+    floor_map_build(floors, survey, widened(area), 1.1 * eye);
+    drape(&route, floors);
+    free(floors);
+    return route;
+}
+
 static double smoothed_height(const Route *route, int step) {
     double sum = 0;
     for (int other = step - SMOOTHING_STEPS; other <= step + SMOOTHING_STEPS; other++)
-        sum += route->points[MIN(MAX(other, 0), STEPS)].y;
+        sum += route->points[CLAMP(other, 0, STEPS)].y;
     return sum / (2 * SMOOTHING_STEPS + 1);
 }
 
 static void make_walk(CameraPath *path, const Survey *survey, Box focus, double seconds) {
     double eye = MIN(EYE_HEIGHT, box_width(focus) / 4);
-    FloorMap *floors = NEW(FloorMap);
-    floor_map_build(floors, survey, focus, 1.1 * eye);
-    Route route = most_level_route(floors, WALKING_SPEED * seconds);
-    free(floors);
+    Route route = find_route(survey, focus, eye, WALKING_SPEED * seconds);
     for (int step = 0; step <= STEPS; step++) {
         Vec3 position = route.points[step];
         position.y = smoothed_height(&route, step) + eye;
         // Between ahead and the centre, where the scene is.
         Vec3 ahead = vec3_sub(route.points[MIN(step + 1, STEPS)], route.points[MAX(step - 1, 0)]);
-        Vec3 inward = vec3_sub(box_center(focus), position);
+        Vec3 inward = vec3_sub(survey->heart, position);
         ahead.y = inward.y = 0;
         Vec3 gaze = vec3_add(vec3_normalize(ahead), vec3_scale(vec3_normalize(inward), 0.6));
         add_pose(path, seconds * step / STEPS, position, vec3_add(position, (Vec3){gaze.x, -0.1, gaze.z}));
@@ -110,8 +134,7 @@ static void make_walk(CameraPath *path, const Survey *survey, Box focus, double 
 }
 
 CameraPath camera_path_make(MadePathKind kind, const Survey *survey, double seconds, double half_view) {
-    Vec3 margin = {MIN_SIZE / 2, 0, MIN_SIZE / 2};
-    Box focus = {vec3_sub(survey->focus.min, margin), vec3_add(survey->focus.max, margin)};
+    Box focus = widened(survey->focus);
     CameraPath path = {0};
     if (kind == MADE_ORBIT)
         make_orbit(&path, focus, seconds, half_view);

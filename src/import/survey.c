@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum {
+    HEART_SAMPLES = 4096,
     MAX_BACKDROPS = 8,     // only the largest few instances can be a sky or a far ground
     DWARFING_RATIO = 4,    // of a backdrop's width to that of what stands before it
     FLATNESS_RATIO = 8,    // of a ground's width to its height
@@ -129,6 +130,39 @@ static Box find_focus(const Survey *survey) {
     return focus;
 }
 
+static int compare_doubles(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values) {
+    qsort(values, arrlenu(values), sizeof *values, compare_doubles);
+    double result = values[arrlen(values) / 2];
+    arrfree(values);
+    return result;
+}
+
+static Vec3 find_heart(const Survey *survey) {
+    Vec3 center = box_center(survey->focus);
+    double *xs = NULL, *ys = NULL, *zs = NULL;
+    arrput(xs, center.x);
+    arrput(ys, center.y);
+    arrput(zs, center.z);
+    uint64_t stride = survey->triangles / HEART_SAMPLES + 1;
+    uint64_t triangle = 0;
+    for (const Placement *p = survey->placements; p < survey->placements + arrlen(survey->placements); p++) {
+        if (p->is_sky)
+            continue;
+        for (; triangle < p->mesh->triangle_count; triangle += stride) {
+            Vec3 corner = placed_vertex(p, p->mesh->indices[3 * triangle]);
+            arrput(xs, corner.x);
+            arrput(ys, corner.y);
+            arrput(zs, corner.z);
+        }
+        triangle -= p->mesh->triangle_count;
+    }
+    return (Vec3){median(xs), median(ys), median(zs)};
+}
+
 bool survey_model(Survey *survey, Gltf *gltf, double scale, Error *error) {
     for (uint32_t mesh = 0; mesh < gltf->mesh_count; mesh++)
         arrput(survey->meshes, NULL);
@@ -149,6 +183,7 @@ bool survey_model(Survey *survey, Gltf *gltf, double scale, Error *error) {
     }
     survey->bounds = bounds_from(survey, 0, true);
     survey->focus = find_focus(survey);
+    survey->heart = find_heart(survey);
     return true;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     uint64_t triangles;
     Box bounds; // without the sky
     Box focus;  // also without ground that reaches far beyond all else
+    Vec3 heart; // where the detail is: the median of the vertices in each axis
 } Survey;
 
 // Loads, and so checks, every mesh. Free the survey whether or not this fails.
