@@ -6,9 +6,10 @@
 
 #define EYE_HEIGHT 1.7    // metres
 #define WALKING_SPEED 3.0 // metres a second: a player's jog
+#define DETAIL_BONUS 0.02 // in Route.cost, for circling the densest geometry
 #define MIN_SIZE 0.01     // metres, so that a flat model has an extent
 
-enum { STEPS = 240, LOOP_CHOICES = 14, SMOOTHING_STEPS = 3 };
+enum { STEPS = 240, OFF_FLOOR_COST = 10, LOOP_CHOICES = 14, SMOOTHING_STEPS = 3 };
 
 static Box widened(Box box) {
     Vec3 margin = {MIN_SIZE / 2, 0, MIN_SIZE / 2};
@@ -49,7 +50,7 @@ static void make_flyover(CameraPath *path, Box focus, double seconds) {
     path->description = format_text("a flyover from corner to corner, %.4g m above the highest point", clearance);
 }
 
-// Part of an ellipse about the scene's heart.
+// Part of an ellipse.
 typedef struct {
     Vec3 points[STEPS + 1]; // on the floor
     double length, cost;
@@ -62,20 +63,20 @@ static void drape(Route *route, const FloorMap *floors) {
         Vec3 *point = &route->points[step];
         double floor = floor_map_height(floors, point->x, point->z);
         if (isnan(floor))
-            route->cost += route->length / STEPS;
+            route->cost += OFF_FLOOR_COST * route->length / STEPS;
         else if (step > 0)
             route->cost += fabs(floor - height);
         point->y = height = isnan(floor) ? height : floor;
     }
 }
 
-static Route plan_route(const FloorMap *floors, Vec3 heart, double size, double start, double max_length) {
+static Route plan_route(const FloorMap *floors, Vec3 center, double size, double start, double max_length) {
     Vec3 radii = vec3_scale(box_extent(floors->area), size);
     double circumference = 2 * PI * sqrt((radii.x * radii.x + radii.z * radii.z) / 2);
     double turns = MIN(1, max_length / circumference);
     Route route = {.length = turns * circumference};
     for (int step = 0; step <= STEPS; step++)
-        route.points[step] = on_ellipse(heart, radii, start + turns * step / STEPS);
+        route.points[step] = on_ellipse(center, radii, start + turns * step / STEPS);
     drape(&route, floors);
     // Among level routes, a low one a third of the way out sees the most: a high one is likely on a roof.
     double altitude = (route.points[0].y - floors->area.min.y) / MAX(MIN_SIZE, box_width(floors->area));
@@ -83,11 +84,11 @@ static Route plan_route(const FloorMap *floors, Vec3 heart, double size, double 
     return route;
 }
 
-static Route most_level_route(const FloorMap *floors, Vec3 heart, double max_length) {
+static Route most_level_route(const FloorMap *floors, Vec3 center, double max_length) {
     Route best = {.cost = INFINITY};
     for (int size = 0; size < LOOP_CHOICES; size++) {
         for (int start = 0; start < LOOP_CHOICES; start++) {
-            Route route = plan_route(floors, heart, 0.1 + 0.85 * size / (LOOP_CHOICES - 1),
+            Route route = plan_route(floors, center, 0.1 + 0.85 * size / (LOOP_CHOICES - 1),
                                      (double)start / LOOP_CHOICES, max_length);
             if (route.cost < best.cost)
                 best = route;
@@ -101,6 +102,9 @@ static Route find_route(const Survey *survey, Box focus, double eye, double max_
     FloorMap *floors = NEW(FloorMap);
     floor_map_build(floors, survey, focus, 1.1 * eye);
     Route route = most_level_route(floors, survey->heart, max_length);
+    Route central = most_level_route(floors, box_center(focus), max_length);
+    if (central.cost + DETAIL_BONUS < route.cost)
+        route = central;
     Box area = BOX_EMPTY;
     for (int step = 0; step <= STEPS; step++)
         area = box_with_point(area, route.points[step]);
