@@ -246,6 +246,11 @@ const char *line_reader_name(const LineReader *reader) {
     return reader->name;
 }
 
+void line_reader_rename(LineReader *reader, const char *name) {
+    free(reader->name);
+    reader->name = copy_text(name);
+}
+
 double line_reader_progress(const LineReader *reader) {
     if (reader->file_size == 0)
         return -1;

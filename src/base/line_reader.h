@@ -35,6 +35,7 @@ bool line_reader_may_wait(const LineReader *reader);
 
 // The path, or "standard input".
 const char *line_reader_name(const LineReader *reader);
+void line_reader_rename(LineReader *reader, const char *name);
 // The share of the file that the lines so far came from, or a negative number when its size is unknown.
 double line_reader_progress(const LineReader *reader);
 // The one call that another thread may make: line_reader_next() stops waiting for a pipe, and fails.

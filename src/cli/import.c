@@ -86,7 +86,7 @@ static bool write_from_trace(Job *job, Error *error) {
     if (misplaced || argument_given(job->arguments, "frames") || argument_given(job->arguments, "resolution"))
         return fail_input(error, "%s is not a glTF file, and a trace is packed as it is: leave out --%s", job->source,
                           misplaced ? misplaced : "frames and --resolution");
-    TraceReader *header_check = trace_reader_open(job->source, error);
+    TraceReader *header_check = trace_reader_open(job->source, NULL, error);
     trace_reader_close(header_check);
     return header_check &&
            pack_trace(&job->pack, job->source, &job->output, text_ends_with(job->trace_path, ".zst"), error);

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "import/import.h"
+#include "scene/playback.h"
 
 extern const Option model_options[];
 
@@ -13,3 +14,7 @@ void import_options_free(ImportOptions *options);
 const char *import_option_given(const Arguments *arguments);
 
 void import_report_print(const ImportReport *report, FILE *stream);
+
+// If `playback->path` is a glTF file, imports it into memory, says on standard error what was chosen, and points
+// `playback` at the result, which lasts as long as the process. A trace is left as it is.
+bool import_for_playback(const Arguments *arguments, PlaybackOptions *playback, Error *error);

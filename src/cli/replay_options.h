@@ -1,7 +1,7 @@
 // The options that every command which replays a trace shares.
 #pragma once
 
-#include "cli/command.h"
+#include "cli/import_options.h"
 #include "settings/layers.h"
 
 // --set, --quality, --ini and --device-profile.
@@ -11,7 +11,7 @@ extern const Option playback_options[];
 extern const Option warmup_option[];
 
 // For a Command: `.options = {own_options, REPLAY_OPTION_TABLES}`.
-#define REPLAY_OPTION_TABLES setting_options, playback_options, warmup_option
+#define REPLAY_OPTION_TABLES setting_options, playback_options, warmup_option, model_options
 
 typedef struct {
     SettingLayers layers;

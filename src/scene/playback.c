@@ -49,7 +49,7 @@ Playback *playback_open(const PlaybackOptions *options, Error *error) {
         error_set(error, STATUS_BAD_INPUT, "the resolution is past the limit of %dx%d", MAX_RESOLUTION, MAX_RESOLUTION);
         return NULL;
     }
-    TraceReader *reader = trace_reader_open(options->path, error);
+    TraceReader *reader = trace_reader_open(options->path, options->lines_path, error);
     if (!reader)
         return NULL;
     const TraceHeader *header = trace_reader_header(reader);

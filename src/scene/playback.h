@@ -9,6 +9,7 @@ typedef struct {
     const char *path;       // "-" is standard input
     uint32_t resolution[2]; // 0 keeps the trace's; viewports scale with it
     bool without_clusters;
+    const char *lines_path; // if given, the lines come from here, as though they stood at `path`
 } PlaybackOptions;
 
 // A setting that the header or a `set` event assigns, not yet checked.

@@ -146,10 +146,12 @@ static bool start_workers(TraceReader *reader, Error *error) {
     return reader->worker_count > 0 || fail_system(error, "cannot start a thread: %s", strerror(failure));
 }
 
-TraceReader *trace_reader_open(const char *path, Error *error) {
-    LineReader *source = line_reader_open(path, MAX_LINE_BYTES, error);
+TraceReader *trace_reader_open(const char *path, const char *lines_path, Error *error) {
+    LineReader *source = line_reader_open(lines_path ? lines_path : path, MAX_LINE_BYTES, error);
     if (!source)
         return NULL;
+    if (lines_path)
+        line_reader_rename(source, path);
     TraceReader *reader = NEW(TraceReader);
     reader->source = source;
     pthread_mutex_init(&reader->turn, NULL);

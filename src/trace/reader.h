@@ -5,8 +5,8 @@
 
 typedef struct TraceReader TraceReader;
 
-// Reads the header. "-" is standard input.
-TraceReader *trace_reader_open(const char *path, Error *error);
+// Reads the header. "-" is standard input. With `lines_path`, that file is read and `path` only names it.
+TraceReader *trace_reader_open(const char *path, const char *lines_path, Error *error);
 void trace_reader_close(TraceReader *reader);
 
 // These two are valid until the reader is closed. The name is the one that errors use.
