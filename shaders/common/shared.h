@@ -4,11 +4,19 @@
 
 #ifdef VULKAN
 #define SHARED_STRUCT(Name) struct Name
+#define SHARED_FUNCTION
+// An array in a buffer: its address in C, and `name.at[i]` in GLSL.
+#define SHARED_ARRAY(Name, Type, alignment) \
+    layout(buffer_reference, scalar, buffer_reference_align = alignment) buffer Name { \
+        Type at[]; \
+    }
 #else
 #include <stdint.h>
 #define SHARED_STRUCT(Name) \
     typedef struct Name Name; \
     struct Name
+#define SHARED_FUNCTION static inline
+#define SHARED_ARRAY(Name, Type, alignment) typedef uint64_t Name
 typedef uint32_t uint;
 // clang-format off
 typedef struct { float x, y; } vec2;
@@ -23,5 +31,12 @@ typedef struct { uint32_t x, y, z, w; } uvec4;
 #endif
 
 #define NONE 0xffffffffu
+
+SHARED_ARRAY(WordArray, uint, 4);
+SHARED_ARRAY(PairArray, uvec2, 8);
+SHARED_ARRAY(QuadArray, uvec4, 16);
+SHARED_ARRAY(Vec2Array, vec2, 8);
+SHARED_ARRAY(Vec3Array, vec3, 4);
+SHARED_ARRAY(Vec4Array, vec4, 16);
 
 #endif

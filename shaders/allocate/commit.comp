@@ -1,0 +1,128 @@
+#version 460
+// Maps a served request (4.5), publishes what its page must have drawn (4.6), and picks the layers to clear or
+// seed (4.8).
+#include "common/kernel.glsl"
+#include "common/tables.glsl"
+
+// Returns whether the slot held another page.
+bool take_over(inout PhysicalPage page, Request request, Map map, uint table) {
+    bool evicts = has(page.flags, PAGE_RESIDENT);
+    if (evicts)
+        TABLES[page.entry] = ENTRY_EVICTED | (page.last_tick & ~ENTRY_KIND);
+    ivec2 at = unpack_page(request.page);
+    page.flags = PAGE_RESIDENT;
+    page.level = request.level;
+    page.address = map.window + at;
+    page.entry = entry_index(table, wrap_of(map.window), request.level % MAP_MIPS, at);
+    TABLES[page.entry] = ENTRY_RESIDENT | request.slot;
+    return evicts;
+}
+
+void grant_optional_redraw(inout Request request) {
+    if ((request.flags & (REQUEST_OPTIONAL | REQUEST_DEFERRED)) != REQUEST_OPTIONAL)
+        return;
+    request.flags |= REQUEST_REDRAW_STATIC | REQUEST_REDRAW_DYNAMIC;
+    request.cause = min(request.cause, COUNTER_CAUSES_LOD_DELTA); // the counters are in order of precedence
+}
+
+void demote_hzb(inout uint flags, uint merged) {
+    if (has(flags, PAGE_HZB_VALID << merged))
+        flags = (flags & ~(PAGE_HZB_VALID << merged)) | PAGE_HZB_GUESS << merged;
+}
+
+uint flags_for_frame(uint flags, Request request, Map map) {
+    bool uncached = has(map.flags, MAP_UNCACHED);
+    bool redraw_static = has(request.flags, REQUEST_REDRAW_STATIC);
+    bool redraw_dynamic = has(request.flags, REQUEST_REDRAW_DYNAMIC);
+    bool detail = has(request.flags, REQUEST_PIXEL);
+    bool mark_only = !redraw_dynamic && has(flags, PAGE_FORCE_CACHED);
+    uint wants = flag_if(redraw_static && !uncached, WANTS_STATIC) | flag_if(redraw_dynamic || mark_only, WANTS_DYNAMIC);
+    if (redraw_static)
+        demote_hzb(flags, 0u);
+    if (redraw_dynamic)
+        demote_hzb(flags, 1u);
+    return (flags & ~(PAGE_FORCE_CACHED | PAGE_DETAIL)) | PAGE_MAPPED | wants |
+           flag_if(detail, PAGE_DETAIL | wants << WANTS_DETAIL_SHIFT) | flag_if(mark_only, PAGE_MARK_ONLY) |
+           flag_if(uncached, PAGE_UNCACHED_VIEW);
+}
+
+void publish(PhysicalPage page) {
+    uint mip = page.level % MAP_MIPS;
+    ivec2 at = unpack_page(page.page);
+    uint flags = page.flags & (WANTS_ANY | PAGE_MAPPED);
+    for (uint height = 0u; height + mip < MAP_MIPS; height++) {
+        uint index = pyramid_byte(mip, height, at);
+        uint bits = flags << (index % 4u * 8u);
+        // Whoever set these first carries them on up.
+        if ((atomicOr(TABLES[page.pyramid + index / 4u], bits) & bits) == bits)
+            break;
+    }
+    if (has(flags, WANTS_ANY))
+        GROW_LEVEL_RECT(u.target.levels.at[page.level].uncached, at);
+}
+
+void initialize_layers(inout PhysicalPage page, Request request) {
+    uint clean = rule(RULE_FULL_CLEARS) ? 0u : page.flags;
+    bool clear_static = has(page.flags, WANTS_STATIC) && !has(clean, PAGE_STATIC_INITIALIZED);
+    bool start_dynamic =
+        clear_static || (has(request.flags, REQUEST_REDRAW_DYNAMIC) && !has(clean, PAGE_DYNAMIC_INITIALIZED));
+    bool seed = start_dynamic && !has(request.flags, REQUEST_REDRAW_STATIC);
+    page.flags |= flag_if(clear_static, PAGE_STATIC_INITIALIZED | PAGE_STATIC_CLEARED) |
+                  flag_if(start_dynamic, PAGE_DYNAMIC_INITIALIZED);
+    queue_push_word(QUEUE_CLEARS, clear_static, (request.slot * 2u + LAYER_STATIC) << 1);
+    queue_push_word(QUEUE_CLEARS, start_dynamic, (request.slot * 2u + LAYER_DYNAMIC) << 1 | uint(seed));
+    count(COUNTER_PAGES_CLEARED, uint(clear_static) + uint(start_dynamic && !seed));
+    count(COUNTER_PAGES_SEEDED, uint(seed));
+}
+
+void count_request(Request request, bool evicts) {
+    bool reused = !has(request.flags, REQUEST_NEW);
+    bool redraw_static = has(request.flags, REQUEST_REDRAW_STATIC);
+    bool redraw_dynamic = has(request.flags, REQUEST_REDRAW_DYNAMIC);
+    count(COUNTER_PAGES_MAPPED, 1u);
+    count(COUNTER_PAGES_NEW, uint(!reused));
+    count(COUNTER_PAGES_STATIC_CACHED, uint(reused && !redraw_static));
+    count(COUNTER_PAGES_STATIC_INVALIDATED, uint(reused && redraw_static));
+    count(COUNTER_PAGES_DYNAMIC_CACHED, uint(reused && !redraw_dynamic));
+    count(COUNTER_PAGES_DYNAMIC_INVALIDATED, uint(reused && redraw_dynamic));
+    count(COUNTER_PAGES_DEFERRED, uint(has(request.flags, REQUEST_DEFERRED)));
+    count(COUNTER_LRU_EVICTED, uint(evicts));
+    count(COUNTER_LRU_CHURN, uint(request.cause == COUNTER_CAUSES_EVICTED));
+    if (request.cause != NONE)
+        add_to_bank(0u, request.cause, 1u);
+}
+
+void main() {
+    uint index = thread_index();
+    if (index >= queue_length(QUEUE_REQUESTS))
+        return;
+    Request request = ITEMS(RequestArray, QUEUE_REQUESTS)[index];
+    count(COUNTER_PAGES_OVERFLOW, uint(request.slot == NONE));
+    if (request.slot == NONE)
+        return;
+    grant_optional_redraw(request);
+    ITEMS(RequestArray, QUEUE_REQUESTS)[index] = request;
+
+    Map map = u.target.maps.at[request.level / MAP_MIPS];
+    uint mip = request.level % MAP_MIPS;
+    uint table = table_of_level(map.storage, map.storage_halves, mip);
+    PhysicalPage page = PAGES[request.slot];
+    bool evicts = has(request.flags, REQUEST_NEW) && take_over(page, request, map, table);
+    page.flags = flags_for_frame(page.flags, request, map);
+    page.marks = 0u;
+    page.mask = request.mask;
+    page.pending = flag_if(has(request.flags, REQUEST_DEFERRED), MARK_LOD_DELTA);
+    page.last_tick = u.world.tick;
+    page.order = index;
+    page.pyramid = pyramid_of_level(table, mip);
+    page.page = request.page;
+    initialize_layers(page, request);
+    PAGES[request.slot] = page;
+    publish(page);
+
+    bool lacks_hzb = !has(page.flags, PAGE_HZB_VALID) || (rule(RULE_MERGED_HZB) && !has(page.flags, PAGE_HZB_VALID << 1));
+    queue_push_word(QUEUE_FINISHED_PAGES,
+                    has(page.flags, WANTS_STATIC) || (rule(RULE_BUILD_HZB) && (lacks_hzb || rule(RULE_FULL_HZB))),
+                    request.slot);
+    count_request(request, evicts);
+}

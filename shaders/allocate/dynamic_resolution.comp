@@ -1,0 +1,50 @@
+#version 460
+// Sets this frame's global bias from the pool's load two frames ago (4.5). One thread.
+#include "common/kernel.glsl"
+
+// In 1/256, rounded down; x must not be 0.
+int fixed_log2(uint x) {
+    int whole = findMSB(x);
+    uint mantissa = whole > 15 ? x >> (whole - 15) : x << (15 - whole);
+    int result = whole;
+    for (int bit = 0; bit < 8; bit++) {
+        mantissa = mantissa * mantissa >> 15;
+        result = 2 * result + int(mantissa >> 16);
+        mantissa >>= mantissa >> 16;
+    }
+    return result;
+}
+
+float fixed_exp2(uint bias) {
+    float x = float(bias % 256u) * (0.69314718 / 256.0);
+    float series = 1.0 + x * (1.0 + x * (0.5 + x * (1.0 / 6.0 + x * (1.0 / 24.0 + x * (1.0 / 120.0)))));
+    return series * power_of_two(int(bias / 256u));
+}
+
+// Each level of bias quarters the pages.
+uint target_bias(uvec4 then) {
+    if (then.x == 0u || u.rules.max_bias == 0u)
+        return 0u;
+    int excess = fixed_log2(then.x) - fixed_log2(then.y) - (fixed_log2(u.rules.load_limit) - 16 * 256);
+    return uint(clamp(int(then.z) + (excess >> 1), 0, int(u.rules.max_bias)));
+}
+
+uint part_of(uint gap, uint rate) {
+    return (gap * rate + 65535u) >> 16;
+}
+
+void main() {
+    if (halted())
+        return;
+    Feedback state = u.paging.feedback.at[0];
+    uint target = target_bias(state.history[u.world.tick & 1u]);
+    state.calm_frames = target > state.bias ? 0u : state.calm_frames + 1u;
+    if (target > state.bias)
+        state.bias += part_of(target - state.bias, u.rules.raise_rate);
+    else if (state.calm_frames > u.rules.calm_frames)
+        state.bias -= part_of(state.bias - target, u.rules.lower_rate);
+    state.bias = min(state.bias, u.rules.max_bias);
+    state.factor = fixed_exp2(state.bias);
+    u.paging.feedback.at[0] = state;
+    count(COUNTER_RESOLUTION_GLOBAL_BIAS, state.bias);
+}

@@ -1,0 +1,33 @@
+#version 460
+// Turns one level's request bits into requests, in address order, and clears the bits for the next frame.
+#include "common/kernel.glsl"
+#include "common/scan.glsl"
+#include "common/tables.glsl"
+
+uint requested(uint word) {
+    return (word | word >> 1) & 0x55555555u;
+}
+
+void main() {
+    bool working = group_index() < queue_length(QUEUE_REQUESTED_LEVELS);
+    uint level = working ? ITEMS(WordArray, QUEUE_REQUESTED_LEVELS)[group_index()] : 0u;
+    uint mip = level % MAP_MIPS;
+    uint bits = requests_of_level(table_of(level), mip);
+    uvec2 share = share_of(working ? level_words(mip) / 16u : 0u);
+    uint amount = 0u;
+    for (uint i = share.x; i < share.y; i++)
+        amount += bitCount(requested(TABLES[bits + i]));
+    uint total;
+    uint next = u.target.levels.at[level].first_request + group_prefix(amount, total);
+    for (uint i = share.x; i < share.y && amount != 0u; i++) {
+        uint word = TABLES[bits + i];
+        TABLES[bits + i] = 0u;
+        for (uint left = requested(word); left != 0u; left &= left - 1u) {
+            uint shift = uint(findLSB(left));
+            uint index = i * 16u + shift / 2u;
+            ivec2 page = ivec2(index & ((MAP_PAGES >> mip) - 1u), index >> (7u - mip));
+            QuadArray(u.target.queue_items[QUEUE_REQUESTS]).at[2u * next++] =
+                uvec4(level, pack_page(page), (word >> shift) & 3u, NONE);
+        }
+    }
+}

@@ -1,0 +1,15 @@
+#version 460
+// Clears one layer of a page, or seeds its dynamic layer from the static one (4.8).
+#include "common/kernel.glsl"
+
+void main() {
+    uint job = ITEMS(WordArray, QUEUE_CLEARS)[group_index()];
+    uint quads = group_index() < queue_length(QUEUE_CLEARS) ? PAGE_TEXELS / 4u : 0u;
+    uint first = (job >> 2) * (PAGE_TEXELS / 4u);
+    bool seed = has(job, 1u);
+    QuadArray layer = QuadArray(has(job, LAYER_STATIC << 1) ? u.target.static_layer : u.target.dynamic_layer);
+    for (uint i = LANE; i < (seed ? quads : 0u); i += LANES)
+        layer.at[first + i] = QuadArray(u.target.static_layer).at[first + i];
+    for (uint i = LANE; i < (seed ? 0u : quads); i += LANES)
+        layer.at[first + i] = uvec4(0u);
+}

@@ -1,0 +1,85 @@
+#version 460
+// Finds a request's cached page and decides which layers to redraw (4.3), or says why it has none.
+#include "common/kernel.glsl"
+#include "common/tables.glsl"
+
+uvec2 take_mask(Request request, Map map, uint table) {
+    if (!has(map.flags, MAP_RECEIVER_MASK))
+        return uvec2(NONE);
+    uint mip = request.level % MAP_MIPS;
+    ivec2 page = unpack_page(request.page);
+    uint index = masks_of_level(table, mip) / 2u + page.y * (MAP_PAGES >> mip) + page.x;
+    uvec2 mask = PairArray(u.target.tables).at[index];
+    PairArray(u.target.tables).at[index] = uvec2(0u);
+    return has(request.flags, REQUEST_COARSE) ? uvec2(NONE) : mask;
+}
+
+uint cause_of_miss(Map map, uint entry) {
+    if (map.new_cause != NONE)
+        return map.new_cause;
+    if (entry == 0u)
+        return COUNTER_CAUSES_FIRST_USE;
+    // An evicted page that would have expired since is not churn.
+    uint age = (u.world.tick - entry) & ~ENTRY_KIND;
+    bool evicted = (entry & ENTRY_KIND) == ENTRY_EVICTED && age - 1u <= u.rules.max_page_age;
+    return evicted ? COUNTER_CAUSES_EVICTED : COUNTER_CAUSES_EXPIRED;
+}
+
+uint cause_of_redraw(bool refresh, bool other_flags, uint pending) {
+    return refresh                               ? COUNTER_CAUSES_DISTANT_REFRESH
+           : has(pending, MARK_BY_SCENE_UPDATE) ? COUNTER_CAUSES_SCENE_UPDATE
+           : has(pending, MARK_BY_LAYER_CHANGE) ? COUNTER_CAUSES_LAYER_CHANGE
+           : other_flags                         ? COUNTER_CAUSES_REQUEST_FLAGS
+           : has(pending, MARK_BY_DEFORMATION)  ? COUNTER_CAUSES_DEFORMATION
+           : has(pending, MARK_BY_WPO)          ? COUNTER_CAUSES_WPO
+                                                : COUNTER_CAUSES_RECEIVER_MASK;
+}
+
+void judge_hit(inout Request request, Map map, PhysicalPage page) {
+    bool detail = has(request.flags, REQUEST_PIXEL);
+    bool distant = has(map.flags, MAP_DISTANT);
+    bool lazy = distant || (!detail && has(map.flags, MAP_COARSE_IS_LAZY));
+    bool refresh = has(map.flags, MAP_REFRESH);
+    bool other_flags = detail != has(page.flags, PAGE_DETAIL);
+    uint pending = distant ? 0u : page.pending;
+    if (lazy && !has(pending, MARK_INVALID_STATIC))
+        pending &= MARK_LOD_DELTA;
+
+    bool redraw_static = refresh || other_flags || has(pending, MARK_INVALID_STATIC);
+    bool redraw_dynamic =
+        redraw_static || has(pending, MARK_INVALID_DYNAMIC) || (!lazy && has(map.flags, MAP_RECEIVER_MASK));
+    request.flags |= flag_if(redraw_static, REQUEST_REDRAW_STATIC) | flag_if(redraw_dynamic, REQUEST_REDRAW_DYNAMIC) |
+                     flag_if(!redraw_static && has(pending, MARK_LOD_DELTA), REQUEST_OPTIONAL);
+    request.cause = redraw_dynamic ? cause_of_redraw(refresh, other_flags, pending) : NONE;
+    request.priority = 0u;
+}
+
+void main() {
+    uint index = thread_index();
+    if (index >= queue_length(QUEUE_REQUESTS))
+        return;
+    Request request = ITEMS(RequestArray, QUEUE_REQUESTS)[index];
+    Map map = u.target.maps.at[request.level / MAP_MIPS];
+    uint mip = request.level % MAP_MIPS;
+    uint table = table_of_level(map.storage, map.storage_halves, mip);
+    uint entry = TABLES[entry_index(table, wrap_of(map.window), mip, unpack_page(request.page))];
+    request.mask = take_mask(request, map, table);
+    request.slot = slot_of_entry(entry);
+    bool revived = false;
+    if (request.slot == NONE) {
+        // On overflow, coarse requests are served first, then coarser levels.
+        uint coarseness = has(map.flags, MAP_SUN) ? uint(map.sun_level - u.rules.first_sun_level) : mip;
+        request.priority = flag_if(!has(request.flags, REQUEST_COARSE), 32u) | (31u - coarseness);
+        request.flags |= REQUEST_NEW | REQUEST_REDRAW_STATIC | REQUEST_REDRAW_DYNAMIC;
+        request.cause = cause_of_miss(map, entry);
+    } else {
+        PhysicalPage page = PAGES[request.slot];
+        judge_hit(request, map, page);
+        revived = page.last_tick + 1u != u.world.tick;
+        PAGES[request.slot].last_tick = u.world.tick;
+    }
+    ITEMS(RequestArray, QUEUE_REQUESTS)[index] = request;
+    count(COUNTER_PAGES_REQUESTED, 1u);
+    count(COUNTER_PAGES_COARSE, uint(!has(request.flags, REQUEST_PIXEL)));
+    count(COUNTER_LRU_REVIVED, uint(revived));
+}

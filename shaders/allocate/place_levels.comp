@@ -1,0 +1,33 @@
+#version 460
+// Gives each level its stretch of the frame's request list. One group.
+#include "common/kernel.glsl"
+#include "common/scan.glsl"
+
+void main() {
+    bool stopped = halted();
+    uvec2 share = share_of(stopped ? 0u : u.target.map_count * MAP_MIPS);
+    uint requests = 0u;
+    uint levels = 0u;
+    for (uint level = share.x; level < share.y; level++) {
+        uint amount = u.target.levels.at[level].request_count;
+        requests += amount;
+        levels += uint(amount != 0u);
+    }
+    uint request_total, level_total;
+    requests = group_prefix(requests, request_total);
+    levels = group_prefix(levels, level_total);
+    for (uint level = share.x; level < share.y; level++) {
+        uint amount = u.target.levels.at[level].request_count;
+        if (amount == 0u)
+            continue;
+        u.target.levels.at[level].first_request = requests;
+        ITEMS(WordArray, QUEUE_REQUESTED_LEVELS)[levels++] = level;
+        requests += amount;
+    }
+    if (LANE == 0u && !stopped) {
+        CONTROL.queues[QUEUE_REQUESTS].count = request_total;
+        CONTROL.queues[QUEUE_REQUESTED_LEVELS].count = level_total;
+        queue_extend(QUEUE_REQUESTS, 0u, request_total);
+        queue_extend(QUEUE_REQUESTED_LEVELS, 0u, level_total);
+    }
+}

@@ -1,0 +1,54 @@
+// What every shader starts with, whatever its stage.
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_scalar_block_layout : require
+#extension GL_EXT_control_flow_attributes : require
+#ifdef WIDE_ATOMICS
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#extension GL_EXT_shader_atomic_int64 : require
+#endif
+
+#include "common/exact.glsl"
+#include "common/uniforms.h"
+
+layout(constant_id = 0) const uint VARIANT = 0u;
+const bool CAMERA = (VARIANT & VARIANT_CAMERA) != 0u;
+const bool CPU = (VARIANT & VARIANT_CPU) != 0u;
+const bool WIDE = (VARIANT & VARIANT_WIDE) != 0u;
+
+layout(binding = 0, scalar) uniform UniformBlock {
+    Uniforms u;
+};
+
+layout(push_constant, scalar) uniform ArgumentBlock {
+    Arguments arguments;
+};
+
+#define CONTROL u.target.control.at[0]
+#define GEOMETRY(Array) Array(u.world.geometry).at
+#define ITEMS(Array, queue) Array(u.target.queue_items[queue]).at
+
+bool has(uint flags, uint wanted) {
+    return (flags & wanted) != 0u;
+}
+
+bool rule(uint flag) {
+    return has(u.rules.flags, flag);
+}
+
+uint flag_if(bool condition, uint flag) {
+    return condition ? flag : 0u;
+}
+
+bool halted() {
+    return u.halt.at[0] != 0u;
+}
+
+// The main or the late one of a pair of queues.
+uint of_this_pass(uint queue) {
+    return queue + arguments.late * QUEUES_PER_PASS;
+}
+
+void add_to_bank(uint bank, uint counter, uint amount) {
+    if (amount != 0u && atomicAdd(CONTROL.counters[bank][counter].x, amount) > ~amount)
+        atomicAdd(CONTROL.counters[bank][counter].y, 1u);
+}

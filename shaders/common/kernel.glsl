@@ -1,0 +1,76 @@
+// What every compute shader starts with: its bindings, queues and counters.
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+
+#include "common/bindings.glsl"
+
+layout(local_size_x_id = 1) in;
+
+#define LANE gl_LocalInvocationID.x
+#define LANES gl_WorkGroupSize.x
+
+uint group_index() {
+    return arguments.first + gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+}
+
+uint thread_index() {
+    return group_index() * LANES + LANE;
+}
+
+// `count`, or 0 after a halt.
+uint unless_halted(uint count) {
+    return halted() ? 0u : count;
+}
+
+uint queue_length(uint queue) {
+    return unless_halted(CONTROL.queues[queue].count);
+}
+
+// Grows the consumer's dispatch to cover items first to end, or halts if they do not fit.
+void queue_extend(uint queue, uint first, uint end) {
+    uint shift = u.target.queue_row_shift[queue];
+    uint rows = (end + (1u << shift) - 1u) >> shift;
+    if (end > u.target.queue_capacity[queue] || end < first)
+        u.halt.at[0] = 1u;
+    else if (rows << shift >= first + (1u << shift))
+        atomicMax(CONTROL.queues[queue].groups[1], rows);
+}
+
+// Room for `amount` items, or NONE if that is 0 or they do not fit. The order of items is not defined.
+// `queue` must be the same throughout the subgroup.
+uint queue_reserve(uint queue, uint amount) {
+    uint total = subgroupAdd(amount);
+    uint before = subgroupExclusiveAdd(amount);
+    uint first = 0u;
+    if (subgroupElect() && total != 0u) {
+        first = atomicAdd(CONTROL.queues[queue].count, total);
+        queue_extend(queue, first, first + total);
+    }
+    first = subgroupBroadcastFirst(first);
+    uint capacity = u.target.queue_capacity[queue];
+    return amount != 0u && first <= capacity && total <= capacity - first ? first + before : NONE;
+}
+
+void queue_push_word(uint queue, bool wanted, uint word) {
+    uint index = queue_reserve(queue, uint(wanted));
+    if (index != NONE)
+        ITEMS(WordArray, queue)[index] = word;
+}
+
+// `counter` must be the same throughout the subgroup.
+void count_in_bank(uint bank, uint counter, uint amount) {
+    uint total = subgroupAdd(amount);
+    if (subgroupElect())
+        add_to_bank(bank, counter, total);
+}
+
+// For passes that run once a frame.
+void count(uint counter, uint amount) {
+    count_in_bank(0u, counter, amount);
+}
+
+// For passes that run again after a halt.
+void count_in_pass(uint counter, uint amount) {
+    if (!CAMERA)
+        count_in_bank(1u + arguments.late * BANKS_PER_PASS + group_index() % BANKS_PER_PASS, counter, amount);
+}

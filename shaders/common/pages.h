@@ -1,0 +1,225 @@
+// Shadow maps, their virtual pages and the physical pool.
+#ifndef COMMON_PAGES_H
+#define COMMON_PAGES_H
+
+#include "common/shared.h"
+
+#define PAGE_SIZE 128u
+#define PAGE_SHIFT 7
+#define PAGE_TEXELS 16384u
+#define MAP_PAGES 128u // along a side of mip 0
+#define MAP_SIZE 16384u
+#define MAP_MIPS 8u // level = map * MAP_MIPS + mip
+#define LAYER_DYNAMIC 0u
+#define LAYER_STATIC 1u
+// A page's HZB holds the farthest depth of each 8x8 texels, then of each 16x16, and so on up to the whole page.
+#define HZB_CELL_SHIFT 3
+#define HZB_WORDS 344u
+
+#define MAP_SUN 0x1u
+#define MAP_PERSPECTIVE 0x2u
+#define MAP_MIRRORED 0x4u // front faces have a negative area
+#define MAP_IN_VIEW 0x8u
+#define MAP_UNCACHED 0x10u
+#define MAP_DISTANT 0x20u
+#define MAP_REFRESH 0x40u // a distant light's turn
+#define MAP_RECEIVER_MASK 0x80u
+#define MAP_COARSE 0x100u        // coarse marking asks for pages
+#define MAP_COARSE_IS_LAZY 0x200u // coarse-page mode 2
+#define MAP_REPROJECT 0x400u     // last frame's depths are a guide, through `to_previous`
+
+// A clipmap level, a spot light or a cube face; or a grid of camera samples, which is drawn in the same way.
+// View space is x and y in texels of mip 0, and z. Without perspective z is the depth, which grows towards the viewer.
+// With it z is the distance in near-plane distances, which divides x and y, and the depth is 1 / z.
+SHARED_STRUCT(Map) {
+    vec4 rows[3]; // from world directions to view space; w is the row's length
+    ivec3 cell;   // the viewpoint, except for a sun
+    uint flags;
+    vec3 offset;
+    float range;   // 0 for no limit
+    vec3 cm_per_unit;
+    uint first_mip;
+    ivec3 sun_axes[3]; // in 1/2^30
+    int sun_level;
+    int sun_depth_center;
+    uint mip_end;
+    ivec2 window; // the world-fixed address of the map's first page
+    ivec2 previous_window;
+    vec2 center; // whole texels from the map's corner to its axis
+    vec2 size;
+    uint storage; // in Target.tables; a camera's first slot
+    uint storage_halves;
+    uint new_cause; // the counter that all new pages fall under, or NONE
+    uint name;      // a hash of its light, view and face
+    ivec2 coarse_page; // the first of a sun's 2x2
+    uint surfaces;     // a camera draws the surfaces whose bit is set
+    float lod_scale;   // allowed errors in a texel
+    vec4 lens;         // a camera's focal lengths and axis, in samples
+    vec4 to_previous[4]; // from (x, y, depth, 1) to the previous frame's, homogeneous
+};
+
+// A level's part of Target.tables, with P its page count:
+//   P      the page table, which wraps around as the window pans and outlives the frame
+//   P / 8  request bits, two a page
+//   3P / 8 the flag pyramid, a byte a cell
+//   2P     receiver masks, with MAP_RECEIVER_MASK
+//   P      a sun's page table from before it last moved
+// Map.storage_halves is the size in P / 2.
+SHARED_FUNCTION uint level_words(uint mip) {
+    return mip < 4u ? (MAP_PAGES * MAP_PAGES) >> (2u * mip) : 64u;
+}
+
+SHARED_FUNCTION uint words_before_level(uint mip) {
+    return mip < 4u ? (65536u - (65536u >> (2u * mip))) / 3u : 21760u + 64u * (mip - 4u);
+}
+
+SHARED_FUNCTION uint table_of_level(uint storage, uint halves, uint mip) {
+    return storage + words_before_level(mip) / 2u * halves;
+}
+
+SHARED_FUNCTION uint requests_of_level(uint table, uint mip) {
+    return table + level_words(mip);
+}
+
+SHARED_FUNCTION uint pyramid_of_level(uint table, uint mip) {
+    return table + level_words(mip) / 8u * 9u;
+}
+
+SHARED_FUNCTION uint masks_of_level(uint table, uint mip) {
+    return table + level_words(mip) / 2u * 3u;
+}
+
+SHARED_FUNCTION uint previous_table_of_sun(uint table, uint halves) {
+    return table + level_words(0u) / 2u * (halves - 2u);
+}
+
+// A page table entry is its kind above a slot, or above the tick of an evicted page's last request.
+#define ENTRY_KIND 0xc0000000u
+#define ENTRY_RESIDENT 0x40000000u
+#define ENTRY_EVICTED 0x80000000u
+#define ENTRY_EXPIRED 0xc0000000u
+
+// Zeroed every frame. A rectangle is (MAP_PAGES - low, high + 1), so that it starts empty and grows by atomic max.
+SHARED_STRUCT(Level) {
+    uvec4 resident;
+    uvec4 uncached;
+    uint request_count;
+    uint first_request;
+    uvec2 padding;
+};
+
+// What a page must have drawn this frame. The flag pyramid holds these and PAGE_MAPPED.
+#define WANTS_STATIC 0x1u
+#define WANTS_DYNAMIC 0x2u
+#define WANTS_DETAIL_SHIFT 2u // the same two, for detail geometry
+#define WANTS_ANY 0xfu
+#define PAGE_MAPPED 0x10u
+#define PAGE_MARK_ONLY 0x20u // FORCE_CACHED is in effect: dynamic casters mark it but are not drawn
+#define PAGE_STATIC_CLEARED 0x40u
+#define PAGE_UNCACHED_VIEW 0x80u
+#define PAGE_OUT_OF_VIEW 0x100u
+#define PAGE_HZB_GUESS 0x200u // the HZB is from before this frame's redraw; shifted by 1 for the merged HZB
+#define PAGE_FRAME_FLAGS 0x7ffu
+// These outlive the frame.
+#define PAGE_RESIDENT 0x800u
+#define PAGE_DETAIL 0x1000u
+#define PAGE_DYNAMIC_INITIALIZED 0x2000u // shifted by the layer
+#define PAGE_STATIC_INITIALIZED 0x4000u
+#define PAGE_HZB_VALID 0x8000u // shifted by 1 for the merged HZB
+#define PAGE_FORCE_CACHED 0x20000u
+
+// The six dirty slots that drawing sets, and their causes. The next frame folds them into `flags` and `pending`.
+#define MARK_DYNAMIC_DIRTY 0x1u // shifted by the layer
+#define MARK_STATIC_DIRTY 0x2u
+#define MARK_LATE_SHIFT 2u // the same two, after the frame's first HZB
+#define MARK_WPO_ALLOWED 0x10u
+#define MARK_INVALID_DYNAMIC 0x20u
+#define MARK_INVALID_STATIC 0x40u
+#define MARK_LOD_DELTA 0x80u
+#define MARK_BY_SCENE_UPDATE 0x100u
+#define MARK_BY_LAYER_CHANGE 0x200u
+#define MARK_BY_DEFORMATION 0x400u
+#define MARK_BY_WPO 0x800u
+#define MARK_PENDING 0xfe0u
+
+SHARED_STRUCT(PhysicalPage) {
+    uint flags;
+    uint marks;
+    uvec2 mask; // 8x8 bits, row by row
+    uint pending;
+    uint last_tick; // of its last request
+    uint order;     // among that frame's requests
+    uint rank;      // lower is evicted sooner
+    uint level;
+    uint entry; // its place in Target.tables
+    ivec2 address; // world-fixed
+    uint pyramid;  // where it set flags, for clearing them
+    uint page;     // within the window, as x | y << 8
+    uvec2 padding;
+};
+
+#define REQUEST_COARSE 0x1u
+#define REQUEST_PIXEL 0x2u
+#define REQUEST_NEW 0x4u
+#define REQUEST_REDRAW_DYNAMIC 0x8u
+#define REQUEST_REDRAW_STATIC 0x10u
+#define REQUEST_OPTIONAL 0x20u // a static redraw that needs budget
+#define REQUEST_DEFERRED 0x40u
+
+// A frame's requests are in address order: by level, then y, then x.
+SHARED_STRUCT(Request) {
+    uint level;
+    uint page; // within the window, as x | y << 8
+    uint flags;
+    uint slot; // NONE if it overflowed
+    uvec2 mask;
+    uint cause;    // a counter, or NONE if nothing is redrawn
+    uint priority; // lower is served sooner
+};
+
+// Each is `pool` slots long. When a frame ends, a slot is in exactly one of the first three.
+#define LIST_REQUESTED 0u
+#define LIST_LRU 1u
+#define LIST_EMPTY 2u
+#define LIST_AVAILABLE 3u // what this frame handed out: empty pages, then victims
+#define LIST_COUNT 4u
+
+// The state of dynamic resolution. Biases are in 1/256 of a level.
+SHARED_STRUCT(Feedback) {
+    uvec4 history[2]; // by the tick's parity: requested, pool, bias
+    uint bias;
+    uint calm_frames;
+    float factor; // 2^bias
+    uint padding;
+};
+
+#define TABLE_JOB_WORDS 4096u
+#define TABLE_JOB_ZERO 0u
+#define TABLE_JOB_PAN 1u  // zeroes the entries that left the window
+#define TABLE_JOB_SAVE 2u // moves the entries to the previous table
+
+SHARED_STRUCT(TableJob) {
+    uint kind;
+    uint first; // in Target.tables
+    uint count;
+    uint map;
+};
+
+#define INVALIDATE_DYNAMIC_ONLY 0x1u
+#define INVALIDATE_STATIC_ONLY 0x2u
+
+SHARED_STRUCT(Invalidation) {
+    uint slot;
+    uint before; // its index in World.before for the old place, or NONE for the new
+    uint flags;  // the two above, and a MARK_BY_ cause
+};
+
+SHARED_ARRAY(MapArray, Map, 16);
+SHARED_ARRAY(LevelArray, Level, 16);
+SHARED_ARRAY(PageArray, PhysicalPage, 16);
+SHARED_ARRAY(RequestArray, Request, 16);
+SHARED_ARRAY(FeedbackArray, Feedback, 16);
+SHARED_ARRAY(TableJobArray, TableJob, 16);
+SHARED_ARRAY(InvalidationArray, Invalidation, 4);
+
+#endif

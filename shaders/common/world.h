@@ -1,0 +1,122 @@
+// The scene on the device. World lengths are in centimetres, which makes a sun's texel a power of two. A position is
+// a whole `cell` plus an `offset`, so that it is as precise 20 km out as at the origin.
+#ifndef COMMON_WORLD_H
+#define COMMON_WORLD_H
+
+#include "common/geometry.h"
+
+#define GROUP_INSTANCES 32u
+
+// All geometry is one buffer, and each index counts items of its own type from the buffer's start.
+SHARED_STRUCT(GpuMesh) {
+    vec3 lod_center;
+    float lod_radius;
+    uint level_count;
+    uint triangle_count;
+    float bend_scale; // with bend_offset, maps a vertex's y to its height in the mesh, from 0 to 1
+    float bend_offset;
+    LodLevel levels[MAX_LOD_LEVELS];
+};
+
+// On the device, Cluster.material is these bits below the index of an AlphaMask.
+#define MATERIAL_TWO_SIDED 1u
+#define MATERIAL_MASKED 2u
+#define MATERIAL_MASK_SHIFT 2u
+
+SHARED_STRUCT(AlphaMask) {
+    uint first_word;
+    uint wrap; // WrapMode of u, and of v shifted by 2
+    ivec2 size;
+};
+
+#define INSTANCE_VISIBLE 0x1u
+#define INSTANCE_CASTS 0x2u
+#define INSTANCE_NANITE 0x4u
+#define INSTANCE_MIRRORED 0x8u
+#define INSTANCE_DEFORMING 0x10u
+#define INSTANCE_RIGID 0x20u // wind and deformation invalidate nothing
+#define INSTANCE_WIND_EVERYWHERE 0x40u
+#define INSTANCE_SURFACE_SHIFT 8u       // 3 bits
+#define INSTANCE_RESIDENT_LOD_SHIFT 11u // 5 bits
+#define INSTANCE_WIND_LEVEL_SHIFT 16u   // 6 bits: floor(log2(wind_distance))
+
+#ifdef VULKAN // Surface in C
+#define SURFACE_UNLIT 1u
+#define SURFACE_SUBSURFACE 2u
+#define SURFACE_HAIR 5u
+#define SURFACE_FIRST_PERSON 6u
+#endif
+
+// A tick counts replayed frames from 1, and 0 means never.
+SHARED_STRUCT(GpuInstance) {
+    vec3 axis[3];
+    ivec3 cell;
+    vec3 offset;
+    uint flags;  // 0 in a free slot
+    vec3 center; // of the mesh's box, over the whole clip if it is animated
+    uint mesh;
+    vec3 extent;
+    uint pose; // added to a cluster's index to find its posed copy; 0 at rest
+    float wind_amplitude;
+    float wind_bounds;
+    float wind_distance;
+    uint wind_frequency; // in 1/65536 Hz
+    float scale;         // the most that `axis` stretches a length
+    uint changed_tick;
+    uint deformed_tick; // when it last stopped deforming
+    uint padding;
+};
+
+// The box around GROUP_INSTANCES instances that lie close together.
+SHARED_STRUCT(Group) {
+    ivec3 low;
+    uint flags; // its instances' INSTANCE_VISIBLE and INSTANCE_CASTS
+    ivec3 high;
+    uint non_nanite_casters;
+};
+
+// Deforms one cluster.
+SHARED_STRUCT(PoseJob) {
+    uint cluster;
+    uint posed_cluster;
+    uint first_posed_vertex;
+    uint first_rig_vertex;
+    uint first_joint; // three rows each
+    uint first_morph_weight;
+};
+
+SHARED_ARRAY(MeshArray, GpuMesh, 16);
+SHARED_ARRAY(ClusterArray, Cluster, 16);
+SHARED_ARRAY(NodeArray, ClusterNode, 8);
+SHARED_ARRAY(AlphaMaskArray, AlphaMask, 16);
+SHARED_ARRAY(RigVertexArray, RigVertex, 4);
+SHARED_ARRAY(JointWeightArray, JointWeight, 8);
+SHARED_ARRAY(MorphDeltaArray, MorphDelta, 16);
+SHARED_ARRAY(InstanceArray, GpuInstance, 16);
+SHARED_ARRAY(GroupArray, Group, 16);
+SHARED_ARRAY(PoseJobArray, PoseJob, 8);
+
+SHARED_STRUCT(World) {
+    WordArray geometry;
+    InstanceArray instances;
+    InstanceArray updates; // this frame's new states
+    InstanceArray before;  // the states that they replaced
+    WordArray update_slots;
+    WordArray members; // GROUP_INSTANCES slots for each group, or NONE
+    GroupArray groups;
+    WordArray stale_groups;
+    PoseJobArray pose_jobs;
+    Vec4Array joints;
+    WordArray morph_weights;
+    uint update_count;
+    uint group_count;
+    uint stale_group_count;
+    uint pose_job_count;
+    uint tick;
+    uint time; // in 1/65536 s, wrapping
+    uint eye_count;
+    uint padding;
+    ivec4 eyes[4]; // the cameras' cells
+};
+
+#endif

@@ -1,0 +1,104 @@
+#version 460
+// Two-pass occlusion (5.3, 5.6). The main pass draws what last frame's depths show; the rest waits for the late pass,
+// which tests it against what the main pass drew. A wrong guess costs time but never changes a depth.
+// Candidates that pass mark their page (8.3) and go to the rasterizer.
+#include "common/kernel.glsl"
+#include "common/tables.glsl"
+
+// After a camera cut, things nearer than this many centimetres go first.
+#define CUT_DISTANCE 3000.0
+
+// Moves a rectangle to where it was in the previous frame's window. Returns the slot that was there, or NONE.
+uint reproject(Map map, ivec2 page, inout ivec4 rect, inout float nearest) {
+    ivec2 center = (page << PAGE_SHIFT) + (rect.xy + rect.zw) / 2;
+    vec4 was;
+    [[unroll]] for (int i = 0; i < 4; i++)
+        was[i] = dot3(map.to_previous[i].xyz, vec3(center, nearest)) + map.to_previous[i].w;
+    vec3 point = was.xyz * reciprocal(max(was.w, 1e-6));
+    ivec2 moved = ivec2(clamp(point.xy, vec2(0.0), map.size - 1.0));
+    ivec2 old_page = moved >> PAGE_SHIFT;
+    rect = within_page(rect + (page.xyxy << PAGE_SHIFT) + (moved - center).xyxy, old_page);
+    nearest = point.z;
+    if (CAMERA)
+        return map.storage + old_page.y * ((uint(map.size.x) + PAGE_SIZE - 1u) / PAGE_SIZE) + old_page.x;
+    uint table = previous_table_of_sun(map.storage, map.storage_halves);
+    return slot_of_entry(TABLES[entry_index(table, wrap_of(map.previous_window), 0u, old_page)]);
+}
+
+#define DRAW_NOW 0u
+#define WAIT 1u
+#define HIDDEN 2u
+
+uint judge(Candidate candidate, uint draw_flags, uint level, uint page_flags) {
+    bool nanite = CAMERA || has(draw_flags, DRAW_NANITE);
+    if (!rule(nanite ? RULE_NANITE_HZB : RULE_NON_NANITE_HZB))
+        return DRAW_NOW;
+    // Only the static layer hides static casters, since dynamic ones may leave.
+    uint merged = uint(rule(RULE_MERGED_HZB) && has(draw_flags, DRAW_DYNAMIC) && !has(page_flags, PAGE_UNCACHED_VIEW));
+    bool may_wait = arguments.late == 0u && rule(RULE_LATE_PASS);
+    if (!has(page_flags, (may_wait ? PAGE_HZB_GUESS | PAGE_HZB_VALID : PAGE_HZB_VALID) << merged))
+        merged = 0u;
+    bool certain = has(page_flags, PAGE_HZB_VALID << merged);
+    if (!certain && !may_wait)
+        return DRAW_NOW;
+    if (!certain && !nanite)
+        return WAIT;
+
+    ivec2 page = unpack_page(candidate.marks >> CANDIDATE_PAGE_SHIFT);
+    ivec4 rect = within_page(unpack_rect(candidate.rect), page);
+    float nearest = candidate.nearest;
+    uint slot = certain || has(page_flags, PAGE_HZB_GUESS << merged) ? candidate.slot : NONE;
+    if (slot == NONE) {
+        Map map = u.target.maps.at[level / MAP_MIPS];
+        if (has(map.flags, MAP_REPROJECT))
+            slot = reproject(map, page, rect, nearest);
+        else if (CAMERA && has(map.flags, MAP_PERSPECTIVE) && nearest * CUT_DISTANCE * map.rows[2].w < 1.0)
+            return WAIT;
+    }
+    if (slot == NONE || !is_occluded(hzb_of(slot, merged), rect, nearest))
+        return DRAW_NOW;
+    return certain ? HIDDEN : WAIT;
+}
+
+void mark_page(uint slot, uint page_flags, uint marks) {
+    uint dirty = marks & (MARK_DYNAMIC_DIRTY | MARK_STATIC_DIRTY);
+    marks |= flag_if(arguments.late != 0u, dirty << MARK_LATE_SHIFT);
+    uint before = PAGES[slot].marks;
+    if ((before & marks) != marks)
+        before = atomicOr(PAGES[slot].marks, marks);
+    uint occluders = MARK_STATIC_DIRTY |
+                     flag_if(rule(RULE_MERGED_HZB) || has(page_flags, PAGE_UNCACHED_VIEW), MARK_DYNAMIC_DIRTY);
+    bool first_occluder = has(marks, occluders) && !has(before, occluders);
+    queue_push_word(QUEUE_OCCLUDER_PAGES, first_occluder && arguments.late == 0u && rule(RULE_LATE_PASS), slot);
+}
+
+void main() {
+    uint index = thread_index();
+    if (index >= queue_length(QUEUE_CANDIDATES))
+        return;
+    Candidate candidate = ITEMS(CandidateArray, QUEUE_CANDIDATES)[index];
+    if (arguments.late != 0u && !has(candidate.marks, CANDIDATE_WAITS))
+        return;
+    uint draw_flags = ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw].flags;
+    uint level = ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw].level;
+    uint page_flags = CAMERA ? flag_if(arguments.late != 0u, PAGE_HZB_VALID) : PAGES[candidate.slot].flags;
+    uint marks = candidate.marks & (CANDIDATE_WAITS - 1u);
+    bool mark_only = has(page_flags, PAGE_MARK_ONLY);
+    uint verdict = mark_only ? HIDDEN : judge(candidate, draw_flags, level, page_flags);
+    if (verdict == WAIT)
+        ITEMS(CandidateArray, QUEUE_CANDIDATES)[index].marks = candidate.marks | CANDIDATE_WAITS;
+
+    if (!CAMERA) {
+        if (verdict == DRAW_NOW || mark_only)
+            mark_page(candidate.slot, page_flags, mark_only ? marks & ~MARK_DYNAMIC_DIRTY : marks);
+        uint result = flag_if(!mark_only, VISIT_WANTED) | flag_if(verdict == DRAW_NOW, VISIT_MAIN << arguments.late);
+        if ((ITEMS(VisitArray, QUEUE_VISITS)[candidate.visit].result & result) != result)
+            atomicOr(ITEMS(VisitArray, QUEUE_VISITS)[candidate.visit].result, result);
+    }
+    uint queue = of_this_pass(QUEUE_ITEMS);
+    uint item = queue_reserve(queue, uint(verdict == DRAW_NOW && candidate.cluster != NONE));
+    uint layer = CAMERA || has(draw_flags, DRAW_DYNAMIC) ? LAYER_DYNAMIC : LAYER_STATIC;
+    if (item != NONE)
+        ITEMS(ItemArray, queue)[item] = Item(candidate.draw, candidate.cluster, candidate.slot * 2u + layer,
+                                             candidate.marks >> CANDIDATE_PAGE_SHIFT);
+}

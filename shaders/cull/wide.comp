@@ -1,0 +1,15 @@
+#version 460
+// A group walks the pages under one large visit (6.2).
+#include "common/kernel.glsl"
+#include "common/tables.glsl"
+
+#include "cull/page_test.glsl"
+
+void main() {
+    bool working = group_index() < queue_length(QUEUE_WIDE_VISITS);
+    Candidate candidate = ITEMS(CandidateArray, QUEUE_WIDE_VISITS)[group_index()];
+    Draw draw = ITEMS(DrawArray, QUEUE_DRAWS)[working ? candidate.draw : 0u];
+    ivec4 pages = ivec4(unpack_page(candidate.slot), unpack_page(candidate.slot >> 16));
+    for (uint n = LANE; n < area_of(pages) && working; n += LANES)
+        test_page(draw, candidate, nth_of(pages, n));
+}

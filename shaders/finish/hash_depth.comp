@@ -1,0 +1,27 @@
+#version 460
+// Hashes one mapped page's address and merged depths. The frame's hash is a sum, so slots and order do not show.
+#include "common/kernel.glsl"
+#include "common/tables.glsl"
+
+void main() {
+    uint slot = group_index();
+    PhysicalPage page = PAGES[slot];
+    if (halted() || !has(page.flags, PAGE_MAPPED))
+        return;
+    uint level = u.target.maps.at[page.level / MAP_MIPS].name + page.level % MAP_MIPS;
+    uint seed = scramble(scramble(scramble(level) + uint(page.address.x)) + uint(page.address.y));
+    uvec2 sum = uvec2(0u);
+    for (uint i = LANE; i < PAGE_TEXELS / 4u; i += LANES) {
+        uvec4 depths = QuadArray(u.target.dynamic_layer).at[slot * (PAGE_TEXELS / 4u) + i];
+        uint hash = scramble(seed + i);
+        [[unroll]] for (int n = 0; n < 4; n++) {
+            hash = scramble(hash + depths[n]);
+            sum += uvec2(hash, hash * (hash >> 15 | 1u));
+        }
+    }
+    sum = subgroupAdd(sum);
+    if (subgroupElect()) {
+        atomicAdd(CONTROL.depth_hash.x, sum.x);
+        atomicAdd(CONTROL.depth_hash.y, sum.y);
+    }
+}

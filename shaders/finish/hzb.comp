@@ -1,0 +1,69 @@
+#version 460
+// Builds one page's HZB (5.6), if what it is built from has changed. `arguments.index` is the queue of pages; the
+// camera takes all of its own.
+#include "common/kernel.glsl"
+#include "common/tables.glsl"
+
+const uint MERGED = (VARIANT & VARIANT_MERGED) != 0u ? 1u : 0u;
+
+shared uint cells[HZB_WORDS];
+
+uint least(uvec4 depths) {
+    return min(min(depths.x, depths.y), min(depths.z, depths.w));
+}
+
+uint farthest_of_row(QuadArray layer, uint quad) {
+    if (CAMERA) {
+        uvec4 a = min(layer.at[2u * quad], layer.at[2u * quad + 1u]);
+        uvec4 b = min(layer.at[2u * quad + 2u], layer.at[2u * quad + 3u]);
+        return least(uvec4(a.yw, b.yw));
+    }
+    uvec4 left = layer.at[quad];
+    uvec4 right = layer.at[quad + 1u];
+    if (MERGED != 0u) {
+        left = max(left, QuadArray(u.target.dynamic_layer).at[quad]);
+        right = max(right, QuadArray(u.target.dynamic_layer).at[quad + 1u]);
+    }
+    return least(min(left, right));
+}
+
+bool needs_build(uint flags, uint marks) {
+    bool uncached = has(flags, PAGE_UNCACHED_VIEW);
+    uint sources = MARK_STATIC_DIRTY | flag_if(MERGED != 0u || uncached, MARK_DYNAMIC_DIRTY);
+    if (MERGED != 0u && uncached)
+        return false;
+    if (arguments.index == QUEUE_OCCLUDER_PAGES)
+        return has(marks, sources);
+    return !has(flags, PAGE_HZB_VALID << MERGED) || has(marks, sources << MARK_LATE_SHIFT) || rule(RULE_FULL_HZB);
+}
+
+void main() {
+    bool working = CAMERA ? !halted() : group_index() < queue_length(arguments.index);
+    uint slot = CAMERA ? group_index() : working ? ITEMS(WordArray, arguments.index)[group_index()] : 0u;
+    uint flags = CAMERA ? PAGE_UNCACHED_VIEW : PAGES[slot].flags;
+    working = working && (CAMERA || needs_build(flags, PAGES[slot].marks));
+    QuadArray layer = QuadArray(has(flags, PAGE_UNCACHED_VIEW) ? u.target.dynamic_layer : u.target.static_layer);
+    for (uint cell = LANE; cell < (working ? 256u : 0u); cell += LANES) {
+        uint first = slot * (PAGE_TEXELS / 4u) + (cell / 16u) * (8u * PAGE_SIZE / 4u) + cell % 16u * 2u;
+        uint farthest = NONE;
+        [[unroll]] for (uint row = 0u; row < 8u; row++)
+            farthest = min(farthest, farthest_of_row(layer, first + row * (PAGE_SIZE / 4u)));
+        cells[cell] = farthest;
+    }
+    for (int height = 1; height <= 4; height++) {
+        barrier();
+        uint side = 16u >> height;
+        for (uint cell = LANE; cell < side * side; cell += LANES) {
+            uint below = hzb_level_start(height - 1) + (cell >> (4 - height)) * 4u * side + (cell & (side - 1u)) * 2u;
+            cells[hzb_level_start(height) + cell] =
+                least(uvec4(cells[below], cells[below + 1u], cells[below + 2u * side], cells[below + 2u * side + 1u]));
+        }
+    }
+    barrier();
+    for (uint cell = LANE; cell < (working ? 341u : 0u); cell += LANES)
+        u.target.hzb.at[hzb_of(slot, MERGED) + cell] = cells[cell];
+    if (!CAMERA && working && LANE == 0u) {
+        atomicOr(PAGES[slot].flags, PAGE_HZB_VALID << MERGED);
+        add_to_bank(0u, COUNTER_WORK_HZB_PAGES, 1u);
+    }
+}

@@ -1,0 +1,18 @@
+#version 460
+// Merges a page's redrawn static layer into its dynamic layer, which is the one that is sampled (7.2).
+#include "common/kernel.glsl"
+#include "common/tables.glsl"
+
+void main() {
+    bool working = group_index() < queue_length(QUEUE_FINISHED_PAGES);
+    uint slot = working ? ITEMS(WordArray, QUEUE_FINISHED_PAGES)[group_index()] : 0u;
+    uint marks = working ? PAGES[slot].marks : 0u;
+    uint first = slot * (PAGE_TEXELS / 4u);
+    QuadArray merged = QuadArray(u.target.dynamic_layer);
+    // A layer that was only cleared has nothing to add.
+    for (uint i = LANE; i < (has(marks, MARK_STATIC_DIRTY) ? PAGE_TEXELS / 4u : 0u); i += LANES)
+        merged.at[first + i] = max(merged.at[first + i], QuadArray(u.target.static_layer).at[first + i]);
+    if (working && LANE == 0u)
+        add_to_bank(0u, COUNTER_PAGES_MERGED,
+                    uint(has(marks, MARK_STATIC_DIRTY) || has(PAGES[slot].flags, PAGE_STATIC_CLEARED)));
+}

@@ -1,0 +1,33 @@
+#version 460
+// Counts what became of each visit: a cluster on the Nanite path, a whole instance on the other.
+#include "common/kernel.glsl"
+#include "common/tables.glsl"
+
+void main() {
+    if (thread_index() >= queue_length(QUEUE_VISITS))
+        return;
+    Visit visit = ITEMS(VisitArray, QUEUE_VISITS)[thread_index()];
+    Draw draw = ITEMS(DrawArray, QUEUE_DRAWS)[visit.draw];
+    bool cluster = has(draw.flags, DRAW_NANITE) && visit.cluster != NONE;
+    bool instance = !has(draw.flags, DRAW_NANITE) && visit.cluster == NONE;
+    bool wanted = has(visit.result, VISIT_WANTED);
+    bool drawn = has(visit.result, VISIT_MAIN | VISIT_LATE);
+    uint triangles = 0u;
+    if (drawn && cluster)
+        triangles = GEOMETRY(ClusterArray)[visit.cluster].triangle_count;
+    if (drawn && instance)
+        triangles = GEOMETRY(MeshArray)[u.world.instances.at[draw.instance].mesh].triangle_count;
+    bool large_job = uint(area_of(unpack_rect(draw.rect) >> PAGE_SHIFT)) > u.rules.large_job_pages;
+
+    count(COUNTER_NON_NANITE_PAGE_MASK_CULLED, uint(instance && !wanted));
+    count(COUNTER_NON_NANITE_HZB_CULLED, uint(instance && wanted && !drawn));
+    count(COUNTER_NON_NANITE_DRAWN, uint(instance && drawn));
+    count(COUNTER_NON_NANITE_LARGE_JOBS, uint(instance && drawn && large_job));
+    count(COUNTER_NANITE_CLUSTERS_MAIN, uint(cluster && has(visit.result, VISIT_MAIN)));
+    count(COUNTER_NANITE_CLUSTERS_POST, uint(cluster && drawn && !has(visit.result, VISIT_MAIN)));
+    count(COUNTER_NANITE_CLUSTERS_HZB_CULLED, uint(cluster && wanted && !drawn));
+    count(COUNTER_NANITE_CLUSTERS_SMALL, uint(cluster && drawn && !has(visit.result, VISIT_LARGE)));
+    count(COUNTER_NANITE_CLUSTERS_LARGE, uint(cluster && drawn && has(visit.result, VISIT_LARGE)));
+    count(COUNTER_WORK_STATIC_TRIANGLES, has(draw.flags, DRAW_DYNAMIC) ? 0u : triangles);
+    count(COUNTER_WORK_DYNAMIC_TRIANGLES, has(draw.flags, DRAW_DYNAMIC) ? triangles : 0u);
+}

@@ -1,0 +1,42 @@
+#version 460
+// Finds the levels whose resident pages a changed instance touches (8.2). A thread takes one change on one map.
+#include "common/kernel.glsl"
+#include "common/tables.glsl"
+
+#include "common/bounds.glsl"
+#include "common/caster.glsl"
+
+void push(uint queue, bool wanted, InvalidationJob job) {
+    uint index = queue_reserve(queue, uint(wanted));
+    if (index != NONE)
+        ITEMS(InvalidationJobArray, queue)[index] = job;
+}
+
+void main() {
+    uint map_index = u.paging.cached_maps.at[gl_WorkGroupID.y];
+    Map map = u.target.maps.at[map_index];
+    uint index = (arguments.first + gl_WorkGroupID.x) * LANES + LANE;
+    if (index >= unless_halted(u.paging.invalidation_count))
+        return;
+    Invalidation change = u.paging.invalidations.at[index];
+    bool old = change.before != NONE;
+    InstanceArray states = old ? u.world.before : u.world.instances;
+    GpuInstance instance = states.at[old ? change.before : change.slot];
+    Caster caster = caster_on(map, instance, u.world.tick - uint(old));
+    if (!has(instance.flags, INSTANCE_CASTS) || is_empty(caster.footprint.rect) ||
+        (caster.dynamic && has(change.flags, INVALIDATE_STATIC_ONLY)))
+        return;
+
+    bool dynamic = caster.dynamic || has(change.flags, INVALIDATE_DYNAMIC_ONLY);
+    uint marks = (change.flags & MARK_PENDING) | (dynamic ? MARK_INVALID_DYNAMIC : MARK_INVALID_STATIC);
+    for (uint mip = map.first_mip; mip < map.mip_end; mip++) {
+        ivec4 resident = level_rect(u.target.levels.at[map_index * MAP_MIPS + mip].resident);
+        ivec4 rect = intersect(caster.footprint.rect >> mip, texels_of(resident));
+        int pages = area_of(rect >> PAGE_SHIFT);
+        InvalidationJob job = InvalidationJob(pack_rect(rect), caster.footprint.nearest, marks,
+                                              table_of_level(map.storage, map.storage_halves, mip),
+                                              wrap_of(map.window), mip, change.slot);
+        push(QUEUE_INVALIDATIONS, pages > 0 && pages <= 4 * NARROW_PAGES, job);
+        push(QUEUE_WIDE_INVALIDATIONS, pages > 4 * NARROW_PAGES, job);
+    }
+}

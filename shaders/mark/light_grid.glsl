@@ -1,0 +1,47 @@
+// The light grid (3.3): a group finds the local lights that reach the box around its samples, as a bit for each.
+
+#define MAX_GRID_LIGHTS 8192u
+
+shared int cell_low[3];
+shared int cell_high[3];
+shared uint cell_lights[MAX_GRID_LIGHTS / 32u];
+
+uint light_words() {
+    return (u.local_light_count + 31u) / 32u;
+}
+
+// Every thread calls, with the box around its own lit samples.
+void find_cell_lights(vec3 low, vec3 high) {
+    if (LANE < 3u) {
+        cell_low[LANE] = 0x7fffffff;
+        cell_high[LANE] = -0x7fffffff;
+    }
+    for (uint i = LANE; i < light_words(); i += LANES)
+        cell_lights[i] = 0u;
+    barrier();
+    [[unroll]] for (int i = 0; i < 3; i++) {
+        atomicMin(cell_low[i], int(clamp(low[i], -2e9, 2e9)) - 1);
+        atomicMax(cell_high[i], int(clamp(high[i], -2e9, 2e9)) + 1);
+    }
+    barrier();
+    low = vec3(cell_low[0], cell_low[1], cell_low[2]);
+    high = vec3(cell_high[0], cell_high[1], cell_high[2]);
+    uint light_count = low.x <= high.x ? u.local_light_count : 0u;
+    for (uint i = LANE; i < light_count; i += LANES) {
+        vec3 position = u.local_lights.at[i].position;
+        float range = u.local_lights.at[i].range * 1.001;
+        vec3 gap = position - clamp(position, low, high);
+        if (dot3(gap, gap) <= range * range)
+            atomicOr(cell_lights[i / 32u], 1u << (i % 32u));
+    }
+    barrier();
+}
+
+// Steps through the cell's lights in order. Start with (0, 0); returns NONE at the end.
+uint next_cell_light(inout uvec2 cursor) {
+    while (cursor.y == 0u && cursor.x < light_words())
+        cursor.y = cell_lights[cursor.x++];
+    uint light = cursor.y == 0u ? NONE : (cursor.x - 1u) * 32u + uint(findLSB(cursor.y));
+    cursor.y &= cursor.y - 1u;
+    return light;
+}

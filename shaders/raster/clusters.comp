@@ -1,0 +1,72 @@
+#version 460
+// A group takes one cluster on one page. It draws the small triangles, a thread each, and queues the others.
+#include "common/kernel.glsl"
+
+#include "raster/source.glsl"
+
+#include "raster/setup.glsl"
+#include "raster/write.glsl"
+
+// Both routes give the same depths, so these are free to follow the device.
+const int SMALL_SAMPLES = CPU ? 64 : 128;
+#define SMALL_SIDE (64 * 256) // keeps short_edge() within 32 bits
+
+// Whether all three vertices are past the same side of the page.
+bool misses_page(Vertex a, Vertex b, Vertex c) {
+    vec3 w = vec3(a.line.z, b.line.z, c.line.z);
+    vec3 x = vec3(a.line.x, b.line.x, c.line.x);
+    vec3 y = vec3(a.line.y, b.line.y, c.line.y);
+    return max3(x + w) < 0.0 || max3(y + w) < 0.0 || min3(x - w * 128.0) > 0.0 || min3(y - w * 128.0) > 0.0;
+}
+
+uint draw_small(Source source, Vertex a, Vertex b, Vertex c, int side, ivec4 bounds) {
+    Triangle triangle;
+    triangle.edges = ivec3[](short_edge(edge_normal(a.snapped, b.snapped) * side, a.snapped),
+                             short_edge(edge_normal(b.snapped, c.snapped) * side, b.snapped),
+                             short_edge(edge_normal(c.snapped, a.snapped) * side, c.snapped));
+    triangle.plane = snapped_plane(a, b, c);
+    finish_setup(triangle, source, a, b, c);
+    return scatter(triangle, source.surface, bounds);
+}
+
+void queue_triangles(uint item, uint chosen, bool masked) {
+    uint queue = of_this_pass(masked ? QUEUE_MASKED : QUEUE_LARGE);
+    uint index = queue_reserve(queue, bitCount(chosen));
+    // A LargeTriangle is 10 pairs of words, and its source is the ninth.
+    for (; chosen != 0u && index != NONE; chosen &= chosen - 1u, index++)
+        ITEMS(PairArray, queue)[masked ? index : index * 10u + 8u] = uvec2(item, LANE + findLSB(chosen) * LANES);
+}
+
+void main() {
+    uint queue = of_this_pass(QUEUE_ITEMS);
+    bool working = group_index() < queue_length(queue);
+    Item item = ITEMS(ItemArray, queue)[group_index()];
+    Source source = source_of(Item(working ? item.draw : 0u, working ? item.cluster : 0u, item.surface, item.page));
+    bool masked = has(source.material, MATERIAL_MASKED);
+    uint covered = 0u;
+    uint queued = 0u; // a bit for each of this thread's triangles
+    for (uint n = 0u; LANE + n * LANES < (working ? source.triangle_count : 0u); n++) {
+        uvec3 corners = corners_of(source, LANE + n * LANES);
+        Vertex a = vertex_of(source, corners.x);
+        Vertex b = vertex_of(source, corners.y);
+        Vertex c = vertex_of(source, corners.z);
+        ivec4 bounds = sample_bounds(source, a, b, c);
+        ivec2 size = bounds.zw - bounds.xy + 1;
+        ivec2 first = b.snapped - a.snapped;
+        ivec2 second = c.snapped - a.snapped;
+        ivec2 span = max(max(abs(first), abs(second)), abs(first - second));
+        bool snaps = a.snaps && b.snaps && c.snaps;
+        bool compact = snaps && max(span.x, span.y) < SMALL_SIDE;
+        int area = first.x * second.y - first.y * second.x;
+        if (min(size.x, size.y) <= 0 || (a.clipped && b.clipped && c.clipped) ||
+            (compact && (area == 0 || is_culled_face(source, area > 0))) || (!snaps && misses_page(a, b, c)))
+            continue;
+        if (compact && !masked && size.x * size.y <= SMALL_SAMPLES)
+            covered += draw_small(source, a, b, c, sign(area), bounds);
+        else
+            queued |= 1u << n;
+    }
+    if (!RESOLVE)
+        queue_triangles(group_index(), queued, masked);
+    count_in_pass(COUNTER_WORK_TEXELS, covered);
+}

@@ -1,0 +1,80 @@
+#version 460
+// A group owns one tile and keeps its samples in registers while it draws the tile's large triangles, so it needs no
+// atomics. Eight threads lie across it, each 4 samples wide.
+#include "common/kernel.glsl"
+
+#include "raster/write.glsl"
+
+const uint ROWS = TILE_SIZE * 8u / LANES;
+const bool KEEPS_PAYLOADS = (VARIANT & (VARIANT_CAMERA | VARIANT_NARROW_ATOMICS)) == VARIANT_CAMERA;
+
+uvec4 depths[ROWS];
+uvec4 payloads[ROWS];
+
+// Returns how many of this thread's samples are covered. It computes what covers() does.
+uint draw(Triangle triangle, ivec2 corner) {
+    ivec4 x = corner.x + ivec4(0, 1, 2, 3);
+    ivec4 sides[3];
+    [[unroll]] for (int i = 0; i < 3; i++)
+        sides[i] = triangle.edges[i].x * x + (triangle.edges[i].y * corner.y + triangle.edges[i].z);
+    vec4 across = vec4(x) * triangle.plane.x;
+    uvec4 covered = uvec4(0u);
+    [[unroll]] for (uint row = 0u; row < ROWS; row++) {
+        vec4 depth = (triangle.plane.z + triangle.plane.y * float(corner.y + int(row))) + across;
+        ivec4 bits = floatBitsToInt(clamp(depth, triangle.depth_range.x, triangle.depth_range.y));
+        uvec4 inside = uvec4(~(sides[0] | sides[1] | sides[2] | (floatBitsToInt(1.0) - bits)) >> 31);
+        uvec4 written = uvec4(bits) & inside;
+        if (KEEPS_PAYLOADS) {
+            uvec4 offered = triangle.payload & inside;
+            uvec4 kept = mix(payloads[row], max(payloads[row], offered), equal(written, depths[row]));
+            payloads[row] = mix(kept, offered, greaterThan(written, depths[row]));
+        }
+        depths[row] = max(depths[row], written);
+        covered -= inside;
+        [[unroll]] for (int i = 0; i < 3; i++)
+            sides[i] += triangle.edges[i].y;
+    }
+    return covered.x + covered.y + covered.z + covered.w;
+}
+
+uvec2 nearer(uvec2 a, uvec2 b) {
+    return a.y > b.y || (a.y == b.y && a.x > b.x) ? a : b;
+}
+
+void store_row(QuadArray layer, uint quad, uvec4 depth, uvec4 payload) {
+    if (!CAMERA) {
+        layer.at[quad] = max(layer.at[quad], depth);
+        return;
+    }
+    uvec4 left = layer.at[2u * quad];
+    uvec4 right = layer.at[2u * quad + 1u];
+    layer.at[2u * quad] = uvec4(nearer(left.xy, uvec2(payload.x, depth.x)), nearer(left.zw, uvec2(payload.y, depth.y)));
+    layer.at[2u * quad + 1u] =
+        uvec4(nearer(right.xy, uvec2(payload.z, depth.z)), nearer(right.zw, uvec2(payload.w, depth.w)));
+}
+
+void main() {
+    bool working = group_index() < queue_length(of_this_pass(QUEUE_TILES));
+    uint bin = working ? ITEMS(WordArray, of_this_pass(QUEUE_TILES))[group_index()] : 0u;
+    uint listed = working ? min(u.target.bin_counts.at[bin], BIN_TRIANGLES) : 0u;
+    barrier();
+    if (!working)
+        return;
+    if (LANE == 0u)
+        u.target.bin_counts.at[bin] = 0u;
+
+    uint surface = bin / PAGE_TILES;
+    ivec2 corner = ivec2(uvec2(bin & 3u, (bin >> 2) & 3u) * TILE_SIZE + uvec2(LANE % 8u * 4u, LANE / 8u * ROWS));
+    [[unroll]] for (uint row = 0u; row < ROWS; row++)
+        depths[row] = payloads[row] = uvec4(0u);
+    uint covered = 0u;
+    for (uint i = 0u; i < listed; i++) {
+        uint index = u.target.bins.at[bin * BIN_TRIANGLES + i];
+        covered += draw(ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[index].setup, corner);
+    }
+    uint first = ((surface >> 1) * PAGE_TEXELS + uint(corner.y) * PAGE_SIZE + uint(corner.x)) / 4u;
+    [[unroll]] for (uint row = 0u; row < ROWS; row++)
+        if (depths[row] != uvec4(0u))
+            store_row(QuadArray(layer_of(surface)), first + row * (PAGE_SIZE / 4u), depths[row], payloads[row]);
+    count_in_pass(COUNTER_WORK_TEXELS, covered);
+}

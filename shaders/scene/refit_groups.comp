@@ -1,0 +1,46 @@
+#version 460
+// A group of threads finds the box around a group of instances.
+#include "common/kernel.glsl"
+
+#define LIMIT 2000000000
+
+shared int low[3];
+shared int high[3];
+shared uint flags;
+shared uint non_nanite_casters;
+
+void include(GpuInstance instance) {
+    vec3 center = instance.offset;
+    vec3 extent = vec3(max(instance.wind_amplitude, instance.wind_bounds));
+    vec3 reach = extent;
+    [[unroll]] for (int i = 0; i < 3; i++) {
+        center += instance.axis[i] * instance.center[i];
+        extent += abs(instance.axis[i]) * instance.extent[i];
+        reach += abs(instance.axis[i]) * (abs(instance.center[i]) + instance.extent[i]);
+    }
+    extent += 2.0 + max3(reach) * (1.0 / 32768.0); // for rounding, here and in culling
+    [[unroll]] for (int i = 0; i < 3; i++) {
+        atomicMin(low[i], instance.cell[i] + int(max(center[i] - extent[i], -1.1e9)));
+        atomicMax(high[i], instance.cell[i] + int(min(center[i] + extent[i], 1.1e9)));
+    }
+    atomicOr(flags, instance.flags & (INSTANCE_VISIBLE | INSTANCE_CASTS));
+    atomicAdd(non_nanite_casters, uint((instance.flags & (INSTANCE_CASTS | INSTANCE_NANITE)) == INSTANCE_CASTS));
+}
+
+void main() {
+    bool stopped = halted();
+    uint group = u.world.stale_groups.at[group_index()];
+    if (LANE == 0u) {
+        low = int[](LIMIT, LIMIT, LIMIT);
+        high = int[](-LIMIT, -LIMIT, -LIMIT);
+        flags = non_nanite_casters = 0u;
+    }
+    barrier();
+    uint slot = stopped ? NONE : u.world.members.at[group * GROUP_INSTANCES + LANE];
+    if (slot != NONE && has(u.world.instances.at[slot].flags, INSTANCE_VISIBLE))
+        include(u.world.instances.at[slot]);
+    barrier();
+    if (LANE == 0u && !stopped)
+        u.world.groups.at[group] =
+            Group(ivec3(low[0], low[1], low[2]), flags, ivec3(high[0], high[1], high[2]), non_nanite_casters);
+}

@@ -1,0 +1,263 @@
+#include "gpu/batch.h"
+
+#include "base/memory.h"
+#include "gpu/arena.h"
+#include "gpu/barrier.h"
+
+#include <string.h>
+
+#define MAX_SPANS 1024
+#define UNIFORM_SPACE ((uint64_t)4 << 20)
+
+struct GpuBatch {
+    Gpu *gpu;
+    GpuArena uploads, zeros, readbacks;
+    GpuBuffer host_uniforms, device_uniforms;
+    uint32_t uniforms_used, bound_uniforms;
+    VkDescriptorPool descriptor_pool;
+    VkDescriptorSet descriptors;
+    // The transfers run first but are recorded last, when their sizes are known.
+    VkCommandBuffer transfers, commands;
+    VkFence fence;
+    VkQueryPool timestamps;
+    GpuSpan spans[MAX_SPANS];
+    uint32_t span_count;
+    bool send_data, timed, needs_barrier, running;
+};
+
+static void create_descriptors(GpuBatch *batch) {
+    Gpu *gpu = batch->gpu;
+    VkDescriptorPoolCreateInfo pool = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+        .maxSets = 1,
+        .poolSizeCount = 1,
+        .pPoolSizes = &(VkDescriptorPoolSize){VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1},
+    };
+    if (!GPU_CALL(gpu, vkCreateDescriptorPool, gpu->device, &pool, NULL, &batch->descriptor_pool))
+        return;
+    VkDescriptorSetAllocateInfo set = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                       .descriptorPool = batch->descriptor_pool,
+                                       .descriptorSetCount = 1,
+                                       .pSetLayouts = &gpu->set_layout};
+    if (!GPU_CALL(gpu, vkAllocateDescriptorSets, gpu->device, &set, &batch->descriptors))
+        return;
+    VkWriteDescriptorSet write = {
+        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+        .dstSet = batch->descriptors,
+        .descriptorCount = 1,
+        .descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC,
+        .pBufferInfo = &(VkDescriptorBufferInfo){batch->device_uniforms.handle, 0, GPU_UNIFORM_BYTES},
+    };
+    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+}
+
+GpuBatch *gpu_batch_create(Gpu *gpu) {
+    GpuBatch *batch = NEW(GpuBatch);
+    batch->gpu = gpu;
+    batch->uploads = (GpuArena){.on_host = true, .on_device = true};
+    batch->zeros = (GpuArena){.on_device = true};
+    batch->readbacks = (GpuArena){.on_host = true};
+    batch->host_uniforms = gpu_buffer_create(gpu, UNIFORM_SPACE, GPU_HOST_MEMORY, "uniforms");
+    batch->device_uniforms = gpu_buffer_create(gpu, UNIFORM_SPACE, GPU_DEVICE_MEMORY, "uniforms");
+    batch->transfers = gpu_allocate_commands(gpu);
+    batch->commands = gpu_allocate_commands(gpu);
+    VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkQueryPoolCreateInfo queries = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                     .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                     .queryCount = MAX_SPANS + 1};
+    if (GPU_CALL(gpu, vkCreateFence, gpu->device, &fence, NULL, &batch->fence) &&
+        GPU_CALL(gpu, vkCreateQueryPool, gpu->device, &queries, NULL, &batch->timestamps))
+        create_descriptors(batch);
+    return batch;
+}
+
+void gpu_batch_free(GpuBatch *batch) {
+    if (!batch)
+        return;
+    Gpu *gpu = batch->gpu;
+    gpu_batch_wait(batch);
+    gpu_arena_free(gpu, &batch->uploads);
+    gpu_arena_free(gpu, &batch->zeros);
+    gpu_arena_free(gpu, &batch->readbacks);
+    gpu_buffer_free(gpu, &batch->host_uniforms);
+    gpu_buffer_free(gpu, &batch->device_uniforms);
+    vkFreeCommandBuffers(gpu->device, gpu->command_pool, 2, (VkCommandBuffer[]){batch->transfers, batch->commands});
+    vkDestroyDescriptorPool(gpu->device, batch->descriptor_pool, NULL);
+    vkDestroyQueryPool(gpu->device, batch->timestamps, NULL);
+    vkDestroyFence(gpu->device, batch->fence, NULL);
+    free(batch);
+}
+
+void gpu_batch_reset(GpuBatch *batch) {
+    gpu_arena_reset(batch->gpu, &batch->uploads);
+    gpu_arena_reset(batch->gpu, &batch->zeros);
+}
+
+GpuUpload gpu_batch_upload(GpuBatch *batch, size_t size) {
+    uint64_t offset;
+    const GpuChunk *chunk = gpu_arena_take(batch->gpu, &batch->uploads, size, &offset);
+    return (GpuUpload){gpu_chunk_host(chunk, offset), gpu_place(&chunk->device, offset)};
+}
+
+GpuPlace gpu_batch_zeros(GpuBatch *batch, size_t size) {
+    uint64_t offset;
+    const GpuChunk *chunk = gpu_arena_take(batch->gpu, &batch->zeros, size, &offset);
+    return gpu_place(&chunk->device, offset);
+}
+
+uint64_t gpu_batch_copy(GpuBatch *batch, const void *data, size_t size) {
+    GpuUpload upload = gpu_batch_upload(batch, size);
+    if (size)
+        memcpy(upload.host, data, size);
+    return upload.place.address;
+}
+
+void gpu_batch_begin(GpuBatch *batch, bool send_data, bool timed) {
+    gpu_arena_reset(batch->gpu, &batch->readbacks);
+    batch->send_data = send_data;
+    batch->timed = timed;
+    batch->needs_barrier = false;
+    batch->uniforms_used = batch->span_count = batch->bound_uniforms = 0;
+    gpu_begin_commands(batch->gpu, batch->commands);
+}
+
+uint32_t gpu_batch_uniforms(GpuBatch *batch, const void *data, size_t size) {
+    uint32_t offset = batch->uniforms_used;
+    if (offset + GPU_UNIFORM_BYTES > UNIFORM_SPACE && !gpu_failed(batch->gpu))
+        error_set(&batch->gpu->failure, STATUS_SYSTEM_FAILED, "a frame has too many passes");
+    if (gpu_failed(batch->gpu))
+        return 0;
+    memcpy((char *)batch->host_uniforms.mapped + offset, data, size);
+    batch->uniforms_used += ((uint32_t)size + 255) & ~255U;
+    return offset;
+}
+
+void gpu_batch_bind(GpuBatch *batch, uint32_t uniforms) {
+    batch->bound_uniforms = uniforms;
+}
+
+void gpu_batch_arguments(GpuBatch *batch, const void *data, size_t size) {
+    Gpu *gpu = batch->gpu;
+    if (!gpu_failed(gpu))
+        vkCmdPushConstants(batch->commands, gpu->pipeline_layout, gpu->shader_stages, 0, (uint32_t)size, data);
+}
+
+VkCommandBuffer gpu_batch_commands(GpuBatch *batch, VkPipelineBindPoint point) {
+    if (gpu_failed(batch->gpu))
+        return NULL;
+    vkCmdBindDescriptorSets(batch->commands, point, batch->gpu->pipeline_layout, 0, 1, &batch->descriptors, 1,
+                            &batch->bound_uniforms);
+    batch->needs_barrier = true;
+    return batch->commands;
+}
+
+static bool bind_kernel(GpuBatch *batch, const GpuKernel *kernel) {
+    if (!gpu_batch_commands(batch, VK_PIPELINE_BIND_POINT_COMPUTE))
+        return false;
+    vkCmdBindPipeline(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->pipeline);
+    return true;
+}
+
+void gpu_batch_dispatch(GpuBatch *batch, const GpuKernel *kernel, uint32_t groups_x, uint32_t groups_y) {
+    if (bind_kernel(batch, kernel))
+        vkCmdDispatch(batch->commands, groups_x, groups_y, 1);
+}
+
+void gpu_batch_dispatch_indirect(GpuBatch *batch, const GpuKernel *kernel, GpuPlace groups) {
+    if (bind_kernel(batch, kernel))
+        vkCmdDispatchIndirect(batch->commands, groups.handle, groups.offset);
+}
+
+void gpu_batch_barrier(GpuBatch *batch) {
+    if (batch->needs_barrier && !gpu_failed(batch->gpu))
+        gpu_record_barrier(batch->commands);
+    batch->needs_barrier = false;
+}
+
+static void write_timestamp(GpuBatch *batch) {
+    vkCmdWriteTimestamp(batch->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, batch->timestamps, batch->span_count);
+}
+
+void gpu_batch_stage(GpuBatch *batch, const char *stage) {
+    gpu_batch_barrier(batch);
+    uint32_t count = batch->span_count;
+    if (!batch->timed || gpu_failed(batch->gpu) || count == MAX_SPANS ||
+        (count && strcmp(batch->spans[count - 1].stage, stage) == 0))
+        return;
+    write_timestamp(batch);
+    batch->spans[batch->span_count++].stage = stage;
+}
+
+const void *gpu_batch_read_back(GpuBatch *batch, GpuPlace from, size_t size) {
+    uint64_t offset;
+    const GpuChunk *chunk = gpu_arena_take(batch->gpu, &batch->readbacks, size, &offset);
+    if (size && !gpu_failed(batch->gpu))
+        vkCmdCopyBuffer(batch->commands, from.handle, chunk->host.handle, 1,
+                        &(VkBufferCopy){from.offset, offset, size});
+    return gpu_chunk_host(chunk, offset);
+}
+
+static void send(const GpuBatch *batch, const GpuBuffer *from, const GpuBuffer *to, uint64_t size) {
+    if (size)
+        vkCmdCopyBuffer(batch->transfers, from->handle, to->handle, 1, &(VkBufferCopy){.size = size});
+}
+
+// The batch's own buffers are idle, so these need no barrier before them, and can overlap the previous batch.
+static void record_transfers(const GpuBatch *batch) {
+    send(batch, &batch->host_uniforms, &batch->device_uniforms, batch->uniforms_used);
+    for (size_t i = 0; batch->send_data && i < arrlenu(batch->uploads.chunks); i++) {
+        const GpuChunk *chunk = &batch->uploads.chunks[i];
+        send(batch, &chunk->host, &chunk->device, chunk->used);
+    }
+    for (size_t i = 0; batch->send_data && i < arrlenu(batch->zeros.chunks); i++) {
+        const GpuChunk *chunk = &batch->zeros.chunks[i];
+        if (chunk->used)
+            vkCmdFillBuffer(batch->transfers, chunk->device.handle, 0, chunk->used, 0);
+    }
+    if (batch->span_count)
+        vkCmdResetQueryPool(batch->transfers, batch->timestamps, 0, batch->span_count + 1);
+    gpu_record_barrier(batch->transfers);
+}
+
+void gpu_batch_submit(GpuBatch *batch) {
+    Gpu *gpu = batch->gpu;
+    if (!gpu_begin_commands(gpu, batch->transfers))
+        return;
+    record_transfers(batch);
+    if (batch->span_count)
+        write_timestamp(batch);
+    gpu_record_host_barrier(batch->commands);
+    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                           .commandBufferCount = 2,
+                           .pCommandBuffers = (VkCommandBuffer[]){batch->transfers, batch->commands}};
+    if (!GPU_CALL(gpu, vkEndCommandBuffer, batch->transfers) || !GPU_CALL(gpu, vkEndCommandBuffer, batch->commands) ||
+        !GPU_CALL(gpu, vkResetFences, gpu->device, 1, &batch->fence))
+        return;
+    VkResult result = vkQueueSubmit(gpu->queue, 1, &submit, batch->fence);
+    batch->running = result == VK_SUCCESS;
+    gpu_check(gpu, result, "vkQueueSubmit");
+}
+
+void gpu_batch_wait(GpuBatch *batch) {
+    Gpu *gpu = batch->gpu;
+    if (batch->running)
+        gpu_check(gpu, vkWaitForFences(gpu->device, 1, &batch->fence, VK_TRUE, UINT64_MAX), "vkWaitForFences");
+    batch->running = false;
+}
+
+const GpuSpan *gpu_batch_spans(GpuBatch *batch, size_t *count) {
+    Gpu *gpu = batch->gpu;
+    uint64_t ticks[MAX_SPANS + 1];
+    *count = 0;
+    if (batch->span_count && GPU_CALL(gpu, vkGetQueryPoolResults, gpu->device, batch->timestamps, 0,
+                                      batch->span_count + 1, sizeof ticks, ticks, sizeof *ticks,
+                                      VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT))
+        *count = batch->span_count;
+    if (*count && !gpu->first_tick)
+        gpu->first_tick = ticks[0];
+    for (size_t i = 0; i < *count; i++) {
+        batch->spans[i].start = (double)(ticks[i] - gpu->first_tick) * gpu->seconds_per_tick;
+        batch->spans[i].end = (double)(ticks[i + 1] - gpu->first_tick) * gpu->seconds_per_tick;
+    }
+    return batch->spans;
+}

@@ -1,0 +1,55 @@
+// One submission: the data that it uploads, its commands, and what it reads back. A batch can be recorded and
+// submitted again over the same data.
+#pragma once
+
+#include "gpu/buffer.h"
+#include "gpu/kernel.h"
+
+// The most that one uniform block may hold.
+#define GPU_UNIFORM_BYTES 2048
+
+typedef struct GpuBatch GpuBatch;
+
+// The host fills `host`, and the device finds a copy at `place`.
+typedef struct {
+    void *host;
+    GpuPlace place;
+} GpuUpload;
+
+typedef struct {
+    const char *stage;
+    double start, end; // seconds on the device's clock
+} GpuSpan;
+
+GpuBatch *gpu_batch_create(Gpu *gpu);
+void gpu_batch_free(GpuBatch *batch);
+
+// Forgets the data. The batch must not be running.
+void gpu_batch_reset(GpuBatch *batch);
+// Both last until the next reset, and are aligned to 16 bytes. `host` is never NULL, even if the device has failed.
+GpuUpload gpu_batch_upload(GpuBatch *batch, size_t size);
+GpuPlace gpu_batch_zeros(GpuBatch *batch, size_t size);
+// Uploads a copy, and returns its address.
+uint64_t gpu_batch_copy(GpuBatch *batch, const void *data, size_t size);
+
+// Starts recording. Without `send_data`, the device keeps the data as the previous submission left it.
+void gpu_batch_begin(GpuBatch *batch, bool send_data, bool timed);
+// Stores a uniform block, and returns a handle for gpu_batch_bind().
+uint32_t gpu_batch_uniforms(GpuBatch *batch, const void *data, size_t size);
+void gpu_batch_bind(GpuBatch *batch, uint32_t uniforms);
+void gpu_batch_arguments(GpuBatch *batch, const void *data, size_t size);
+void gpu_batch_dispatch(GpuBatch *batch, const GpuKernel *kernel, uint32_t groups_x, uint32_t groups_y);
+void gpu_batch_dispatch_indirect(GpuBatch *batch, const GpuKernel *kernel, GpuPlace groups);
+// Later commands see everything that earlier ones wrote. Free when nothing was recorded since the last one.
+void gpu_batch_barrier(GpuBatch *batch);
+// A barrier, after which time counts towards `stage`, a string that outlives the batch.
+void gpu_batch_stage(GpuBatch *batch, const char *stage);
+// The copy can be read between gpu_batch_wait() and the next gpu_batch_begin(). Put a barrier first.
+const void *gpu_batch_read_back(GpuBatch *batch, GpuPlace from, size_t size);
+// For recording other commands, with the bound uniforms set for `point`. NULL if the device has failed.
+VkCommandBuffer gpu_batch_commands(GpuBatch *batch, VkPipelineBindPoint point);
+
+void gpu_batch_submit(GpuBatch *batch);
+void gpu_batch_wait(GpuBatch *batch);
+// Of a timed batch, after the wait.
+const GpuSpan *gpu_batch_spans(GpuBatch *batch, size_t *count);

@@ -1,0 +1,55 @@
+#include "gpu/kernel.h"
+
+#include "base/memory.h"
+
+VkShaderModule gpu_exact_module(Gpu *gpu, Spirv code) {
+    uint32_t *words = spirv_without_contraction(code);
+    VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                     .codeSize = arrlenu(words) * sizeof *words,
+                                     .pCode = words};
+    VkShaderModule module = VK_NULL_HANDLE;
+    (void)GPU_CALL(gpu, vkCreateShaderModule, gpu->device, &info, NULL, &module);
+    arrfree(words);
+    return module;
+}
+
+static void create_pipeline(Gpu *gpu, GpuKernel *kernel, Spirv code) {
+    VkSpecializationInfo constants = {
+        .mapEntryCount = 2,
+        .pMapEntries = (VkSpecializationMapEntry[]){{0, 0, 4}, {1, 4, 4}},
+        .dataSize = sizeof kernel->constants,
+        .pData = kernel->constants,
+    };
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = gpu_exact_module(gpu, code),
+                  .pName = "main",
+                  .pSpecializationInfo = &constants},
+        .layout = gpu->pipeline_layout,
+    };
+    (void)GPU_CALL(gpu, vkCreateComputePipelines, gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &kernel->pipeline);
+    vkDestroyShaderModule(gpu->device, info.stage.module, NULL);
+}
+
+const GpuKernel *gpu_kernel(Gpu *gpu, Spirv code, uint32_t variant, uint32_t group_size) {
+    for (size_t i = 0; i < arrlenu(gpu->kernels); i++) {
+        const GpuKernel *kernel = gpu->kernels[i];
+        if (kernel->code == code.words && kernel->constants[0] == variant && kernel->constants[1] == group_size)
+            return kernel;
+    }
+    GpuKernel *kernel = NEW(GpuKernel);
+    *kernel = (GpuKernel){.code = code.words, .constants = {variant, group_size}};
+    create_pipeline(gpu, kernel, code);
+    arrput(gpu->kernels, kernel);
+    return kernel;
+}
+
+void gpu_free_kernels(Gpu *gpu) {
+    for (size_t i = 0; i < arrlenu(gpu->kernels); i++) {
+        vkDestroyPipeline(gpu->device, gpu->kernels[i]->pipeline, NULL);
+        free(gpu->kernels[i]);
+    }
+    arrfree(gpu->kernels);
+}

@@ -1,0 +1,29 @@
+// Compute pipelines, made on first use and kept until the device closes.
+#pragma once
+
+#include "gpu/device.h"
+#include "gpu/spirv.h"
+
+typedef struct {
+    const char *name; // the path below shaders/, such as "cull/nodes.comp"
+    Spirv code;
+} GpuShader;
+
+struct GpuKernel {
+    const uint32_t *code;
+    uint32_t constants[2];
+    VkPipeline pipeline;
+};
+
+// The shaders that the build embeds.
+const GpuShader *gpu_shaders(size_t *count);
+// `name` must exist.
+Spirv gpu_shader(const char *name);
+
+// Destroy it with vkDestroyShaderModule().
+VkShaderModule gpu_exact_module(Gpu *gpu, Spirv code);
+
+// `variant` and `group_size` are specialization constants 0 and 1. `code` must outlive the device.
+const GpuKernel *gpu_kernel(Gpu *gpu, Spirv code, uint32_t variant, uint32_t group_size);
+
+void gpu_free_kernels(Gpu *gpu);
