@@ -20,7 +20,7 @@ layout(binding = 0, scalar) uniform UniformBlock {
 };
 
 layout(push_constant, scalar) uniform ArgumentBlock {
-    Arguments arguments;
+    PassArguments arguments;
 };
 
 #define CONTROL u.target.control.at[0]

@@ -30,7 +30,7 @@ SHARED_STRUCT(Cluster) {
     uint first_triangle; // a triangle is one word: three bytes that count from first_vertex
     uint triangle_count;
     uint material;
-    uint padding;
+    uint first_uv; // set on the device only
     LodBound own;
     LodBound parent;
 };

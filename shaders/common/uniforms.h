@@ -157,7 +157,7 @@ SHARED_STRUCT(Uniforms) {
 };
 
 // Push constants.
-SHARED_STRUCT(Arguments) {
+SHARED_STRUCT(PassArguments) {
     uint late;  // 1 in the late pass
     uint first; // item of this dispatch, when one cannot hold them all
     uint index; // whatever else the pass names

@@ -102,7 +102,7 @@ SHARED_STRUCT(World) {
     InstanceArray updates; // this frame's new states
     InstanceArray before;  // the states that they replaced
     WordArray update_slots;
-    WordArray members; // GROUP_INSTANCES slots for each group, or NONE
+    WordArray members; // GROUP_INSTANCES slots for each group
     GroupArray groups;
     WordArray stale_groups;
     PoseJobArray pose_jobs;

@@ -24,7 +24,8 @@ void main() {
     GpuInstance instance = states.at[old ? change.before : change.slot];
     Caster caster = caster_on(map, instance, u.world.tick - uint(old));
     if (!has(instance.flags, INSTANCE_CASTS) || is_empty(caster.footprint.rect) ||
-        (caster.dynamic && has(change.flags, INVALIDATE_STATIC_ONLY)))
+        (caster.dynamic && has(change.flags, INVALIDATE_STATIC_ONLY)) ||
+        (has(change.flags, MARK_BY_DEFORMATION) && !rule(RULE_DEFORMATION_INVALIDATES)))
         return;
 
     bool dynamic = caster.dynamic || has(change.flags, INVALIDATE_DYNAMIC_ONLY);

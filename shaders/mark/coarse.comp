@@ -7,9 +7,13 @@
 
 void main() {
     uint index = thread_index();
-    if (index >= unless_halted(u.target.map_count) || !has(u.target.maps.at[index].flags, MAP_COARSE))
+    if (index >= unless_halted(u.target.map_count) || !has(u.target.maps.at[index].flags, MAP_IN_VIEW))
         return;
     Map map = u.target.maps.at[index];
+    count(COUNTER_MAPS_FULL, uint(!has(map.flags, MAP_DISTANT)));
+    count(COUNTER_MAPS_SINGLE_PAGE, uint(has(map.flags, MAP_DISTANT)));
+    if (!has(map.flags, MAP_COARSE))
+        return;
     uint level = index * MAP_MIPS + map.mip_end - 1u;
     for (uint i = 0u; i < (has(map.flags, MAP_SUN) ? 4u : 1u); i++)
         request_page(level, table_of(level), uvec2(map.coarse_page) + uvec2(i & 1u, i >> 1), REQUEST_COARSE);

@@ -8,13 +8,14 @@
 #include "mark/lights.glsl"
 #include "mark/request.glsl"
 
+// `arguments.index` is 1 for the froxels' corners.
 void main() {
     float global_factor = u.paging.feedback.at[0].factor;
-    uint steps = unless_halted(rule(RULE_FROXELS) ? 2u * THREAD_SAMPLES : THREAD_SAMPLES);
+    uint steps = unless_halted(THREAD_SAMPLES);
     for (uint n = 0u; n < steps; n++) {
-        uvec2 at = thread_sample(n % THREAD_SAMPLES);
+        uvec2 at = thread_sample(n);
         Receiver receiver = receiver_at(at);
-        if (n >= THREAD_SAMPLES)
+        if (arguments.index != 0u)
             receiver = froxel_corner(receiver, at);
         int level = sun_level_of(receiver, dynamic_bias_factor(receiver, global_factor));
         MapPoint point = sun_point(receiver.position, level);

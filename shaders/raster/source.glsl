@@ -26,7 +26,7 @@ Source source_of(Item item) {
     source.first_triangle = cluster.first_triangle;
     source.triangle_count = cluster.triangle_count;
     source.material = cluster.material;
-    source.first_uv = cluster.padding;
+    source.first_uv = cluster.first_uv;
     return source;
 }
 

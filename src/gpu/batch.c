@@ -22,7 +22,9 @@ struct GpuBatch {
     VkQueryPool timestamps;
     GpuSpan spans[MAX_SPANS];
     uint32_t span_count;
-    bool send_data, timed, needs_barrier, running;
+    const char *stage;
+    GpuTiming timing;
+    bool send_data, needs_barrier, running;
 };
 
 static void create_descriptors(GpuBatch *batch) {
@@ -112,10 +114,10 @@ uint64_t gpu_batch_copy(GpuBatch *batch, const void *data, size_t size) {
     return upload.place.address;
 }
 
-void gpu_batch_begin(GpuBatch *batch, bool send_data, bool timed) {
+void gpu_batch_begin(GpuBatch *batch, bool send_data, GpuTiming timing) {
     gpu_arena_reset(batch->gpu, &batch->readbacks);
     batch->send_data = send_data;
-    batch->timed = timed;
+    batch->timing = timing;
     batch->needs_barrier = false;
     batch->uniforms_used = batch->span_count = batch->bound_uniforms = 0;
     gpu_begin_commands(batch->gpu, batch->commands);
@@ -178,14 +180,25 @@ static void write_timestamp(GpuBatch *batch) {
     vkCmdWriteTimestamp(batch->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, batch->timestamps, batch->span_count);
 }
 
-void gpu_batch_stage(GpuBatch *batch, const char *stage) {
-    gpu_batch_barrier(batch);
-    uint32_t count = batch->span_count;
-    if (!batch->timed || gpu_failed(batch->gpu) || count == MAX_SPANS ||
-        (count && strcmp(batch->spans[count - 1].stage, stage) == 0))
+static void start_span(GpuBatch *batch, const char *pass) {
+    const GpuSpan *last = batch->span_count ? &batch->spans[batch->span_count - 1] : NULL;
+    if (gpu_failed(batch->gpu) || batch->span_count == MAX_SPANS ||
+        (last && last->pass == pass && strcmp(last->stage, batch->stage) == 0))
         return;
+    gpu_batch_barrier(batch);
     write_timestamp(batch);
-    batch->spans[batch->span_count++].stage = stage;
+    batch->spans[batch->span_count++] = (GpuSpan){.stage = batch->stage, .pass = pass};
+}
+
+void gpu_batch_stage(GpuBatch *batch, const char *stage) {
+    batch->stage = stage;
+    if (batch->timing == GPU_TIME_STAGES)
+        start_span(batch, NULL);
+}
+
+void gpu_batch_pass(GpuBatch *batch, const char *pass) {
+    if (batch->timing == GPU_TIME_PASSES)
+        start_span(batch, pass);
 }
 
 const void *gpu_batch_read_back(GpuBatch *batch, GpuPlace from, size_t size) {

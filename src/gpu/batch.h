@@ -10,6 +10,9 @@
 
 typedef struct GpuBatch GpuBatch;
 
+// Timing adds barriers, so that spans do not overlap.
+typedef enum { GPU_UNTIMED, GPU_TIME_STAGES, GPU_TIME_PASSES } GpuTiming;
+
 // The host fills `host`, and the device finds a copy at `place`.
 typedef struct {
     void *host;
@@ -18,6 +21,7 @@ typedef struct {
 
 typedef struct {
     const char *stage;
+    const char *pass;  // NULL unless passes are timed
     double start, end; // seconds on the device's clock
 } GpuSpan;
 
@@ -33,7 +37,7 @@ GpuPlace gpu_batch_zeros(GpuBatch *batch, size_t size);
 uint64_t gpu_batch_copy(GpuBatch *batch, const void *data, size_t size);
 
 // Starts recording. Without `send_data`, the device keeps the data as the previous submission left it.
-void gpu_batch_begin(GpuBatch *batch, bool send_data, bool timed);
+void gpu_batch_begin(GpuBatch *batch, bool send_data, GpuTiming timing);
 // Stores a uniform block, and returns a handle for gpu_batch_bind().
 uint32_t gpu_batch_uniforms(GpuBatch *batch, const void *data, size_t size);
 void gpu_batch_bind(GpuBatch *batch, uint32_t uniforms);
@@ -42,8 +46,9 @@ void gpu_batch_dispatch(GpuBatch *batch, const GpuKernel *kernel, uint32_t group
 void gpu_batch_dispatch_indirect(GpuBatch *batch, const GpuKernel *kernel, GpuPlace groups);
 // Later commands see everything that earlier ones wrote. Free when nothing was recorded since the last one.
 void gpu_batch_barrier(GpuBatch *batch);
-// A barrier, after which time counts towards `stage`, a string that outlives the batch.
+// Time now counts towards this stage, or this pass of it. The strings must outlive the batch.
 void gpu_batch_stage(GpuBatch *batch, const char *stage);
+void gpu_batch_pass(GpuBatch *batch, const char *pass);
 // The copy can be read between gpu_batch_wait() and the next gpu_batch_begin(). Put a barrier first.
 const void *gpu_batch_read_back(GpuBatch *batch, GpuPlace from, size_t size);
 // For recording other commands, with the bound uniforms set for `point`. NULL if the device has failed.

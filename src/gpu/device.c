@@ -152,6 +152,7 @@ static Candidate examine(VkPhysicalDevice physical) {
     vkGetPhysicalDeviceProperties2(physical, &all);
     snprintf(info->driver, sizeof info->driver, "%s %s", v12.driverName, v12.driverInfo);
     info->max_buffer_bytes = v11.maxMemoryAllocationSize;
+    info->max_group_threads = all.properties.limits.maxComputeWorkGroupInvocations;
     candidate.seconds_per_tick = all.properties.limits.timestampPeriod * 1e-9;
     examine_features(&candidate, v11.subgroupSupportedOperations);
     examine_queues(&candidate);

@@ -12,6 +12,7 @@ typedef struct {
     const char *kind;    // "discrete", "integrated", "virtual", "cpu" or "other"
     const char *missing; // a feature that we need and it lacks, or NULL
     uint64_t memory_bytes, max_buffer_bytes;
+    uint32_t max_group_threads;
     bool is_cpu, has_wide_atomics, has_graphics;
 } GpuInfo;
 

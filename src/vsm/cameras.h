@@ -1,0 +1,38 @@
+// The camera pass's grids of samples. Marking reads one pixel in each stride, so only those are drawn.
+#pragma once
+
+#include "settings/settings.h"
+#include "vsm/mirror.h"
+#include "vsm/pass.h"
+
+// The settings that the camera pass depends on. Configurations share a replay only while these agree.
+typedef struct {
+    uint32_t stride[2];
+    double screen_percentage;
+    bool translucency;
+} CameraRules;
+
+// A view's opaque surfaces, or one of the layers in front of them.
+typedef struct {
+    uint32_t view;
+    Receivers receivers; // without the samples' address
+} Grid;
+
+typedef struct {
+    Canvas canvas;
+    Grid *grids; // stb_ds arrays, parallel; this frame's
+    Map *maps;
+    Map *previous_maps;
+} Cameras;
+
+CameraRules camera_rules(const Settings *settings);
+bool camera_rules_equal(CameraRules a, CameraRules b);
+// In pixels after r.ScreenPercentage: at unit distance with perspective, and in metres without.
+double camera_pixel_size(const Camera *camera, CameraRules rules);
+
+// Lays out this frame's grids.
+void cameras_update(Cameras *cameras, const Scene *scene, CameraRules rules, const Census *census);
+// Whether cameras_plan() replaces buffers that frames in flight use.
+bool cameras_need_idle(const Cameras *cameras);
+Pass cameras_plan(Cameras *cameras, GpuBatch *batch, const Census *census);
+void cameras_free(Cameras *cameras);

@@ -1,0 +1,181 @@
+// The stages of a frame, in order. Section numbers are those of docs/model.md.
+#include "vsm/frame.h"
+
+#include "base/memory.h"
+#include "vsm/draw.h"
+#include "vsm/units.h"
+
+#define MARK_CELL_SIZE 16
+
+typedef void CacheStep(const CacheFrame *cache);
+
+static void for_each_cache(const Frame *frame, CacheStep *step) {
+    for (size_t i = 0; i < arrlenu(frame->caches); i++)
+        step(&frame->caches[i]);
+}
+
+static void step_caches(const Frame *frame, CacheStep *step) {
+    for_each_cache(frame, step);
+    gpu_batch_barrier(frame->batch);
+}
+
+static void update_scene(const Frame *frame) {
+    const Pass *pass = &frame->camera;
+    pass_each_thread(pass, (Kernel){.shader = "scene/update_instances.comp"}, pass->uniforms.world.update_count);
+    pass_each_group(pass, (Kernel){"scene/pose.comp", .threads = pass_threads(pass, 128)}, pass->uniforms.world.pose_job_count);
+    for (uint32_t i = 0; i < arrlenu(frame->grids); i++)
+        pass_grid(pass, (Kernel){"camera/clear.comp", .threads = pass_threads(pass, 256), .index = i},
+                  frame->grids[i].pages_in_row, groups_for(frame->grids[i].size.y, PAGE_SIZE));
+}
+
+static void update_addresses(const CacheFrame *cache) {
+    const Pass *pass = &cache->pass;
+    const Paging *paging = &pass->uniforms.paging;
+    pass_each_group(pass, (Kernel){"allocate/prepare_tables.comp", .threads = pass_threads(pass, 256)}, paging->table_job_count);
+    pass_each_thread(pass, (Kernel){.shader = "allocate/update_addresses.comp"}, paging->previous_slot_count);
+    pass_each_group(pass, (Kernel){"allocate/dynamic_resolution.comp", .threads = 1}, 1);
+}
+
+static void refit_groups(const Pass *pass) {
+    pass_each_group(pass, (Kernel){"scene/refit_groups.comp", .threads = GROUP_INSTANCES}, pass->uniforms.world.stale_group_count);
+}
+
+static void invalidate_instances(const CacheFrame *cache) {
+    const Paging *paging = &cache->pass.uniforms.paging;
+    pass_grid(&cache->pass, (Kernel){.shader = "invalidate/instances.comp"},
+              groups_for(paging->invalidation_count, ITEM_THREADS), paging->cached_map_count);
+}
+
+static void invalidate_pages(const CacheFrame *cache) {
+    const Pass *pass = &cache->pass;
+    if (!pass->uniforms.paging.invalidation_count)
+        return;
+    pass_each_item(pass, (Kernel){.shader = "invalidate/pages.comp"}, QUEUE_INVALIDATIONS);
+    pass_each_item(pass, (Kernel){"invalidate/pages.comp", .threads = pass_threads(pass, 64), .variant = VARIANT_WIDE},
+                   QUEUE_WIDE_INVALIDATIONS);
+}
+
+static void mark_pixels(const CacheFrame *cache, const Marking *marking, const Canvas *cameras) {
+    Pass pass = cache->pass;
+    pass.uniforms.receivers = marking->receivers;
+    pass.uniforms.receivers.samples = cameras->layers[LAYER_DYNAMIC].address;
+    pass.uniforms.sun = marking->sun;
+    pass.uniforms.local_lights = marking->local_lights;
+    pass.uniforms.local_light_count = marking->local_light_count;
+    pass_rebind(&pass);
+    Kernel kernel = {.shader = marking->local_light_count ? "mark/local.comp" : "mark/sun.comp"};
+    for (; kernel.index < (pass.uniforms.rules.flags & RULE_FROXELS ? 2 : 1); kernel.index++)
+        pass_grid(&pass, kernel, groups_for(marking->receivers.size.x, MARK_CELL_SIZE),
+                  groups_for(marking->receivers.size.y, MARK_CELL_SIZE));
+}
+
+static void mark_pages(const Frame *frame) {
+    for (size_t i = 0; i < arrlenu(frame->caches); i++) {
+        const CacheFrame *cache = &frame->caches[i];
+        pass_each_thread(&cache->pass, (Kernel){.shader = "mark/coarse.comp"}, cache->pass.uniforms.target.map_count);
+        for (size_t m = 0; m < arrlenu(cache->markings); m++)
+            mark_pixels(cache, &cache->markings[m], frame->camera.canvas);
+    }
+    gpu_batch_barrier(frame->batch);
+}
+
+static void place_levels(const CacheFrame *cache) {
+    pass_each_group(&cache->pass, (Kernel){"allocate/place_levels.comp", .threads = pass_most_threads(&cache->pass)}, 1);
+}
+
+static void gather_requests(const CacheFrame *cache) {
+    pass_each_item(&cache->pass, (Kernel){"allocate/gather.comp", .threads = pass_threads(&cache->pass, 256)}, QUEUE_REQUESTED_LEVELS);
+}
+
+static void look_up_requests(const CacheFrame *cache) {
+    pass_each_item(&cache->pass, (Kernel){.shader = "allocate/look_up.comp"}, QUEUE_REQUESTS);
+}
+
+static void allocate_pages(const CacheFrame *cache) {
+    pass_each_group(&cache->pass, (Kernel){"allocate/allocate.comp", .threads = pass_most_threads(&cache->pass)}, 1);
+}
+
+static void commit_pages(const CacheFrame *cache) {
+    pass_each_item(&cache->pass, (Kernel){.shader = "allocate/commit.comp"}, QUEUE_REQUESTS);
+}
+
+static void initialize_pages(const CacheFrame *cache) {
+    pass_each_item(&cache->pass, (Kernel){"allocate/initialize_pages.comp", .threads = pass_threads(&cache->pass, 512)}, QUEUE_CLEARS);
+}
+
+static void build_hzb(const CacheFrame *cache) {
+    if (cache->pass.uniforms.rules.flags & RULE_BUILD_HZB)
+        draw_hzb(&cache->pass, QUEUE_FINISHED_PAGES);
+}
+
+static void merge_and_tally(const CacheFrame *cache) {
+    pass_each_item(&cache->pass, (Kernel){"finish/merge.comp", .threads = pass_threads(&cache->pass, 512)}, QUEUE_FINISHED_PAGES);
+    pass_each_item(&cache->pass, (Kernel){.shader = "finish/tally.comp"}, QUEUE_VISITS);
+}
+
+static void hash_depth(const CacheFrame *cache) {
+    pass_each_group(&cache->pass, (Kernel){"finish/hash_depth.comp", .threads = pass_threads(&cache->pass, 256)},
+                    cache->pass.canvas->slot_count);
+}
+
+static void read_back(Frame *frame, const FrameOptions *options) {
+    pass_read_back(&frame->camera);
+    for (size_t i = 0; i < arrlenu(frame->caches); i++) {
+        CacheFrame *cache = &frame->caches[i];
+        const Canvas *canvas = cache->pass.canvas;
+        pass_read_back(&cache->pass);
+        if (options->log_pages)
+            cache->requests = gpu_batch_read_back(frame->batch, gpu_place(&canvas->queues[QUEUE_REQUESTS], 0),
+                                                  canvas->capacities[QUEUE_REQUESTS] * sizeof(Request));
+    }
+}
+
+void frame_record(Frame *frame, Phase from, const FrameOptions *options) {
+    GpuBatch *batch = frame->batch;
+    Drawing cameras = {&(Pass *){&frame->camera}, 1, "camera", "camera", "camera"};
+    Drawing shadows = {frame->shadows, arrlenu(frame->shadows), "shadow_cull", "shadow_raster", "hzb"};
+    if (from <= PHASE_BEGIN) {
+        gpu_batch_stage(batch, "scene");
+        update_scene(frame);
+        step_caches(frame, update_addresses);
+    }
+    if (from <= PHASE_CAMERA) {
+        gpu_batch_stage(batch, "scene");
+        refit_groups(&frame->camera);
+        gpu_batch_stage(batch, "invalidate");
+        step_caches(frame, invalidate_instances);
+        for_each_cache(frame, invalidate_pages);
+        draw_main_pass(&cameras);
+    }
+    if (from <= PHASE_CAMERA_LATE) {
+        draw_late_pass(&cameras);
+        draw_camera_payloads(&frame->camera);
+        if (frame->camera.uniforms.rules.flags & RULE_LATE_PASS)
+            draw_hzb(&frame->camera, 0);
+        gpu_batch_stage(batch, "mark");
+        mark_pages(frame);
+    }
+    if (from <= PHASE_ALLOCATE) {
+        gpu_batch_stage(batch, "allocate");
+        step_caches(frame, place_levels);
+        step_caches(frame, gather_requests);
+        step_caches(frame, look_up_requests);
+        step_caches(frame, allocate_pages);
+        step_caches(frame, commit_pages);
+    }
+    if (from <= PHASE_SHADOWS) {
+        gpu_batch_stage(batch, "clear");
+        for_each_cache(frame, initialize_pages);
+        draw_main_pass(&shadows);
+    }
+    draw_late_pass(&shadows);
+    gpu_batch_stage(batch, "hzb");
+    for_each_cache(frame, build_hzb);
+    gpu_batch_stage(batch, "merge");
+    step_caches(frame, merge_and_tally);
+    if (options->hash_depth) {
+        gpu_batch_stage(batch, "hash_depth");
+        step_caches(frame, hash_depth);
+    }
+    read_back(frame, options);
+}

@@ -1,0 +1,25 @@
+// One frame in flight. Once planned it no longer needs the scene, and can be recorded again from any phase.
+#pragma once
+
+#include "vsm/cache.h"
+
+typedef struct {
+    GpuTiming timing;
+    bool hash_depth, log_pages, hardware_raster;
+} FrameOptions;
+
+// The arrays are stb_ds's.
+typedef struct {
+    GpuBatch *batch;
+    int64_t number;
+    char *mark;
+    Pass camera;
+    Receivers *grids;
+    CacheFrame *caches; // one for each configuration
+    Pass **shadows;     // their passes
+} Frame;
+
+// Records the stages from `from` on, and the copies that bring the results back.
+void frame_record(Frame *frame, Phase from, const FrameOptions *options);
+// After the batch has run to its end.
+FrameStats frame_stats(const Frame *frame, const CacheFrame *cache);

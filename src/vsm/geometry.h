@@ -1,0 +1,43 @@
+// The scene's meshes on the device, in one buffer.
+#pragma once
+
+#include "base/ranges.h"
+#include "common/world.h"
+#include "gpu/buffer.h"
+#include "scene/scene.h"
+
+typedef struct {
+    uint64_t serial; // of the SceneMesh; 0 in a free slot
+    Range words;
+    uint32_t index, first_cluster, first_vertex, first_rig_vertex; // each counts items of its type
+    bool masked;
+} StoredMesh;
+
+typedef struct {
+    Gpu *gpu;
+    GpuBuffer buffer;
+    Ranges space;       // in words
+    StoredMesh *meshes; // stb_ds array, parallel to the scene's
+    bool has_masks;
+} Geometry;
+
+// Sections of different types within one range of the buffer.
+typedef struct {
+    Range words;
+    uint64_t used;
+} Block;
+
+#define WORDS_OF(Type) (sizeof(Type) / sizeof(uint32_t))
+// The most words that a section takes.
+#define SECTION_WORDS(Type, count) (((uint64_t)(count) + 1) * WORDS_OF(Type))
+
+Geometry geometry_create(Gpu *gpu);
+void geometry_free(Geometry *geometry);
+
+// Uploads new meshes and frees removed ones. No frame may be in flight.
+void geometry_update(Geometry *geometry, const Scene *scene);
+
+// Give `words` back to `space` when done.
+Block geometry_take(Geometry *geometry, uint64_t words);
+// Returns the index of the section's first item.
+uint32_t block_place(Block *block, size_t item_words, uint64_t count);

@@ -1,0 +1,258 @@
+#include "vsm/lights.h"
+
+#include "base/memory.h"
+#include "stats/counters.h"
+#include "vsm/clipmap.h"
+#include "vsm/units.h"
+
+#include <xxhash.h>
+
+typedef struct {
+    Lights *lights;
+    const Scene *scene;
+    const Settings *settings;
+    uint32_t tick;
+    bool reset;
+    Frustum frusta[MAX_VIEWS];
+    uint32_t full_maps, single_page_maps;
+    MapSet **refreshable; // stb_ds array: distant lights that keep their pages
+} Update;
+
+// The settings that come in a directional and a local form.
+typedef struct {
+    SettingId bias, moving_bias, force_invalidate, coarse, mask;
+} Kind;
+
+static const Kind sun_kind = {SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL, SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL_MOVING,
+                              SETTING_CACHE_FORCE_INVALIDATE_DIRECTIONAL, SETTING_MARK_COARSE_PAGES_DIRECTIONAL,
+                              SETTING_USE_RECEIVER_MASK_DIRECTIONAL};
+static const Kind local_kind = {SETTING_RESOLUTION_LOD_BIAS_LOCAL, SETTING_RESOLUTION_LOD_BIAS_LOCAL_MOVING,
+                                SETTING_CACHE_FORCE_INVALIDATE_LOCAL, SETTING_MARK_COARSE_PAGES_LOCAL,
+                                SETTING_USE_RECEIVER_MASK_LOCAL};
+
+// What holds for all of a set's maps in this frame.
+typedef struct {
+    PageFate fate;
+    uint32_t flags, new_cause;
+} Verdict;
+
+static int32_t setting(const Update *update, SettingId id) {
+    return settings_int(update->settings, id);
+}
+
+static void release_light(LightCache *cache, MapList *list) {
+    for (int view = 0; view < MAX_VIEWS; view++)
+        map_set_release(&cache->sets[view], list);
+}
+
+// Both lists are in order of serial, and new lights come last.
+static void follow_scene(Lights *lights, const Scene *scene) {
+    size_t kept = 0;
+    for (size_t i = 0; i < arrlenu(lights->caches); i++) {
+        if (kept < arrlenu(scene->lights) && scene->lights[kept].serial == lights->caches[i].serial)
+            lights->caches[kept++] = lights->caches[i];
+        else
+            release_light(&lights->caches[i], &lights->list);
+    }
+    arrsetlen(lights->caches, arrlenu(scene->lights));
+    for (; kept < arrlenu(scene->lights); kept++)
+        lights->caches[kept] = (LightCache){.serial = scene->lights[kept].serial};
+}
+
+// After a move it fades from the moving value.
+static double bias_of(const Update *update, const Kind *kind, const LightCache *cache) {
+    double frames = setting(update, SETTING_SHADOW_SCENE_LIGHT_ACTIVE_FRAME_COUNT);
+    double since = update->tick - cache->moved_tick;
+    double moving = !cache->moved_tick ? 0 : since == 0 ? 1 : since < frames ? 1 - since / frames : 0;
+    double still = settings_real(update->settings, kind->bias);
+    return still + (settings_real(update->settings, kind->moving_bias) - still) * moving;
+}
+
+// A light that appears or moves is uncached for that frame, and rebuilds its cache in the next.
+static Verdict judge(Update *update, const Kind *kind, const Light *light, MapSet *set, MapShape shape) {
+    bool moved = light->moved || !set->shape.count;
+    bool cache_off = !setting(update, SETTING_CACHE) || setting(update, kind->force_invalidate);
+    bool dropped = moved || cache_off || set->was_uncached || update->reset;
+    Verdict verdict = {
+        .fate = map_set_reshape(set, &update->lights->list, shape) ? PAGES_NONE : dropped ? PAGES_DROPPED : PAGES_KEPT,
+        .flags = MAP_IN_VIEW | flag_if(moved || cache_off, MAP_UNCACHED) |
+                 flag_if(setting(update, kind->coarse) == 2, MAP_COARSE_IS_LAZY),
+        .new_cause = cache_off                 ? COUNTER_CAUSES_CACHE_OFF
+                     : update->reset           ? COUNTER_CAUSES_POOL_RESET
+                     : moved || set->had_moved ? COUNTER_CAUSES_LIGHT_MOVED
+                                               : NONE,
+    };
+    set->was_uncached = moved || cache_off;
+    set->had_moved = moved;
+    set->seen_tick = update->tick;
+    update->lights->level_count += shape.count * (shape.mip_end - shape.first_mip);
+    return verdict;
+}
+
+static void finish_map(const Update *update, Map *map, Verdict verdict, MapOwner owner) {
+    uint64_t name[] = {update->scene->lights[owner.light].serial, owner.part, (uint64_t)map->sun_level};
+    map->name = (uint32_t)XXH3_64bits(name, sizeof name);
+    map->flags |= verdict.flags;
+    map->new_cause = verdict.new_cause;
+    map->lod_scale = (float)(1 / settings_real(update->settings, SETTING_SIM_LOD_ERROR_TEXELS));
+}
+
+static MapShape sun_shape(const Update *update, bool masked) {
+    int32_t levels = setting(update, SETTING_CLIPMAP_LAST_LEVEL) - setting(update, SETTING_CLIPMAP_FIRST_LEVEL) + 1;
+    return (MapShape){.count = (uint32_t)levels, .mip_end = 1, .storage_halves = masked ? 9 : 5};
+}
+
+static void update_clipmap(Update *update, uint32_t index, uint32_t view) {
+    const Light *light = &update->scene->lights[index];
+    const Camera *camera = &update->scene->cameras[view];
+    LightCache *cache = &update->lights->caches[index];
+    MapSet *set = &cache->sets[view];
+    bool masked = setting(update, sun_kind.mask);
+    Verdict verdict = judge(update, &sun_kind, light, set, sun_shape(update, masked));
+    MapOwner owner = {index, view, 0};
+    for (uint32_t i = 0; i < set->shape.count; i++) {
+        int level = setting(update, SETTING_CLIPMAP_FIRST_LEVEL) + (int)i;
+        Map map = clipmap_level(light, camera, level, update->settings);
+        PageFate fate = verdict.fate;
+        if (fate == PAGES_KEPT && !clipmap_keep_depth_range(&map, &set->maps[i], update->settings))
+            fate = PAGES_DROPPED;
+        if (fate == PAGES_DROPPED && !update->reset)
+            fate = PAGES_DROPPED_AS_GUIDE;
+        map.flags |= flag_if(masked, MAP_RECEIVER_MASK) |
+                     flag_if(setting(update, sun_kind.coarse) && clipmap_is_coarse(level, update->settings), MAP_COARSE);
+        finish_map(update, &map, verdict, owner);
+        map_set_emit(set, &update->lights->list, i, map, fate, owner);
+    }
+    update->full_maps += set->shape.count;
+    arrput(update->lights->views[view].suns,
+           clipmap_sun(set->maps, set->first_map, camera, bias_of(update, &sun_kind, cache), update->settings));
+}
+
+static void update_sun(Update *update, uint32_t index) {
+    for (uint32_t view = 0; view < MAX_VIEWS; view++) {
+        if (update->scene->cameras[view].active)
+            update_clipmap(update, index, view);
+        else
+            map_set_release(&update->lights->caches[index].sets[view], &update->lights->list);
+    }
+}
+
+// Out of view, a light keeps its pages for a while, and they are still invalidated.
+static void update_unseen(Update *update, uint32_t index) {
+    MapSet *set = &update->lights->caches[index].sets[0];
+    if (update->scene->lights[index].moved || update->reset || set->was_uncached ||
+        update->tick - set->seen_tick > (uint32_t)setting(update, SETTING_CACHE_MAX_LIGHT_AGE_SINCE_LAST_REQUEST))
+        map_set_release(set, &update->lights->list);
+    for (uint32_t face = 0; face < set->shape.count; face++) {
+        Map map = set->maps[face];
+        map.flags &= ~(MAP_IN_VIEW | MAP_COARSE);
+        map_set_emit(set, &update->lights->list, face, map, PAGES_KEPT, (MapOwner){index, face, 0});
+    }
+}
+
+static bool is_distant(const Update *update, const Light *light, uint32_t views, double bias) {
+    int32_t mode = setting(update, SETTING_DISTANT_LIGHT_MODE);
+    bool distant = mode != 0 && update->single_page_maps + local_light_faces(light) <= MAX_SINGLE_PAGE_MAPS;
+    for (int view = 0; view < MAX_VIEWS && distant && mode == 1; view++)
+        distant = !(views >> view & 1) || local_light_is_distant(light, &update->frusta[view], bias);
+    return distant;
+}
+
+static void update_seen(Update *update, uint32_t index, uint32_t views) {
+    const Light *light = &update->scene->lights[index];
+    LightCache *cache = &update->lights->caches[index];
+    MapSet *set = &cache->sets[0];
+    double bias = bias_of(update, &local_kind, cache);
+    bool distant = is_distant(update, light, views, bias);
+    bool masked = !distant && setting(update, local_kind.mask);
+    MapShape shape = {local_light_faces(light), distant ? MAP_MIPS - 1 : 0, MAP_MIPS, masked ? 7 : 3};
+    Verdict verdict = judge(update, &local_kind, light, set, shape);
+    verdict.flags |= flag_if(distant, MAP_DISTANT) | flag_if(masked, MAP_RECEIVER_MASK) |
+                     flag_if(distant || setting(update, local_kind.coarse), MAP_COARSE);
+    for (uint32_t face = 0; face < shape.count; face++) {
+        Map map = verdict.fate == PAGES_KEPT ? set->maps[face] : local_light_map(light, face);
+        MapOwner owner = {index, face, 0};
+        map.flags &= MAP_PERSPECTIVE | MAP_MIRRORED;
+        finish_map(update, &map, verdict, owner);
+        map_set_emit(set, &update->lights->list, face, map, verdict.fate, owner);
+    }
+    *(distant ? &update->single_page_maps : &update->full_maps) += shape.count;
+    if (verdict.fate != PAGES_KEPT)
+        set->refreshed_tick = update->tick;
+    else if (distant)
+        arrput(update->refreshable, set);
+    for (int view = 0; view < MAX_VIEWS && !distant; view++)
+        if (views >> view & 1)
+            arrput(update->lights->views[view].locals,
+                   local_light_seen(light, set->maps, set->first_map, &update->scene->cameras[view], bias));
+}
+
+static void update_local(Update *update, uint32_t index) {
+    LightCache *cache = &update->lights->caches[index];
+    uint32_t views = 0;
+    for (int view = 0; view < MAX_VIEWS; view++)
+        views |= flag_if(local_light_in_view(&update->scene->lights[index], &update->frusta[view]), 1U << view);
+    // It may have been a sun.
+    for (int view = 1; view < MAX_VIEWS && update->scene->lights[index].moved; view++)
+        map_set_release(&cache->sets[view], &update->lights->list);
+    if (views)
+        update_seen(update, index, views);
+    else if (cache->sets[0].shape.count)
+        update_unseen(update, index);
+}
+
+static int compare_turns(const void *left, const void *right) {
+    const MapSet *a = *(MapSet *const *)left, *b = *(MapSet *const *)right;
+    if (a->refreshed_tick != b->refreshed_tick)
+        return a->refreshed_tick < b->refreshed_tick ? -1 : 1;
+    return (a->first_map > b->first_map) - (a->first_map < b->first_map);
+}
+
+// Those that have waited longest are redrawn.
+static void refresh_distant(Update *update) {
+    size_t count = arrlenu(update->refreshable);
+    int32_t budget = setting(update, SETTING_MAX_DISTANT_UPDATE_PER_FRAME);
+    if (count)
+        qsort(update->refreshable, count, sizeof(MapSet *), compare_turns);
+    for (size_t i = 0; i < count && (budget < 0 || i < (size_t)budget); i++) {
+        MapSet *set = update->refreshable[i];
+        set->refreshed_tick = update->tick;
+        for (uint32_t face = 0; face < set->shape.count; face++)
+            update->lights->list.maps[set->first_map + face].flags |= MAP_REFRESH;
+    }
+    arrfree(update->refreshable);
+}
+
+bool lights_update(Lights *lights, const Scene *scene, const Settings *settings, uint32_t tick, bool reset, Error *error) {
+    Update update = {.lights = lights, .scene = scene, .settings = settings, .tick = tick, .reset = reset};
+    map_list_start_frame(&lights->list);
+    lights->level_count = 0;
+    for (int view = 0; view < MAX_VIEWS; view++) {
+        update.frusta[view] = frustum_of(&scene->cameras[view], camera_rules(settings));
+        arrclear(lights->views[view].suns);
+        arrclear(lights->views[view].locals);
+    }
+    if (scene->lights_changed)
+        follow_scene(lights, scene);
+    for (uint32_t i = 0; i < arrlenu(scene->lights); i++) {
+        if (scene->lights[i].moved)
+            lights->caches[i].moved_tick = tick;
+        (scene->lights[i].type == LIGHT_DIRECTIONAL ? update_sun : update_local)(&update, i);
+    }
+    refresh_distant(&update);
+    if (update.full_maps > MAX_FULL_MAPS || arrlenu(lights->list.maps) > UINT16_MAX)
+        return fail_input(error, "frame %lld: the lights in view need %u full shadow maps, and the limit is %d",
+                          (long long)scene->frame, update.full_maps, MAX_FULL_MAPS);
+    return true;
+}
+
+void lights_free(Lights *lights) {
+    for (size_t i = 0; i < arrlenu(lights->caches); i++)
+        release_light(&lights->caches[i], &lights->list);
+    arrfree(lights->caches);
+    map_list_free(&lights->list);
+    for (int view = 0; view < MAX_VIEWS; view++) {
+        arrfree(lights->views[view].suns);
+        arrfree(lights->views[view].locals);
+    }
+}

@@ -1,0 +1,13 @@
+// What all kinds of Map have in common.
+#pragma once
+
+#include "base/maths.h"
+#include "common/pages.h"
+
+#define SUN_AXIS_UNIT 1073741824.0
+
+// Sets the rows, and MAP_MIRRORED to suit them. MAP_PERSPECTIVE must be set already.
+void map_set_rows(Map *map, Vec3 x, Vec3 y, Vec3 z);
+Vec3 map_sun_axis(const Map *map, int axis);
+// Lets occlusion culling guess from the depths that were drawn for `previous`.
+void map_link_previous(Map *map, const Map *previous);

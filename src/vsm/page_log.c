@@ -1,0 +1,116 @@
+#include "vsm/page_log.h"
+
+#include "base/memory.h"
+
+typedef struct {
+    int32_t mip, x, y;
+} Address;
+
+typedef struct {
+    Address key;
+    uint64_t value;
+} Named;
+
+struct LoggedMap {
+    uint64_t key; // its generation
+    uint64_t seen_frame;
+    ivec2 window;
+    Named *pages; // stb_ds hash map
+};
+
+void map_labels_set(MapLabel **labels, const MapList *list, const Scene *scene) {
+    for (size_t i = 0; i < arrlenu(*labels); i++)
+        free((*labels)[i].light);
+    arrfree(*labels);
+    for (size_t i = 0; list && i < arrlenu(list->maps); i++) {
+        MapOwner owner = list->owners[i];
+        MapLabel label = {copy_text(scene->lights[owner.light].id), owner.part, list->maps[i].sun_level,
+                          list->maps[i].window, owner.generation};
+        arrput(*labels, label);
+    }
+}
+
+static void drop_outside(PageLog *log, LoggedMap *map, bool all) {
+    for (size_t i = hmlenu(map->pages); i-- > 0;) {
+        Named page = map->pages[i];
+        if (!all && (uint32_t)(page.key.x - map->window.x) < MAP_PAGES && (uint32_t)(page.key.y - map->window.y) < MAP_PAGES)
+            continue;
+        arrput(log->dropped, page.value);
+        (void)hmdel(map->pages, page.key);
+    }
+}
+
+static void follow_maps(PageLog *log, const MapLabel *labels) {
+    log->frames++;
+    for (size_t i = 0; i < arrlenu(labels); i++) {
+        if (hmgeti(log->maps, labels[i].generation) < 0)
+            hmputs(log->maps, ((LoggedMap){.key = labels[i].generation}));
+        LoggedMap *map = hmgetp(log->maps, labels[i].generation);
+        bool panned = map->window.x != labels[i].window.x || map->window.y != labels[i].window.y;
+        map->window = labels[i].window;
+        map->seen_frame = log->frames;
+        if (panned)
+            drop_outside(log, map, false);
+    }
+    for (size_t i = hmlenu(log->maps); i-- > 0;) {
+        LoggedMap gone = log->maps[i];
+        if (gone.seen_frame == log->frames)
+            continue;
+        drop_outside(log, &gone, true);
+        hmfree(gone.pages);
+        (void)hmdel(log->maps, gone.key);
+    }
+}
+
+static uint64_t id_of(PageLog *log, uint64_t generation, Address address) {
+    LoggedMap *map = hmgetp(log->maps, generation);
+    if (hmgeti(map->pages, address) < 0) {
+        uint64_t id = ++log->last_id;
+        hmput(map->pages, address, id);
+    }
+    return hmget(map->pages, address);
+}
+
+static PageState state_of(const Request *request) {
+    return request->slot == NONE                     ? PAGE_STATE_OVERFLOW
+           : request->flags & REQUEST_NEW            ? PAGE_STATE_NEW
+           : request->flags & REQUEST_REDRAW_STATIC  ? PAGE_STATE_STATIC_INVALIDATED
+           : request->flags & REQUEST_REDRAW_DYNAMIC ? PAGE_STATE_DYNAMIC_INVALIDATED
+                                                     : PAGE_STATE_CACHED;
+}
+
+void page_log_add(PageLog *log, const MapLabel *labels, const Request *requests, size_t count, FrameResult *result) {
+    arrclear(log->dropped);
+    arrsetlen(log->records, count);
+    follow_maps(log, labels);
+    for (size_t i = 0; i < count; i++) {
+        const Request *request = &requests[i];
+        const MapLabel *label = &labels[request->level / MAP_MIPS];
+        Address address = {(int32_t)(request->level % MAP_MIPS), label->window.x + (int32_t)(request->page & 255),
+                           label->window.y + (int32_t)(request->page >> 8)};
+        bool redrawn = request->slot != NONE && request->cause != NONE;
+        log->records[i] = (PageRecord){.id = id_of(log, label->generation, address),
+                                       .light = label->light,
+                                       .part = label->part,
+                                       .level = label->sun_level + address.mip,
+                                       .x = address.x,
+                                       .y = address.y,
+                                       .slot = request->slot,
+                                       .state = state_of(request),
+                                       .cause = redrawn ? (CounterId)request->cause : COUNTER_COUNT,
+                                       .by_coarse = request->flags & REQUEST_COARSE,
+                                       .by_pixels = request->flags & REQUEST_PIXEL};
+    }
+    result->pages = log->records;
+    result->page_count = count;
+    result->dropped_ids = log->dropped;
+    result->dropped_count = arrlenu(log->dropped);
+}
+
+void page_log_free(PageLog *log) {
+    for (size_t i = 0; i < hmlenu(log->maps); i++)
+        hmfree(log->maps[i].pages);
+    hmfree(log->maps);
+    arrfree(log->records);
+    arrfree(log->dropped);
+}

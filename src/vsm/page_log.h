@@ -1,0 +1,31 @@
+// Turns a frame's requests, as read back from the device, into records that name their light and have lasting ids.
+#pragma once
+
+#include "vsm/map_set.h"
+#include "vsm/result.h"
+
+// What a Map was in its frame, which the scene has left by the time the frame's results arrive.
+typedef struct {
+    char *light;
+    uint32_t part;
+    int32_t sun_level; // 0 for a local light
+    ivec2 window;
+    uint64_t generation;
+} MapLabel;
+
+typedef struct LoggedMap LoggedMap;
+
+// Zeroed, it is empty.
+typedef struct {
+    LoggedMap *maps;
+    uint64_t last_id, frames;
+    PageRecord *records;
+    uint64_t *dropped;
+} PageLog;
+
+// Replaces an stb_ds array; with a NULL list, frees it.
+void map_labels_set(MapLabel **labels, const MapList *list, const Scene *scene);
+
+// Takes every frame in order, and fills in the result's pages. They last until the next call, and need `labels`.
+void page_log_add(PageLog *log, const MapLabel *labels, const Request *requests, size_t count, FrameResult *result);
+void page_log_free(PageLog *log);

@@ -1,0 +1,113 @@
+#include "vsm/poses.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "vsm/units.h"
+
+PoseKey pose_key(const Scene *scene, const Instance *instance) {
+    if (!instance->alive || !instance->visible || instance->clip == NO_CLIP)
+        return (PoseKey){0};
+    return (PoseKey){scene->meshes[instance->mesh].serial, instance->clip_start, instance->clip};
+}
+
+uint32_t poses_acquire(Poses *poses, Geometry *geometry, const Scene *scene, const Instance *instance) {
+    PoseKey key = pose_key(scene, instance);
+    if (!key.mesh_serial)
+        return 0;
+    if (hmgeti(poses->table, key) < 0) {
+        const ClusterSet *set = scene->meshes[instance->mesh].clusters;
+        Block block =
+            geometry_take(geometry, SECTION_WORDS(Cluster, set->cluster_count) + SECTION_WORDS(vec3, set->vertex_count));
+        MeshPose pose = {.key = key, .mesh = instance->mesh, .words = block.words};
+        pose.first_cluster = block_place(&block, WORDS_OF(Cluster), set->cluster_count);
+        pose.first_vertex = block_place(&block, WORDS_OF(vec3), set->vertex_count);
+        hmputs(poses->table, pose);
+    }
+    MeshPose *pose = hmgetp(poses->table, key);
+    pose->users++;
+    return pose->first_cluster - geometry->meshes[instance->mesh].first_cluster;
+}
+
+void poses_release(Poses *poses, Geometry *geometry, PoseKey key) {
+    if (!key.mesh_serial)
+        return;
+    MeshPose *pose = hmgetp(poses->table, key);
+    if (--pose->users)
+        return;
+    ranges_give_back(&geometry->space, pose->words);
+    (void)hmdel(poses->table, key);
+}
+
+// Where each pose's data starts in the frame's arrays.
+typedef struct {
+    uint32_t job, joint, weight;
+} Offsets;
+
+typedef struct {
+    const Poses *poses;
+    const Geometry *geometry;
+    const Scene *scene;
+    const Offsets *offsets;
+    PoseJob *jobs;
+    vec4 *joints;
+    float *weights;
+} Posing;
+
+static void write_joint(vec4 *rows, const Affine *joint) {
+    const Vec3 *axis = joint->axis;
+    Vec3 x = {axis[0].x, axis[1].x, axis[2].x}, y = {axis[0].y, axis[1].y, axis[2].y};
+    Vec3 z = {axis[0].z, axis[1].z, axis[2].z};
+    rows[0] = device_row(x), rows[0].w = device_float(joint->origin.x);
+    rows[1] = device_row(y), rows[1].w = device_float(joint->origin.y);
+    rows[2] = device_row(z), rows[2].w = device_float(joint->origin.z);
+}
+
+static void plan_pose(void *context, size_t index) {
+    const Posing *posing = context;
+    const MeshPose *pose = &posing->poses->table[index];
+    const SceneMesh *source = &posing->scene->meshes[pose->mesh];
+    const StoredMesh *stored = &posing->geometry->meshes[pose->mesh];
+    const Rig *rig = source->mesh->rig;
+    Offsets at = posing->offsets[index];
+
+    Affine *joints = NEW_ARRAY(Affine, rig->joint_count);
+    rig_pose(rig, (uint32_t)pose->key.clip, posing->scene->time - pose->key.start, joints, posing->weights + at.weight);
+    for (uint32_t i = 0; i < rig->joint_count; i++)
+        write_joint(posing->joints + (size_t)3 * (at.joint + i), &joints[i]);
+    free(joints);
+    for (uint32_t i = 0; i < source->clusters->cluster_count; i++) {
+        uint32_t vertex = source->clusters->clusters[i].first_vertex;
+        posing->jobs[at.job + i] = (PoseJob){.cluster = stored->first_cluster + i,
+                                             .posed_cluster = pose->first_cluster + i,
+                                             .first_posed_vertex = pose->first_vertex + vertex,
+                                             .first_rig_vertex = stored->first_rig_vertex + vertex,
+                                             .first_joint = at.joint,
+                                             .first_morph_weight = at.weight};
+    }
+}
+
+void poses_plan(const Poses *poses, const Geometry *geometry, const Scene *scene, GpuBatch *batch, World *world) {
+    size_t count = hmlenu(poses->table);
+    if (!count)
+        return;
+    Offsets *offsets = NEW_ARRAY(Offsets, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        const SceneMesh *source = &scene->meshes[poses->table[i].mesh];
+        offsets[i + 1] = (Offsets){offsets[i].job + source->clusters->cluster_count,
+                                   offsets[i].joint + source->mesh->rig->joint_count,
+                                   offsets[i].weight + source->mesh->rig->morph_target_count};
+    }
+    GpuUpload jobs = gpu_batch_upload(batch, offsets[count].job * sizeof(PoseJob));
+    GpuUpload joints = gpu_batch_upload(batch, (size_t)offsets[count].joint * 3 * sizeof(vec4));
+    GpuUpload weights = gpu_batch_upload(batch, offsets[count].weight * sizeof(float));
+    parallel_for(count, plan_pose, &(Posing){poses, geometry, scene, offsets, jobs.host, joints.host, weights.host});
+    world->pose_jobs = jobs.place.address;
+    world->joints = joints.place.address;
+    world->morph_weights = weights.place.address;
+    world->pose_job_count = offsets[count].job;
+    free(offsets);
+}
+
+void poses_free(Poses *poses) {
+    hmfree(poses->table);
+}

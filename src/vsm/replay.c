@@ -1,0 +1,93 @@
+#include "vsm/replay.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/memory.h"
+
+static bool apply_trace_settings(const Playback *playback, SettingLayers *layers, Settings *settings, Error *error) {
+    size_t count;
+    const TraceSetting *given = playback_settings(playback, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!setting_layers_assign(layers, LAYER_TRACE, given[i].name, given[i].value, given[i].source, error))
+            return false;
+    return setting_layers_resolve(layers, settings, error) || (count && fail_within(error, "%s", given[count - 1].source));
+}
+
+Replay *replay_open(Gpu *gpu, const ReplayPlan *plan, Error *error) {
+    double start = clock_seconds();
+    Replay *replay = NEW(Replay);
+    replay->frame_limit = plan->frame_limit;
+    replay->playback = playback_open(&plan->playback, error);
+    Settings *settings = NEW_ARRAY(Settings, plan->configuration_count);
+    bool ok = replay->playback;
+    for (size_t i = 0; ok && i < plan->configuration_count; i++) {
+        arrput(replay->layers, setting_layers_copy(&plan->configurations[i]));
+        ok = apply_trace_settings(replay->playback, &replay->layers[i], &settings[i], error);
+    }
+    if (ok)
+        replay->pipeline = pipeline_create(gpu, settings, plan->configuration_count, plan->frames, plan->observer);
+    free(settings);
+    replay->load_seconds = clock_seconds() - start;
+    if (ok && gpu_ok(gpu, error))
+        return replay;
+    replay_close(replay);
+    return NULL;
+}
+
+void replay_close(Replay *replay) {
+    if (!replay)
+        return;
+    pipeline_free(replay->pipeline);
+    if (replay->playback)
+        playback_close(replay->playback);
+    for (size_t i = 0; i < arrlenu(replay->layers); i++)
+        setting_layers_free(&replay->layers[i]);
+    arrfree(replay->layers);
+    free(replay);
+}
+
+static bool follow_settings(Replay *replay, Error *error) {
+    size_t count;
+    playback_settings(replay->playback, &count);
+    for (size_t i = 0; count && i < arrlenu(replay->layers); i++) {
+        Settings settings;
+        if (!apply_trace_settings(replay->playback, &replay->layers[i], &settings, error))
+            return false;
+        cache_change_settings(replay->pipeline->caches[i], &settings);
+    }
+    for (size_t i = 1; i < arrlenu(replay->layers); i++)
+        if (!camera_rules_equal(camera_rules(replay_settings(replay, 0)), camera_rules(replay_settings(replay, i))))
+            return fail_input(error, "configurations that differ in the camera pass cannot share a replay");
+    return true;
+}
+
+bool replay_step(Replay *replay, Error *error) {
+    double start = clock_seconds();
+    Pipeline *pipeline = replay->pipeline;
+    replay->interrupted = interrupt_requested();
+    bool stop = replay->interrupted || pipeline->submitted == replay->frame_limit;
+    Step step = stop ? STEP_END : playback_next(replay->playback, error);
+    if (step == STEP_END) {
+        replay->ended = true;
+        return pipeline_drain(pipeline, error);
+    }
+    if (step == STEP_FAILED || !follow_settings(replay, error)) {
+        pipeline_drain(pipeline, &(Error){0});
+        return false;
+    }
+    bool first = pipeline->submitted == 0;
+    bool ok = pipeline_submit(pipeline, playback_scene(replay->playback), error);
+    if (first)
+        replay->load_seconds += clock_seconds() - start;
+    return ok;
+}
+
+const Settings *replay_settings(const Replay *replay, size_t configuration) {
+    return &replay->pipeline->caches[configuration]->settings;
+}
+
+RunEnd replay_end(const Replay *replay, bool succeeded) {
+    return (RunEnd){.outcome = !succeeded ? RUN_FAILED : replay->interrupted ? RUN_INTERRUPTED : RUN_COMPLETE,
+                    .trace_hash = playback_trace_hash(replay->playback),
+                    .geometry_hash = playback_geometry_hash(replay->playback)};
+}

@@ -1,0 +1,38 @@
+// Plays a trace through the pipeline. Every command that replays starts here.
+#pragma once
+
+#include "scene/playback.h"
+#include "settings/layers.h"
+#include "stats/writer.h"
+#include "vsm/pipeline.h"
+
+typedef struct {
+    PlaybackOptions playback;
+    uint64_t frame_limit;
+    const SettingLayers *configurations; // copied; the trace's own settings are added to each
+    size_t configuration_count;
+    FrameOptions frames;
+    Observer observer;
+} ReplayPlan;
+
+typedef struct {
+    Playback *playback;
+    Pipeline *pipeline;
+    SettingLayers *layers; // stb_ds array
+    uint64_t frame_limit;
+    double load_seconds; // until the first frame's meshes were on the device
+    bool ended, interrupted;
+} Replay;
+
+// Reads the trace's header. `gpu` must outlive the replay.
+Replay *replay_open(Gpu *gpu, const ReplayPlan *plan, Error *error);
+void replay_close(Replay *replay);
+
+// Submits the next frame. At the trace's end, the frame limit or an interrupt, it delivers the rest and sets `ended`.
+// When the trace has a fault, the frames before it are still delivered.
+bool replay_step(Replay *replay, Error *error);
+
+// As of the last frame submitted, or before the first the header's.
+const Settings *replay_settings(const Replay *replay, size_t configuration);
+// For stats_writer_close().
+RunEnd replay_end(const Replay *replay, bool succeeded);
