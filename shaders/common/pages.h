@@ -24,9 +24,9 @@
 #define MAP_DISTANT 0x20u
 #define MAP_REFRESH 0x40u // a distant light's turn
 #define MAP_RECEIVER_MASK 0x80u
-#define MAP_COARSE 0x100u        // coarse marking asks for pages
+#define MAP_COARSE 0x100u         // coarse marking asks for pages
 #define MAP_COARSE_IS_LAZY 0x200u // coarse-page mode 2
-#define MAP_REPROJECT 0x400u     // last frame's depths are a guide, through `to_previous`
+#define MAP_REPROJECT 0x400u      // last frame's depths are a guide, through `to_previous`
 
 // A clipmap level, a spot light or a cube face; or a grid of camera samples, which is drawn in the same way.
 // View space is x and y in texels of mip 0, and z. Without perspective z is the depth, which grows towards the viewer.
@@ -36,7 +36,7 @@ SHARED_STRUCT(Map) {
     ivec3 cell;   // the viewpoint, except for a sun
     uint flags;
     vec3 offset;
-    float range;   // 0 for no limit
+    float range; // 0 for no limit
     vec3 cm_per_unit;
     uint first_mip;
     ivec3 sun_axes[3]; // in 1/2^30
@@ -49,12 +49,12 @@ SHARED_STRUCT(Map) {
     vec2 size;
     uint storage; // in Target.tables; a camera's first slot
     uint storage_halves;
-    uint new_cause; // the counter that all new pages fall under, or NONE
-    uint name;      // a hash of its light, view and face
-    ivec2 coarse_page; // the first of a sun's 2x2
-    uint surfaces;     // a camera draws the surfaces whose bit is set
-    float lod_scale;   // allowed errors in a texel
-    vec4 lens;         // a camera's focal lengths and axis, in samples
+    uint new_cause;      // the counter that all new pages fall under, or NONE
+    uint name;           // a hash of its light, view and face
+    ivec2 coarse_page;   // the first of a sun's 2x2
+    uint surfaces;       // a camera draws the surfaces whose bit is set
+    float lod_scale;     // allowed errors in a texel
+    vec4 lens;           // a camera's focal lengths and axis, in samples
     vec4 to_previous[4]; // from (x, y, depth, 1) to the previous frame's, homogeneous
 };
 
@@ -151,7 +151,7 @@ SHARED_STRUCT(PhysicalPage) {
     uint order;     // among that frame's requests
     uint rank;      // lower is evicted sooner
     uint level;
-    uint entry; // its place in Target.tables
+    uint entry;    // its place in Target.tables
     ivec2 address; // world-fixed
     uint pyramid;  // where it set flags, for clearing them
     uint page;     // within the window, as x | y << 8

@@ -8,9 +8,9 @@
 
 // Specialization constant 0.
 #define VARIANT_CAMERA 0x1u
-#define VARIANT_CPU 0x2u     // tuned for a software driver
-#define VARIANT_WIDE 0x4u    // a group for each item, rather than a thread
-#define VARIANT_MERGED 0x8u  // the HZB of both layers
+#define VARIANT_CPU 0x2u      // tuned for a software driver
+#define VARIANT_WIDE 0x4u     // a group for each item, rather than a thread
+#define VARIANT_MERGED 0x8u   // the HZB of both layers
 #define VARIANT_RESOLVE 0x10u // without 64-bit atomics, the camera's second pass: payloads where the depth won
 #define VARIANT_NARROW_ATOMICS 0x20u
 
@@ -109,7 +109,7 @@ SHARED_STRUCT(Receivers) {
 
 // One view's clipmap.
 SHARED_STRUCT(Sun) {
-    vec3 axes[3]; // u, v and the light's direction
+    vec3 axes[3];       // u, v and the light's direction
     float level_factor; // the level is floor(log2(distance * level_factor)), before dynamic biases
     ivec2 camera_cell;  // along u and v
     vec2 camera_offset;

@@ -262,9 +262,9 @@ const GpuSpan *gpu_batch_spans(GpuBatch *batch, size_t *count) {
     Gpu *gpu = batch->gpu;
     uint64_t ticks[MAX_SPANS + 1];
     *count = 0;
-    if (batch->span_count && GPU_CALL(gpu, vkGetQueryPoolResults, gpu->device, batch->timestamps, 0,
-                                      batch->span_count + 1, sizeof ticks, ticks, sizeof *ticks,
-                                      VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT))
+    if (batch->span_count &&
+        GPU_CALL(gpu, vkGetQueryPoolResults, gpu->device, batch->timestamps, 0, batch->span_count + 1, sizeof ticks,
+                 ticks, sizeof *ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT))
         *count = batch->span_count;
     if (*count && !gpu->first_tick)
         gpu->first_tick = ticks[0];

@@ -38,8 +38,9 @@ bool cache_needs_idle(const Cache *cache) {
 }
 
 uint32_t cache_largest_pool(const GpuInfo *device) {
-    uint64_t pages = MIN(device->max_buffer_bytes / (PAGE_TEXELS * sizeof(uint)), device->memory_bytes / canvas_pool_bytes(1));
-    return (uint32_t)MIN(pages, UINT32_MAX);
+    uint64_t pages =
+        MIN(device->max_buffer_bytes / (PAGE_TEXELS * sizeof(uint)), device->memory_bytes / canvas_pool_bytes(1));
+    return (uint32_t)MIN((double)pages, setting_table[SETTING_MAX_PHYSICAL_PAGES].maximum);
 }
 
 // The pages' records only grow, so that the device can count those that a smaller pool drops.
@@ -47,7 +48,8 @@ static bool resize_pool(Cache *cache, Error *error) {
     Gpu *gpu = cache->canvas.gpu;
     uint64_t slots = pool_size(cache);
     if (slots > cache_largest_pool(&gpu->info))
-        return fail_system(error, "a pool of %u pages does not fit on %s; the most that MaxPhysicalPages can be there is %u",
+        return fail_system(error,
+                           "a pool of %u pages does not fit on %s; the most that MaxPhysicalPages can be there is %u",
                            pool_size(cache), gpu->info.name, cache_largest_pool(&gpu->info));
     canvas_resize(&cache->canvas, pool_size(cache));
     gpu_buffer_grow(gpu, &cache->pages, slots * sizeof(PhysicalPage), "the page pool");
@@ -61,7 +63,8 @@ static bool resize_pool(Cache *cache, Error *error) {
 static Paging plan_paging(Cache *cache, GpuBatch *batch, Mirror *mirror, const Rules *rules) {
     const MapList *list = &cache->lights.list;
     arrclear(cache->invalidations);
-    mirror_find_settled(mirror, rules->static_threshold, rules->flags & RULE_DEFORMATION_INVALIDATES, &cache->invalidations);
+    mirror_find_settled(mirror, rules->static_threshold, rules->flags & RULE_DEFORMATION_INVALIDATES,
+                        &cache->invalidations);
     if (arrlenu(mirror->invalidations) && arrlenu(list->cached))
         memcpy(arraddnptr(cache->invalidations, arrlenu(mirror->invalidations)), mirror->invalidations,
                arrlenu(mirror->invalidations) * sizeof(Invalidation));
@@ -96,10 +99,12 @@ static void plan_marking(CacheFrame *frame, GpuBatch *batch, const Cameras *came
 static uint64_t instance_limit(const Cache *cache, const Census *census) {
     double bound = (double)census->non_nanite_casters * cache->lights.level_count *
                    settings_real(&cache->settings, SETTING_NON_NANITE_CULLED_INSTANCE_ALLOCATION_FACTOR);
-    return (uint64_t)MIN(bound, settings_real(&cache->settings, SETTING_NON_NANITE_MAX_CULLED_INSTANCE_ALLOCATION_SIZE));
+    return (uint64_t)MIN(bound,
+                         settings_real(&cache->settings, SETTING_NON_NANITE_MAX_CULLED_INSTANCE_ALLOCATION_SIZE));
 }
 
-bool cache_plan(CacheFrame *frame, GpuBatch *batch, const Scene *scene, Mirror *mirror, const Cameras *cameras, Error *error) {
+bool cache_plan(CacheFrame *frame, GpuBatch *batch, const Scene *scene, Mirror *mirror, const Cameras *cameras,
+                Error *error) {
     Cache *cache = frame->cache;
     const MapList *list = &cache->lights.list;
     uint32_t previous_slot_count = cache->canvas.slot_count;
@@ -121,7 +126,8 @@ bool cache_plan(CacheFrame *frame, GpuBatch *batch, const Scene *scene, Mirror *
 }
 
 void cache_describe(Cache *cache, Uniforms *uniforms) {
-    gpu_buffer_grow(cache->canvas.gpu, &cache->request_keys, cache->canvas.capacities[QUEUE_REQUESTS] * sizeof(uvec4), "requests");
+    gpu_buffer_grow(cache->canvas.gpu, &cache->request_keys, cache->canvas.capacities[QUEUE_REQUESTS] * sizeof(uvec4),
+                    "requests");
     uniforms->target.tables = cache->tables.address;
     uniforms->target.pages = cache->pages.address;
     uniforms->paging.feedback = cache->feedback.address;

@@ -39,7 +39,8 @@ void cache_change_settings(Cache *cache, const Settings *settings);
 
 // Whether cache_plan() replaces buffers that frames in flight use.
 bool cache_needs_idle(const Cache *cache);
-bool cache_plan(CacheFrame *frame, GpuBatch *batch, const Scene *scene, Mirror *mirror, const Cameras *cameras, Error *error);
+bool cache_plan(CacheFrame *frame, GpuBatch *batch, const Scene *scene, Mirror *mirror, const Cameras *cameras,
+                Error *error);
 // Fills in the buffers that outlive a frame.
 void cache_describe(Cache *cache, Uniforms *uniforms);
 

@@ -35,7 +35,8 @@ static double pixels_along(const Camera *camera, CameraRules rules, int axis) {
 }
 
 double camera_pixel_size(const Camera *camera, CameraRules rules) {
-    return (camera->ortho_width > 0 ? camera->ortho_width : 2 * exact_tan(camera->fov / 2)) / pixels_along(camera, rules, 0);
+    return (camera->ortho_width > 0 ? camera->ortho_width : 2 * exact_tan(camera->fov / 2)) /
+           pixels_along(camera, rules, 0);
 }
 
 static Axis axis_of(const Camera *camera, CameraRules rules, int axis) {
@@ -79,7 +80,8 @@ static Receivers grid_receivers(const Camera *camera, CameraRules rules, Axis x,
     bool perspective = camera->ortho_width == 0;
     double near = camera->near * CM_PER_METRE, spread = perspective ? near : 1;
     Vec3 across = vec3_scale(camera->right, spread / x.focal), down = vec3_scale(camera->up, -spread / y.focal);
-    Vec3 corner = vec3_sub(vec3_scale(camera->forward, near), vec3_add(vec3_scale(across, x.axis), vec3_scale(down, y.axis)));
+    Vec3 corner =
+        vec3_sub(vec3_scale(camera->forward, near), vec3_add(vec3_scale(across, x.axis), vec3_scale(down, y.axis)));
     return (Receivers){
         .size = {x.samples, y.samples},
         .behind_slot = NONE,
@@ -89,7 +91,8 @@ static Receivers grid_receivers(const Camera *camera, CameraRules rules, Axis x,
         .across = device_vector(across),
         .down = device_vector(down),
         .ahead = device_vector(vec3_scale(camera->forward, perspective ? 0 : ortho_depth(camera))),
-        .axes = {device_vector(camera->right), device_vector(vec3_scale(camera->up, -1)), device_vector(camera->forward)},
+        .axes = {device_vector(camera->right), device_vector(vec3_scale(camera->up, -1)),
+                 device_vector(camera->forward)},
         .pixel_size = (float)(camera_pixel_size(camera, rules) * (perspective ? near : CM_PER_METRE)),
         .dof_focus = (float)(camera->dof_focus / camera->near),
         .dof_blur = perspective ? (float)(camera->dof_blur * rules.screen_percentage / 100) : 0,

@@ -11,7 +11,8 @@ static ivec3 fixed_axis(Vec3 axis) {
 // In centimetres along the map's axes, as rounded for the device.
 static Vec3 in_light_space(const Map *map, Vec3 position) {
     Vec3 cm = in_cm(position);
-    return (Vec3){vec3_dot(map_sun_axis(map, 0), cm), vec3_dot(map_sun_axis(map, 1), cm), vec3_dot(map_sun_axis(map, 2), cm)};
+    return (Vec3){vec3_dot(map_sun_axis(map, 0), cm), vec3_dot(map_sun_axis(map, 1), cm),
+                  vec3_dot(map_sun_axis(map, 2), cm)};
 }
 
 static double radius_of(int level) {
@@ -67,7 +68,8 @@ Sun clipmap_sun(const Map *maps, uint32_t first_map, const Camera *camera, doubl
     // At bias 0 a texel is one to two pixels.
     double factor = exact_exp2(bias) * camera_pixel_size(camera, camera_rules(settings)) * MAP_SIZE / 4;
     return (Sun){
-        .axes = {device_vector(map_sun_axis(maps, 0)), device_vector(map_sun_axis(maps, 1)), device_vector(map_sun_axis(maps, 2))},
+        .axes = {device_vector(map_sun_axis(maps, 0)), device_vector(map_sun_axis(maps, 1)),
+                 device_vector(map_sun_axis(maps, 2))},
         .level_factor = (float)(camera->ortho_width > 0 ? factor * CM_PER_METRE : MAX(factor, 1)),
         .camera_cell = {(int32_t)floor(eye.x), (int32_t)floor(eye.y)},
         .camera_offset = {device_float(eye.x - floor(eye.x)), device_float(eye.y - floor(eye.y))},

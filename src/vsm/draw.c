@@ -55,10 +55,10 @@ static void scatter_clusters(const Pass *pass, uint32_t late, uint32_t variant) 
 }
 
 static void scatter_queued(const Pass *pass, uint32_t late, uint32_t variant) {
-    pass_each_item(pass,
-                   (Kernel){writes_wide(pass) ? "raster/bin.comp.wide" : "raster/bin.comp", .variant = variant,
-                            .late = late},
-                   QUEUE_LARGE + late * QUEUES_PER_PASS);
+    pass_each_item(
+        pass,
+        (Kernel){writes_wide(pass) ? "raster/bin.comp.wide" : "raster/bin.comp", .variant = variant, .late = late},
+        QUEUE_LARGE + late * QUEUES_PER_PASS);
     if (pass->has_masks)
         pass_each_item(pass,
                        (Kernel){writes_wide(pass) ? "raster/masked.comp.wide" : "raster/masked.comp",

@@ -22,7 +22,8 @@ static void step_caches(const Frame *frame, CacheStep *step) {
 static void update_scene(const Frame *frame) {
     const Pass *pass = &frame->camera;
     pass_each_thread(pass, (Kernel){.shader = "scene/update_instances.comp"}, pass->uniforms.world.update_count);
-    pass_each_group(pass, (Kernel){"scene/pose.comp", .threads = pass_threads(pass, 128)}, pass->uniforms.world.pose_job_count);
+    pass_each_group(pass, (Kernel){"scene/pose.comp", .threads = pass_threads(pass, 128)},
+                    pass->uniforms.world.pose_job_count);
     for (uint32_t i = 0; i < arrlenu(frame->grids); i++)
         pass_grid(pass, (Kernel){"camera/clear.comp", .threads = pass_threads(pass, 256), .index = i},
                   frame->grids[i].pages_in_row, groups_for(frame->grids[i].size.y, PAGE_SIZE));
@@ -31,13 +32,15 @@ static void update_scene(const Frame *frame) {
 static void update_addresses(const CacheFrame *cache) {
     const Pass *pass = &cache->pass;
     const Paging *paging = &pass->uniforms.paging;
-    pass_each_group(pass, (Kernel){"allocate/prepare_tables.comp", .threads = pass_threads(pass, 256)}, paging->table_job_count);
+    pass_each_group(pass, (Kernel){"allocate/prepare_tables.comp", .threads = pass_threads(pass, 256)},
+                    paging->table_job_count);
     pass_each_thread(pass, (Kernel){.shader = "allocate/update_addresses.comp"}, paging->previous_slot_count);
     pass_each_group(pass, (Kernel){"allocate/dynamic_resolution.comp", .threads = 1}, 1);
 }
 
 static void refit_groups(const Pass *pass) {
-    pass_each_group(pass, (Kernel){"scene/refit_groups.comp", .threads = GROUP_INSTANCES}, pass->uniforms.world.stale_group_count);
+    pass_each_group(pass, (Kernel){"scene/refit_groups.comp", .threads = GROUP_INSTANCES},
+                    pass->uniforms.world.stale_group_count);
 }
 
 static void invalidate_instances(const CacheFrame *cache) {
@@ -80,11 +83,13 @@ static void mark_pages(const Frame *frame) {
 }
 
 static void place_levels(const CacheFrame *cache) {
-    pass_each_group(&cache->pass, (Kernel){"allocate/place_levels.comp", .threads = pass_most_threads(&cache->pass)}, 1);
+    pass_each_group(&cache->pass, (Kernel){"allocate/place_levels.comp", .threads = pass_most_threads(&cache->pass)},
+                    1);
 }
 
 static void gather_requests(const CacheFrame *cache) {
-    pass_each_item(&cache->pass, (Kernel){"allocate/gather.comp", .threads = pass_threads(&cache->pass, 256)}, QUEUE_REQUESTED_LEVELS);
+    pass_each_item(&cache->pass, (Kernel){"allocate/gather.comp", .threads = pass_threads(&cache->pass, 256)},
+                   QUEUE_REQUESTED_LEVELS);
 }
 
 static void look_up_requests(const CacheFrame *cache) {
@@ -100,7 +105,8 @@ static void commit_pages(const CacheFrame *cache) {
 }
 
 static void initialize_pages(const CacheFrame *cache) {
-    pass_each_item(&cache->pass, (Kernel){"allocate/initialize_pages.comp", .threads = pass_threads(&cache->pass, 512)}, QUEUE_CLEARS);
+    pass_each_item(&cache->pass, (Kernel){"allocate/initialize_pages.comp", .threads = pass_threads(&cache->pass, 512)},
+                   QUEUE_CLEARS);
 }
 
 static void build_hzb(const CacheFrame *cache) {
@@ -109,7 +115,8 @@ static void build_hzb(const CacheFrame *cache) {
 }
 
 static void merge_and_tally(const CacheFrame *cache) {
-    pass_each_item(&cache->pass, (Kernel){"finish/merge.comp", .threads = pass_threads(&cache->pass, 512)}, QUEUE_FINISHED_PAGES);
+    pass_each_item(&cache->pass, (Kernel){"finish/merge.comp", .threads = pass_threads(&cache->pass, 512)},
+                   QUEUE_FINISHED_PAGES);
     pass_each_item(&cache->pass, (Kernel){.shader = "finish/tally.comp"}, QUEUE_VISITS);
 }
 

@@ -57,7 +57,8 @@ static uint64_t words_needed(const Mesh *mesh, const ClusterSet *set) {
     for (uint32_t i = 0; i < mesh->material_count; i++)
         words += material_mask_words(&mesh->materials[i]);
     if (mesh->rig)
-        words += SECTION_WORDS(RigVertex, set->vertex_count) + SECTION_WORDS(JointWeight, mesh->rig->joint_weight_count) +
+        words += SECTION_WORDS(RigVertex, set->vertex_count) +
+                 SECTION_WORDS(JointWeight, mesh->rig->joint_weight_count) +
                  SECTION_WORDS(MorphDelta, mesh->rig->morph_delta_count);
     return words;
 }

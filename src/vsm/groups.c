@@ -29,7 +29,8 @@ static uint64_t spread_bits(double coordinate) {
 }
 
 static Box world_box(const Scene *scene, const Instance *instance) {
-    return instance->alive ? box_transformed(scene->meshes[instance->mesh].mesh->bounds, &instance->transform) : BOX_EMPTY;
+    return instance->alive ? box_transformed(scene->meshes[instance->mesh].mesh->bounds, &instance->transform)
+                           : BOX_EMPTY;
 }
 
 static double longest_side(Box box) {

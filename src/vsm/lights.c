@@ -74,7 +74,9 @@ static Verdict judge(Update *update, const Kind *kind, const Light *light, MapSe
     bool cache_off = !setting(update, SETTING_CACHE) || setting(update, kind->force_invalidate);
     bool dropped = moved || cache_off || set->was_uncached || update->reset;
     Verdict verdict = {
-        .fate = map_set_reshape(set, &update->lights->list, shape) ? PAGES_NONE : dropped ? PAGES_DROPPED : PAGES_KEPT,
+        .fate = map_set_reshape(set, &update->lights->list, shape) ? PAGES_NONE
+                : dropped                                          ? PAGES_DROPPED
+                                                                   : PAGES_KEPT,
         .flags = MAP_IN_VIEW | flag_if(moved || cache_off, MAP_UNCACHED) |
                  flag_if(setting(update, kind->coarse) == 2, MAP_COARSE_IS_LAZY),
         .new_cause = cache_off                 ? COUNTER_CAUSES_CACHE_OFF
@@ -118,8 +120,9 @@ static void update_clipmap(Update *update, uint32_t index, uint32_t view) {
             fate = PAGES_DROPPED;
         if (fate == PAGES_DROPPED && !update->reset)
             fate = PAGES_DROPPED_AS_GUIDE;
-        map.flags |= flag_if(masked, MAP_RECEIVER_MASK) |
-                     flag_if(setting(update, sun_kind.coarse) && clipmap_is_coarse(level, update->settings), MAP_COARSE);
+        map.flags |=
+            flag_if(masked, MAP_RECEIVER_MASK) |
+            flag_if(setting(update, sun_kind.coarse) && clipmap_is_coarse(level, update->settings), MAP_COARSE);
         finish_map(update, &map, verdict, owner);
         map_set_emit(set, &update->lights->list, i, map, fate, owner);
     }
@@ -223,7 +226,8 @@ static void refresh_distant(Update *update) {
     arrfree(update->refreshable);
 }
 
-bool lights_update(Lights *lights, const Scene *scene, const Settings *settings, uint32_t tick, bool reset, Error *error) {
+bool lights_update(Lights *lights, const Scene *scene, const Settings *settings, uint32_t tick, bool reset,
+                   Error *error) {
     Update update = {.lights = lights, .scene = scene, .settings = settings, .tick = tick, .reset = reset};
     map_list_start_frame(&lights->list);
     lights->level_count = 0;

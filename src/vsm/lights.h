@@ -28,5 +28,6 @@ typedef struct {
 } Lights;
 
 // With `reset` every page is dropped.
-bool lights_update(Lights *lights, const Scene *scene, const Settings *settings, uint32_t tick, bool reset, Error *error);
+bool lights_update(Lights *lights, const Scene *scene, const Settings *settings, uint32_t tick, bool reset,
+                   Error *error);
 void lights_free(Lights *lights);

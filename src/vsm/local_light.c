@@ -74,7 +74,8 @@ Map local_light_map(const Light *light, uint32_t face) {
     return map;
 }
 
-LocalLight local_light_seen(const Light *light, const Map *maps, uint32_t first_map, const Camera *camera, double bias) {
+LocalLight local_light_seen(const Light *light, const Map *maps, uint32_t first_map, const Camera *camera,
+                            double bias) {
     Affine axes = face_axes(light, 0);
     return (LocalLight){
         .position = device_vector(in_cm(vec3_sub(light->position, camera->position))),
@@ -85,7 +86,9 @@ LocalLight local_light_seen(const Light *light, const Map *maps, uint32_t first_
         .focal = maps->rows[0].w,
         .up = device_vector(axes.axis[1]),
         .mip_factor = (float)(maps->rows[0].w * exact_exp2(bias)),
-        .type = light->type == LIGHT_SPOT ? LOCAL_SPOT : light->type == LIGHT_POINT ? LOCAL_POINT : LOCAL_RECT,
+        .type = light->type == LIGHT_SPOT    ? LOCAL_SPOT
+                : light->type == LIGHT_POINT ? LOCAL_POINT
+                                             : LOCAL_RECT,
         .first_map = first_map,
         .storage = maps->storage,
         .storage_halves = maps->storage_halves,

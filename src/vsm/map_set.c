@@ -31,7 +31,8 @@ static uint32_t words_of_map(MapShape shape) {
 // For the map that is about to be appended.
 static void add_jobs(MapList *list, uint32_t kind, uint32_t first, uint32_t count) {
     for (uint32_t done = 0; done < count; done += TABLE_JOB_WORDS)
-        arrput(list->jobs, ((TableJob){kind, first + done, MIN(count - done, TABLE_JOB_WORDS), (uint32_t)arrlenu(list->maps)}));
+        arrput(list->jobs,
+               ((TableJob){kind, first + done, MIN(count - done, TABLE_JOB_WORDS), (uint32_t)arrlenu(list->maps)}));
 }
 
 bool map_set_reshape(MapSet *set, MapList *list, MapShape shape) {

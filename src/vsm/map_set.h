@@ -9,8 +9,8 @@
 
 // Which of a light's maps a frame's Map is.
 typedef struct {
-    uint32_t light; // index in Scene.lights
-    uint32_t part;  // a sun's view, or a cube face
+    uint32_t light;      // index in Scene.lights
+    uint32_t part;       // a sun's view, or a cube face
     uint64_t generation; // unique to the map, and new whenever its pages are dropped
 } MapOwner;
 

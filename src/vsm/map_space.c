@@ -23,13 +23,15 @@ static Vec3 row_of(const Map *map, int row) {
 // The world position, in centimetres, of view space's origin; for a sun, with x and y from the window's corner.
 static Vec3 origin_of(const Map *map) {
     if (!(map->flags & MAP_SUN)) {
-        Vec3 eye = vec3_add((Vec3){map->cell.x, map->cell.y, map->cell.z}, (Vec3){map->offset.x, map->offset.y, map->offset.z});
+        Vec3 eye = vec3_add((Vec3){map->cell.x, map->cell.y, map->cell.z},
+                            (Vec3){map->offset.x, map->offset.y, map->offset.z});
         double back = map->flags & MAP_PERSPECTIVE ? 0 : -1 / ((double)map->rows[2].w * map->rows[2].w);
         return vec3_add(eye, vec3_scale(row_of(map, 2), back));
     }
     double page = ldexp(1, map->sun_level - 4);
     Affine axes = {.axis = {map_sun_axis(map, 0), map_sun_axis(map, 1), map_sun_axis(map, 2)}};
-    return affine_vector(&axes, (Vec3){map->window.x * page, map->window.y * page, map->sun_depth_center + 0.5 / map->rows[2].w});
+    return affine_vector(
+        &axes, (Vec3){map->window.x * page, map->window.y * page, map->sun_depth_center + 0.5 / map->rows[2].w});
 }
 
 // A homogeneous point of `map`'s view space, as (x, y, depth, w) in `previous`'s window.

@@ -156,7 +156,8 @@ static void forget_settled(Mirror *mirror) {
     size_t kept = 0;
     for (size_t i = 0; i < arrlenu(mirror->recent); i++) {
         Tracked *tracked = &mirror->tracked[mirror->recent[i]];
-        tracked->listed_recent = mirror->tick - MAX(tracked->changed_tick, tracked->deformed_tick) <= mirror->recent_frames;
+        tracked->listed_recent =
+            mirror->tick - MAX(tracked->changed_tick, tracked->deformed_tick) <= mirror->recent_frames;
         if (tracked->listed_recent)
             mirror->recent[kept++] = mirror->recent[i];
     }

@@ -30,8 +30,8 @@ typedef struct {
     uint32_t recent_frames;
     // stb_ds arrays.
     Tracked *tracked;
-    uint32_t *recent; // slots that changed within `recent_frames`
-    uint32_t *always; // slots whose invalidation mode is, or was until this frame, `always`
+    uint32_t *recent;            // slots that changed within `recent_frames`
+    uint32_t *always;            // slots whose invalidation mode is, or was until this frame, `always`
     Invalidation *invalidations; // this frame's
 } Mirror;
 

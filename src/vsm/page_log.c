@@ -33,7 +33,8 @@ void map_labels_set(MapLabel **labels, const MapList *list, const Scene *scene) 
 static void drop_outside(PageLog *log, LoggedMap *map, bool all) {
     for (size_t i = hmlenu(map->pages); i-- > 0;) {
         Named page = map->pages[i];
-        if (!all && (uint32_t)(page.key.x - map->window.x) < MAP_PAGES && (uint32_t)(page.key.y - map->window.y) < MAP_PAGES)
+        if (!all && (uint32_t)(page.key.x - map->window.x) < MAP_PAGES &&
+            (uint32_t)(page.key.y - map->window.y) < MAP_PAGES)
             continue;
         arrput(log->dropped, page.value);
         (void)hmdel(map->pages, page.key);

@@ -1,8 +1,8 @@
 // Turns a frame's requests, as read back from the device, into records that name their light and have lasting ids.
 #pragma once
 
+#include "stats/result.h"
 #include "vsm/map_set.h"
-#include "vsm/result.h"
 
 // What a Map was in its frame, which the scene has left by the time the frame's results arrive.
 typedef struct {

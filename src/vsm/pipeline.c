@@ -2,7 +2,8 @@
 
 #include "base/memory.h"
 
-Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count, FrameOptions options, Observer observer) {
+Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count, FrameOptions options,
+                          Observer observer) {
     Pipeline *pipeline = NEW(Pipeline);
     *pipeline = (Pipeline){.gpu = gpu,
                            .options = options,

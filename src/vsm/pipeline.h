@@ -25,7 +25,8 @@ typedef struct {
 } Pipeline;
 
 // All configurations must have equal CameraRules in every frame.
-Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count, FrameOptions options, Observer observer);
+Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count, FrameOptions options,
+                          Observer observer);
 void pipeline_free(Pipeline *pipeline);
 
 // Takes every frame of the scene in turn, and may deliver earlier ones. After a failure only pipeline_free() is safe.

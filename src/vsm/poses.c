@@ -16,8 +16,8 @@ uint32_t poses_acquire(Poses *poses, Geometry *geometry, const Scene *scene, con
         return 0;
     if (hmgeti(poses->table, key) < 0) {
         const ClusterSet *set = scene->meshes[instance->mesh].clusters;
-        Block block =
-            geometry_take(geometry, SECTION_WORDS(Cluster, set->cluster_count) + SECTION_WORDS(vec3, set->vertex_count));
+        Block block = geometry_take(geometry, SECTION_WORDS(Cluster, set->cluster_count) +
+                                                  SECTION_WORDS(vec3, set->vertex_count));
         MeshPose pose = {.key = key, .mesh = instance->mesh, .words = block.words};
         pose.first_cluster = block_place(&block, WORDS_OF(Cluster), set->cluster_count);
         pose.first_vertex = block_place(&block, WORDS_OF(vec3), set->vertex_count);

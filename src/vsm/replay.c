@@ -10,10 +10,11 @@ static bool apply_trace_settings(const Playback *playback, SettingLayers *layers
     for (size_t i = 0; i < count; i++)
         if (!setting_layers_assign(layers, LAYER_TRACE, given[i].name, given[i].value, given[i].source, error))
             return false;
-    return setting_layers_resolve(layers, settings, error) || (count && fail_within(error, "%s", given[count - 1].source));
+    return setting_layers_resolve(layers, settings, error) ||
+           (count && fail_within(error, "%s", given[count - 1].source));
 }
 
-Replay *replay_open(Gpu *gpu, const ReplayPlan *plan, Error *error) {
+Replay *replay_open(const ReplayPlan *plan, Error *error) {
     double start = clock_seconds();
     Replay *replay = NEW(Replay);
     replay->frame_limit = plan->frame_limit;
@@ -24,6 +25,8 @@ Replay *replay_open(Gpu *gpu, const ReplayPlan *plan, Error *error) {
         arrput(replay->layers, setting_layers_copy(&plan->configurations[i]));
         ok = apply_trace_settings(replay->playback, &replay->layers[i], &settings[i], error);
     }
+    Gpu *gpu = ok && !plan->gpu ? (replay->own_gpu = gpu_open(plan->device, error)) : plan->gpu;
+    ok = ok && gpu;
     if (ok)
         replay->pipeline = pipeline_create(gpu, settings, plan->configuration_count, plan->frames, plan->observer);
     free(settings);
@@ -38,6 +41,7 @@ void replay_close(Replay *replay) {
     if (!replay)
         return;
     pipeline_free(replay->pipeline);
+    gpu_close(replay->own_gpu);
     if (replay->playback)
         playback_close(replay->playback);
     for (size_t i = 0; i < arrlenu(replay->layers); i++)
@@ -87,7 +91,9 @@ const Settings *replay_settings(const Replay *replay, size_t configuration) {
 }
 
 RunEnd replay_end(const Replay *replay, bool succeeded) {
-    return (RunEnd){.outcome = !succeeded ? RUN_FAILED : replay->interrupted ? RUN_INTERRUPTED : RUN_COMPLETE,
+    return (RunEnd){.outcome = !succeeded            ? RUN_FAILED
+                               : replay->interrupted ? RUN_INTERRUPTED
+                                                     : RUN_COMPLETE,
                     .trace_hash = playback_trace_hash(replay->playback),
                     .geometry_hash = playback_geometry_hash(replay->playback)};
 }

@@ -8,6 +8,8 @@
 
 typedef struct {
     PlaybackOptions playback;
+    Gpu *gpu;           // must outlive the replay; if NULL, the replay opens its own
+    const char *device; // which one, as for gpu_open()
     uint64_t frame_limit;
     const SettingLayers *configurations; // copied; the trace's own settings are added to each
     size_t configuration_count;
@@ -18,14 +20,15 @@ typedef struct {
 typedef struct {
     Playback *playback;
     Pipeline *pipeline;
+    Gpu *own_gpu;
     SettingLayers *layers; // stb_ds array
     uint64_t frame_limit;
     double load_seconds; // until the first frame's meshes were on the device
     bool ended, interrupted;
 } Replay;
 
-// Reads the trace's header. `gpu` must outlive the replay.
-Replay *replay_open(Gpu *gpu, const ReplayPlan *plan, Error *error);
+// Reads the trace's header.
+Replay *replay_open(const ReplayPlan *plan, Error *error);
 void replay_close(Replay *replay);
 
 // Submits the next frame. At the trace's end, the frame limit or an interrupt, it delivers the rest and sets `ended`.

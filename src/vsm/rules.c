@@ -24,7 +24,8 @@ static const struct {
 };
 
 static uint32_t flags_of(const Settings *settings, bool has_nanite) {
-    uint32_t flags = flag_if(!settings_int(settings, SETTING_NON_NANITE_INCLUDE_IN_COARSE_PAGES), RULE_NON_NANITE_IS_DETAIL);
+    uint32_t flags =
+        flag_if(!settings_int(settings, SETTING_NON_NANITE_INCLUDE_IN_COARSE_PAGES), RULE_NON_NANITE_IS_DETAIL);
     for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
         flags |= flag_if(settings_int(settings, switches[i].setting), switches[i].flags);
     // Only Nanite casters are drawn before the frame's first HZB.
@@ -66,7 +67,8 @@ Rules rules_of(const Settings *settings, bool has_nanite) {
         .local_dilation = real(settings, SETTING_PAGE_DILATION_BORDER_SIZE_LOCAL) * PAGE_SIZE,
         .max_dof_factor = factor_of_bias(settings, SETTING_MAX_DOF_RESOLUTION_BIAS),
         .first_person_factor = factor_of_bias(settings, SETTING_SIM_FIRST_PERSON_LOD_BIAS),
-        .max_bias = load_limit ? (uint32_t)(settings_real(settings, SETTING_DYNAMIC_RES_MAX_RESOLUTION_LOD_BIAS) * 256) : 0,
+        .max_bias =
+            load_limit ? (uint32_t)(settings_real(settings, SETTING_DYNAMIC_RES_MAX_RESOLUTION_LOD_BIAS) * 256) : 0,
         .load_limit = load_limit,
         .raise_rate = fixed(settings, SETTING_SIM_DYNAMIC_RES_RAISE_RATE, 65536),
         .lower_rate = fixed(settings, SETTING_SIM_DYNAMIC_RES_LOWER_RATE, 65536),

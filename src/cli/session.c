@@ -1,0 +1,63 @@
+#include "cli/session.h"
+
+#include "base/interrupt.h"
+
+bool session_prepare(Session *session, const Arguments *arguments, Error *error) {
+    *session = (Session){0};
+    ReplayOptions options;
+    if (!replay_options_parse(arguments, &options, error))
+        return false;
+    session->options = options;
+    session->plan = (ReplayPlan){
+        .playback = {.path = arguments->operands[0], .resolution = {options.resolution[0], options.resolution[1]}},
+        .device = options.device,
+        .frame_limit = options.frame_limit,
+        .configurations = &session->options.layers,
+        .configuration_count = 1,
+        .frames = {.hardware_raster = options.hardware_raster},
+    };
+    return true;
+}
+
+bool session_open(Session *session, Error *error) {
+    session->replay = replay_open(&session->plan, error);
+    interrupt_catch();
+    session->progress = progress_begin("frames");
+    return session->replay;
+}
+
+void session_close(Session *session) {
+    replay_close(session->replay);
+    replay_options_free(&session->options);
+}
+
+bool session_step(Session *session, Error *error) {
+    Replay *replay = session->replay;
+    bool ok = replay_step(replay, error);
+    uint64_t done = replay->pipeline->delivered;
+    double share = playback_progress(replay->playback);
+    if (replay->frame_limit != UINT64_MAX)
+        share = MAX(share, (double)done / (double)MAX(replay->frame_limit, 1));
+    if (ok && !replay->ended)
+        progress_update(&session->progress, done, share);
+    else
+        progress_end(&session->progress);
+    return ok;
+}
+
+bool session_run(Session *session, Error *error) {
+    while (!session->replay->ended)
+        if (!session_step(session, error))
+            return false;
+    return true;
+}
+
+StatsOptions session_stats_options(const Session *session) {
+    const Scene *scene = playback_scene(session->replay->playback);
+    return (StatsOptions){.trace_path = session->plan.playback.path,
+                          .device = session->replay->pipeline->gpu->info.name,
+                          .resolution = {scene->resolution[0], scene->resolution[1]},
+                          .hardware_raster = session->options.hardware_raster,
+                          .settings = replay_settings(session->replay, 0),
+                          .warmup = session->options.warmup};
+}
