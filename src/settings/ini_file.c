@@ -46,6 +46,8 @@ static char *bare_value(char *text) {
         return text_trim(text + 1);
     }
     *strchrnul(text, ';') = '\0';
+    if (strstr(text, " #"))
+        *strstr(text, " #") = '\0';
     return text_trim(text);
 }
 
@@ -118,11 +120,16 @@ bool ini_files_read(IniFiles *files, const char *path, Error *error) {
     LineStatus status = LINE_READ;
     while (status == LINE_READ && (status = line_reader_next(reader, &line, error)) == LINE_READ) {
         place.source = format_text("%s:%" PRIu64, line_reader_name(reader), line.number);
-        if (line.text[0] == '[')
-            read_section(files, line.text, section);
-        else if (line.text[0] != ';')
-            read_assignment(files, line.text, place);
-        if (arrlenu(files->entries) > MAX_ENTRIES || arrlenu(files->profiles) > MAX_ENTRIES) {
+        bool within_limits = true;
+        for (char *rest = line.text; rest && within_limits;) {
+            char *text = text_trim(strsep(&rest, "\r")); // a lone CR ends a line too
+            if (text[0] == '[')
+                read_section(files, text, section);
+            else if (text[0] != ';')
+                read_assignment(files, text, place);
+            within_limits = arrlenu(files->entries) <= MAX_ENTRIES && arrlenu(files->profiles) <= MAX_ENTRIES;
+        }
+        if (!within_limits) {
             error_set(error, STATUS_BAD_INPUT, "%s: more than %d shadow settings or device profiles", place.source,
                       MAX_ENTRIES);
             status = LINE_FAILED;

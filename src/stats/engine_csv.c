@@ -93,7 +93,7 @@ static void list_unused(EngineCsv *table) {
     for (size_t column = 0; column < csv_column_count(table->csv); column++) {
         const char *heading = csv_heading(table->csv, column);
         size_t length = strlen(table->unused);
-        if (!is_used(table, column) && *heading && strcmp(heading, "mark") != 0)
+        if (!is_used(table, column) && *heading && strcasecmp(heading, "mark") != 0)
             snprintf(table->unused + length, sizeof table->unused - length, "%s%s", length ? ", " : "", heading);
     }
 }

@@ -1,4 +1,4 @@
-// The text of a frame record. Runs reach millions of frames, so both directions work from prepared pieces.
+// The text of a frame record. Runs reach millions of frames, so it is put together from prepared pieces.
 #pragma once
 
 #include "stats/counters.h"
@@ -21,13 +21,10 @@ typedef struct {
 
 // The set must have a counter. Start from a zeroed layout.
 void frame_layout_set_counters(FrameLayout *layout, const CounterSet *set);
-void frame_layout_set_mark(FrameLayout *layout, const char *mark);
 void frame_layout_free(FrameLayout *layout);
 
 // With its line end. Valid until the next call.
 const char *frame_line_format(FrameLayout *layout, const FrameStats *frame, size_t *length);
-// False unless the line is spelt as frame_line_format() would spell it, under the layout's current mark.
-bool frame_line_parse(const FrameLayout *layout, const char *line, size_t length, FrameStats *frame);
 
 // Writes at most MAX_VALUE_TEXT bytes without a terminator, and returns their end.
 enum { MAX_VALUE_TEXT = 32 };

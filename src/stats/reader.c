@@ -3,7 +3,7 @@
 #include "base/line_reader.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "stats/frame_line.h"
+#include "stats/frame_template.h"
 #include "stats/writer.h"
 
 #include <inttypes.h>
@@ -17,7 +17,9 @@ struct StatsReader {
     LineReader *lines;
     cJSON *header;
     CounterSet set;
-    FrameLayout layout;
+    FrameTemplate template;
+    FrameSlot *slots; // stb_ds: of the line in hand
+    char *mark;
     FrameStats frame; // the latest
     uint64_t frames;
     bool frame_waits, ended, has_summary, complete, warned;
@@ -64,47 +66,54 @@ static CounterId find_from(CounterId start, const char *group, const char *name)
     return COUNTER_COUNT;
 }
 
-static bool read_counters(StatsReader *reader, const cJSON *record, CounterSet *found, Error *error) {
+static bool read_group(StatsReader *reader, const cJSON *group, CounterSet *found, Error *error) {
     CounterId id = 0;
-    for (const cJSON *group = record->child; group; group = group->next) {
-        for (const cJSON *member = cJSON_IsObject(group) ? group->child : NULL; member; member = member->next) {
-            id = find_from(id, group->string, member->string);
-            if (id != COUNTER_COUNT) {
-                found->has[id] = true;
-                if (!counter_store(&reader->frame, id, cJSON_GetNumberValue(member), error))
-                    return false;
-            } else if (strcmp(group->string, "hash") == 0 && strcmp(member->string, "depth") == 0) {
-                found->depth_hash = true;
-                if (!hash_parse(cJSON_GetStringValue(member), &reader->frame.depth_hash))
-                    return fail_input(error, DEPTH_HASH_NAME " must be a string of up to 16 hex digits");
-            } else if (!reader->warned) {
-                reader->warned = true;
+    for (const cJSON *member = group->child; member; member = member->next) {
+        id = find_from(id, group->string, member->string);
+        if (id != COUNTER_COUNT) {
+            found->has[id] = true;
+            arrput(reader->slots, id);
+            if (!counter_store(&reader->frame, id, cJSON_GetNumberValue(member), error))
+                return false;
+        } else if (strcmp(group->string, "hash") == 0 && strcmp(member->string, "depth") == 0) {
+            found->depth_hash = true;
+            arrput(reader->slots, SLOT_HASH);
+            if (!hash_parse(cJSON_GetStringValue(member), &reader->frame.depth_hash))
+                return fail_input(error, DEPTH_HASH_NAME " must be a string of up to 16 hex digits");
+        } else {
+            if (cJSON_IsNumber(member))
+                arrput(reader->slots, SLOT_UNUSED);
+            if (!reader->warned)
                 warning("%s: counters that this version does not know, such as %s.%s, are ignored",
                         line_reader_name(reader->lines), group->string, member->string);
-            }
+            reader->warned = true;
         }
     }
     return true;
 }
 
-static bool read_frame(StatsReader *reader, const cJSON *record, Error *error) {
-    double number = number_member(record, "frame");
-    if (!(fabs(number) <= MAX_FRAME) || number != floor(number))
+static bool read_frame(StatsReader *reader, const cJSON *record, const Line *line, Error *error) {
+    const cJSON *number = cJSON_GetObjectItemCaseSensitive(record, "frame");
+    double frame = cJSON_GetNumberValue(number);
+    if (!(fabs(frame) <= MAX_FRAME) || frame != floor(frame))
         return fail_input(error, "a frame record needs a whole number as `frame`");
     CounterSet found = {0};
-    if (!read_counters(reader, record, &found, error))
-        return false;
-    if (reader->frames == 0) {
-        reader->set = found;
-        frame_layout_set_counters(&reader->layout, &found);
+    arrclear(reader->slots);
+    for (const cJSON *member = record->child; member; member = member->next) {
+        if (cJSON_IsNumber(member))
+            arrput(reader->slots, member == number ? SLOT_FRAME : SLOT_UNUSED);
+        else if (cJSON_IsObject(member) && !read_group(reader, member, &found, error))
+            return false;
     }
-    if (reader->layout.field_count == 0)
+    if (!memchr(found.has, true, sizeof found.has))
         return fail_input(error, "the frame has no counters");
-    if (memcmp(&found, &reader->set, sizeof found) != 0)
+    if (reader->frames > 0 && memcmp(&found, &reader->set, sizeof found) != 0)
         return fail_input(error, "this frame has other counters than the first");
-    frame_layout_set_mark(&reader->layout, text_member(record, "mark"));
-    reader->frame.frame = (int64_t)number;
-    reader->frame.mark = reader->layout.mark;
+    reader->set = found;
+    free(reader->mark);
+    reader->frame.mark = reader->mark = text_member(record, "mark") ? copy_text(text_member(record, "mark")) : NULL;
+    reader->frame.frame = (int64_t)frame;
+    frame_template_learn(&reader->template, line->text, reader->slots, arrlenu(reader->slots));
     return true;
 }
 
@@ -131,7 +140,7 @@ static bool read_record(StatsReader *reader, const Line *line, Error *error) {
     else if (has_text(record, "type", "summary"))
         read_summary(reader, record);
     else if (has_text(record, "type", "frame"))
-        ok = reader->frame_waits = read_frame(reader, record, error);
+        ok = reader->frame_waits = read_frame(reader, record, line, error);
     cJSON_Delete(record);
     return ok;
 }
@@ -140,7 +149,7 @@ static bool read_line(StatsReader *reader, const Line *line, Error *error) {
     if (reader->has_summary)
         return fail_input(error, "a line after the summary: were two files joined?");
     int64_t previous = reader->frame.frame;
-    reader->frame_waits = frame_line_parse(&reader->layout, line->text, line->length, &reader->frame);
+    reader->frame_waits = frame_template_match(&reader->template, line->text, line->length, &reader->frame);
     if (!reader->frame_waits && !read_record(reader, line, error))
         return false;
     if (reader->frame_waits && reader->frames++ > 0 && reader->frame.frame <= previous)
@@ -176,6 +185,8 @@ static bool read_header(StatsReader *reader, Error *error) {
     if (!has_text(reader->header, "format", STATS_FORMAT))
         return fail_input(error, "%s: not a stats file: it must start with a header of format " STATS_FORMAT, name);
     double version = number_member(reader->header, "version");
+    if (isnan(version))
+        return fail_input(error, "%s: the header needs a number as `version`", name);
     return version == STATS_VERSION ||
            fail_input(error, "%s: stats version %g, but this vsmsim reads version %d", name, version, STATS_VERSION);
 }
@@ -195,7 +206,9 @@ void stats_reader_close(StatsReader *reader) {
         return;
     line_reader_close(reader->lines);
     cJSON_Delete(reader->header);
-    frame_layout_free(&reader->layout);
+    frame_template_free(&reader->template);
+    arrfree(reader->slots);
+    free(reader->mark);
     free(reader);
 }
 

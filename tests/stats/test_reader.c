@@ -38,6 +38,8 @@ TEST(every_spelling_gives_the_same_frames) {
     static const char *const filters[] = {"cat",
                                           "zstd",
                                           "jq -acS .",
+                                          "jq -c '{time: 0.5} + .'",
+                                          "jq -c '{depth: \"0123456789abcdef\", list: [1]} + .'",
                                           "sed 's/\":/\": /g'",
                                           "sed 's/$/\\r\\n/; 1s/^/\\xef\\xbb\\xbf/'",
                                           "head -c -1",
