@@ -16,7 +16,7 @@ bool session_prepare(Session *session, const Arguments *arguments, Error *error)
         .configuration_count = 1,
         .frames = {.hardware_raster = options.hardware_raster},
     };
-    return true;
+    return import_for_playback(arguments, &session->plan.playback, error);
 }
 
 bool session_open(Session *session, Error *error) {
