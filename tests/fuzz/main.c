@@ -38,6 +38,7 @@ int confined_file_open(const char *path, Error *error) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    remove("input"); // some file systems flush a file that is truncated and written again
     FILE *file = fopen("input", "wb");
     if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
         abort();
