@@ -21,5 +21,7 @@ FieldReader read_position, read_direction, read_rotation, read_rotator, read_sca
 FieldReader read_size, read_resolution, read_viewport;
 FieldReader read_ids, read_indices, read_positions, read_rotations;
 
+// A string within MAX_TEXT_BYTES.
+bool read_text(Json *json, const char **text, size_t *length);
 // Fails with `unknown WHAT "NAME"`, and the nearest of `known` or else all of them.
 void complain_of_name(Error *error, const char *what, const char *name, const char *const *known);
