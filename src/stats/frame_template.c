@@ -39,8 +39,10 @@ static const char *next_value(const char **position, bool want_hash) {
 }
 
 void frame_template_learn(FrameTemplate *template, const char *line, const FrameSlot *slots, size_t slot_count) {
-    frame_template_free(template);
+    free(template->line);
+    arrclear(template->fields);
     template->line = copy_text(line);
+    template->ending = NULL;
     const char *position = template->line;
     for (size_t i = 0; i < slot_count; i++) {
         const char *fixed = position;
@@ -105,5 +107,4 @@ bool frame_template_match(const FrameTemplate *template, const char *line, size_
 void frame_template_free(FrameTemplate *template) {
     free(template->line);
     arrfree(template->fields);
-    *template = (FrameTemplate){0};
 }

@@ -7,7 +7,8 @@ TEST(the_old_file_stands_until_the_new_one_is_whole) {
     const char *path = scratch_file("one/out", "old");
     OutputFile first;
     OutputFile second;
-    assert_true(output_open(&first, path, &error) && output_open(&second, path, &error));
+    assert_true(output_open(&first, path, &error));
+    assert_true(output_open(&second, path, &error));
     fputs("first", first.stream);
     fputs("second", second.stream);
     assert_true(output_flush(&first, &error));
