@@ -1,5 +1,6 @@
 #include "base/line_reader.h"
 
+#include "base/interrupt.h"
 #include "base/maths.h"
 #include "base/memory.h"
 
@@ -68,9 +69,12 @@ void line_reader_close(LineReader *reader) {
 
 static bool wait_for_bytes(LineReader *reader, Error *error) {
     struct pollfd request = {.fd = reader->file, .events = POLLIN};
-    while (!atomic_load(&reader->cancelled))
+    while (!atomic_load(&reader->cancelled)) {
         if (reader->is_regular || poll(&request, 1, CANCEL_CHECK_MILLISECONDS) > 0)
             return true;
+        if (interrupt_requested())
+            break;
+    }
     return fail_system(error, "reading was cancelled");
 }
 

@@ -68,10 +68,12 @@ static bool follow_settings(Replay *replay, Error *error) {
 bool replay_step(Replay *replay, Error *error) {
     double start = clock_seconds();
     Pipeline *pipeline = replay->pipeline;
-    replay->interrupted = interrupt_requested();
-    bool stop = replay->interrupted || pipeline->submitted == replay->frame_limit;
+    bool stop = interrupt_requested() || pipeline->submitted == replay->frame_limit;
     Step step = stop ? STEP_END : playback_next(replay->playback, error);
-    if (step == STEP_END) {
+    // Asked after reading: Ctrl-C also ends the program that feeds a pipe, which is neither the trace's end nor a
+    // fault.
+    replay->interrupted = interrupt_requested();
+    if (step == STEP_END || replay->interrupted) {
         replay->ended = true;
         return pipeline_drain(pipeline, error);
     }

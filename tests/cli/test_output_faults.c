@@ -14,13 +14,13 @@ static int write_long_trace(void **state) {
 }
 
 // Starts a run over an earlier good file of 3 frames, and sends the signal once a frame can be read.
-static Outcome stop_run(const char *input, const char *signal_name) {
+static Outcome stop_run(const char *signal_name) {
     shell_ok("rm -f $SCRATCH/out.zst*");
     stats_file("out.zst", (MadeUpRun){.frames = 3});
-    return shell("cd $SCRATCH; vsmsim run %s --resolution 64x36 -o out.zst & pid=$!;"
+    return shell("cd $SCRATCH; vsmsim run long.jsonl --resolution 64x36 -o out.zst & pid=$!;"
                  "for i in {1..1200}; do vsmsim show out.zst.partial --range 0 &> /dev/null && break; sleep 0.05; done;"
                  "kill -%s $pid; wait $pid",
-                 input, signal_name);
+                 signal_name);
 }
 
 static void assert_earlier_file_and_frames_remain(void) {
@@ -37,7 +37,7 @@ TEST(an_interrupt_gives_a_valid_incomplete_file) {
         int number;
     } signals[] = {{"INT", SIGINT}, {"TERM", SIGTERM}};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        assert_fails(stop_run("long.jsonl", signals[i].name), 128 + signals[i].number, "incomplete");
+        assert_fails(stop_run(signals[i].name), 128 + signals[i].number, "incomplete");
         assert_string_equal(shell_ok("zstdcat $SCRATCH/out.zst | jq -s 'last.frames == length - 2, last.complete'"),
                             "true\nfalse\n");
         assert_false(file_exists(scratch_path("out.zst.partial")));
@@ -56,7 +56,7 @@ TEST(an_interrupt_does_not_wait_for_a_silent_pipe) {
 }
 
 TEST(a_kill_spares_the_earlier_file) {
-    assert_int_equal(stop_run("long.jsonl", "KILL").status, 128 + SIGKILL);
+    assert_int_equal(stop_run("KILL").status, 128 + SIGKILL);
     assert_earlier_file_and_frames_remain();
     assert_contains(shell("zstdcat $SCRATCH/out.zst.partial").out, "{\"type\":\"frame\",\"frame\":0,");
 }
