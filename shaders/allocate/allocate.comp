@@ -13,7 +13,7 @@ layout(buffer_reference, scalar, buffer_reference_align = 4) coherent buffer Sha
     uint at[];
 };
 
-#define LIST(list, index) SharedLists(u.paging.lists).at[(list) * u.target.slot_count + (index)]
+#define LIST(list, index) AS(SharedLists, u.paging.lists).at[(list) * u.target.slot_count + (index)]
 
 // The w of a page's key is 1 for a retained page; otherwise x tells an empty page from a requested one.
 #define KEY_EMPTY uvec4(0u)

@@ -26,7 +26,7 @@ void main() {
             uint shift = uint(findLSB(left));
             uint index = i * 16u + shift / 2u;
             ivec2 page = ivec2(index & ((MAP_PAGES >> mip) - 1u), index >> (7u - mip));
-            QuadArray(u.target.queue_items[QUEUE_REQUESTS]).at[2u * next++] =
+            AS(QuadArray, u.target.queue_items[QUEUE_REQUESTS]).at[2u * next++] =
                 uvec4(level, pack_page(page), (word >> shift) & 3u, NONE);
         }
     }

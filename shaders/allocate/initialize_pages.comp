@@ -7,9 +7,9 @@ void main() {
     uint quads = group_index() < queue_length(QUEUE_CLEARS) ? PAGE_TEXELS / 4u : 0u;
     uint first = (job >> 2) * (PAGE_TEXELS / 4u);
     bool seed = has(job, 1u);
-    QuadArray layer = QuadArray(has(job, LAYER_STATIC << 1) ? u.target.static_layer : u.target.dynamic_layer);
+    QuadArray layer = EITHER(QuadArray, has(job, LAYER_STATIC << 1), u.target.static_layer, u.target.dynamic_layer);
     for (uint i = LANE; i < (seed ? quads : 0u); i += LANES)
-        layer.at[first + i] = QuadArray(u.target.static_layer).at[first + i];
+        layer.at[first + i] = AS(QuadArray, u.target.static_layer).at[first + i];
     for (uint i = LANE; i < (seed ? 0u : quads); i += LANES)
         layer.at[first + i] = uvec4(0u);
 }

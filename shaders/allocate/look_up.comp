@@ -9,8 +9,8 @@ uvec2 take_mask(Request request, Map map, uint table) {
     uint mip = request.level % MAP_MIPS;
     ivec2 page = unpack_page(request.page);
     uint index = masks_of_level(table, mip) / 2u + page.y * (MAP_PAGES >> mip) + page.x;
-    uvec2 mask = PairArray(u.target.tables).at[index];
-    PairArray(u.target.tables).at[index] = uvec2(0u);
+    uvec2 mask = AS(PairArray, u.target.tables).at[index];
+    AS(PairArray, u.target.tables).at[index] = uvec2(0u);
     return has(request.flags, REQUEST_COARSE) ? uvec2(NONE) : mask;
 }
 

@@ -13,7 +13,7 @@ void main() {
         TABLES[job.first + i] = 0u;
     }
     for (uint i = LANE; i < (job.kind == TABLE_JOB_ZERO ? words / 4u : 0u); i += LANES)
-        QuadArray(u.target.tables).at[job.first / 4u + i] = uvec4(0u);
+        AS(QuadArray, u.target.tables).at[job.first / 4u + i] = uvec4(0u);
     for (uint i = LANE; i < (job.kind == TABLE_JOB_PAN ? words : 0u); i += LANES) {
         uint entry = job.first + i - map.storage;
         ivec2 wrapped = ivec2(entry % MAP_PAGES, entry / MAP_PAGES);

@@ -11,7 +11,7 @@ void main() {
     for (uint i = LANE; i < pairs; i += LANES) {
         uvec2 at = corner + uvec2(2u * i % PAGE_SIZE, 2u * i / PAGE_SIZE);
         bool below = at.y >= size.y;
-        QuadArray(u.target.dynamic_layer).at[slot * (PAGE_TEXELS / 2u) + i] =
+        AS(QuadArray, u.target.dynamic_layer).at[slot * (PAGE_TEXELS / 2u) + i] =
             uvec4(0u, flag_if(below || at.x >= size.x, NONE), 0u, flag_if(below || at.x + 1u >= size.x, NONE));
     }
 }

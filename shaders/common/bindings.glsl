@@ -1,5 +1,6 @@
 // What every shader starts with, whatever its stage.
 #extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
 #extension GL_EXT_scalar_block_layout : require
 #extension GL_EXT_control_flow_attributes : require
 #ifdef WIDE_ATOMICS
@@ -24,8 +25,11 @@ layout(push_constant, scalar) uniform ArgumentBlock {
 };
 
 #define CONTROL u.target.control.at[0]
-#define GEOMETRY(Array) Array(u.world.geometry).at
-#define ITEMS(Array, queue) Array(u.target.queue_items[queue]).at
+// SwiftShader crashes on a direct cast from one kind of array to another, and on ?: between arrays.
+#define AS(Array, array) Array(uvec2(array))
+#define EITHER(Array, condition, a, b) Array((condition) ? uvec2(a) : uvec2(b))
+#define GEOMETRY(Array) AS(Array, u.world.geometry).at
+#define ITEMS(Array, queue) AS(Array, u.target.queue_items[queue]).at
 
 bool has(uint flags, uint wanted) {
     return (flags & wanted) != 0u;

@@ -8,7 +8,7 @@ void test_page(Draw draw, Candidate candidate, ivec2 page) {
         candidate.slot = draw.table + page.y * draw.wrap + page.x;
     } else {
         candidate.slot = slot_of_entry(TABLES[entry_index(draw.table, draw.wrap, draw.level % MAP_MIPS, page)]);
-        uvec4 state = candidate.slot == NONE ? uvec4(0u) : QuadArray(u.target.pages).at[candidate.slot * 4u];
+        uvec4 state = candidate.slot == NONE ? uvec4(0u) : AS(QuadArray, u.target.pages).at[candidate.slot * 4u];
         uvec2 seen = state.zw & mask_of(within_page(unpack_rect(candidate.rect), page));
         wanted = has(state.x, draw.flags & WANTS_ANY) && (!has(draw.flags, DRAW_DYNAMIC) || seen != uvec2(0u));
     }

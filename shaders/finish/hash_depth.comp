@@ -12,7 +12,7 @@ void main() {
     uint seed = scramble(scramble(scramble(level) + uint(page.address.x)) + uint(page.address.y));
     uvec2 sum = uvec2(0u);
     for (uint i = LANE; i < PAGE_TEXELS / 4u; i += LANES) {
-        uvec4 depths = QuadArray(u.target.dynamic_layer).at[slot * (PAGE_TEXELS / 4u) + i];
+        uvec4 depths = AS(QuadArray, u.target.dynamic_layer).at[slot * (PAGE_TEXELS / 4u) + i];
         uint hash = scramble(seed + i);
         [[unroll]] for (int n = 0; n < 4; n++) {
             hash = scramble(hash + depths[n]);

@@ -21,8 +21,8 @@ uint farthest_of_row(QuadArray layer, uint quad) {
     uvec4 left = layer.at[quad];
     uvec4 right = layer.at[quad + 1u];
     if (MERGED != 0u) {
-        left = max(left, QuadArray(u.target.dynamic_layer).at[quad]);
-        right = max(right, QuadArray(u.target.dynamic_layer).at[quad + 1u]);
+        left = max(left, AS(QuadArray, u.target.dynamic_layer).at[quad]);
+        right = max(right, AS(QuadArray, u.target.dynamic_layer).at[quad + 1u]);
     }
     return least(min(left, right));
 }
@@ -42,7 +42,7 @@ void main() {
     uint slot = CAMERA ? group_index() : working ? ITEMS(WordArray, arguments.index)[group_index()] : 0u;
     uint flags = CAMERA ? PAGE_UNCACHED_VIEW : PAGES[slot].flags;
     working = working && (CAMERA || needs_build(flags, PAGES[slot].marks));
-    QuadArray layer = QuadArray(has(flags, PAGE_UNCACHED_VIEW) ? u.target.dynamic_layer : u.target.static_layer);
+    QuadArray layer = EITHER(QuadArray, has(flags, PAGE_UNCACHED_VIEW), u.target.dynamic_layer, u.target.static_layer);
     for (uint cell = LANE; cell < (working ? 256u : 0u); cell += LANES) {
         uint first = slot * (PAGE_TEXELS / 4u) + (cell / 16u) * (8u * PAGE_SIZE / 4u) + cell % 16u * 2u;
         uint farthest = NONE;

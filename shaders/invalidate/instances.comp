@@ -20,7 +20,7 @@ void main() {
         return;
     Invalidation change = u.paging.invalidations.at[index];
     bool old = change.before != NONE;
-    InstanceArray states = old ? u.world.before : u.world.instances;
+    InstanceArray states = EITHER(InstanceArray, old, u.world.before, u.world.instances);
     GpuInstance instance = states.at[old ? change.before : change.slot];
     Caster caster = caster_on(map, instance, u.world.tick - uint(old));
     if (!has(instance.flags, INSTANCE_CASTS) || is_empty(caster.footprint.rect) ||

@@ -75,6 +75,6 @@ void main() {
     uint first = ((surface >> 1) * PAGE_TEXELS + uint(corner.y) * PAGE_SIZE + uint(corner.x)) / 4u;
     [[unroll]] for (uint row = 0u; row < ROWS; row++)
         if (depths[row] != uvec4(0u))
-            store_row(QuadArray(layer_of(surface)), first + row * (PAGE_SIZE / 4u), depths[row], payloads[row]);
+            store_row(AS(QuadArray, layer_of(surface)), first + row * (PAGE_SIZE / 4u), depths[row], payloads[row]);
     count_in_pass(COUNTER_WORK_TEXELS, covered);
 }

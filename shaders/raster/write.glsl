@@ -7,7 +7,7 @@ SHARED_ARRAY(WideArray, uint64_t, 8);
 #endif
 
 WordArray layer_of(uint surface) {
-    return !CAMERA && has(surface, LAYER_STATIC) ? u.target.static_layer : u.target.dynamic_layer;
+    return EITHER(WordArray, !CAMERA && has(surface, LAYER_STATIC), u.target.static_layer, u.target.dynamic_layer);
 }
 
 // Among camera samples of equal depth the greatest payload wins, whatever the order.
@@ -16,7 +16,7 @@ void write_sample(uint surface, ivec2 at, float depth, uint payload) {
     uint bits = floatBitsToUint(depth);
     WordArray layer = layer_of(surface);
 #ifdef WIDE_ATOMICS
-    atomicMax(WideArray(layer).at[index], uint64_t(bits) << 32 | uint64_t(payload));
+    atomicMax(AS(WideArray, layer).at[index], uint64_t(bits) << 32 | uint64_t(payload));
 #else
     if (!RESOLVE)
         atomicMax(layer.at[CAMERA ? 2u * index + 1u : index], bits);
