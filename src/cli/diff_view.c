@@ -26,7 +26,7 @@ static void add_change(Table *table, double before, double after) {
     if (percent == 0 || !isfinite(percent))
         table_cell(table, "%s", percent == 0 ? "=" : "from 0");
     else
-        table_cell(table, fabs(percent) < 0.1 ? "%+.1g%%" : "%+.1f%%", percent);
+        table_cell(table, fabs(percent) < 0.1 ? "%+.2g%%" : "%+.1f%%", percent);
 }
 
 static void add_difference(Table *table, const char *name, const Difference *difference) {

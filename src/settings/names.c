@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { SLIP_DISTANCE = 2 }; // a name within so many edits of a real one is a typing slip
@@ -94,8 +95,11 @@ bool setting_name_concerns_us(const char *name) {
         return true;
     if (!text_starts_with(name, "r.") && !text_starts_with(name, "sg."))
         return false;
+    Nearest nearest = {.wanted = name};
+    for (SettingId id = 0; id < SETTING_COUNT; id++) // the lengths alone rule out most, and cheaply
+        if (labs((long)strlen(name) - (long)strlen(setting_table[id].name)) <= SLIP_DISTANCE)
+            nearest_offer(&nearest, setting_table[id].name);
     // Short names have real neighbours: r.ShadowQuality is no slip for sg.ShadowQuality.
-    Nearest nearest = search(name, false);
     return is_slip(nearest) && (nearest.distance == 0 || text_starts_with(nearest.best, SETTING_PREFIX));
 }
 
