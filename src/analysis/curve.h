@@ -23,6 +23,8 @@ typedef struct {
     size_t requested_count;
     const uint64_t *dropped; // freed before this frame's requests; unknown ids are ignored
     size_t dropped_count;
+    const uint64_t *held; // these do not expire in this frame, however old
+    size_t held_count;
 } RequestFrame;
 
 bool request_log_add(RequestLog *log, const RequestFrame *frame, Error *error);

@@ -19,18 +19,19 @@ typedef struct {
 
 typedef struct {
     uint64_t page;
-    RequestNumber latest; // 0 once dropped
-    bool used;
+    RequestNumber latest; // 0 in an unused entry
 } PageEntry;
 
 // Arrays other than `pages` are stb_ds's.
 struct RequestLog {
     LoggedFrame *frames;
     RequestNumber *previous; // by request: the page's last one, unless it has been dropped or has expired since
-    RequestNumber *drops;    // the last request of each dropped page
+    RequestNumber *drops;    // the last request of each page that left a hole
     int64_t max_page_age;
-    size_t oldest_live_frame;
-    PageEntry *pages; // an open hash table: stb_ds's takes longer than all the rest
+    uint8_t *fates;         // by request
+    size_t aged_frames;     // those whose requests are past the age
+    RequestNumber *overdue; // of these, the ones that were held; oldest first
+    PageEntry *pages;       // an open hash table: stb_ds's takes longer than all the rest
     size_t page_count;
     unsigned page_bits;
 };

@@ -63,7 +63,7 @@ void curve_print_text(const CurveResult *result) {
     if (result->load_limit > 0)
         printf(", at a load factor of %g\n", result->load_limit);
     else
-        puts(", as the settings turn dynamic resolution off");
+        puts(", as the load factor is 0");
     if (!sees_drops(result))
         puts(DROPS_NOTE);
 }

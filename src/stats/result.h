@@ -32,5 +32,6 @@ typedef struct {
     // their pages, if they had any, before those requests.
     const PageRecord *pages;
     const uint64_t *dropped_ids;
-    size_t page_count, dropped_count;
+    const uint64_t *held_ids; // of lights out of view, whose pages do not expire in this frame
+    size_t page_count, dropped_count, held_count;
 } FrameResult;

@@ -17,7 +17,7 @@ struct StatsWriter {
 };
 
 char *stats_name_of_trace(const char *trace_path) {
-    static const char *const endings[] = {".zst", ".jsonl", ".ndjson", ".json", ".trace"};
+    static const char *const endings[] = {".zst", ".jsonl", ".ndjson", ".json", ".trace", ".glb", ".gltf"};
     char *name = copy_text(strcmp(trace_path, "-") == 0 ? "stdin" : basename(trace_path));
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (strlen(name) > strlen(endings[i]) && text_ends_with(name, endings[i]))

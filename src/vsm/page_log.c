@@ -24,8 +24,12 @@ void map_labels_set(MapLabel **labels, const MapList *list, const Scene *scene) 
     arrfree(*labels);
     for (size_t i = 0; list && i < arrlenu(list->maps); i++) {
         MapOwner owner = list->owners[i];
-        MapLabel label = {copy_text(scene->lights[owner.light].id), owner.part, list->maps[i].sun_level,
-                          list->maps[i].window, owner.generation};
+        MapLabel label = {copy_text(scene->lights[owner.light].id),
+                          owner.part,
+                          list->maps[i].sun_level,
+                          list->maps[i].window,
+                          owner.generation,
+                          (list->maps[i].flags & MAP_IN_VIEW) != 0};
         arrput(*labels, label);
     }
 }
@@ -52,6 +56,8 @@ static void follow_maps(PageLog *log, const MapLabel *labels) {
         map->seen_frame = log->frames;
         if (panned)
             drop_outside(log, map, false);
+        for (size_t page = 0; !labels[i].in_view && page < hmlenu(map->pages); page++)
+            arrput(log->held, map->pages[page].value);
     }
     for (size_t i = hmlenu(log->maps); i-- > 0;) {
         LoggedMap gone = log->maps[i];
@@ -82,6 +88,7 @@ static PageState state_of(const Request *request) {
 
 void page_log_add(PageLog *log, const MapLabel *labels, const Request *requests, size_t count, FrameResult *result) {
     arrclear(log->dropped);
+    arrclear(log->held);
     arrsetlen(log->records, count);
     follow_maps(log, labels);
     for (size_t i = 0; i < count; i++) {
@@ -106,6 +113,8 @@ void page_log_add(PageLog *log, const MapLabel *labels, const Request *requests,
     result->page_count = count;
     result->dropped_ids = log->dropped;
     result->dropped_count = arrlenu(log->dropped);
+    result->held_ids = log->held;
+    result->held_count = arrlenu(log->held);
 }
 
 void page_log_free(PageLog *log) {
@@ -114,4 +123,5 @@ void page_log_free(PageLog *log) {
     hmfree(log->maps);
     arrfree(log->records);
     arrfree(log->dropped);
+    arrfree(log->held);
 }

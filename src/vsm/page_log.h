@@ -11,6 +11,7 @@ typedef struct {
     int32_t sun_level; // 0 for a local light
     ivec2 window;
     uint64_t generation;
+    bool in_view;
 } MapLabel;
 
 typedef struct LoggedMap LoggedMap;
@@ -20,7 +21,7 @@ typedef struct {
     LoggedMap *maps;
     uint64_t last_id, frames;
     PageRecord *records;
-    uint64_t *dropped;
+    uint64_t *dropped, *held;
 } PageLog;
 
 // Replaces an stb_ds array; with a NULL list, frees it.

@@ -8,8 +8,8 @@ enum { MAX_PAGES = 200, FRAMES = 80, NEVER = 1 << 30 };
 
 typedef struct {
     int64_t number;
-    uint64_t requested[MAX_PAGES], dropped[MAX_PAGES];
-    size_t requested_count, dropped_count;
+    uint64_t requested[MAX_PAGES], dropped[MAX_PAGES], held[MAX_PAGES];
+    size_t requested_count, dropped_count, held_count;
 } Frame;
 
 typedef struct {
@@ -49,6 +49,8 @@ static void fill_stream(Stream *stream, uint64_t seed) {
                 frame->requested[frame->requested_count++] = page;
             if (random_below(&seed, 100) < drop_chance)
                 frame->dropped[frame->dropped_count++] = page;
+            if (page % 3 == 0 && number % 16 > 5)
+                frame->held[frame->held_count++] = page;
         }
     }
 }
@@ -60,16 +62,28 @@ static ptrdiff_t index_in(const uint64_t *pages, size_t count, uint64_t page) {
     return -1;
 }
 
+// Whether a page last requested in frame `last` is lost before the requests of frame `now`.
+static bool is_lost_before(const Stream *stream, size_t now, uint64_t page, int64_t last) {
+    const Frame *frame = &stream->frames[now];
+    bool follows_gap = now > 0 && frame->number - 1 > frame[-1].number;
+    return index_in(frame->dropped, frame->dropped_count, page) >= 0 ||
+           (follows_gap && frame->number - 1 - last > stream->max_age);
+}
+
+static bool expires_in(const Stream *stream, size_t now, uint64_t page, int64_t last) {
+    const Frame *frame = &stream->frames[now];
+    return frame->number - last > stream->max_age && index_in(frame->held, frame->held_count, page) < 0;
+}
+
 // When a page requested in frame `now` could hit again.
 static int64_t next_use(const Stream *stream, size_t now, uint64_t page) {
-    for (size_t later = now + 1; later < FRAMES; later++) {
-        const Frame *frame = &stream->frames[later];
-        if (index_in(frame->dropped, frame->dropped_count, page) >= 0 ||
-            frame->number - 1 - stream->frames[now].number > stream->max_age)
-            break;
-        ptrdiff_t index = index_in(frame->requested, frame->requested_count, page);
+    int64_t last = stream->frames[now].number;
+    for (size_t later = now + 1; later < FRAMES && !is_lost_before(stream, later, page, last); later++) {
+        ptrdiff_t index = index_in(stream->frames[later].requested, stream->frames[later].requested_count, page);
         if (index >= 0)
             return (int64_t)later * MAX_PAGES + index;
+        if (expires_in(stream, later, page, last))
+            break;
     }
     return NEVER;
 }
@@ -92,16 +106,17 @@ static void evict(Pool *pool, int64_t frame) {
 static void simulate_frame(Pool *pool, size_t size, const Stream *stream, size_t now, bool optimal) {
     const Frame *frame = &stream->frames[now];
     bool counted = frame->number - stream->frames[0].number >= (int64_t)stream->warmup;
-    for (size_t i = 0; i < frame->dropped_count; i++)
-        release(pool, frame->dropped[i]);
     for (size_t page = 0; page < stream->page_count; page++)
-        if (frame->number - 1 - pool->last_frame[page] > stream->max_age)
+        if (pool->resident[page] && is_lost_before(stream, now, page, pool->last_frame[page]))
             release(pool, page);
     for (size_t i = 0; i < frame->requested_count; i++) {
         uint64_t page = frame->requested[i];
         pool->last_frame[page] = frame->number;
         pool->keep[page] = optimal ? -next_use(stream, now, page) : (int64_t)(now * MAX_PAGES + i);
     }
+    for (size_t page = 0; page < stream->page_count; page++)
+        if (pool->resident[page] && expires_in(stream, now, page, pool->last_frame[page]))
+            release(pool, page);
     for (size_t i = 0; i < frame->requested_count; i++) {
         if (pool->resident[frame->requested[i]])
             continue;
@@ -126,8 +141,8 @@ static Curve curve_of(const Stream *stream, size_t optimal_limit) {
     RequestLog *log = request_log_create(stream->max_age);
     Error error;
     for (const Frame *frame = stream->frames; frame < stream->frames + FRAMES; frame++) {
-        RequestFrame requests = {frame->number, frame->requested, frame->requested_count, frame->dropped,
-                                 frame->dropped_count};
+        RequestFrame requests = {frame->number,        frame->requested, frame->requested_count, frame->dropped,
+                                 frame->dropped_count, frame->held,      frame->held_count};
         assert_true(request_log_add(log, &requests, &error));
     }
     Curve curve = curve_compute(log, (CurveOptions){stream->warmup, optimal_limit});
