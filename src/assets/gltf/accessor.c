@@ -1,6 +1,7 @@
 // Typed views of buffers: interleaved, quantized and sparse.
 #include "assets/gltf/model.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define MAX_ELEMENTS (3 * MAX_MESH_TRIANGLES)
@@ -34,6 +35,7 @@ static double dequantize(const Accessor *accessor, double value, double largest)
 }
 
 double accessor_number(const Accessor *accessor, uint32_t element, uint32_t component) {
+    assert(accessor->data && element < accessor->count);
     const uint8_t *bytes = accessor->data + element * accessor->stride + component * component_size(accessor->type);
     union {
         int16_t i16;

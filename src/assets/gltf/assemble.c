@@ -34,10 +34,7 @@ static uint32_t add_material(Mesh *mesh, Material material) {
 }
 
 // Solid materials that cast alike become one, so that their triangles can share clusters.
-static uint32_t material_slot(Assembly *assembly, uint32_t index) {
-    const Material *material = load_material(assembly->model, assembly->detailed ? index : NONE);
-    if (!material)
-        return NONE;
+static uint32_t material_slot(Assembly *assembly, const Material *material, uint32_t index) {
     if (!material->mask_bits) {
         uint32_t *slot = &assembly->solid_slots[material->two_sided];
         if (*slot == NONE)
@@ -70,10 +67,11 @@ static void add_uvs(Assembly *assembly, const Primitive *primitive, vec2 *uvs) {
 static void add_primitive(Assembly *assembly, const Primitive *primitive, const Binding *binding,
                           const Affine *placement) {
     Mesh *mesh = assembly->mesh;
-    uint32_t material = material_slot(assembly, primitive->material);
-    if (material == NONE)
+    const Material *material = load_material(assembly->model, assembly->detailed ? primitive->material : NONE);
+    uint32_t slot = material ? material_slot(assembly, material, primitive->material) : NONE;
+    if (slot == NONE)
         return;
-    if (mesh->materials[material].mask_bits)
+    if (material->mask_bits)
         add_uvs(assembly, primitive, &mesh->uvs[mesh->vertex_count]);
     if (assembly->rigged)
         rigging_add_vertices(&assembly->rigging, binding, primitive, placement);
@@ -88,7 +86,7 @@ static void add_primitive(Assembly *assembly, const Primitive *primitive, const 
         to[0] = mesh->vertex_count + from[0];
         to[1] = mesh->vertex_count + from[mirrored ? 2 : 1];
         to[2] = mesh->vertex_count + from[mirrored ? 1 : 2];
-        mesh->triangle_materials[mesh->triangle_count++] = material;
+        mesh->triangle_materials[mesh->triangle_count++] = slot;
     }
     mesh->vertex_count += primitive->vertex_count;
 }

@@ -127,6 +127,8 @@ static bool split_glb(Model *model, Span file, Span *text) {
 }
 
 static bool parse_json(Model *model, Span text) {
+    if (!text.data || text.size == 0)
+        return model_fail(model, "it is empty");
     if (text.size > MAX_GLTF_JSON_BYTES)
         return model_fail(model, "%zu bytes of JSON, and the limit is %zu: export it as .glb", text.size,
                           MAX_GLTF_JSON_BYTES);
@@ -140,8 +142,7 @@ static bool parse_json(Model *model, Span text) {
     size_t line = 1;
     for (const char *c = start; c < end; c++)
         line += *c == '\n';
-    return text.size ? model_fail(model, "not a glTF file: the JSON is broken or cut off in line %zu", line)
-                     : model_fail(model, "the file is empty");
+    return model_fail(model, "not a glTF file: the JSON is broken or cut off in line %zu", line);
 }
 
 // Finding a field takes time in proportion to the object's size. What users keep in "extras" is not searched here.

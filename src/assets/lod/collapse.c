@@ -66,11 +66,29 @@ static void add_quadrics(Collapser *collapser, uint32_t triangle) {
     }
 }
 
-static void measure_triangle(Collapser *collapser, size_t triangle) {
+static Box triangle_box(const Collapser *collapser, size_t triangle) {
     Box box = BOX_EMPTY;
-    for (size_t corner = 3 * triangle; corner < 3 * triangle + 3; corner++)
+    for (size_t corner = 3 * triangle; corner < 3 * triangle + 3 && !collapser->dead[triangle]; corner++)
         box = box_with_point(box, collapser->sites[collapser->corner_sites[corner]].position);
-    collapser->boxes[triangle] = box;
+    return box;
+}
+
+const BoxTree *triangle_tree(Collapser *collapser) {
+    if (!collapser->tree.ids) {
+        Box *boxes = NEW_ARRAY(Box, collapser->patch->triangle_count);
+        for (uint32_t i = 0; i < collapser->patch->triangle_count; i++)
+            boxes[i] = triangle_box(collapser, i);
+        collapser->tree = box_tree_create(boxes, collapser->patch->triangle_count);
+        free(boxes);
+    }
+    return &collapser->tree;
+}
+
+// After it has moved or died.
+static void note_change(Collapser *collapser, uint32_t triangle) {
+    collapser->live_count -= collapser->dead[triangle];
+    if (collapser->tree.ids)
+        box_tree_move(&collapser->tree, triangle, triangle_box(collapser, triangle));
 }
 
 static void house_witness(Collapser *collapser, uint32_t witness, uint32_t triangle) {
@@ -87,7 +105,6 @@ Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *p
         .corner_sites = NEW_ARRAY(uint32_t, 3 * count),
         .next_corners = NEW_ARRAY(uint32_t, 3 * count),
         .dead = NEW_ARRAY(bool, count),
-        .boxes = NEW_ARRAY(Box, count),
         .first_witnesses = NEW_ARRAY(uint32_t, count),
         .next_witnesses = NEW_ARRAY(uint32_t, patch->witness_count),
         .new_homes = NEW_ARRAY(uint32_t, patch->witness_count),
@@ -99,7 +116,6 @@ Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *p
         collapser.dead[i] = ids[0] == ids[1] || ids[1] == ids[2] || ids[2] == ids[0];
         collapser.live_count += !collapser.dead[i];
         collapser.first_witnesses[i] = NONE;
-        measure_triangle(&collapser, i);
     }
     for (uint32_t i = 0; i < count; i++)
         if (!collapser.dead[i])
@@ -126,7 +142,7 @@ void collapser_finish(Collapser *collapser) {
     free(collapser->corner_sites);
     free(collapser->next_corners);
     free(collapser->dead);
-    free(collapser->boxes);
+    box_tree_free(&collapser->tree);
     free(collapser->first_witnesses);
     free(collapser->next_witnesses);
     free(collapser->new_homes);
@@ -203,7 +219,7 @@ static void drop_twins(Collapser *collapser, uint32_t site) {
             witness = next;
         }
         collapser->dead[triangle] = true;
-        collapser->live_count--;
+        note_change(collapser, triangle);
     }
 }
 
@@ -218,14 +234,14 @@ void collapse(Collapser *collapser, const Fan *fan, uint32_t target) {
     for (uint32_t i = 0; i < fan->count; i++) {
         uint32_t corner = fan->corners[i];
         if (collapser->dead[corner / 3]) {
-            collapser->live_count--;
+            note_change(collapser, corner / 3);
             continue;
         }
         *corner_vertex(collapser, corner) = vertices[i] == NONE ? to->vertex : vertices[i];
         collapser->corner_sites[corner] = target;
         collapser->next_corners[corner] = to->first_corner;
         to->first_corner = corner;
-        measure_triangle(collapser, corner / 3);
+        note_change(collapser, corner / 3);
     }
     quadric_add(&to->quadric, &collapser->sites[fan->site].quadric);
     collapser->sites[fan->site].first_corner = NONE;

@@ -2,6 +2,7 @@
 // or shared by many triangles, and a piece may vanish. Every cost here is a squared distance.
 #pragma once
 
+#include "assets/lod/box_tree.h"
 #include "assets/lod/distance.h"
 #include "assets/lod/patch.h"
 
@@ -25,7 +26,7 @@ typedef struct {
     uint32_t *corner_sites;
     uint32_t *next_corners; // lists by site, in which dead triangles may linger
     bool *dead;
-    Box *boxes;                                 // of each triangle
+    BoxTree tree;                               // made on first use, which a smooth surface never needs
     uint32_t *first_witnesses, *next_witnesses; // lists by triangle
     uint32_t *new_homes;                        // for each witness, from the last collapse_cost()
     uint32_t site_count, live_count;
@@ -47,6 +48,8 @@ Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *p
 void collapser_finish(Collapser *collapser);
 // False if there are too many.
 bool gather_fan(Collapser *collapser, uint32_t site, Fan *fan);
+// Of the live triangles.
+const BoxTree *triangle_tree(Collapser *collapser);
 // The corner of the same triangle that lies at `site`, or NONE.
 uint32_t corner_at_site(const Collapser *collapser, uint32_t corner, uint32_t site);
 // The mesh's vertex that a corner of the fan takes at `target`, or NONE if it would have to cross a texture seam.

@@ -83,25 +83,37 @@ static void add_target_fan(Trial *trial) {
     trial->widened = true;
 }
 
-// What vanishes may lie close to another piece, as a leaf to the next or a handle to its door.
-static double search_patch(Trial *trial, Vec3 point, double nearest, uint32_t *index) {
-    const Collapser *collapser = trial->collapser;
-    uint32_t found = NONE;
-    for (uint32_t corner = 0; corner < 3 * collapser->patch->triangle_count && nearest > trial->cost; corner += 3) {
-        if (box_distance_squared(&collapser->boxes[corner / 3], point) >= nearest || collapser->dead[corner / 3] ||
-            corner_at_site(collapser, corner, trial->fan->site) != NONE)
-            continue;
+typedef struct {
+    const Trial *trial;
+    Vec3 point;
+    double distance;
+    uint32_t corner; // of the nearest triangle, or NONE
+} Nearest;
+
+static double consider_triangle(void *context, uint32_t triangle) {
+    Nearest *nearest = context;
+    const Collapser *collapser = nearest->trial->collapser;
+    uint32_t corner = 3 * triangle;
+    if (corner_at_site(collapser, corner, nearest->trial->fan->site) == NONE) {
         Facet facet = facet_from(collapser, corner, site_at(collapser, corner, 0)->position);
-        double distance = facet_distance_squared(&facet, point);
-        found = distance < nearest ? corner : found;
-        nearest = MIN(nearest, distance);
+        double distance = facet_distance_squared(&facet, nearest->point);
+        nearest->corner = distance < nearest->distance ? corner : nearest->corner;
+        nearest->distance = MIN(nearest->distance, distance);
     }
-    if (found != NONE) {
+    return nearest->distance > nearest->trial->cost ? nearest->distance : -1;
+}
+
+// What vanishes may lie close to another piece, as a leaf to the next or a handle to its door.
+static double search_patch(Trial *trial, Vec3 point, double within, uint32_t *index) {
+    Collapser *collapser = trial->collapser;
+    Nearest nearest = {trial, point, within, NONE};
+    box_tree_search(triangle_tree(collapser), point, within, consider_triangle, &nearest);
+    if (nearest.corner != NONE) {
         trial->after.count = MIN(trial->after.count, MAX_FACETS - 1);
         *index = trial->after.count;
-        add_facet(&trial->after, collapser, found, site_at(collapser, found, 0)->position);
+        add_facet(&trial->after, collapser, nearest.corner, site_at(collapser, nearest.corner, 0)->position);
     }
-    return nearest;
+    return nearest.distance;
 }
 
 // Whether a point of the full mesh stays within the limit. If so, `*index` is its facet in `after`.

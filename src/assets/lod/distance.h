@@ -42,12 +42,6 @@ static inline double facet_distance_squared(const Facet *f, Vec3 point) {
     return MIN(nearest, to_far);
 }
 
-static inline double box_distance_squared(const Box *box, Vec3 p) {
-    Box both = box_with_point(*box, p);
-    Vec3 gap = vec3_add(vec3_sub(box->min, both.min), vec3_sub(both.max, box->max));
-    return vec3_dot(gap, gap);
-}
-
 // Garland and Heckbert, "Surface Simplification Using Quadric Error Metrics", 1997.
 typedef struct {
     Vec3 squares, products; // of the normal: xx, yy, zz and xy, yz, zx

@@ -5,6 +5,8 @@
 #include "assets/lod/patch.h"
 #include "base/memory.h"
 
+#include <assert.h>
+
 typedef struct {
     uint32_t draft, triangle;
 } Home;
@@ -62,6 +64,7 @@ static void split_material(Splitter *splitter, PlacedBox *boxes, size_t count) {
 static void hand_out_witnesses(const Splitter *splitter, size_t first_draft) {
     const Patch *patch = splitter->patch;
     Draft *drafts = *splitter->drafts;
+    assert(drafts);
     for (uint32_t i = 0; i < patch->witness_count; i++)
         drafts[splitter->homes[patch->witnesses[i].triangle].draft].patch.witness_count++;
     for (size_t i = first_draft; i < arrlenu(drafts); i++) {
