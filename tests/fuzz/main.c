@@ -1,6 +1,7 @@
 // libFuzzer's entry. The program's name, such as fuzz-trace, picks the target, and it works in a folder of its own.
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "fuzz/targets.h"
 
 #include <ctype.h>
@@ -42,6 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     FILE *file = fopen("input", "wb");
     if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
         abort();
+    parallel_set_thread_count(1); // starting threads would take most of the time
     chosen_target()("input");
     return 0;
 }

@@ -4,6 +4,7 @@
 #define ADD(id, mesh, fields) ",{'op':'add','id':'" id "','mesh':'" mesh "'," fields "}"
 #define TRIANGLE(positions, indices) ",{'op':'mesh','id':'tri','positions':" positions ",'indices':" indices "}"
 #define LAMP(fields) ",{'op':'light','id':'lamp','type':'spot'," fields "}"
+#define SUN(direction) ",{'op':'light','id':'sun','type':'directional','direction':" direction "}"
 #define CAMERA(fields) ",{'op':'camera'," fields "}"
 
 // One scene, worked out by hand for each space.
@@ -55,6 +56,24 @@ TEST(one_scene_is_the_same_in_every_space) {
     }
 }
 
+TEST(every_space_gives_the_same_frames) {
+    static const char *const stages[] = {
+        ADD("floor", "box", "'scale':[64,1,32]") SUN("[1,-4,2]") CAMERA("'position':[9,12,20],'look_at':[1,2,3]"),
+        ADD("floor", "box", "'scale':[6400,3200,100]") SUN("[1,2,-4]")
+            CAMERA("'position':[900,2000,1200],'look_at':[100,300,200]"),
+        ADD("floor", "box", "'scale':[64,1,32]") SUN("[-1,-4,2]") CAMERA("'position':[-9,12,20],'look_at':[-1,2,3]"),
+    };
+    const char *frames[COUNT_OF(TRACES)];
+    for (size_t i = 0; i < COUNT_OF(TRACES); i++) {
+        const char *path = quoted_file("space.jsonl", textf("%s" FRAME(0, "%s"), TRACES[i], stages[i] + strlen(",")));
+        frames[i] =
+            shell_ok("vsmsim run %s --resolution 320x180 -o $SCRATCH/stats >&2; sed -n 2p $SCRATCH/stats", path);
+        assert_string_equal(frames[i], frames[0]);
+    }
+    assert_true(number_at(parsed_json(frames[0]), "pages.requested") >
+                number_at(parsed_json(frames[0]), "pages.coarse"));
+}
+
 static const Camera *turned_by(const char *rotator) {
     return &play(textf(IN_SPACE("unreal") FRAME(0, "{'op':'camera','rotator':%s}"), rotator))->cameras[0];
 }
@@ -74,6 +93,7 @@ TEST(a_rotator_pitches_up_yaws_right_and_rolls_clockwise) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_scene_is_the_same_in_every_space),
+        cmocka_unit_test(every_space_gives_the_same_frames),
         cmocka_unit_test(a_rotator_pitches_up_yaws_right_and_rolls_clockwise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -140,6 +140,12 @@ TEST(the_frames_before_a_fault_play) {
     assert_contains(error.message, ":4: ");
 }
 
+TEST(degenerate_content_replays) {
+    const cJSON *summary = vsmsim_json("run tests/trace/degenerate.jsonl -o $SCRATCH/degenerate.stats.jsonl");
+    assert_true(bool_at(summary, "complete") && number_at(summary, "frames") == 7);
+    assert_true(number_at(summary, "total.pages.requested") > number_at(summary, "total.pages.coarse"));
+}
+
 // Pipes the header and what `generator` prints into the program, under caps on memory and processor time.
 static Outcome run_capped(const char *generator, int megabytes) {
     return shell("{ cat %s; %s; } | (ulimit -d %d -t 60; vsmsim info -); exit ${PIPESTATUS[1]}",
@@ -171,7 +177,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bad_event_gets_its_line_and_cause), cmocka_unit_test(a_bad_file_gets_its_line_and_cause),
         cmocka_unit_test(every_cut_of_a_line_is_refused),      cmocka_unit_test(the_frames_before_a_fault_play),
-        cmocka_unit_test(endless_input_is_refused_at_a_limit),
+        cmocka_unit_test(degenerate_content_replays),          cmocka_unit_test(endless_input_is_refused_at_a_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
