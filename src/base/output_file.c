@@ -15,6 +15,7 @@ typedef struct {
 
 static pthread_mutex_t inputs_lock = PTHREAD_MUTEX_INITIALIZER;
 static FileIdentity *inputs;
+static char ***watched_paths;
 
 // Call with the lock held.
 static bool is_listed(const struct stat *status) {
@@ -24,6 +25,20 @@ static bool is_listed(const struct stat *status) {
     return false;
 }
 
+// Likewise.
+static void add_watched(const char *path) {
+    for (size_t i = 0; i < arrlenu(*watched_paths); i++)
+        if (strcmp((*watched_paths)[i], path) == 0)
+            return;
+    arrput(*watched_paths, copy_text(path));
+}
+
+void output_watch_inputs(char ***paths) {
+    pthread_mutex_lock(&inputs_lock);
+    watched_paths = paths;
+    pthread_mutex_unlock(&inputs_lock);
+}
+
 void output_protect(const char *path) {
     struct stat status;
     if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0 || !S_ISREG(status.st_mode))
@@ -31,6 +46,8 @@ void output_protect(const char *path) {
     pthread_mutex_lock(&inputs_lock);
     if (!is_listed(&status))
         arrput(inputs, ((FileIdentity){status.st_dev, status.st_ino}));
+    if (watched_paths)
+        add_watched(path);
     pthread_mutex_unlock(&inputs_lock);
 }
 

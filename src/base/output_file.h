@@ -14,6 +14,8 @@ typedef struct {
 
 // Marks a file as an input of this process: no output may replace it under any of its names. Thread-safe.
 void output_protect(const char *path);
+// Until it is called with NULL, adds each path that is marked to this stb_ds array, once. Release with texts_free().
+void output_watch_inputs(char ***paths);
 
 // "-" is standard output.
 bool output_open(OutputFile *file, const char *path, Error *error);

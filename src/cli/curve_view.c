@@ -4,17 +4,13 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/table.h"
+#include "settings/pool_memory.h"
 
 #include <inttypes.h>
 
 #define DROPS_NOTE \
     "A requests file does not show when pages are dropped: they are taken to keep their slots until they are evicted " \
     "or expire, so LRU's figures can be higher than a replay's."
-
-// A page is 128 x 128 texels of 4 bytes, in a static and a dynamic layer.
-static double mebibytes(uint64_t pages) {
-    return (double)pages / 8;
-}
 
 static bool sees_drops(const CurveResult *result) {
     return result->resolution[0] > 0;
@@ -33,7 +29,7 @@ static void print_points(const CurveResult *result) {
         size_t pool = result->pools[i];
         table_row(&table, pool < curve->peak_requests ? STYLE_BAD : STYLE_PLAIN);
         table_number(&table, (double)pool);
-        table_cell(&table, "%.1f", mebibytes(pool));
+        table_cell(&table, "%.1f", pool_mebibytes((double)pool));
         table_number(&table, (double)curve_at(curve->overflow, pool));
         table_number(&table, (double)curve_at(curve->lru, pool));
         if (result->has_optimal)
@@ -44,7 +40,7 @@ static void print_points(const CurveResult *result) {
 }
 
 static void print_pool(const char *label, uint64_t pages) {
-    printf("%-42s %s pages (%.1f MiB)", label, number_text_grouped((double)pages).text, mebibytes(pages));
+    printf("%-42s %s pages (%.1f MiB)", label, number_text_grouped((double)pages).text, pool_mebibytes((double)pages));
 }
 
 void curve_print_text(const CurveResult *result) {
@@ -73,7 +69,7 @@ void curve_print_csv(const CurveResult *result) {
     puts(result->has_optimal ? "pool,mib,overflow,lru,optimal" : "pool,mib,overflow,lru");
     for (size_t i = 0; i < arrlenu(result->pools); i++) {
         size_t pool = result->pools[i];
-        printf("%zu,%.3f,%" PRIu64 ",%" PRIu64, pool, mebibytes(pool), curve_at(curve->overflow, pool),
+        printf("%zu,%.3f,%" PRIu64 ",%" PRIu64, pool, pool_mebibytes((double)pool), curve_at(curve->overflow, pool),
                curve_at(curve->lru, pool));
         if (result->has_optimal)
             printf(",%" PRIu64, curve_at(curve->optimal, pool));
@@ -90,7 +86,7 @@ static void write_points(const CurveResult *result, JsonWriter *json) {
         size_t pool = result->pools[i];
         json_begin_object(json, NULL);
         json_write_integer(json, "pool", (int64_t)pool);
-        json_write_number(json, "mib", mebibytes(pool));
+        json_write_number(json, "mib", pool_mebibytes((double)pool));
         json_write_integer(json, "overflow", (int64_t)curve_at(curve->overflow, pool));
         json_write_integer(json, "lru", (int64_t)curve_at(curve->lru, pool));
         if (result->has_optimal)
@@ -120,9 +116,9 @@ void curve_print_json(const CurveResult *result) {
     json_write_number(&json, "load_factor", result->load_limit);
     json_write_integer(&json, "peak_frame", curve->peak_frame);
     json_write_integer(&json, "min_pool", (int64_t)curve->peak_requests);
-    json_write_number(&json, "min_pool_mib", mebibytes(curve->peak_requests));
+    json_write_number(&json, "min_pool_mib", pool_mebibytes((double)curve->peak_requests));
     json_write_integer(&json, "min_pool_full_resolution", (int64_t)full_resolution_pool(result));
-    json_write_number(&json, "min_pool_full_resolution_mib", mebibytes(full_resolution_pool(result)));
+    json_write_number(&json, "min_pool_full_resolution_mib", pool_mebibytes((double)full_resolution_pool(result)));
     write_points(result, &json);
     json_end_object(&json);
 }

@@ -34,12 +34,8 @@ void session_close(Session *session) {
 bool session_step(Session *session, Error *error) {
     Replay *replay = session->replay;
     bool ok = replay_step(replay, error);
-    uint64_t done = replay->pipeline->delivered;
-    double share = playback_progress(replay->playback);
-    if (replay->frame_limit != UINT64_MAX)
-        share = MAX(share, (double)done / (double)MAX(replay->frame_limit, 1));
     if (ok && !replay->ended)
-        progress_update(&session->progress, done, share);
+        progress_update(&session->progress, replay->pipeline->delivered, replay_progress(replay));
     else
         progress_end(&session->progress);
     return ok;
@@ -53,11 +49,8 @@ bool session_run(Session *session, Error *error) {
 }
 
 StatsOptions session_stats_options(const Session *session) {
-    const Scene *scene = playback_scene(session->replay->playback);
-    return (StatsOptions){.trace_path = session->plan.playback.path,
-                          .device = session->replay->pipeline->gpu->info.name,
-                          .resolution = {scene->resolution[0], scene->resolution[1]},
-                          .hardware_raster = session->options.hardware_raster,
-                          .settings = replay_settings(session->replay, 0),
-                          .warmup = session->options.warmup};
+    StatsOptions options = replay_stats_options(session->replay, 0);
+    options.trace_path = session->plan.playback.path;
+    options.warmup = session->options.warmup;
+    return options;
 }

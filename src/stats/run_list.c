@@ -56,40 +56,58 @@ static void note_setting(RunList *list, const char *name) {
     arrput(list->settings, name);
 }
 
-static bool add_indexed_run(RunList *list, const char *folder, const cJSON *run, Error *error) {
-    const char *trace = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(run, "trace"));
-    const char *stats = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(run, "stats"));
-    const cJSON *settings = cJSON_GetObjectItemCaseSensitive(run, "settings");
-    if (!trace || !cJSON_IsObject(settings))
+bool indexed_run_parse(const cJSON *entry, IndexedRun *run, Error *error) {
+    const char *stats = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, "stats"));
+    *run = (IndexedRun){.trace = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, "trace")),
+                        .stats = stats,
+                        .settings = cJSON_GetObjectItemCaseSensitive(entry, "settings")};
+    if (!run->trace || !cJSON_IsObject(run->settings))
         return fail_input(error, "each run needs `trace` and `settings`");
-    if (!stats) {
-        warning("a run of %s has no stats file and is left out", trace);
+    if (stats && (stats[0] == '/' || text_starts_with(stats, "../") || strstr(stats, "/../")))
+        return fail_input(error, "%s is not below the folder", stats);
+    return true;
+}
+
+static bool add_indexed_run(RunList *list, const char *folder, const cJSON *entry, Error *error) {
+    IndexedRun run;
+    if (!indexed_run_parse(entry, &run, error))
+        return false;
+    if (!run.stats) {
+        warning("a run of %s has no stats file and is left out", run.trace);
         return true;
     }
-    if (stats[0] == '/' || text_starts_with(stats, "../") || strstr(stats, "/../"))
-        return fail_input(error, "%s is not below the folder", stats);
-    for (const cJSON *setting = settings->child; setting; setting = setting->next) {
+    for (const cJSON *setting = run.settings->child; setting; setting = setting->next) {
         note_setting(list, setting->string);
         if (arrlenu(list->settings) > MAX_VARIED_SETTINGS)
             return fail_input(error, "more than %d varied settings", MAX_VARIED_SETTINGS);
     }
-    arrput(list->runs, ((ListedRun){path_join(folder, stats), copy_text(trace), settings}));
+    arrput(list->runs, ((ListedRun){path_join(folder, run.stats), copy_text(run.trace), run.settings}));
     return true;
 }
 
-static bool read_index(RunList *list, const char *folder, const char *path, Error *error) {
+cJSON *run_index_read(const char *path, Error *error) {
     Bytes bytes;
     if (!file_read(path, MAX_INDEX_BYTES, &bytes, error))
-        return false;
+        return NULL;
     output_protect(path);
-    list->index = cJSON_Parse((const char *)bytes.data);
+    cJSON *index = cJSON_Parse((const char *)bytes.data);
     free(bytes.data);
-    const cJSON *runs = cJSON_GetObjectItemCaseSensitive(list->index, "runs");
-    if (!cJSON_IsArray(runs))
-        return fail_input(error, "%s: not a sweep's index: it has no array `runs`", path);
-    for (const cJSON *run = runs->child; run; run = run->next)
+    if (cJSON_IsArray(cJSON_GetObjectItemCaseSensitive(index, "runs")))
+        return index;
+    error_set(error, STATUS_BAD_INPUT, "%s: not a sweep's index: it has no array `runs`", path);
+    cJSON_Delete(index);
+    return NULL;
+}
+
+static bool read_index(RunList *list, const char *folder, const char *path, Error *error) {
+    list->index = run_index_read(path, error);
+    if (!list->index)
+        return false;
+    for (const cJSON *run = cJSON_GetObjectItemCaseSensitive(list->index, "runs")->child; run; run = run->next)
         if (!add_indexed_run(list, folder, run, error))
             return fail_within(error, "%s", path);
+    if (cJSON_IsFalse(cJSON_GetObjectItemCaseSensitive(list->index, "complete")))
+        warning("%s lists only a part of its sweep", path);
     return true;
 }
 

@@ -24,5 +24,16 @@ bool stats_files_in(const char *folder, char ***names, Error *error);
 bool run_list_read(RunList *list, const char *folder, Error *error);
 void run_list_free(RunList *list);
 
+// An entry of an index's `runs`, into which it points.
+typedef struct {
+    const char *trace;
+    const char *stats; // below the folder; NULL if the run has none
+    const cJSON *settings;
+} IndexedRun;
+
+// A document with an array `runs`, which the caller deletes, or NULL.
+cJSON *run_index_read(const char *path, Error *error);
+bool indexed_run_parse(const cJSON *entry, IndexedRun *run, Error *error);
+
 // A JSON string as it is, another value as JSON, and "" for none. The caller frees it.
 char *setting_value_text(const cJSON *settings, const char *name);

@@ -79,11 +79,17 @@ StatsWriter *stats_writer_open(const StatsOptions *options, Error *error) {
     frame_layout_set_counters(&writer->layout, &writer->set);
     if (!options->path || start_file(writer, options, error))
         return writer;
-    if (writer->lines)
-        line_writer_finish(writer->lines, error);
-    output_discard(&writer->file);
-    free(writer);
+    stats_writer_discard(writer);
     return NULL;
+}
+
+void stats_writer_discard(StatsWriter *writer) {
+    if (writer->lines)
+        line_writer_finish(writer->lines, &(Error){0});
+    output_discard(&writer->file);
+    summary_finish(&writer->builder, &writer->set);
+    frame_layout_free(&writer->layout);
+    free(writer);
 }
 
 bool stats_writer_add(StatsWriter *writer, const FrameStats *frame, Error *error) {

@@ -36,6 +36,8 @@ StatsWriter *stats_writer_open(const StatsOptions *options, Error *error);
 bool stats_writer_add(StatsWriter *writer, const FrameStats *frame, Error *error);
 // Always fills in `summary` and frees the writer. After RUN_FAILED it returns false and leaves `error` as it is.
 bool stats_writer_close(StatsWriter *writer, RunEnd end, Summary *summary, Error *error);
+// Frees the writer, and leaves no file.
+void stats_writer_discard(StatsWriter *writer);
 
 // "city" for "traces/city.trace.jsonl.zst". The caller frees it. The default output is that and STATS_SUFFIX.
 char *stats_name_of_trace(const char *trace_path);

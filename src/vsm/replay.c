@@ -4,7 +4,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 
-static bool apply_trace_settings(const Playback *playback, SettingLayers *layers, Settings *settings, Error *error) {
+bool replay_resolve_settings(const Playback *playback, SettingLayers *layers, Settings *settings, Error *error) {
     size_t count;
     const TraceSetting *given = playback_settings(playback, &count);
     for (size_t i = 0; i < count; i++)
@@ -23,7 +23,7 @@ Replay *replay_open(const ReplayPlan *plan, Error *error) {
     bool ok = replay->playback;
     for (size_t i = 0; ok && i < plan->configuration_count; i++) {
         arrput(replay->layers, setting_layers_copy(&plan->configurations[i]));
-        ok = apply_trace_settings(replay->playback, &replay->layers[i], &settings[i], error);
+        ok = replay_resolve_settings(replay->playback, &replay->layers[i], &settings[i], error);
     }
     Gpu *gpu = ok && !plan->gpu ? (replay->own_gpu = gpu_open(plan->device, error)) : plan->gpu;
     ok = ok && gpu;
@@ -55,7 +55,7 @@ static bool follow_settings(Replay *replay, Error *error) {
     playback_settings(replay->playback, &count);
     for (size_t i = 0; count && i < arrlenu(replay->layers); i++) {
         Settings settings;
-        if (!apply_trace_settings(replay->playback, &replay->layers[i], &settings, error))
+        if (!replay_resolve_settings(replay->playback, &replay->layers[i], &settings, error))
             return false;
         cache_change_settings(replay->pipeline->caches[i], &settings);
     }
@@ -77,7 +77,8 @@ bool replay_step(Replay *replay, Error *error) {
         replay->ended = true;
         return pipeline_drain(pipeline, error);
     }
-    if (step == STEP_FAILED || !follow_settings(replay, error)) {
+    replay->trace_failed = step == STEP_FAILED;
+    if (replay->trace_failed || !follow_settings(replay, error)) {
         pipeline_drain(pipeline, &(Error){0});
         return false;
     }
@@ -90,6 +91,21 @@ bool replay_step(Replay *replay, Error *error) {
 
 const Settings *replay_settings(const Replay *replay, size_t configuration) {
     return &replay->pipeline->caches[configuration]->settings;
+}
+
+double replay_progress(const Replay *replay) {
+    double share = playback_progress(replay->playback);
+    if (replay->frame_limit == UINT64_MAX)
+        return share;
+    return MAX(share, (double)replay->pipeline->delivered / (double)MAX(replay->frame_limit, 1));
+}
+
+StatsOptions replay_stats_options(const Replay *replay, size_t configuration) {
+    const Scene *scene = playback_scene(replay->playback);
+    return (StatsOptions){.device = replay->pipeline->gpu->info.name,
+                          .resolution = {scene->resolution[0], scene->resolution[1]},
+                          .hardware_raster = replay->pipeline->options.hardware_raster,
+                          .settings = replay_settings(replay, configuration)};
 }
 
 RunEnd replay_end(const Replay *replay, bool succeeded) {

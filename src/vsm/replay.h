@@ -25,6 +25,7 @@ typedef struct {
     uint64_t frame_limit;
     double load_seconds; // until the first frame's meshes were on the device
     bool ended, interrupted;
+    bool trace_failed; // the failure is the trace's, and would be the same under any configuration
 } Replay;
 
 // Reads the trace's header.
@@ -35,7 +36,13 @@ void replay_close(Replay *replay);
 // When the trace has a fault, the frames before it are still delivered.
 bool replay_step(Replay *replay, Error *error);
 
+// Adds to `layers` what the trace assigns in its current frame, or before the first in its header.
+bool replay_resolve_settings(const Playback *playback, SettingLayers *layers, Settings *settings, Error *error);
 // As of the last frame submitted, or before the first the header's.
 const Settings *replay_settings(const Replay *replay, size_t configuration);
+// The share of the frames that has been delivered, or a negative number when that is unknown.
+double replay_progress(const Replay *replay);
+// For stats_writer_open(), without the paths, the parts and the warm-up.
+StatsOptions replay_stats_options(const Replay *replay, size_t configuration);
 // For stats_writer_close().
 RunEnd replay_end(const Replay *replay, bool succeeded);

@@ -1,0 +1,88 @@
+#include "cli/batch_session.h"
+
+#include "base/folder.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const Option batch_options[] = {
+    {"device-memory", OPTION_TEXT, "SIZE",
+     .help = "The most device memory for the pools of one replay, such as 8G; default: a share of the device's"},
+    {0},
+};
+
+bool size_option_parse(const Arguments *arguments, const char *name, uint64_t *bytes, Error *error) {
+    static const char units[] = "KMGT";
+    const char *text = argument_text(arguments, name, NULL);
+    if (!text)
+        return true;
+    char *end = NULL;
+    double size = strtod(text, &end);
+    end += strspn(end, " ");
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    size = unit ? ldexp(size, 10 * (int)(unit - units + 1)) : 0;
+    if (!(size >= 1 && size < 0x1p60) || (end[1] && strcasecmp(end + 1, "B") != 0 && strcasecmp(end + 1, "iB") != 0))
+        return fail_input(error, "--%s takes a size with its unit, such as 256M or 1.5G, not '%s'", name, text);
+    *bytes = (uint64_t)size;
+    return true;
+}
+
+// A pipe can be read only once. The copy lasts as long as the process.
+static bool copy_pipe(BatchSession *session, PlaybackOptions *trace, Error *error) {
+    FILE *pipe = strcmp(trace->path, "-") == 0 ? stdin : fopen(trace->path, "rbe");
+    if (!pipe)
+        return fail_input(error, "%s: %s", trace->path, strerror(errno));
+    FILE *copy = tmpfile();
+    char block[64 << 10];
+    for (size_t length; copy && !ferror(copy) && (length = fread(block, 1, sizeof block, pipe));)
+        fwrite(block, 1, length, copy);
+    bool ok = (copy && fflush(copy) == 0 && !ferror(copy) && !ferror(pipe)) ||
+              fail_system(error, "cannot copy %s to a temporary file: %s", trace->path, strerror(errno));
+    if (pipe != stdin)
+        fclose(pipe);
+    if (ok) {
+        arrput(session->copies, format_text("/proc/self/fd/%d", fileno(copy)));
+        trace->lines_path = arrlast(session->copies);
+    }
+    return ok;
+}
+
+static bool add_trace(BatchSession *session, const Arguments *arguments, const char *path, Error *error) {
+    for (size_t i = 0; i < arrlenu(session->traces); i++)
+        if (strcmp(session->traces[i].path, path) == 0)
+            return true;
+    const uint32_t *resolution = session->options.resolution;
+    PlaybackOptions trace = {.path = path, .resolution = {resolution[0], resolution[1]}};
+    struct stat status;
+    bool is_pipe = strcmp(path, "-") == 0 || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
+    bool ok = is_pipe ? copy_pipe(session, &trace, error) : import_for_playback(arguments, &trace, error);
+    arrput(session->traces, trace);
+    return ok;
+}
+
+bool batch_session_prepare(BatchSession *session, const Arguments *arguments, Error *error) {
+    *session = (BatchSession){0};
+    ReplayOptions options;
+    if (!replay_options_parse(arguments, &options, error))
+        return false;
+    session->options = options;
+    session->runner = (Runner){.device = options.device,
+                               .frame_limit = options.frame_limit,
+                               .warmup = options.warmup,
+                               .frames = {.hardware_raster = options.hardware_raster}};
+    bool ok = size_option_parse(arguments, "device-memory", &session->runner.memory_limit, error);
+    for (size_t i = 0; ok && i < arguments->operand_count; i++)
+        ok = add_trace(session, arguments, arguments->operands[i], error);
+    return ok;
+}
+
+void batch_session_close(BatchSession *session) {
+    runner_close(&session->runner);
+    replay_options_free(&session->options);
+    arrfree(session->traces);
+    texts_free(session->copies);
+}

@@ -1,0 +1,22 @@
+// What the commands that replay several traces under several configurations share.
+#pragma once
+
+#include "cli/replay_options.h"
+#include "sweep/runner.h"
+
+// --device-memory.
+extern const Option batch_options[];
+
+typedef struct {
+    ReplayOptions options;
+    PlaybackOptions *traces; // stb_ds: the operands, each once
+    Runner runner;           // a command adds its own parts
+    char **copies;           // stb_ds: the paths of temporary files that hold what came through pipes
+} BatchSession;
+
+// Call batch_session_close() whether or not this succeeds.
+bool batch_session_prepare(BatchSession *session, const Arguments *arguments, Error *error);
+void batch_session_close(BatchSession *session);
+
+// Reads an option such as 256M or 1.5GiB, in powers of 1,024. Leaves `bytes` alone if it was not given.
+bool size_option_parse(const Arguments *arguments, const char *name, uint64_t *bytes, Error *error);

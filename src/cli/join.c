@@ -1,0 +1,41 @@
+#include "base/memory.h"
+#include "cli/command.h"
+#include "cli/sweep_view.h"
+#include "sweep/shards.h"
+
+static bool check_whole(const SweepResults *results, Error *error) {
+    size_t total = results->trace_count * results->configuration_count, missing = total;
+    for (size_t i = 0; i < arrlenu(results->runs); i++)
+        missing -= results->runs[i].stats != NULL;
+    return missing == 0 ||
+           fail_check(error, "%zu of the sweep's %zu runs are missing: a shard has not finished", missing, total);
+}
+
+static bool run_join(const Arguments *arguments, Error *error) {
+    const char *output = argument_text(arguments, "output", arguments->operand_count == 1 ? *arguments->operands : "");
+    if (!*output)
+        return fail_input(error, "joining several folders needs --output DIR");
+    SweepResults results;
+    bool ok = shards_join(arguments->operands, arguments->operand_count, output, &results, error);
+    if (ok)
+        sweep_results_print(&results, arguments->json);
+    ok = ok && sweep_results_check(&results, error) && check_whole(&results, error);
+    sweep_results_free(&results);
+    return ok;
+}
+
+static const Option options[] = {
+    {"output", OPTION_TEXT, "DIR", "The folder for the whole sweep (default: the only one given)", .letter = 'o'},
+    {0},
+};
+
+const Command join_command = {
+    .name = "join",
+    .operands = "DIR...",
+    .min_operands = 1,
+    .max_operands = ANY_NUMBER,
+    .summary = "Put a sweep's shards together, check that no run is missing, and rank the whole",
+    .options = {options},
+    .examples = {"vsmsim join node1/pools node2/pools -o pools", "vsmsim join pools"},
+    .run = run_join,
+};

@@ -1,0 +1,130 @@
+#include "cli/sweep_view.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "settings/names.h"
+#include "settings/pool_memory.h"
+#include "stats/run_list.h"
+#include "sweep/grid.h"
+#include "sweep/ranking.h"
+
+#include <string.h>
+
+// Columns that are shown only where they tell something.
+typedef struct {
+    bool setting_bias, deferred, staleness;
+} Extras;
+
+void add_setting_headings(Table *table, const cJSON *settings) {
+    for (const cJSON *item = settings->child; item; item = item->next)
+        table_cell(table, "%s", setting_name_short(item->string));
+}
+
+void add_setting_cells(Table *table, const cJSON *settings) {
+    for (const cJSON *item = settings->child; item; item = item->next) {
+        bool is_tier = strcmp(item->string, setting_table[SETTING_SHADOW_QUALITY].name) == 0 && item->valueint >= 0 &&
+                       item->valueint < TIER_COUNT;
+        char *value = setting_value_text(settings, item->string);
+        table_cell(table, "%s", is_tier ? tier_names[item->valueint] : value);
+        free(value);
+    }
+}
+
+static Extras extras_of(const Rank *ranks) {
+    Extras extras = {0};
+    for (size_t i = 0; i < arrlenu(ranks); i++) {
+        extras.setting_bias |= ranks[i].score.setting_bias != ranks[0].score.setting_bias;
+        extras.deferred |= ranks[i].score.deferred > 0;
+        extras.staleness |= ranks[i].score.has_staleness;
+    }
+    return extras;
+}
+
+static void add_scores(Table *table, const Score *score, Extras extras, bool as_headings) {
+    const struct {
+        const char *heading;
+        double value;
+        bool hidden;
+    } columns[] = {
+        {"work.cost", score->cost, false},
+        {"worst frame", score->worst_cost, false},
+        {"new", score->new_pages, false},
+        {"churn", score->churn, false},
+        {"overflow", score->overflow, false},
+        {"memory MiB", pool_mebibytes(score->pool), false},
+        {"dynamic bias", score->dynamic_bias, false},
+        {"set bias", score->setting_bias, !extras.setting_bias},
+        {"deferred", score->deferred, !extras.deferred},
+        {"stale pixels", score->stale_pixels, !extras.staleness},
+    };
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        if (!columns[i].hidden && as_headings)
+            table_cell(table, "%s", columns[i].heading);
+        else if (!columns[i].hidden)
+            table_number(table, columns[i].value);
+    }
+}
+
+// Frees the ranks.
+static void print_ranks(Rank *ranks, const char *title) {
+    if (!ranks)
+        return;
+    Extras extras = extras_of(ranks);
+    Table table = {.alignment = "r"};
+    table_headings(&table, "rank");
+    add_setting_headings(&table, ranks[0].settings);
+    add_scores(&table, &ranks[0].score, extras, true);
+    for (size_t i = 0; i < arrlenu(ranks); i++) {
+        const bool *flaw = memchr(ranks[i].flaws, true, FLAW_COUNT);
+        table_row(&table, flaw ? STYLE_DIM : i == 0 ? STYLE_GOOD : STYLE_PLAIN);
+        table_number(&table, (double)i + 1);
+        add_setting_cells(&table, ranks[i].settings);
+        add_scores(&table, &ranks[i].score, extras, false);
+        if (flaw)
+            table_cell(&table, "%s", flaw_names[flaw - ranks[i].flaws]);
+    }
+    print_styled(stdout, STYLE_HEADING, "%s (means per frame)", title);
+    table_print(&table, stdout);
+    putchar('\n');
+    table_free(&table);
+    arrfree(ranks);
+}
+
+static void print_tables(const SweepResults *results) {
+    size_t traces = 0;
+    for (size_t i = 0; i < arrlenu(results->runs); i++) {
+        const SweepRun *run = &results->runs[i];
+        size_t trace = run->number / results->configuration_count;
+        if (i > 0 && run[-1].number / results->configuration_count == trace)
+            continue;
+        Rank *ranks = rank_on_trace(results, trace);
+        traces += ranks != NULL;
+        print_ranks(ranks, run->trace);
+    }
+    if (traces > 1)
+        print_ranks(rank_overall(results), "All traces");
+}
+
+// Neighbours that failed for one reason get one line.
+static void warn_of_failures(const SweepResults *results) {
+    for (size_t i = 0, count; i < arrlenu(results->runs); i += count) {
+        const SweepRun *run = &results->runs[i];
+        for (count = 1; i + count < arrlenu(results->runs); count++)
+            if (!text_equal(run[count].trace, run->trace) || !text_equal(run[count].error.message, run->error.message))
+                break;
+        if (run->error.status == STATUS_OK)
+            continue;
+        char *name = count > 1 ? format_text("%zu configurations", count) : configuration_file_name(run->settings);
+        warning("%s failed under %s: %s", run->trace, name, run->error.message);
+        free(name);
+    }
+}
+
+void sweep_results_print(const SweepResults *results, bool json) {
+    if (json)
+        sweep_results_write(results, &(JsonWriter){.stream = stdout, .indented = true});
+    else
+        print_tables(results);
+    fflush(stdout);
+    warn_of_failures(results);
+}

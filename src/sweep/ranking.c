@@ -1,0 +1,86 @@
+#include "sweep/ranking.h"
+
+#include "base/maths.h"
+#include "base/memory.h"
+
+#include <string.h>
+
+const char *const flaw_names[FLAW_COUNT] = {"overflows", "blurrier", "staler"};
+
+static double bias_of(const Score *score) {
+    return score->dynamic_bias + score->setting_bias;
+}
+
+// Where staleness was not measured, pages that were left waiting stand for it.
+static double staleness_of(const Score *score) {
+    return score->has_staleness ? score->stale_pixels : score->deferred;
+}
+
+// Each flaw is judged among those that have no graver one, since a page that is missing or coarse is less often stale.
+static void mark_worse(Rank *ranks, Flaw flaw, double (*measure)(const Score *)) {
+    double best = INFINITY;
+    for (size_t i = 0; i < arrlenu(ranks); i++)
+        if (!memchr(ranks[i].flaws, true, flaw))
+            best = MIN(best, measure(&ranks[i].score));
+    for (size_t i = 0; i < arrlenu(ranks); i++)
+        ranks[i].flaws[flaw] = measure(&ranks[i].score) > best;
+}
+
+static int order(double a, double b) {
+    return (a > b) - (a < b);
+}
+
+// Among flawed ones the lesser flaw wins, or else the blurriest would be the cheapest again.
+static int compare_ranks(const void *left, const void *right) {
+    const Rank *a = left, *b = right;
+    const int orders[] = {
+        order(a->score.overflow, b->score.overflow),
+        order(bias_of(&a->score), bias_of(&b->score)),
+        order(a->flaws[FLAW_STALER], b->flaws[FLAW_STALER]),
+        order(a->score.cost, b->score.cost),
+        order(a->score.pool, b->score.pool),
+    };
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return order((double)a->configuration, (double)b->configuration);
+}
+
+static Rank *rank_runs(const SweepResults *results, size_t first, size_t end) {
+    size_t count = results->configuration_count, traces = 0;
+    Rank *all = NEW_ARRAY(Rank, count), *ranks = NULL;
+    for (size_t i = 0; i < arrlenu(results->runs); i++) {
+        const SweepRun *run = &results->runs[i];
+        if (!run->stats || run->number < first || run->number >= end)
+            continue;
+        Rank *rank = &all[run->number % count];
+        rank->configuration = run->number % count;
+        rank->settings = run->settings;
+        score_add(&rank->score, &run->summary, run->setting_bias);
+        rank->flaws[FLAW_OVERFLOW] = rank->score.overflow > 0;
+    }
+    for (size_t i = 0, trace = SIZE_MAX; i < arrlenu(results->runs); i++) {
+        const SweepRun *run = &results->runs[i];
+        if (run->stats && run->number >= first && run->number < end && run->number / count != trace) {
+            trace = run->number / count;
+            traces++;
+        }
+    }
+    for (size_t i = 0; traces && i < count; i++)
+        if (all[i].score.traces == traces)
+            arrput(ranks, all[i]);
+    free(all);
+    mark_worse(ranks, FLAW_BLURRIER, bias_of);
+    mark_worse(ranks, FLAW_STALER, staleness_of);
+    if (ranks)
+        qsort(ranks, arrlenu(ranks), sizeof *ranks, compare_ranks);
+    return ranks;
+}
+
+Rank *rank_on_trace(const SweepResults *results, size_t trace) {
+    return rank_runs(results, trace * results->configuration_count, (trace + 1) * results->configuration_count);
+}
+
+Rank *rank_overall(const SweepResults *results) {
+    return rank_runs(results, 0, SIZE_MAX);
+}

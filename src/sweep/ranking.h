@@ -1,0 +1,24 @@
+// Orders configurations by cost, with those that pay in quality behind those that do not.
+#pragma once
+
+#include "sweep/results.h"
+#include "sweep/score.h"
+
+// Gravest first. A configuration is blurrier or staler in comparison with the best that does not overflow.
+typedef enum { FLAW_OVERFLOW, FLAW_BLURRIER, FLAW_STALER, FLAW_COUNT } Flaw;
+
+extern const char *const flaw_names[FLAW_COUNT];
+
+typedef struct {
+    size_t configuration;
+    const cJSON *settings;
+    Score score;
+    bool flaws[FLAW_COUNT];
+} Rank;
+
+// Both give an stb_ds array, best first.
+
+// Of the complete runs on one trace.
+Rank *rank_on_trace(const SweepResults *results, size_t trace);
+// Of the configurations that are complete on every trace on which any is.
+Rank *rank_overall(const SweepResults *results);

@@ -1,0 +1,199 @@
+#include "sweep/results.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/maths.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "stats/reader.h"
+#include "stats/run_list.h"
+#include "sweep/grid.h"
+#include "sweep/ranking.h"
+
+enum { INDEX_VERSION = 1 };
+
+void sweep_run_free(SweepRun *run) {
+    free(run->trace);
+    free(run->stats);
+    cJSON_Delete(run->settings);
+}
+
+void sweep_results_free(SweepResults *results) {
+    for (size_t i = 0; i < arrlenu(results->runs); i++)
+        sweep_run_free(&results->runs[i]);
+    arrfree(results->runs);
+}
+
+static const cJSON *member(const cJSON *object, const char *key) {
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+static double setting_bias(const cJSON *settings) {
+    const SettingId biases[] = {SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL, SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL_MOVING,
+                                SETTING_RESOLUTION_LOD_BIAS_LOCAL, SETTING_RESOLUTION_LOD_BIAS_LOCAL_MOVING};
+    double sum = 0;
+    for (size_t i = 0; i < COUNT_OF(biases); i++)
+        sum += cJSON_GetNumberValue(member(settings, setting_table[biases[i]].name));
+    double percentage = cJSON_GetNumberValue(member(settings, setting_table[SETTING_SCREEN_PERCENTAGE].name));
+    return sum / 4 + exact_log2(100 / percentage);
+}
+
+bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *error) {
+    char *path = path_join(folder, run->stats);
+    StatsReader *reader = stats_reader_open(path, error);
+    if (reader)
+        run->setting_bias = setting_bias(member(stats_reader_header(reader), "settings"));
+    stats_reader_close(reader);
+    bool ok = reader && stats_summarize(path, warmup, &run->summary, error) &&
+              (run->summary.complete || fail_input(error, "%s is incomplete", path));
+    free(path);
+    return ok;
+}
+
+bool sweep_results_complete(const SweepResults *results) {
+    size_t complete = 0;
+    for (size_t i = 0; i < arrlenu(results->runs); i++)
+        complete += results->runs[i].stats != NULL;
+    return complete == results->trace_count * results->configuration_count;
+}
+
+bool sweep_results_check(const SweepResults *results, Error *error) {
+    size_t failed = 0;
+    const Error *worst = NULL;
+    for (size_t i = 0; i < arrlenu(results->runs); i++) {
+        const Error *own = &results->runs[i].error;
+        failed += own->status != STATUS_OK;
+        if (own->status > (worst ? worst->status : STATUS_OK))
+            worst = own;
+    }
+    if (worst)
+        error_set(error, worst->status, "%zu of %zu runs failed: %s", failed, arrlenu(results->runs), worst->message);
+    return !worst;
+}
+
+static void write_settings(const cJSON *settings, JsonWriter *json) {
+    json_begin_object(json, "settings");
+    for (const cJSON *item = settings->child; item; item = item->next) {
+        if (cJSON_IsString(item))
+            json_write_text(json, item->string, item->valuestring);
+        else
+            json_write_number(json, item->string, item->valuedouble);
+    }
+    json_end_object(json);
+}
+
+static void write_run(const SweepRun *run, JsonWriter *json) {
+    json_begin_object(json, NULL);
+    json_write_integer(json, "number", (int64_t)run->number);
+    json_write_text(json, "trace", run->trace);
+    write_settings(run->settings, json);
+    json_write_text(json, "stats", run->stats);
+    if (run->stats) {
+        json_begin_object(json, "summary");
+        summary_write_members(&run->summary, json);
+        json_end_object(json);
+    } else {
+        json_write_raw(json, "summary", "null");
+    }
+    if (run->error.status != STATUS_OK) {
+        json_write_text(json, "error", run->error.message);
+        json_write_integer(json, "status", run->error.status);
+    }
+    json_end_object(json);
+}
+
+static void write_ranking(const SweepResults *results, JsonWriter *json) {
+    Rank *ranks = rank_overall(results);
+    json_begin_array(json, "ranking");
+    for (size_t i = 0; i < arrlenu(ranks); i++) {
+        json_begin_object(json, NULL);
+        write_settings(ranks[i].settings, json);
+        score_write_members(&ranks[i].score, json);
+        json_begin_array(json, "flaws");
+        for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
+            if (ranks[i].flaws[flaw])
+                json_write_text(json, NULL, flaw_names[flaw]);
+        json_end_array(json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    arrfree(ranks);
+}
+
+void sweep_results_write(const SweepResults *results, JsonWriter *json) {
+    json_begin_object(json, NULL);
+    json_write_text(json, "format", SWEEP_FORMAT);
+    json_write_integer(json, "version", INDEX_VERSION);
+    json_write_hash(json, "id", results->id);
+    json_write_integer(json, "traces", (int64_t)results->trace_count);
+    json_write_integer(json, "configurations", (int64_t)results->configuration_count);
+    json_write_integer(json, "warmup", (int64_t)results->warmup);
+    json_write_bool(json, "complete", sweep_results_complete(results));
+    json_begin_array(json, "runs");
+    for (size_t i = 0; i < arrlenu(results->runs); i++)
+        write_run(&results->runs[i], json);
+    json_end_array(json);
+    write_ranking(results, json);
+    json_end_object(json);
+}
+
+bool sweep_results_save(const SweepResults *results, const char *folder, const char *name, Error *error) {
+    char *text = NULL;
+    size_t length = 0;
+    JsonWriter json = {.stream = open_text_stream(&text, &length)};
+    sweep_results_write(results, &json);
+    fclose(json.stream);
+    char *path = path_join(folder, name);
+    bool ok = file_write_atomic(path, text, length, error);
+    free(path);
+    free(text);
+    return ok;
+}
+
+static bool read_count(const cJSON *object, const char *key, double limit, uint64_t *count, Error *error) {
+    double number = cJSON_GetNumberValue(member(object, key));
+    if (!(number >= 0 && number <= limit))
+        return fail_input(error, "`%s` must be a number from 0 to %.0f", key, limit);
+    *count = (uint64_t)number;
+    return true;
+}
+
+static bool read_run(SweepResults *results, const cJSON *entry, Error *error) {
+    SweepRun run = {0};
+    IndexedRun listed;
+    double last = (double)(results->trace_count * results->configuration_count) - 1;
+    if (!indexed_run_parse(entry, &listed, error) || !read_count(entry, "number", last, &run.number, error))
+        return false;
+    run.trace = copy_text(listed.trace);
+    run.stats = listed.stats ? copy_text(listed.stats) : NULL;
+    run.settings = cJSON_Duplicate(listed.settings, true);
+    const char *message = cJSON_GetStringValue(member(entry, "error"));
+    bool by_system = cJSON_GetNumberValue(member(entry, "status")) == STATUS_SYSTEM_FAILED;
+    if (message)
+        error_set(&run.error, by_system ? STATUS_SYSTEM_FAILED : STATUS_BAD_INPUT, "%s", message);
+    arrput(results->runs, run);
+    return true;
+}
+
+static bool read_index(SweepResults *results, const cJSON *index, Error *error) {
+    if (!text_equal(cJSON_GetStringValue(member(index, "format")), SWEEP_FORMAT) ||
+        cJSON_GetNumberValue(member(index, "version")) != INDEX_VERSION ||
+        !hash_parse(cJSON_GetStringValue(member(index, "id")), &results->id))
+        return fail_input(error, "not an index of format " SWEEP_FORMAT ", version %d", INDEX_VERSION);
+    if (!read_count(index, "traces", MAX_SWEEP_RUNS, &results->trace_count, error) ||
+        !read_count(index, "configurations", MAX_SWEEP_RUNS, &results->configuration_count, error) ||
+        !read_count(index, "warmup", 1e15, &results->warmup, error))
+        return false;
+    for (const cJSON *entry = member(index, "runs")->child; entry; entry = entry->next)
+        if (!read_run(results, entry, error))
+            return false;
+    return true;
+}
+
+bool sweep_results_read(SweepResults *results, const char *path, Error *error) {
+    *results = (SweepResults){0};
+    cJSON *index = run_index_read(path, error);
+    bool ok = index && (read_index(results, index, error) || fail_within(error, "%s", path));
+    cJSON_Delete(index);
+    return ok;
+}

@@ -1,0 +1,42 @@
+// The runs of a sweep and their ranking, as index.json holds them.
+#pragma once
+
+#include "stats/summary.h"
+
+#include <cjson/cJSON.h>
+
+#define SWEEP_FORMAT "vsmsim-sweep"
+#define INDEX_NAME "index.json"
+
+typedef struct {
+    size_t number; // in the whole sweep: traces in order, and for each its configurations
+    char *trace;
+    cJSON *settings; // the varied ones
+    char *stats;     // below the sweep's folder; NULL unless the run is complete
+    Error error;     // its status is STATUS_OK unless the run failed
+    bool reused;
+    Summary summary;
+    double setting_bias; // as in Score
+} SweepRun;
+
+typedef struct {
+    uint64_t id; // equal for the shards of one sweep
+    uint64_t warmup;
+    size_t trace_count, configuration_count;
+    SweepRun *runs; // stb_ds, by number; a shard has only its own
+} SweepResults;
+
+void sweep_run_free(SweepRun *run);
+void sweep_results_free(SweepResults *results);
+// Fills in the run's summary and bias from its stats file, which must be complete.
+bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *error);
+
+// Whether every run of the whole sweep has its stats.
+bool sweep_results_complete(const SweepResults *results);
+// Fails with the worst status among the failed runs, if there are any.
+bool sweep_results_check(const SweepResults *results, Error *error);
+
+void sweep_results_write(const SweepResults *results, JsonWriter *json);
+bool sweep_results_save(const SweepResults *results, const char *folder, const char *name, Error *error);
+// Leaves the summaries to sweep_run_load(). Free the results whether or not this fails.
+bool sweep_results_read(SweepResults *results, const char *path, Error *error);

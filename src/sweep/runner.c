@@ -1,0 +1,196 @@
+#include "sweep/runner.h"
+
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "base/output_file.h"
+
+// A cache holds some 40 allocations, and drivers may allow as few as 4,096.
+enum { MAX_JOBS_IN_REPLAY = 64 };
+// A guess at the page tables and queues of one cache. If it is too low, the replay fails and is split.
+#define CACHE_OVERHEAD_BYTES ((uint64_t)32 << 20)
+
+// Jobs that can share a replay.
+typedef struct {
+    Job **jobs; // stb_ds
+    CameraRules camera;
+    uint64_t bytes;
+} JobGroup;
+
+typedef struct {
+    Runner *runner;
+    Job **jobs;
+    size_t count;
+    Replay *replay;
+    StatsWriter **writers; // stb_ds
+} Attempt;
+
+bool runner_open(Runner *runner, Error *error) {
+    if (runner->gpu && !gpu_failed(runner->gpu))
+        return true;
+    gpu_close(runner->gpu);
+    runner->gpu = gpu_open(runner->device, error);
+    return runner->gpu;
+}
+
+void runner_close(Runner *runner) {
+    gpu_close(runner->gpu);
+    runner->gpu = NULL;
+}
+
+static void fail_job(const Runner *runner, Job *job, const Error *error) {
+    job->error = *error;
+    runner->observer.on_done(runner->observer.context, job, NULL);
+}
+
+static bool on_frame(void *context, size_t configuration, const FrameResult *frame, Error *error) {
+    return stats_writer_add(((Attempt *)context)->writers[configuration], &frame->stats, error);
+}
+
+static bool open_replay(Attempt *attempt, const PlaybackOptions *trace, Error *error) {
+    const Runner *runner = attempt->runner;
+    SettingLayers *configurations = NEW_ARRAY(SettingLayers, attempt->count);
+    for (size_t i = 0; i < attempt->count; i++)
+        configurations[i] = attempt->jobs[i]->layers;
+    ReplayPlan plan = {.playback = *trace,
+                       .gpu = runner->gpu,
+                       .frame_limit = runner->frame_limit,
+                       .configurations = configurations,
+                       .configuration_count = attempt->count,
+                       .frames = runner->frames,
+                       .observer = {attempt, on_frame}};
+    attempt->replay = replay_open(&plan, error);
+    free(configurations);
+    return attempt->replay;
+}
+
+static bool open_writers(Attempt *attempt, const char *trace_path, Error *error) {
+    for (size_t i = 0; i < attempt->count; i++) {
+        StatsOptions options = replay_stats_options(attempt->replay, i);
+        options.path = attempt->jobs[i]->stats_path;
+        options.trace_path = trace_path;
+        options.parts = attempt->runner->parts;
+        options.warmup = attempt->runner->warmup;
+        StatsWriter *writer = stats_writer_open(&options, error);
+        if (!writer)
+            return false;
+        arrput(attempt->writers, writer);
+    }
+    return true;
+}
+
+static bool play(const Attempt *attempt, Error *error) {
+    const JobObserver *observer = &attempt->runner->observer;
+    while (!attempt->replay->ended) {
+        if (!replay_step(attempt->replay, error))
+            return false;
+        observer->on_progress(observer->context, attempt->count, replay_progress(attempt->replay));
+    }
+    return true;
+}
+
+static void close_writers(const Attempt *attempt, char *const *inputs) {
+    const JobObserver *observer = &attempt->runner->observer;
+    for (size_t i = 0; i < attempt->count; i++) {
+        Job *job = attempt->jobs[i];
+        stats_writer_close(attempt->writers[i], replay_end(attempt->replay, true), &job->summary, &job->error);
+        observer->on_done(observer->context, job, inputs);
+    }
+}
+
+// False if the jobs are left undone.
+static bool try_together(Attempt *attempt, const PlaybackOptions *trace, bool *trace_failed, Error *error) {
+    char **inputs = NULL;
+    output_watch_inputs(&inputs);
+    bool ok = open_replay(attempt, trace, error) && open_writers(attempt, trace->path, error) && play(attempt, error) &&
+              !attempt->replay->interrupted;
+    output_watch_inputs(NULL);
+    if (ok)
+        close_writers(attempt, inputs);
+    for (size_t i = 0; !ok && i < arrlenu(attempt->writers); i++)
+        stats_writer_discard(attempt->writers[i]);
+    *trace_failed = attempt->replay && attempt->replay->trace_failed;
+    replay_close(attempt->replay);
+    arrfree(attempt->writers);
+    texts_free(inputs);
+    return ok;
+}
+
+// Halving finds the job at fault, and also cures a want of memory.
+static bool run_group(Runner *runner, const PlaybackOptions *trace, Job **jobs, size_t count, Error *error) {
+    if (interrupt_requested())
+        return true;
+    if (!runner_open(runner, error))
+        return false;
+    runner->replays++;
+    Error cause = {0};
+    bool trace_failed = false;
+    if (try_together(&(Attempt){.runner = runner, .jobs = jobs, .count = count}, trace, &trace_failed, &cause) ||
+        interrupt_requested())
+        return true;
+    if (count > 1 && !trace_failed)
+        return run_group(runner, trace, jobs, count / 2, error) &&
+               run_group(runner, trace, jobs + count / 2, count - count / 2, error);
+    for (size_t i = 0; i < count; i++)
+        fail_job(runner, jobs[i], &cause);
+    return true;
+}
+
+static uint64_t memory_budget(const Runner *runner) {
+    const GpuInfo *device = &runner->gpu->info;
+    if (runner->memory_limit)
+        return runner->memory_limit;
+    // A CPU driver's memory is also everyone else's, and running out of it kills the process.
+    return device->is_cpu ? device->memory_bytes / 2 : device->memory_bytes / 4 * 3;
+}
+
+static void add_to_groups(JobGroup **groups, Job *job, const Settings *settings, uint64_t budget) {
+    CameraRules camera = camera_rules(settings);
+    uint64_t bytes =
+        canvas_pool_bytes((uint32_t)settings_int(settings, SETTING_MAX_PHYSICAL_PAGES)) + CACHE_OVERHEAD_BYTES;
+    JobGroup *group = NULL;
+    for (size_t i = 0; !group && i < arrlenu(*groups); i++) {
+        JobGroup *other = &(*groups)[i];
+        if (arrlenu(other->jobs) < MAX_JOBS_IN_REPLAY && other->bytes + bytes <= budget &&
+            camera_rules_equal(other->camera, camera))
+            group = other;
+    }
+    if (!group) {
+        arrput(*groups, (JobGroup){.camera = camera});
+        group = &arrlast(*groups);
+    }
+    arrput(group->jobs, job);
+    group->bytes += bytes;
+}
+
+// Jobs that cannot start fail here.
+static JobGroup *form_groups(const Runner *runner, const PlaybackOptions *trace, Job *jobs, size_t count) {
+    JobGroup *groups = NULL;
+    Error cause;
+    Playback *playback = playback_open(trace, &cause);
+    for (size_t i = 0; i < count; i++) {
+        SettingLayers layers = setting_layers_copy(&jobs[i].layers);
+        Settings settings;
+        if (playback && replay_resolve_settings(playback, &layers, &settings, &cause))
+            add_to_groups(&groups, &jobs[i], &settings, memory_budget(runner));
+        else
+            fail_job(runner, &jobs[i], &cause);
+        setting_layers_free(&layers);
+    }
+    playback_close(playback);
+    return groups;
+}
+
+bool runner_run(Runner *runner, const PlaybackOptions *trace, Job *jobs, size_t count, Error *error) {
+    if (count == 0)
+        return true;
+    if (!runner_open(runner, error))
+        return false;
+    JobGroup *groups = form_groups(runner, trace, jobs, count);
+    bool ok = true;
+    for (size_t i = 0; i < arrlenu(groups); i++) {
+        ok = ok && run_group(runner, trace, groups[i].jobs, arrlenu(groups[i].jobs), error);
+        arrfree(groups[i].jobs);
+    }
+    arrfree(groups);
+    return ok;
+}

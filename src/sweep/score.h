@@ -1,0 +1,19 @@
+// What a configuration costs and what it gives up, on one trace or on several.
+#pragma once
+
+#include "stats/summary.h"
+
+// Means are per frame, and each trace counts the same whatever its length. Start with {0}.
+typedef struct {
+    size_t traces;
+    double cost, worst_cost; // work.cost
+    double new_pages, churn, overflow, deferred;
+    double pool;         // the largest
+    double dynamic_bias; // resolution.global_bias
+    double setting_bias; // the mean of the four ResolutionLodBias settings, and r.ScreenPercentage in levels
+    double stale_pixels;
+    bool has_staleness;
+} Score;
+
+void score_add(Score *score, const Summary *summary, double setting_bias);
+void score_write_members(const Score *score, JsonWriter *json);

@@ -1,0 +1,224 @@
+#include "sweep/sweep.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "sweep/receipt.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+typedef struct {
+    const SweepPlan *plan;
+    Runner *runner;
+    SweepResults *results;
+    Receipts receipts;
+    char **trace_folders;
+    uint64_t options_key;
+    size_t done;
+} Sweep;
+
+// A run that has to be made.
+typedef struct {
+    SweepRun *run;
+    char *name, *path; // of its stats: below the folder, and in full
+    uint64_t key;
+} Task;
+
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    return XXH3_64bits_withSeed(text, strlen(text), hash);
+}
+
+static uint64_t hash_number(uint64_t hash, uint64_t number) {
+    return XXH3_64bits_withSeed(&number, sizeof number, hash);
+}
+
+static uint64_t hash_layers(uint64_t hash, const SettingLayers *layers) {
+    for (int layer = 0; layer < LAYER_COUNT; layer++) {
+        const Assignment *list = layers->assignments[layer];
+        for (size_t i = 0; i < arrlenu(list); i++)
+            hash = hash_text(hash_text(hash_number(hash, (uint64_t)layer), list[i].name), list[i].value);
+    }
+    return hash;
+}
+
+// What bears on every run. The device does not, unless its own rasterizer draws.
+static bool find_options_key(Sweep *sweep, Error *error) {
+    Runner *runner = sweep->runner;
+    if (runner->frames.hardware_raster && !runner_open(runner, error))
+        return false;
+    const uint32_t *resolution = sweep->plan->traces[0].resolution;
+    char *options = format_text("%" PRIu64 " %" PRIu64 " %ux%u %d %d %d %s", runner->frame_limit, runner->warmup,
+                                resolution[0], resolution[1], runner->parts.shading, runner->parts.stale,
+                                runner->parts.depth_hash, runner->frames.hardware_raster ? runner->gpu->info.name : "");
+    sweep->options_key = hash_text(receipts_hash_of(&sweep->receipts, "/proc/self/exe"), options);
+    free(options);
+    return true;
+}
+
+static uint64_t hash_trace(Sweep *sweep, uint64_t hash, const PlaybackOptions *trace) {
+    const char *lines = trace->lines_path ? trace->lines_path : trace->path;
+    return hash_number(hash_text(hash, trace->path), receipts_hash_of(&sweep->receipts, lines));
+}
+
+static uint64_t sweep_id(Sweep *sweep) {
+    const SweepPlan *plan = sweep->plan;
+    uint64_t hash = hash_layers(sweep->options_key, plan->layers);
+    for (size_t i = 0; i < plan->trace_count; i++)
+        hash = hash_trace(sweep, hash, &plan->traces[i]);
+    for (size_t i = 0; i < arrlenu(plan->grid->axes); i++) {
+        char *values = cJSON_PrintUnformatted(plan->grid->axes[i].values);
+        hash = hash_text(hash_text(hash, plan->grid->axes[i].name), values);
+        cJSON_free(values);
+    }
+    return hash;
+}
+
+static bool has_text(const cJSON *values, const char *text) {
+    for (const cJSON *item = values->child; item; item = item->next)
+        if (text_equal(cJSON_GetStringValue(item), text))
+            return true;
+    return false;
+}
+
+// A replay reads the policy files of all its runs, but editing one should not cost the others their results.
+static bool belongs_to_others(const SettingGrid *grid, const SweepRun *run, const char *input) {
+    for (size_t i = 0; i < arrlenu(grid->axes); i++)
+        if (has_text(grid->axes[i].values, input))
+            return !has_text(run->settings, input);
+    return false;
+}
+
+static bool write_receipt(Sweep *sweep, const Task *task, char *const *inputs, Error *error) {
+    const char **own = NULL;
+    for (size_t i = 0; i < arrlenu(inputs); i++)
+        if (strcmp(inputs[i], "-") != 0 && !belongs_to_others(sweep->plan->grid, task->run, inputs[i]))
+            arrput(own, inputs[i]);
+    bool ok = receipt_write(&sweep->receipts, task->path, task->key, own, arrlenu(own), error);
+    arrfree(own);
+    return ok;
+}
+
+static bool adopt_stats(const Sweep *sweep, SweepRun *run, const char *name, Error *error) {
+    run->stats = copy_text(name);
+    if (sweep_run_load(run, sweep->plan->folder, sweep->results->warmup, error))
+        return true;
+    free(run->stats);
+    run->stats = NULL;
+    return false;
+}
+
+static void on_progress(void *context, size_t jobs, double share) {
+    const Sweep *sweep = context;
+    double done = (double)sweep->done + (double)jobs * MAX(share, 0);
+    sweep->plan->on_progress(sweep->plan->context, done, arrlenu(sweep->results->runs));
+}
+
+static void on_done(void *context, Job *job, char *const *inputs) {
+    Sweep *sweep = context;
+    const Task *task = job->context;
+    Error *error = &task->run->error;
+    *error = job->error;
+    if (error->status == STATUS_OK && write_receipt(sweep, task, inputs, error))
+        adopt_stats(sweep, task->run, task->name, error);
+    sweep->done++;
+}
+
+static void free_job(Job *job) {
+    Task *task = job->context;
+    free(task->name);
+    free(task->path);
+    free(task);
+    setting_layers_free(&job->layers);
+}
+
+static Job job_for(Sweep *sweep, SweepRun *run, size_t trace) {
+    Job job = {.layers = configuration_layers(sweep->plan->layers, run->settings), .context = NEW(Task)};
+    Task *task = job.context;
+    char *file = configuration_file_name(run->settings);
+    task->run = run;
+    task->name = format_text("%s/%s" STATS_SUFFIX, sweep->trace_folders[trace], file);
+    job.stats_path = task->path = path_join(sweep->plan->folder, task->name);
+    task->key = hash_layers(hash_trace(sweep, sweep->options_key, &sweep->plan->traces[trace]), &job.layers);
+    free(file);
+    return job;
+}
+
+static bool reuse(Sweep *sweep, const Task *task) {
+    task->run->reused = receipt_holds(&sweep->receipts, task->path, task->key) &&
+                        adopt_stats(sweep, task->run, task->name, &(Error){0});
+    sweep->done += task->run->reused;
+    char *partial = format_text("%s.partial", task->path); // what a killed sweep left
+    unlink(partial);
+    free(partial);
+    return task->run->reused;
+}
+
+static bool run_trace(Sweep *sweep, size_t trace, SweepRun *runs, size_t count, Error *error) {
+    Job *jobs = NULL;
+    for (size_t i = 0; i < count; i++) {
+        Job job = job_for(sweep, &runs[i], trace);
+        if (reuse(sweep, job.context))
+            free_job(&job);
+        else
+            arrput(jobs, job);
+    }
+    char *folder = path_join(sweep->plan->folder, sweep->trace_folders[trace]);
+    bool ok = folder_create(folder, error) &&
+              runner_run(sweep->runner, &sweep->plan->traces[trace], jobs, arrlenu(jobs), error);
+    free(folder);
+    for (size_t i = 0; i < arrlenu(jobs); i++)
+        free_job(&jobs[i]);
+    arrfree(jobs);
+    return ok;
+}
+
+static bool run_traces(Sweep *sweep, Error *error) {
+    SweepRun *runs = sweep->results->runs;
+    size_t per_trace = sweep->results->configuration_count;
+    for (size_t i = 0, count; i < arrlenu(runs) && !interrupt_requested(); i += count) {
+        count = MIN(per_trace - runs[i].number % per_trace, arrlenu(runs) - i);
+        if (!run_trace(sweep, runs[i].number / per_trace, &runs[i], count, error))
+            return false;
+    }
+    return true;
+}
+
+static void list_runs(const SweepPlan *plan, SweepResults *results) {
+    size_t per_trace = results->configuration_count, total = per_trace * plan->trace_count;
+    for (size_t number = shard_start(plan->shard, total); number < shard_end(plan->shard, total); number++)
+        arrput(results->runs, ((SweepRun){.number = number,
+                                          .trace = copy_text(plan->traces[number / per_trace].path),
+                                          .settings = grid_configuration(plan->grid, number % per_trace)}));
+}
+
+static char **name_folders(const SweepPlan *plan) {
+    const char **paths = NEW_ARRAY(const char *, plan->trace_count);
+    for (size_t i = 0; i < plan->trace_count; i++)
+        paths[i] = plan->traces[i].path;
+    char **names = trace_folder_names(paths, plan->trace_count);
+    free(paths);
+    return names;
+}
+
+bool sweep_run(const SweepPlan *plan, Runner *runner, SweepResults *results, Error *error) {
+    *results = (SweepResults){
+        .warmup = runner->warmup, .trace_count = plan->trace_count, .configuration_count = grid_size(plan->grid)};
+    if (results->trace_count * results->configuration_count > MAX_SWEEP_RUNS)
+        return fail_input(error, "%zu traces under %zu configurations are more runs than the limit of %d",
+                          results->trace_count, results->configuration_count, MAX_SWEEP_RUNS);
+    Sweep sweep = {plan, runner, results, .receipts = receipts_open(), .trace_folders = name_folders(plan)};
+    runner->observer = (JobObserver){&sweep, on_progress, on_done};
+    list_runs(plan, results);
+    bool ok = find_options_key(&sweep, error) && folder_create(plan->folder, error);
+    results->id = sweep_id(&sweep);
+    ok = ok && run_traces(&sweep, error) && shard_save(results, plan->shard, plan->folder, error);
+    runner->observer = (JobObserver){0};
+    receipts_close(&sweep.receipts);
+    texts_free(sweep.trace_folders);
+    return ok;
+}

@@ -1,0 +1,22 @@
+// Runs traces under every configuration of a grid into a folder, and reuses what is there while it still holds.
+#pragma once
+
+#include "sweep/grid.h"
+#include "sweep/runner.h"
+#include "sweep/shards.h"
+
+typedef struct {
+    const PlaybackOptions *traces; // each must bear being opened again and again
+    size_t trace_count;
+    const SettingLayers *layers;
+    const SettingGrid *grid;
+    Shard shard;
+    const char *folder;
+    void *context;
+    // `done` counts runs, and parts of those under way.
+    void (*on_progress)(void *context, double done, size_t total);
+} SweepPlan;
+
+// Sets the runner's observer. Runs that fail do not fail this: see sweep_results_check(). Free the results whether or
+// not this fails.
+bool sweep_run(const SweepPlan *plan, Runner *runner, SweepResults *results, Error *error);
