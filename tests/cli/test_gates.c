@@ -29,8 +29,9 @@ static Outcome run_workflow(void) {
                                  "for step in yaml.safe_load(sys.stdin)[\"jobs\"][\"shadows\"][\"steps\"]:\n"
                                  "    if step.get(\"name\") != \"Install packages\": print(step.get(\"run\", \"\"))' "
                                  "< examples/github-workflow.yml");
-    return shell("cd $SCRATCH/game && rm -rf shadow-* && MAKEFLAGS= GITHUB_STEP_SUMMARY=shadow-page bash -eo pipefail %s",
-                 scratch_file("steps.sh", steps));
+    return shell(
+        "cd $SCRATCH/game && rm -rf shadow-* && MAKEFLAGS= GITHUB_STEP_SUMMARY=shadow-page bash -eo pipefail %s",
+        scratch_file("steps.sh", steps));
 }
 
 TEST(the_example_workflow_catches_a_regression) {
