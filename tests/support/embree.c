@@ -1,0 +1,168 @@
+#include "support/embree.h"
+
+#include "assets/floats.h"
+#include "base/memory.h"
+
+#include <embree3/rtcore.h>
+
+typedef struct {
+    const Instance *instance;
+    const Mesh *mesh;
+    Vec3 *positions; // from RayScene.origin
+} Placed;
+
+struct RayScene {
+    RTCDevice device;
+    RTCScene scene;
+    Vec3 origin;
+    Placed *placed; // stb_ds array, by Embree's geometry id
+};
+
+typedef struct {
+    struct RTCIntersectContext embree;
+    const RayScene *rays;
+    Vec3 direction;
+} Cast;
+
+static Vec3 corner(const Placed *placed, uint32_t triangle, int index) {
+    return placed->positions[placed->mesh->indices[3 * triangle + index]];
+}
+
+static Vec3 front_normal(const Placed *placed, uint32_t triangle) {
+    Vec3 first = corner(placed, triangle, 0);
+    Vec3 normal =
+        vec3_cross(vec3_sub(corner(placed, triangle, 1), first), vec3_sub(corner(placed, triangle, 2), first));
+    return vec3_scale(vec3_normalize(normal), affine_determinant(&placed->instance->transform) < 0 ? -1 : 1);
+}
+
+static uint32_t nearest_texel(double coordinate, uint32_t size, WrapMode mode) {
+    if (mode == WRAP_REPEAT)
+        coordinate -= floor(coordinate);
+    if (mode == WRAP_MIRROR)
+        coordinate = fabs(coordinate - 2 * round(coordinate / 2));
+    return (uint32_t)CLAMP(coordinate * size, 0, size - 1);
+}
+
+static bool is_hole(const Mesh *mesh, uint32_t triangle, double second, double third) {
+    const Material *material = &mesh->materials[mesh->triangle_materials[triangle]];
+    if (!material->mask_bits)
+        return false;
+    double u = 0, v = 0, weights[] = {1 - second - third, second, third};
+    for (int i = 0; i < 3; i++) {
+        u += weights[i] * mesh->uvs[mesh->indices[3 * triangle + i]].x;
+        v += weights[i] * mesh->uvs[mesh->indices[3 * triangle + i]].y;
+    }
+    uint32_t bit = nearest_texel(v, material->mask_height, material->wrap_v) * material->mask_width +
+                   nearest_texel(u, material->mask_width, material->wrap_u);
+    return !(material->mask_bits[bit / 32] >> bit % 32 & 1);
+}
+
+static void filter_hit(const struct RTCFilterFunctionNArguments *arguments) {
+    const Cast *cast = (const Cast *)arguments->context;
+    struct RTCHit hit = *(const struct RTCHit *)arguments->hit; // rays come one at a time
+    const Placed *placed = &cast->rays->placed[hit.geomID];
+    bool two_sided = placed->mesh->materials[placed->mesh->triangle_materials[hit.primID]].two_sided;
+    if ((!two_sided && vec3_dot(front_normal(placed, hit.primID), cast->direction) > 0) ||
+        is_hole(placed->mesh, hit.primID, hit.u, hit.v))
+        arguments->valid[0] = 0;
+}
+
+static Vec3 *place_vertices(const Scene *scene, const Instance *instance, Vec3 origin) {
+    const Mesh *mesh = scene->meshes[instance->mesh].mesh;
+    bool posed = instance->clip != NO_CLIP;
+    Affine *joints = NEW_ARRAY(Affine, posed ? mesh->rig->joint_count : 0);
+    float *weights = NEW_ARRAY(float, posed ? mesh->rig->morph_target_count : 0);
+    if (posed)
+        rig_pose(mesh->rig, (uint32_t)instance->clip, scene->time - instance->clip_start, joints, weights);
+    Vec3 *positions = NEW_ARRAY(Vec3, mesh->vertex_count);
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        Vec3 local = posed ? rig_position(mesh->rig, i, joints, weights) : widen3(mesh->positions[i]);
+        positions[i] = vec3_sub(affine_point(&instance->transform, local), origin);
+    }
+    free(joints);
+    free(weights);
+    return positions;
+}
+
+static void add_instance(RayScene *rays, const Scene *scene, const Instance *instance) {
+    const Mesh *mesh = scene->meshes[instance->mesh].mesh;
+    Placed placed = {instance, mesh, place_vertices(scene, instance, rays->origin)};
+    RTCGeometry geometry = rtcNewGeometry(rays->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    vec3 *vertices = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(vec3),
+                                             mesh->vertex_count);
+    for (uint32_t i = 0; i < mesh->vertex_count; i++)
+        vertices[i] = (vec3){(float)placed.positions[i].x, (float)placed.positions[i].y, (float)placed.positions[i].z};
+    const size_t triangle_bytes = 3 * sizeof(uint32_t);
+    memcpy(rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, triangle_bytes,
+                                   mesh->triangle_count),
+           mesh->indices, mesh->triangle_count * triangle_bytes);
+    rtcSetGeometryIntersectFilterFunction(geometry, filter_hit);
+    rtcCommitGeometry(geometry);
+    rtcAttachGeometryByID(rays->scene, geometry, (unsigned)arrlenu(rays->placed));
+    rtcReleaseGeometry(geometry);
+    arrput(rays->placed, placed);
+}
+
+static RayScene *rays_create(const Scene *scene, uint32_t surfaces, bool casters_only) {
+    RayScene *rays = NEW(RayScene);
+    rays->device = rtcNewDevice("threads=1");
+    rays->scene = rtcNewScene(rays->device);
+    rays->origin = scene->cameras[0].position;
+    rtcSetSceneFlags(rays->scene, RTC_SCENE_FLAG_ROBUST);
+    for (size_t i = 0; i < arrlenu(scene->instances); i++) {
+        const Instance *instance = &scene->instances[i];
+        if (instance->alive && instance->visible && surfaces >> instance->surface & 1 &&
+            (instance->cast_shadow || !casters_only))
+            add_instance(rays, scene, instance);
+    }
+    rtcCommitScene(rays->scene);
+    return rays;
+}
+
+RayScene *rays_of_casters(const Scene *scene) {
+    return rays_create(scene, UINT32_MAX, true);
+}
+
+RayScene *rays_of_surfaces(const Scene *scene, uint32_t surfaces) {
+    return rays_create(scene, surfaces, false);
+}
+
+void rays_free(RayScene *rays) {
+    rtcReleaseScene(rays->scene);
+    rtcReleaseDevice(rays->device);
+    for (size_t i = 0; i < arrlenu(rays->placed); i++)
+        free(rays->placed[i].positions);
+    arrfree(rays->placed);
+    free(rays);
+}
+
+// Embree picks the triangle, and doubles give the distance.
+RayHit rays_cast(const RayScene *rays, Vec3 from, Vec3 direction, double near, double far) {
+    Vec3 start = vec3_add(vec3_sub(from, rays->origin), vec3_scale(direction, near));
+    struct RTCRayHit query = {.ray = {(float)start.x, (float)start.y, (float)start.z, 0, (float)direction.x,
+                                      (float)direction.y, (float)direction.z, .tfar = (float)(far - near),
+                                      .mask = UINT32_MAX},
+                              .hit.geomID = RTC_INVALID_GEOMETRY_ID};
+    Cast cast = {.rays = rays, .direction = direction};
+    rtcInitIntersectContext(&cast.embree);
+    rtcIntersect1(rays->scene, &cast.embree, &query);
+    if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID)
+        return (RayHit){.distance = INFINITY};
+    const Placed *placed = &rays->placed[query.hit.geomID];
+    Vec3 normal = front_normal(placed, query.hit.primID);
+    double approach = vec3_dot(normal, direction);
+    double distance = vec3_dot(normal, vec3_sub(corner(placed, query.hit.primID, 0), start)) / approach;
+    return (RayHit){placed->instance, near + distance, vec3_scale(normal, approach > 0 ? -1 : 1)};
+}
+
+RayHit rays_cast_pixel(const RayScene *rays, const Camera *camera, double x, double y, Vec3 *position) {
+    bool perspective = camera->ortho_width == 0;
+    double pixel = (perspective ? 2 * tan(camera->fov / 2) : camera->ortho_width) / camera->viewport[2];
+    Vec3 aside = vec3_add(vec3_scale(camera->right, (x - camera->viewport[2] / 2.0) * pixel),
+                          vec3_scale(camera->up, (camera->viewport[3] / 2.0 - y) * pixel));
+    Vec3 from = perspective ? camera->position : vec3_add(camera->position, aside);
+    Vec3 direction = perspective ? vec3_add(camera->forward, aside) : camera->forward;
+    RayHit hit = rays_cast(rays, from, direction, camera->near, INFINITY);
+    *position = vec3_add(from, vec3_scale(direction, hit.instance ? hit.distance : 0));
+    return hit;
+}
