@@ -1,3 +1,9 @@
+#include <stddef.h>
+
+// stb_ds shifts a key's bytes into an int's sign bit, which GCC and Clang define but their sanitizer reports.
+__attribute__((no_sanitize("shift"))) size_t stbds_hash_bytes(void *p, size_t len, size_t seed);
+__attribute__((no_sanitize("shift"))) static size_t stbds_siphash_bytes(void *p, size_t len, size_t seed);
+
 #define STB_DS_IMPLEMENTATION
 #include "base/memory.h"
 
