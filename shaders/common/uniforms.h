@@ -3,6 +3,7 @@
 #define COMMON_UNIFORMS_H
 
 #include "common/pages.h"
+#include "common/shading.h"
 #include "common/work.h"
 #include "common/world.h"
 
@@ -154,6 +155,8 @@ SHARED_STRUCT(Uniforms) {
     uint local_flags; // MAP_RECEIVER_MASK
     Receivers receivers;
     Sun sun;
+    Shading shading;
+    Audit audit;
 };
 
 // Push constants.

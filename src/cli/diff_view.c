@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/junit.h"
 #include "cli/table.h"
 
 #include <inttypes.h>
@@ -146,39 +147,21 @@ void diff_print_markdown(const Diff *diff, FILE *stream) {
                 print_file_markdown(&diff->files[i], stream);
 }
 
-static void print_details_as_xml(const FileDiff *file, FILE *stream) {
-    char *details = NULL;
-    size_t length = 0;
-    FILE *memory = open_text_stream(&details, &length);
-    print_file(file, memory);
-    fclose(memory);
-    for (char *rest = details; rest && *rest;) {
-        text_write(stream, strsep(&rest, "\n"), ESCAPE_XML);
-        fputc('\n', stream);
-    }
-    free(details);
-}
-
-static void print_test_case(const FileDiff *file, FILE *stream) {
-    fputs("    <testcase classname=\"vsmsim.diff\" name=\"", stream);
-    text_write(stream, file->name, ESCAPE_XML);
-    char *text = verdict(file);
-    if (file->passed)
-        fputs("\">\n      <system-out>", stream);
-    else
-        fprintf(stream, "\">\n      <failure message=\"%s\">", text);
-    free(text);
-    print_details_as_xml(file, stream);
-    fprintf(stream, "</%s>\n    </testcase>\n", file->passed ? "system-out" : "failure");
-}
-
 void diff_print_junit(const Diff *diff, FILE *stream) {
-    char counts[80];
-    snprintf(counts, sizeof counts, "tests=\"%zu\" failures=\"%zu\" errors=\"0\"", arrlenu(diff->files),
-             count_failed(diff));
-    fprintf(stream, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n", counts);
-    fprintf(stream, "  <testsuite name=\"vsmsim diff\" %s>\n", counts);
-    for (size_t i = 0; i < arrlenu(diff->files); i++)
-        print_test_case(&diff->files[i], stream);
-    fputs("  </testsuite>\n</testsuites>\n", stream);
+    size_t count = arrlenu(diff->files), length = 0;
+    JunitCase *cases = NEW_ARRAY(JunitCase, count);
+    char **verdicts = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const FileDiff *file = &diff->files[i];
+        arrput(verdicts, verdict(file));
+        cases[i] = (JunitCase){.name = file->name, .failure = file->passed ? NULL : verdicts[i]};
+        FILE *details = open_text_stream(&cases[i].details, &length);
+        print_file(file, details);
+        fclose(details);
+    }
+    junit_write(stream, "diff", NULL, cases, count);
+    for (size_t i = 0; i < count; i++)
+        free(cases[i].details);
+    free(cases);
+    texts_free(verdicts);
 }

@@ -21,6 +21,7 @@ typedef struct {
     Profile profile;
     Summary summary;
     double replay_seconds;
+    bool violated; // only the first such frame gets warnings
 } Run;
 
 static bool on_frame(void *context, size_t configuration, const FrameResult *frame, Error *error) {
@@ -30,6 +31,10 @@ static bool on_frame(void *context, size_t configuration, const FrameResult *fra
         requests_write(run->extras[REQUESTS_FILE].stream, frame);
     if (run->extras[PAGES_FILE].stream)
         pages_write(run->extras[PAGES_FILE].stream, frame);
+    for (size_t i = 0; frame->findings && i < arrlenu(frame->findings->violations) && !run->violated; i++)
+        warning("frame %lld breaks an invariant: %s", (long long)frame->stats.frame,
+                frame->findings->violations[i].rule);
+    run->violated |= frame->findings && arrlenu(frame->findings->violations);
     budgets_add(&run->budgets, &frame->stats);
     return stats_writer_add(run->writer, &frame->stats, error);
 }
@@ -66,7 +71,9 @@ static bool prepare(Run *run, Error *error) {
     const char *path = argument_text(arguments, "output", NULL);
     run->stats_path = path ? copy_text(path) : format_text("%s" STATS_SUFFIX, name);
     free(name);
-    run->parts = (StatsParts){.depth_hash = argument_given(arguments, "hash-depth")};
+    run->parts = (StatsParts){.shading = argument_given(arguments, "project"),
+                              .stale = argument_given(arguments, "verify"),
+                              .depth_hash = argument_given(arguments, "hash-depth")};
     CounterSet counters = counter_set_of(run->parts);
     if (!session_prepare(&run->session, arguments, error) || !check_outputs(run, error) ||
         !budget_options_parse(arguments, &run->budgets, error) || !budgets_require(&run->budgets, &counters, error))
@@ -74,6 +81,7 @@ static bool prepare(Run *run, Error *error) {
     ReplayPlan *plan = &run->session.plan;
     plan->observer = (Observer){run, on_frame, on_spans};
     plan->frames.hash_depth = run->parts.depth_hash;
+    plan->frames.inspect = (InspectionOptions){.project = run->parts.shading, .verify = run->parts.stale};
     plan->frames.log_pages = output_path(run, REQUESTS_FILE) || output_path(run, PAGES_FILE);
     plan->frames.timing = output_path(run, PROFILE_FILE) ? GPU_TIME_PASSES
                           : arguments->json              ? GPU_TIME_STAGES
@@ -162,6 +170,8 @@ static bool run_run(const Arguments *arguments, Error *error) {
 
 static const Option options[] = {
     {"output", OPTION_TEXT, "STATS", "Where to write the stats (default: NAME" STATS_SUFFIX ")", .letter = 'o'},
+    {"project", OPTION_FLAG, .help = "Project the shadows onto every pixel, and add the shading counters"},
+    {"verify", OPTION_FLAG, .help = "Compare cached shadows with fresh ones, and add the stale counters"},
     {"hash-depth", OPTION_FLAG, .help = "Add hash.depth, a hash of every mapped page's depths"},
     {"requests", OPTION_TEXT, "FILE.csv", .help = "Write each frame's requested pages, for cache simulators"},
     {"pages", OPTION_TEXT, "FILE.csv", .help = "Write each requested page's light, address, state and cause"},

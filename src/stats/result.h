@@ -34,4 +34,6 @@ typedef struct {
     const uint64_t *dropped_ids;
     const uint64_t *held_ids; // of lights out of view, whose pages do not expire in this frame
     size_t page_count, dropped_count, held_count;
+    const struct Findings *findings; // when frames are verified
+    const struct Picture *picture;   // when one of this frame was asked for
 } FrameResult;

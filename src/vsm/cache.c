@@ -84,6 +84,8 @@ static void plan_marking(CacheFrame *frame, GpuBatch *batch, const Cameras *came
     arrclear(frame->markings);
     for (size_t i = 0; i < arrlenu(cameras->grids) && settings_int(&cache->settings, SETTING_MARK_PIXEL_PAGES); i++) {
         const Grid *grid = &cameras->grids[i];
+        if (grid->for_shading)
+            continue;
         const ViewLights *lights = &cache->lights.views[grid->view];
         for (size_t sun = 0; sun < arrlenu(lights->suns); sun++)
             arrput(frame->markings, ((Marking){.receivers = grid->receivers, .sun = lights->suns[sun]}));

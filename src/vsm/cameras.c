@@ -143,6 +143,11 @@ void cameras_update(Cameras *cameras, const Scene *scene, CameraRules rules, con
         if (census->surfaces[SURFACE_TRANSLUCENT] && rules.translucency)
             add_grid(cameras, scene, rules, grid, 1U << SURFACE_TRANSLUCENT);
     }
+    rules.stride[0] = rules.stride[1] = 1;
+    for (uint32_t view = 0; view < MAX_VIEWS && cameras->shaded; view++)
+        if (scene->cameras[view].active)
+            add_grid(cameras, scene, rules, (Grid){.view = view, .for_shading = true, .receivers.behind_slot = NONE},
+                     ~flag_if(!rules.translucency, 1U << SURFACE_TRANSLUCENT));
 }
 
 bool cameras_need_idle(const Cameras *cameras) {

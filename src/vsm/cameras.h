@@ -15,11 +15,13 @@ typedef struct {
 // A view's opaque surfaces, or one of the layers in front of them.
 typedef struct {
     uint32_t view;
+    bool for_shading;    // every pixel and every layer, for projection; marking skips it
     Receivers receivers; // without the samples' address
 } Grid;
 
 typedef struct {
     Canvas canvas;
+    bool shaded; // the next frame is projected
     Grid *grids; // stb_ds arrays, parallel; this frame's
     Map *maps;
     Map *previous_maps;

@@ -13,6 +13,8 @@ typedef enum {
     PHASE_ALLOCATE,
     PHASE_SHADOWS,
     PHASE_SHADOWS_LATE,
+    PHASE_VERIFY,
+    PHASE_VERIFY_LATE,
     PHASE_DONE,
 } Phase;
 

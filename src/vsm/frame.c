@@ -175,14 +175,17 @@ void frame_record(Frame *frame, Phase from, const FrameOptions *options) {
         for_each_cache(frame, initialize_pages);
         draw_main_pass(&shadows);
     }
-    draw_late_pass(&shadows);
-    gpu_batch_stage(batch, "hzb");
-    for_each_cache(frame, build_hzb);
-    gpu_batch_stage(batch, "merge");
-    step_caches(frame, merge_and_tally);
-    if (options->hash_depth) {
+    if (from <= PHASE_SHADOWS_LATE) {
+        draw_late_pass(&shadows);
+        gpu_batch_stage(batch, "hzb");
+        for_each_cache(frame, build_hzb);
+        gpu_batch_stage(batch, "merge");
+        step_caches(frame, merge_and_tally);
+    }
+    if (from <= PHASE_SHADOWS_LATE && options->hash_depth) {
         gpu_batch_stage(batch, "hash_depth");
         step_caches(frame, hash_depth);
     }
+    inspection_record(&frame->inspection, frame->camera.canvas);
     read_back(frame, options);
 }

@@ -1,11 +1,12 @@
 // One frame in flight. Once planned it no longer needs the scene, and can be recorded again from any phase.
 #pragma once
 
-#include "vsm/cache.h"
+#include "vsm/inspection.h"
 
 typedef struct {
     GpuTiming timing;
     bool hash_depth, log_pages, hardware_raster;
+    InspectionOptions inspect;
 } FrameOptions;
 
 // The arrays are stb_ds's.
@@ -17,6 +18,7 @@ typedef struct {
     Receivers *grids;
     CacheFrame *caches; // one for each configuration
     Pass **shadows;     // their passes
+    Inspection inspection;
 } Frame;
 
 // Records the stages from `from` on, and the copies that bring the results back.

@@ -13,6 +13,7 @@ Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count
     gpu_buffer_grow(gpu, &pipeline->halt, sizeof(uint), "the halt flag");
     for (size_t i = 0; i < count; i++)
         arrput(pipeline->caches, cache_create(gpu, &configurations[i]));
+    pipeline->inspector = inspector_create(gpu, options.inspect, count);
     for (int f = 0; f < FRAMES_IN_FLIGHT; f++) {
         Frame *frame = &pipeline->frames[f];
         frame->batch = gpu_batch_create(gpu);
@@ -33,6 +34,7 @@ static void free_frame(Frame *frame) {
     arrfree(frame->caches);
     arrfree(frame->shadows);
     arrfree(frame->grids);
+    inspection_free(&frame->inspection);
     free(frame->mark);
 }
 
@@ -44,6 +46,7 @@ void pipeline_free(Pipeline *pipeline) {
     for (size_t i = 0; i < arrlenu(pipeline->caches); i++)
         cache_free(pipeline->caches[i]);
     arrfree(pipeline->caches);
+    inspector_free(&pipeline->inspector);
     cameras_free(&pipeline->cameras);
     mirror_free(&pipeline->mirror);
     gpu_buffer_free(pipeline->gpu, &pipeline->halt);
@@ -58,9 +61,12 @@ Frame *pipeline_last_frame(Pipeline *pipeline) {
     return frame_at(pipeline, pipeline->submitted - 1);
 }
 
-// The cameras' pass, then each configuration's, then NULL.
+// The cameras' pass, then each configuration's, then those of verification, then NULL.
 static Pass *pass_at(Frame *frame, size_t index) {
-    return index == 0 ? &frame->camera : index <= arrlenu(frame->shadows) ? frame->shadows[index - 1] : NULL;
+    size_t count = arrlenu(frame->shadows);
+    if (index > count)
+        return inspection_pass(&frame->inspection, index - count - 1);
+    return index == 0 ? &frame->camera : frame->shadows[index - 1];
 }
 
 // Buffers' addresses are taken only here, so a frame that runs again finds them where they have grown to.
@@ -68,6 +74,7 @@ static void launch(Pipeline *pipeline, Frame *frame, Phase from) {
     gpu_batch_begin(frame->batch, from == PHASE_BEGIN, pipeline->options.timing);
     for (size_t i = 0; i < arrlenu(frame->caches); i++)
         cache_describe(frame->caches[i].cache, &frame->caches[i].pass.uniforms);
+    inspection_describe(&frame->inspection);
     Pass *pass;
     for (size_t i = 0; (pass = pass_at(frame, i)); i++) {
         mirror_describe(&pipeline->mirror, &pass->uniforms.world);
@@ -133,6 +140,7 @@ static bool deliver_oldest(Pipeline *pipeline, Error *error) {
         if (pipeline->options.log_pages)
             page_log_add(&cache->cache->page_log, cache->labels, cache->requests,
                          cache->pass.result->queues[QUEUE_REQUESTS].count, &result);
+        inspection_collect(&frame->inspection, i, &result);
         if (!pipeline->observer.on_frame(pipeline->observer.context, i, &result, error))
             return false;
     }
@@ -148,6 +156,7 @@ bool pipeline_drain(Pipeline *pipeline, Error *error) {
 
 static bool plan_cameras(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *error) {
     Cameras *cameras = &pipeline->cameras;
+    cameras->shaded = inspector_looks_at(&pipeline->inspector, scene->frame);
     cameras_update(cameras, scene, camera_rules(&pipeline->caches[0]->settings), &pipeline->mirror.census);
     if (cameras_need_idle(cameras) && !pipeline_drain(pipeline, error))
         return false;
@@ -180,6 +189,9 @@ static bool plan(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *er
     for (size_t i = 0; i < arrlenu(frame->caches); i++)
         if (!plan_cache(pipeline, &frame->caches[i], frame->batch, scene, error))
             return false;
+    Planned planned = {scene, &pipeline->mirror, &pipeline->cameras, world.update_count};
+    if (!inspection_plan(&frame->inspection, &pipeline->inspector, frame->caches, &planned, error))
+        return false;
     Pass *pass;
     for (size_t i = 0; (pass = pass_at(frame, i)); i++) {
         pass->uniforms.world = world;

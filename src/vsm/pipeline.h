@@ -19,6 +19,7 @@ typedef struct {
     Mirror mirror;
     Cameras cameras;
     Cache **caches; // stb_ds array
+    Inspector inspector;
     GpuBuffer halt;
     Frame frames[FRAMES_IN_FLIGHT];
     uint64_t submitted, delivered;

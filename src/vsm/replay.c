@@ -115,3 +115,8 @@ RunEnd replay_end(const Replay *replay, bool succeeded) {
                     .trace_hash = playback_trace_hash(replay->playback),
                     .geometry_hash = playback_geometry_hash(replay->playback)};
 }
+
+void replay_stop_after(Replay *replay, int64_t frame) {
+    if (playback_scene(replay->playback)->frame >= frame)
+        replay->frame_limit = replay->pipeline->submitted;
+}

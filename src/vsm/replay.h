@@ -35,6 +35,8 @@ void replay_close(Replay *replay);
 // Submits the next frame. At the trace's end, the frame limit or an interrupt, it delivers the rest and sets `ended`.
 // When the trace has a fault, the frames before it are still delivered.
 bool replay_step(Replay *replay, Error *error);
+// After a step: makes the next one the end, if the frame of this number has been submitted.
+void replay_stop_after(Replay *replay, int64_t frame);
 
 // Adds to `layers` what the trace assigns in its current frame, or before the first in its header.
 bool replay_resolve_settings(const Playback *playback, SettingLayers *layers, Settings *settings, Error *error);

@@ -1,0 +1,18 @@
+#version 460
+// Forgets the excuses of one page's redrawn layers, and last frame's findings.
+#include "common/kernel.glsl"
+#include "common/tables.glsl"
+
+#include "verify/standing.glsl"
+
+void main() {
+    uint slot = group_index();
+    if (halted())
+        return;
+    uint planes = standing_of(slot).redrawn | 1u << PLANE_NOW;
+    for (uint i = LANE; i < (has(PAGES[slot].flags, PAGE_MAPPED) ? EXCUSE_PLANES * EXCUSE_CELLS : 0u); i += LANES)
+        if (has(planes, 1u << (i / EXCUSE_CELLS)))
+            u.audit.notes.at[slot].excuses[i] = Excuse(0u, 0u, 0u);
+    if (LANE == 0u)
+        u.audit.notes.at[slot].differs = u.audit.notes.at[slot].listings = 0u;
+}

@@ -1,0 +1,57 @@
+#include "cli/pictures.h"
+
+#include "base/memory.h"
+
+#include <stb/stb_image_write.h>
+
+typedef struct {
+    const int64_t *frames;
+    size_t count;
+    Bytes *pngs;
+} Album;
+
+static void append(void *stream, void *data, int size) {
+    fwrite(data, 1, (size_t)size, stream);
+}
+
+Bytes picture_png(const Picture *picture) {
+    char *data = NULL;
+    size_t size = 0;
+    FILE *stream = open_text_stream(&data, &size);
+    stbi_write_png_to_func(append, stream, (int)picture->width, (int)picture->height, (int)picture->channels,
+                           picture->bytes, 0);
+    fclose(stream);
+    return (Bytes){(uint8_t *)data, size};
+}
+
+static bool keep_picture(void *context, size_t configuration, const FrameResult *result, Error *error) {
+    (void)configuration, (void)error;
+    const Album *album = context;
+    for (size_t i = 0; i < album->count && result->picture; i++)
+        if (album->frames[i] == result->stats.frame)
+            album->pngs[i] = picture_png(result->picture);
+    return true;
+}
+
+bool pictures_render(ReplayPlan plan, uint32_t mode, const int64_t *frames, size_t count, Bytes *pngs, Error *error) {
+    FrameRange *ranges = NEW_ARRAY(FrameRange, count);
+    int64_t last = -1;
+    for (size_t i = 0; i < count; i++) {
+        ranges[i] = (FrameRange){frames[i], frames[i], 1};
+        last = MAX(last, frames[i]);
+        pngs[i] = (Bytes){0};
+    }
+    plan.configuration_count = 1;
+    plan.frames = (FrameOptions){.hardware_raster = plan.frames.hardware_raster,
+                                 .inspect.picture = {.mode = mode, .ranges = ranges, .range_count = count}};
+    plan.observer = (Observer){&(Album){frames, count, pngs}, .on_frame = keep_picture};
+    Replay *replay = replay_open(&plan, error);
+    bool ok = replay;
+    while (ok && !replay->ended) {
+        ok = replay_step(replay, error);
+        replay_stop_after(replay, last);
+    }
+    replay_close(replay);
+    free(ranges);
+    return ok;
+}

@@ -1,0 +1,12 @@
+// Pictures as PNG files in memory.
+#pragma once
+
+#include "base/file.h"
+#include "vsm/replay.h"
+
+Bytes picture_png(const Picture *picture);
+
+// Replays `plan`, whose own observer is not called, up to the last of `frames`, and renders those in a PICTURE_ mode
+// under its first configuration. `pngs` gets one file for each, in the same order; a frame that the replay never
+// reaches gets an empty one. The caller frees them, whether or not this succeeds.
+bool pictures_render(ReplayPlan plan, uint32_t mode, const int64_t *frames, size_t count, Bytes *pngs, Error *error);

@@ -1,0 +1,203 @@
+#include "base/folder.h"
+#include "base/json_writer.h"
+#include "base/memory.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "cli/pictures.h"
+#include "cli/session.h"
+#include "cli/table.h"
+#include "stats/selection.h"
+
+#include <inttypes.h>
+
+#define FRAME_DIGITS 4
+
+typedef struct {
+    int64_t frame;
+    char *path;
+    uint32_t width, height;
+} Saved;
+
+typedef struct {
+    Session session;
+    const char *output;
+    uint32_t mode;
+    FrameRange range;
+    bool numbered;
+    int64_t first_seen, last_seen;
+    Saved *saved; // stb_ds array
+} Render;
+
+// The number replaces the last run of #, or else goes before the extension.
+static char *numbered_path(const char *pattern, int64_t frame) {
+    const char *name = strrchr(pattern, '/') ? strrchr(pattern, '/') + 1 : pattern;
+    const char *end = strrchr(name, '#');
+    if (!end) {
+        end = text_ends_with(name, ".png") ? strrchr(name, '.') : strchr(name, '\0');
+        return format_text("%.*s-%0*" PRId64 "%s", (int)(end - pattern), pattern, FRAME_DIGITS, frame, end);
+    }
+    const char *start = end++;
+    while (start > name && start[-1] == '#')
+        start--;
+    return format_text("%.*s%0*" PRId64 "%s", (int)(start - pattern), pattern, (int)(end - start), frame, end);
+}
+
+static bool save_picture(void *context, size_t configuration, const FrameResult *result, Error *error) {
+    (void)configuration;
+    Render *render = context;
+    const Picture *picture = result->picture;
+    int64_t frame = render->last_seen = result->stats.frame;
+    render->first_seen = MIN(render->first_seen, frame);
+    if (!picture)
+        return true;
+    char *path = render->numbered ? numbered_path(render->output, frame) : copy_text(render->output);
+    arrput(render->saved, ((Saved){frame, path, picture->width, picture->height}));
+    Bytes png = picture_png(picture);
+    bool ok = output_save(path, png.data, png.size, error);
+    free(png.data);
+    return ok;
+}
+
+static bool choose_frames(Render *render, const Arguments *arguments, Error *error) {
+    render->numbered = argument_given(arguments, "range");
+    if (render->numbered && argument_given(arguments, "frame"))
+        return fail_input(error, "give --frame or --range, not both");
+    if (!render->numbered && argument_given(arguments, "every"))
+        return fail_input(error, "--every needs --range");
+    Selection selection;
+    if (!selection_set_range(&selection, argument_text(arguments, "range", NULL), error))
+        return false;
+    render->range = (FrameRange){MAX(selection.first, 0), selection.last, argument_integer(arguments, "every", 1)};
+    if (argument_given(arguments, "frame"))
+        render->range.first = render->range.last = argument_integer(arguments, "frame", 0);
+    return true;
+}
+
+static bool prepare(Render *render, const Arguments *arguments, Error *error) {
+    render->output = argument_text(arguments, "output", NULL);
+    render->mode = (uint32_t)argument_integer(arguments, "mode", PICTURE_LIT - 1) + 1;
+    render->first_seen = INT64_MAX;
+    if (!session_prepare(&render->session, arguments, error) || !choose_frames(render, arguments, error))
+        return false;
+    if (text_equal(render->output, "-") && (render->numbered || arguments->json))
+        return fail_input(error, "standard output takes one picture, without --range or --json");
+    if (render->mode == PICTURE_POOL && argument_given(arguments, "light"))
+        return fail_input(error, "--mode pool shows the pages of every light, so it takes no --light");
+    ReplayPlan *plan = &render->session.plan;
+    if (!render->numbered && !argument_given(arguments, "frame"))
+        plan->frame_limit = 1;
+    plan->observer = (Observer){render, .on_frame = save_picture};
+    plan->frames.inspect.picture =
+        (PictureRequest){render->mode, argument_text(arguments, "light", NULL), &render->range, 1};
+    return true;
+}
+
+// So that a path which cannot be written is refused before the replay.
+static bool try_output(const Render *render, Error *error) {
+    char *path = render->numbered ? numbered_path(render->output, render->range.first) : copy_text(render->output);
+    char *folder = path_beside(path, ".");
+    bool ok = text_equal(path, "-") || path_is_folder(folder) ||
+              fail_input(error, "cannot write %s: its folder does not exist", path);
+    free(folder);
+    free(path);
+    return ok;
+}
+
+static bool replay(Render *render, Error *error) {
+    Replay *replay = render->session.replay;
+    while (!replay->ended) {
+        if (!session_step(&render->session, error))
+            return false;
+        replay_stop_after(replay, render->range.last);
+    }
+    if (arrlenu(render->saved) || replay->interrupted)
+        return true;
+    if (render->first_seen == INT64_MAX)
+        return fail_input(error, "the trace has no frames");
+    if (render->first_seen > render->range.last)
+        return fail_input(error, "there is no such frame to render: the trace starts at frame %" PRId64,
+                          render->first_seen);
+    return fail_input(error, "there is no such frame to render: the replay ends at frame %" PRId64, render->last_seen);
+}
+
+static void print_json(const Render *render) {
+    JsonWriter json = {.stream = stdout, .indented = true};
+    json_begin_object(&json, NULL);
+    json_begin_array(&json, "pictures");
+    for (size_t i = 0; i < arrlenu(render->saved); i++) {
+        json_begin_object(&json, NULL);
+        json_write_integer(&json, "frame", render->saved[i].frame);
+        json_write_text(&json, "path", render->saved[i].path);
+        json_write_integer(&json, "width", render->saved[i].width);
+        json_write_integer(&json, "height", render->saved[i].height);
+        json_end_object(&json);
+    }
+    json_end_array(&json);
+    json_begin_object(&json, "legend");
+    Legend legend = picture_legend(render->mode);
+    for (uint32_t i = 0; i < legend.count; i++) {
+        char colour[16];
+        snprintf(colour, sizeof colour, "#%06x", legend.colours[i]);
+        json_write_text(&json, legend.meanings[i], colour);
+    }
+    json_end_object(&json);
+    json_end_object(&json);
+}
+
+static void print_text(const Render *render) {
+    FILE *stream = text_equal(render->output, "-") ? stderr : stdout;
+    for (size_t i = 0; i < arrlenu(render->saved); i++)
+        print_styled(stream, STYLE_PLAIN, "Frame %" PRId64 ", %ux%u: %s", render->saved[i].frame,
+                     render->saved[i].width, render->saved[i].height, render->saved[i].path);
+    Legend legend = picture_legend(render->mode);
+    for (uint32_t i = 0; i < legend.count; i++)
+        fprintf(stream, "  #%06x  %s\n", legend.colours[i], legend.meanings[i]);
+}
+
+static bool run_render(const Arguments *arguments, Error *error) {
+    Render *render = NEW(Render);
+    bool ok = prepare(render, arguments, error) && try_output(render, error) && session_open(&render->session, error) &&
+              replay(render, error);
+    if (ok)
+        (arguments->json ? print_json : print_text)(render);
+    session_close(&render->session);
+    for (size_t i = 0; i < arrlenu(render->saved); i++)
+        free(render->saved[i].path);
+    arrfree(render->saved);
+    free(render);
+    return ok;
+}
+
+static const Option options[] = {
+    {"output", OPTION_TEXT, "FILE.png", "Where to write it; with --range the frame's number replaces ####, or is added",
+     .letter = 'o', .required = true},
+    {"mode", OPTION_CHOICE, PICTURE_MODE_NAMES, .help = "What to show; default: lit"},
+    {"frame", OPTION_INTEGER, "N", "The frame's number; default: the first", .max = MAX_FRAME_NUMBER},
+    {"range", OPTION_TEXT, "FIRST:LAST", .help = "A picture of each of these frames; either end may be left out"},
+    {"every", OPTION_INTEGER, "N", "Take every Nth frame of the range", .min = 1, .max = MAX_FRAME_NUMBER},
+    {"light", OPTION_TEXT, "ID", .help = "Show this light alone"},
+    {0},
+};
+
+const Command render_command = {
+    .name = "render",
+    .operands = "TRACE",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Make a picture of a frame's shadows, or of the pages behind them",
+    .description = "Modes:\n"
+                   "  mask      grey: 0 shadowed, 255 lit or empty\n"
+                   "  lit       direct light, tone-mapped\n"
+                   "  mip       the clipmap level or mip that each pixel reads\n"
+                   "  vpage     a colour for each virtual page\n"
+                   "  cache     green cached, blue static layer cached, red redrawn\n"
+                   "  cause     why each page was redrawn\n"
+                   "  overdraw  triangles drawn into each shadow texel in this frame\n"
+                   "  pool      the physical pages\n"
+                   "  stale     pixels whose cached shadow is out of date, by reason",
+    .options = {options, REPLAY_OPTION_TABLES},
+    .examples = {"vsmsim render traces/double-shadow.jsonl --frame 8 --mode stale -o stale.png",
+                 "vsmsim render city.jsonl --frame 150 --mode mask --light sun -o mask.png",
+                 "vsmsim render city.jsonl --range 0:599 --every 10 --mode cache -o 'cache-####.png'"},
+    .run = run_render,
+};

@@ -1,0 +1,48 @@
+// What `verify` gathers over a run, and the forms in which it prints that.
+#pragma once
+
+#include "stats/counters.h"
+#include "vsm/findings.h"
+
+#include <stdio.h>
+
+typedef struct {
+    int64_t frame;
+    Staleness staleness;
+} StaleEntry;
+
+// One broken rule, or one reason and instance, over all frames.
+typedef struct {
+    const char *rule, *instance;
+    uint32_t reason;
+    uint64_t count, worst, frames; // of pixels, or of pages that break the rule
+    int64_t first_frame, last_frame;
+} VerdictTotal;
+
+typedef struct {
+    struct {
+        const char *text;
+        uint64_t reason;
+    } key;
+    VerdictTotal value;
+} VerdictRow;
+
+// Start with the first three set. The arrays and hash maps are stb_ds's, and the texts are the replay's.
+typedef struct {
+    const char *trace;
+    bool strict;
+    uint64_t warmup; // frames whose accepted staleness is left out
+    uint64_t frames, violations, stale_pixels, unexplained_pixels;
+    StaleEntry *entries;
+    VerdictRow *broken, *stale;
+} Verdict;
+
+void verdict_add(Verdict *verdict, int64_t frame, const Findings *findings);
+// After the last frame: puts the largest totals first.
+void verdict_finish(Verdict *verdict);
+bool verdict_passed(const Verdict *verdict);
+void verdict_free(Verdict *verdict);
+
+void verdict_print(const Verdict *verdict, FILE *stream);
+void verdict_print_json(const Verdict *verdict, bool complete, FILE *stream);
+void verdict_print_junit(const Verdict *verdict, FILE *stream);

@@ -1,0 +1,55 @@
+// Projects one configuration's shadow maps onto every pixel, and paints pictures of them.
+#pragma once
+
+#include "vsm/cache.h"
+#include "vsm/picture.h"
+
+// What the stages before have planned.
+typedef struct {
+    const Scene *scene;
+    const Mirror *mirror;
+    const Cameras *cameras;
+    uint32_t update_count;
+} Planned;
+
+typedef struct {
+    Receivers receivers;
+    uvec4 viewport;
+    GpuPlace sums, blames;       // for pictures, and for verification
+    const uint32_t *read_blames; // once the batch has run
+} ShadedView;
+
+// One view's pixels against one sun, or against its local lights.
+typedef struct {
+    uint32_t view; // index in Projection.views
+    uint32_t variant, sun_index;
+    Shading shading;
+    Sun sun;
+    uint64_t local_lights;
+    uint32_t local_light_count;
+} Lighting;
+
+// Zeroed, it does nothing. The arrays are stb_ds's.
+typedef struct {
+    ShadedView *views;
+    Lighting *lightings;
+    Shading shading; // what all of them share
+    GpuPlace image;
+    const uint32_t *read_image; // once the batch has run
+    uint32_t image_size[2];
+    uint32_t atlas_page; // pixels to a page's side
+} Projection;
+
+// `picture` may be NULL. `blames` gives each pixel a word for verification.
+bool projection_plan(Projection *projection, const CacheFrame *cache, const Planned *planned,
+                     const PictureRequest *picture, bool blames, Error *error);
+void projection_free(Projection *projection);
+
+// `pass` is the cache's, after the merge; `cameras` holds the samples.
+// Runs `shader` over the tiles of every lighting, with those of its variant bits that are in `variants`.
+void projection_each_lighting(const Projection *projection, const Pass *pass, const Canvas *cameras, const char *shader,
+                              uint32_t variants);
+// `overdraw` has a word for each texel of the pool, if the picture is of that.
+void projection_shade(Projection *projection, const Pass *pass, const Canvas *cameras, const GpuBuffer *overdraw);
+// After a barrier. Does nothing without a picture.
+void projection_compose(Projection *projection, const Pass *pass, const Canvas *cameras);
