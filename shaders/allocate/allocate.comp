@@ -109,14 +109,14 @@ void serve_misses(uvec2 share, uint misses, uint served, uint hits) {
     }
 }
 
-void defer_past_budget(uvec2 share) {
-    uint budget = u.rules.deferred_budget;
-    uint wanting = key_requests(share, REQUEST_OPTIONAL);
+// Gives `verdict` to the requests with `flag` that the budget does not reach.
+void defer_past_budget(uvec2 share, uint budget, uint flag, uint verdict) {
+    uint wanting = key_requests(share, flag);
     uvec3 limit = limit_of_lowest(u.paging.request_keys, share, budget, wanting);
     for (uint i = share.x; i < share.y; i++) {
         uvec4 key = u.paging.request_keys.at[i];
         if (key.w != 0u && (budget == 0u || !key_at_most(key, limit)))
-            REQUESTS[i].flags |= REQUEST_DEFERRED;
+            REQUESTS[i].flags |= verdict;
     }
 }
 
@@ -128,7 +128,9 @@ void main() {
     uint served = sort_pool(share_of(unless_halted(u.target.slot_count)), misses, hits);
     serve_misses(requests, misses, served, hits);
     if (u.rules.deferred_budget != NONE)
-        defer_past_budget(requests);
+        defer_past_budget(requests, u.rules.deferred_budget, REQUEST_OPTIONAL, REQUEST_DEFERRED);
+    if (u.policing.invalidation_budget != NONE)
+        defer_past_budget(requests, u.policing.invalidation_budget, REQUEST_MAY_WAIT, REQUEST_POSTPONED);
     if (LANE == 0u && !halted()) {
         u.paging.feedback.at[0].history[u.world.tick & 1u] =
             uvec4(request_count, u.target.slot_count, u.paging.feedback.at[0].bias, 0u);

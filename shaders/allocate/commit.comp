@@ -14,6 +14,9 @@ bool take_over(inout PhysicalPage page, Request request, Map map, uint table) {
     page.level = request.level;
     page.address = map.window + at;
     page.entry = entry_index(table, wrap_of(map.window), request.level % MAP_MIPS, at);
+    page.rank = 0u;
+    page.priority = REDRAW_NOW;
+    page.previous_entry = TABLES[page.entry];
     TABLES[page.entry] = ENTRY_RESIDENT | request.slot;
     return evicts;
 }
@@ -23,6 +26,15 @@ void grant_optional_redraw(inout Request request) {
         return;
     request.flags |= REQUEST_REDRAW_STATIC | REQUEST_REDRAW_DYNAMIC;
     request.cause = min(request.cause, COUNTER_CAUSES_LOD_DELTA); // the counters are in order of precedence
+}
+
+void postpone_redraw(inout Request request) {
+    if (!has(request.flags, REQUEST_POSTPONED))
+        return;
+    bool masked = has(request.flags, REQUEST_MASKED);
+    request.flags &= ~(REQUEST_REDRAW_STATIC | flag_if(!masked, REQUEST_REDRAW_DYNAMIC));
+    request.flags |= REQUEST_DEFERRED;
+    request.cause = masked ? COUNTER_CAUSES_RECEIVER_MASK : NONE;
 }
 
 void demote_hzb(inout uint flags, uint merged) {
@@ -101,6 +113,7 @@ void main() {
     if (request.slot == NONE)
         return;
     grant_optional_redraw(request);
+    postpone_redraw(request);
     ITEMS(RequestArray, QUEUE_REQUESTS)[index] = request;
 
     Map map = u.target.maps.at[request.level / MAP_MIPS];
@@ -111,7 +124,8 @@ void main() {
     page.flags = flags_for_frame(page.flags, request, map);
     page.marks = 0u;
     page.mask = request.mask;
-    page.pending = flag_if(has(request.flags, REQUEST_DEFERRED), MARK_LOD_DELTA);
+    if (!has(request.flags, REQUEST_POSTPONED))
+        page.pending = flag_if(has(request.flags, REQUEST_DEFERRED), MARK_LOD_DELTA);
     page.last_tick = u.world.tick;
     page.order = index;
     page.pyramid = pyramid_of_level(table, mip);

@@ -151,11 +151,12 @@ SHARED_STRUCT(PhysicalPage) {
     uint order;     // among that frame's requests
     uint rank;      // lower is evicted sooner
     uint level;
-    uint entry;    // its place in Target.tables
-    ivec2 address; // world-fixed
-    uint pyramid;  // where it set flags, for clearing them
-    uint page;     // within the window, as x | y << 8
-    uvec2 padding;
+    uint entry;          // its place in Target.tables
+    ivec2 address;       // world-fixed
+    uint pyramid;        // where it set flags, for clearing them
+    uint page;           // within the window, as x | y << 8
+    uint priority;       // an invalidation policy's verdict: REDRAW_NOW, REDRAW_LATER or a place in the budget
+    uint previous_entry; // what its address held before it was allocated
 };
 
 #define REQUEST_COARSE 0x1u
@@ -165,6 +166,9 @@ SHARED_STRUCT(PhysicalPage) {
 #define REQUEST_REDRAW_STATIC 0x10u
 #define REQUEST_OPTIONAL 0x20u // a static redraw that needs budget
 #define REQUEST_DEFERRED 0x40u
+#define REQUEST_MAY_WAIT 0x80u   // an invalidation policy lets its redraw depend on the budget
+#define REQUEST_POSTPONED 0x100u // and it got none
+#define REQUEST_MASKED 0x200u    // a receiver mask redraws its dynamic layer in any case
 
 // A frame's requests are in address order: by level, then y, then x.
 SHARED_STRUCT(Request) {

@@ -3,6 +3,7 @@
 #define COMMON_UNIFORMS_H
 
 #include "common/pages.h"
+#include "common/policy.h"
 #include "common/shading.h"
 #include "common/work.h"
 #include "common/world.h"
@@ -157,6 +158,7 @@ SHARED_STRUCT(Uniforms) {
     Sun sun;
     Shading shading;
     Audit audit;
+    Policing policing;
 };
 
 // Push constants.

@@ -36,7 +36,8 @@ typedef struct {
     VkShaderStageFlags shader_stages;
     double seconds_per_tick;
     uint64_t first_tick;
-    GpuKernel **kernels; // stb_ds array
+    GpuKernel **kernels;  // stb_ds array
+    uint32_t **kept_code; // likewise, and so is each module
 } Gpu;
 
 // Push constants that a dispatch may pass.

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <string.h>
+
 VkShaderModule gpu_exact_module(Gpu *gpu, Spirv code) {
     uint32_t *words = spirv_without_contraction(code);
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
@@ -46,7 +48,21 @@ const GpuKernel *gpu_kernel(Gpu *gpu, Spirv code, uint32_t variant, uint32_t gro
     return kernel;
 }
 
+Spirv gpu_keep_code(Gpu *gpu, Spirv code) {
+    size_t bytes = code.count * sizeof *code.words;
+    for (size_t i = 0; i < arrlenu(gpu->kept_code); i++)
+        if (arrlenu(gpu->kept_code[i]) == code.count && memcmp(gpu->kept_code[i], code.words, bytes) == 0)
+            return (Spirv){gpu->kept_code[i], code.count};
+    uint32_t *copy = NULL;
+    memcpy(arraddnptr(copy, code.count), code.words, bytes);
+    arrput(gpu->kept_code, copy);
+    return (Spirv){copy, code.count};
+}
+
 void gpu_free_kernels(Gpu *gpu) {
+    for (size_t i = 0; i < arrlenu(gpu->kept_code); i++)
+        arrfree(gpu->kept_code[i]);
+    arrfree(gpu->kept_code);
     for (size_t i = 0; i < arrlenu(gpu->kernels); i++) {
         vkDestroyPipeline(gpu->device, gpu->kernels[i]->pipeline, NULL);
         free(gpu->kernels[i]);

@@ -26,4 +26,7 @@ VkShaderModule gpu_exact_module(Gpu *gpu, Spirv code);
 // `variant` and `group_size` are specialization constants 0 and 1. `code` must outlive the device.
 const GpuKernel *gpu_kernel(Gpu *gpu, Spirv code, uint32_t variant, uint32_t group_size);
 
+// A copy that lasts as long as the device. Equal modules get the same copy, and so share their kernels.
+Spirv gpu_keep_code(Gpu *gpu, Spirv code);
+
 void gpu_free_kernels(Gpu *gpu);

@@ -80,6 +80,10 @@ bool setting_layers_assign(SettingLayers *layers, SettingLayer layer, const char
         setting_name_warn(name, source);
         return store(list, name, value, source, error); // only so as to warn once
     }
+    // A trace may come from anyone, and a policy's file is code that would run on the device.
+    if (layer == LAYER_TRACE && found.kind == NAME_SETTING && setting_text_is_file(value))
+        return fail_input(error, "%s: a trace may not name a file for %s; use --set or a config file", source,
+                          found.full);
     // A bad value under a tier that is not in use harms nothing, so resolving checks those.
     Settings trial = {0};
     if (!is_tier_section(layer) && !settings_assign(&trial, name, value, error))

@@ -48,6 +48,10 @@ double settings_parameter(const Settings *settings, SettingId id, const char *na
     return index < policy->parameter_count ? policy->parameters[index].value : fallback;
 }
 
+bool setting_text_is_file(const char *text) {
+    return text_ends_with(text, ".glsl") || text_ends_with(text, ".spv");
+}
+
 Settings settings_defaults(void) {
     Settings settings = {0};
     for (SettingId id = 0; id < SETTING_COUNT; id++) {

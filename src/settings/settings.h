@@ -60,6 +60,9 @@ const char *settings_text(const Settings *settings, SettingId id);
 const PolicyParameter *settings_parameters(const Settings *settings, SettingId id, size_t *count);
 double settings_parameter(const Settings *settings, SettingId id, const char *name, double fallback);
 
+// Whether a policy's text names a file to compile or load, rather than a shipped policy.
+bool setting_text_is_file(const char *text);
+
 Settings settings_defaults(void);
 // Checks and stores one value. A tier's own values come through settings/layers.h, not through this.
 bool settings_assign(Settings *settings, const char *name, const char *value, Error *error);

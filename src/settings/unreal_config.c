@@ -1,5 +1,6 @@
 #include "settings/unreal_config.h"
 
+#include "base/file.h"
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -133,7 +134,12 @@ static int layer_of(const IniEntry *entry) {
 }
 
 static bool assign(SettingLayers *layers, int layer, const IniEntry *entry, Error *error) {
-    return setting_layers_assign(layers, (SettingLayer)layer, entry->name, entry->value, entry->source, error);
+    // A policy's file is found from the config file's folder, which `source` starts with.
+    char *value =
+        setting_text_is_file(entry->value) ? path_beside(entry->source, entry->value) : copy_text(entry->value);
+    bool ok = setting_layers_assign(layers, (SettingLayer)layer, entry->name, value, entry->source, error);
+    free(value);
+    return ok;
 }
 
 static bool assign_sections(const Config *config, SettingLayers *layers, Error *error) {

@@ -17,6 +17,7 @@ void cache_free(Cache *cache) {
                             &cache->page_keys, &cache->request_keys, &cache->feedback};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         gpu_buffer_free(cache->canvas.gpu, buffers[i]);
+    policies_free(&cache->policies, cache->canvas.gpu);
     canvas_free(&cache->canvas);
     lights_free(&cache->lights);
     page_log_free(&cache->page_log);
@@ -113,7 +114,6 @@ bool cache_plan(CacheFrame *frame, GpuBatch *batch, const Scene *scene, Mirror *
     if ((cache_needs_idle(cache) && !resize_pool(cache, error)) ||
         !lights_update(&cache->lights, scene, &cache->settings, mirror->tick, cache->reset, error))
         return false;
-    cache->reset = false;
     gpu_buffer_grow(cache->canvas.gpu, &cache->tables, list->tables.end * sizeof(uint), "page tables");
     canvas_reserve(&cache->canvas, QUEUE_REQUESTED_LEVELS, arrlenu(list->maps) * MAP_MIPS);
 
@@ -122,6 +122,9 @@ bool cache_plan(CacheFrame *frame, GpuBatch *batch, const Scene *scene, Mirror *
     uniforms->rules = rules_of(&cache->settings, mirror->census.nanite_casters > 0);
     uniforms->paging = plan_paging(cache, batch, mirror, &uniforms->rules);
     uniforms->paging.previous_slot_count = previous_slot_count;
+    uniforms->policing.invalidation_budget = (uint32_t)settings_int(&cache->settings, SETTING_SIM_INVALIDATION_BUDGET);
+    frame->policy = policies_plan(&cache->policies, &frame->pass, &cache->tables, scene, mirror->tick, cache->reset);
+    cache->reset = false;
     plan_marking(frame, batch, cameras);
     frame->instance_limit = instance_limit(cache, &mirror->census);
     return true;
@@ -132,6 +135,7 @@ void cache_describe(Cache *cache, Uniforms *uniforms) {
                     "requests");
     uniforms->target.tables = cache->tables.address;
     uniforms->target.pages = cache->pages.address;
+    uniforms->policing.slots = cache->policies.slots.address;
     uniforms->paging.feedback = cache->feedback.address;
     uniforms->paging.lists = cache->lists.address;
     uniforms->paging.page_keys = cache->page_keys.address;

@@ -3,6 +3,7 @@
 
 #include "vsm/lights.h"
 #include "vsm/page_log.h"
+#include "vsm/policy.h"
 
 typedef struct {
     Settings settings;
@@ -12,6 +13,7 @@ typedef struct {
     GpuBuffer tables, pages, lists, page_keys, request_keys, feedback;
     Invalidation *invalidations; // stb_ds array, scratch
     PageLog page_log;
+    Policies policies;
 } Cache;
 
 // One grid's pixels against one sun, or against the view's local lights.
@@ -26,6 +28,7 @@ typedef struct {
 typedef struct {
     Cache *cache;
     Pass pass;
+    PolicyFrame policy;
     Marking *markings;
     MapLabel *labels;        // if pages are logged
     const Request *requests; // likewise, once the batch has run

@@ -19,6 +19,11 @@ static void step_caches(const Frame *frame, CacheStep *step) {
     gpu_batch_barrier(frame->batch);
 }
 
+static void for_each_policy(const Frame *frame, void (*step)(const PolicyFrame *policy, const Pass *pass)) {
+    for (size_t i = 0; i < arrlenu(frame->caches); i++)
+        step(&frame->caches[i].policy, &frame->caches[i].pass);
+}
+
 static void update_scene(const Frame *frame) {
     const Pass *pass = &frame->camera;
     pass_each_thread(pass, (Kernel){.shader = "scene/update_instances.comp"}, pass->uniforms.world.update_count);
@@ -144,6 +149,7 @@ void frame_record(Frame *frame, Phase from, const FrameOptions *options) {
     if (from <= PHASE_BEGIN) {
         gpu_batch_stage(batch, "scene");
         update_scene(frame);
+        for_each_policy(frame, policy_start_frame);
         step_caches(frame, update_addresses);
     }
     if (from <= PHASE_CAMERA) {
@@ -164,11 +170,19 @@ void frame_record(Frame *frame, Phase from, const FrameOptions *options) {
     }
     if (from <= PHASE_ALLOCATE) {
         gpu_batch_stage(batch, "allocate");
+        for_each_policy(frame, policy_describe_pages);
         step_caches(frame, place_levels);
+        for_each_policy(frame, policy_judge_pages);
         step_caches(frame, gather_requests);
         step_caches(frame, look_up_requests);
         step_caches(frame, allocate_pages);
         step_caches(frame, commit_pages);
+        for_each_policy(frame, policy_note_allocation);
+        gpu_batch_barrier(batch);
+    }
+    if (options->requests_only) {
+        read_back(frame, options);
+        return;
     }
     if (from <= PHASE_SHADOWS) {
         gpu_batch_stage(batch, "clear");
@@ -180,7 +194,10 @@ void frame_record(Frame *frame, Phase from, const FrameOptions *options) {
         gpu_batch_stage(batch, "hzb");
         for_each_cache(frame, build_hzb);
         gpu_batch_stage(batch, "merge");
+        for_each_policy(frame, policy_measure_costs);
         step_caches(frame, merge_and_tally);
+        for_each_policy(frame, policy_call_hooks);
+        gpu_batch_barrier(batch);
     }
     if (from <= PHASE_SHADOWS_LATE && options->hash_depth) {
         gpu_batch_stage(batch, "hash_depth");

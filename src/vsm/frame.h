@@ -7,6 +7,7 @@ typedef struct {
     GpuTiming timing;
     bool hash_depth, log_pages, hardware_raster;
     InspectionOptions inspect;
+    bool requests_only; // nothing is drawn and no policy runs, so only the requests are right
 } FrameOptions;
 
 // The arrays are stb_ds's.

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "vsm/policy_replay.h"
 
 bool replay_resolve_settings(const Playback *playback, SettingLayers *layers, Settings *settings, Error *error) {
     size_t count;
@@ -18,6 +19,7 @@ Replay *replay_open(const ReplayPlan *plan, Error *error) {
     double start = clock_seconds();
     Replay *replay = NEW(Replay);
     replay->frame_limit = plan->frame_limit;
+    replay->source = plan->playback;
     replay->playback = playback_open(&plan->playback, error);
     Settings *settings = NEW_ARRAY(Settings, plan->configuration_count);
     bool ok = replay->playback;
@@ -30,6 +32,7 @@ Replay *replay_open(const ReplayPlan *plan, Error *error) {
     if (ok)
         replay->pipeline = pipeline_create(gpu, settings, plan->configuration_count, plan->frames, plan->observer);
     free(settings);
+    ok = ok && replay_choose_policies(replay, error);
     replay->load_seconds = clock_seconds() - start;
     if (ok && gpu_ok(gpu, error))
         return replay;
@@ -47,6 +50,7 @@ void replay_close(Replay *replay) {
     for (size_t i = 0; i < arrlenu(replay->layers); i++)
         setting_layers_free(&replay->layers[i]);
     arrfree(replay->layers);
+    policy_library_free(&replay->policy_library);
     free(replay);
 }
 
@@ -62,7 +66,7 @@ static bool follow_settings(Replay *replay, Error *error) {
     for (size_t i = 1; i < arrlenu(replay->layers); i++)
         if (!camera_rules_equal(camera_rules(replay_settings(replay, 0)), camera_rules(replay_settings(replay, i))))
             return fail_input(error, "configurations that differ in the camera pass cannot share a replay");
-    return true;
+    return !count || replay_choose_policies(replay, error);
 }
 
 bool replay_step(Replay *replay, Error *error) {

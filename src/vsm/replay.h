@@ -19,6 +19,8 @@ typedef struct {
 
 typedef struct {
     Playback *playback;
+    PlaybackOptions source; // its paths must outlive the replay
+    PolicyLibrary policy_library;
     Pipeline *pipeline;
     Gpu *own_gpu;
     SettingLayers *layers; // stb_ds array
