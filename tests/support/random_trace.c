@@ -1,0 +1,246 @@
+#include "support/random_trace.h"
+
+#include "support/blockout.h"
+
+#include <stdarg.h>
+
+enum { INSTANCES = 14, LIGHTS = 5 };
+
+typedef struct {
+    FILE *stream;
+    uint64_t state;
+    bool exact;
+    bool instances[INSTANCES], rigged[INSTANCES], lights[LIGHTS], has_scene, has_spare_mesh;
+} Writer;
+
+// Values are separated by '|'. Those after a '!' make the model accept staleness.
+static const struct {
+    const char *name, *values;
+} settings[] = {
+    {"MaxPhysicalPages", "6|20|48|96|160|160|256"},
+    {"MarkCoarsePagesDirectional", "0|1!2|2"},
+    {"MarkCoarsePagesLocal", "0|1!2|2"},
+    {"DistantLightMode", "0!1|1|2"},
+    {"Cache", "1|1|1|1|1|0"},
+    {"Cache.AllocateViaLRU", "0|1"},
+    {"Cache.MaxPageAgeSinceLastRequest", "0|3|1000"},
+    {"Cache.MaxLightAgeSinceLastRequest", "1|10"},
+    {"Cache.FramesStaticThreshold", "0|1|2|3|5|100"},
+    {"Cache.InvalidateUseHZB", "0|1|1"},
+    {"Cache.DeformableMeshesInvalidate", "1|1!0"},
+    {"Cache.ForceInvalidateLocal", "0|0|0|1"},
+    {"Clipmap.FirstLevel", "6|8|12"},
+    {"Clipmap.FirstCoarseLevel", "13|15"},
+    {"Clipmap.ZRangeScale", "4|50|1000"},
+    {"Clipmap.WPODisableDistance.LodBias", "0|3|5"},
+    {"ResolutionLodBiasDirectional", "-3|-2|0|2"},
+    {"ResolutionLodBiasLocal", "-2|0|1|3"},
+    {"ResolutionLodBiasLocalMoving", "0|2"},
+    {"MaxDistantUpdatePerFrame", "0|1|-1"},
+    {"DynamicRes.MaxPagePoolLoadFactor", "0|0.85"},
+    {"DeferredInvalidationBudget", "-1|0|2"},
+    {"r.Nanite.VSMInvalidateOnLODDelta", "0|1"},
+    {"r.ScreenPercentage", "100|100|60|130"},
+    {"MarkPixelPages", "1|1|1|1|1|0"},
+    {"PageMarkingPixelStrideX", "1|2|5"},
+    {"MarkPixelPagesMipModeLocal", "0|1|2"},
+    {"MarkPagesUsingFroxels", "0|0|1"},
+    {"UseReceiverMaskDirectional", "0|0|1"},
+    {"UseReceiverMaskLocal", "0|0|1"},
+    {"UseHZB", "0|1|1"},
+    {"NonNanite.UseHZB", "0|1|1"},
+    {"DynamicHZB", "0|1"},
+    {"NonNanite.IncludeInCoarsePages", "0|1"},
+    {"ForceFullPageClears", "0|0|1"},
+    {"ForceFullHZBUpdate", "0|0|1"},
+    {"TranslucentQuality", "0|1"},
+    {"sim.HierarchicalCulling", "0|1"},
+};
+
+static uint32_t below(Writer *writer, size_t limit) {
+    writer->state = writer->state * 6364136223846793005ULL + 1442695040888963407ULL;
+    return (uint32_t)((writer->state >> 32) * limit >> 32);
+}
+
+static bool one_in(Writer *writer, uint32_t odds) {
+    return below(writer, odds) == 0;
+}
+
+// Returns the end of the list.
+static const char *put_choice(Writer *writer, const char *list) {
+    size_t length = strcspn(list, ">"), usable = writer->exact ? strcspn(list, "!>") : length, count = 1;
+    for (size_t i = 0; i < usable; i++)
+        count += list[i] == '|' || list[i] == '!';
+    const char *chosen = list;
+    for (uint32_t skipped = below(writer, count); skipped > 0; skipped--)
+        chosen += strcspn(chosen, "|!") + 1;
+    fwrite(chosen, 1, strcspn(chosen, "|!>"), writer->stream);
+    return list + length;
+}
+
+// After printf's work, <a|b> becomes one of its choices and (low high) a number between the two.
+PRINTF_LIKE(2) static void put(Writer *writer, const char *format, ...) {
+    char text[1024];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    for (const char *next = text; *next; next++) {
+        if (*next == '<') {
+            next = put_choice(writer, next + 1);
+        } else if (*next == '(') {
+            char *end;
+            double low = strtod(next + 1, &end), high = strtod(end, &end);
+            fprintf(writer->stream, "%.3f", low + (high - low) * below(writer, 1000) / 1000);
+            next = end;
+        } else {
+            fputc(*next, writer->stream);
+        }
+    }
+}
+
+#define PLACE "(-5 5),(0 3),(-5 5)"
+#define TURN "(-1 1),(-1 1),(-1 1),(0.1 1)"
+
+static void put_setting(Writer *writer, size_t index) {
+    put(writer, "'%s':<%s>", settings[index].name, settings[index].values);
+}
+
+static void put_field(Writer *writer, uint32_t instance, uint32_t field, bool adding) {
+    const char *fields[] = {
+        ",'position':[" PLACE "]",
+        ",'rotation':[" TURN "]",
+        ",'scale':[<1|1|1|-1|4|0.05>,(0.2 3),(0.2 3)]",
+        ",'nanite':<true|false>",
+        ",'cast_shadow':<true|true|false>",
+        ",'visible':<true|true|false>",
+        ",'invalidation':'<auto|auto|always!rigid|static|static>'",
+        ",'surface':'<opaque|opaque|unlit|subsurface|water|translucent|hair|first_person>'",
+        ",'wpo':{'amplitude':<0|0.2|0.6>,'frequency':(0.2 3)<|,'bounds':1!,'bounds':0.05><!,'disable_distance':8>}",
+        ",'resident_lod':<0!1|3>",
+        ",'deforming':<false|true>",
+        ",'animation':<null|'slide'>",
+    };
+    bool deforms = field + 2 >= COUNT_OF(fields);
+    if (field < COUNT_OF(fields) && (field + 1 < COUNT_OF(fields) || writer->rigged[instance]) &&
+        (adding || !deforms || !writer->exact))
+        put(writer, "%s", fields[field]);
+}
+
+enum { FIELDS = 12 };
+
+static void put_instance(Writer *writer, uint32_t id) {
+    bool adding = !writer->instances[id];
+    if (!adding && one_in(writer, 8)) {
+        writer->instances[id] = false;
+        put(writer, "{'op':'remove','id':%u}", id);
+        return;
+    }
+    if (!adding && one_in(writer, 6)) {
+        put(writer, "{'op':'move','ids':[%u],'positions':[" PLACE "],'rotations':[" TURN "]}", id);
+        return;
+    }
+    writer->instances[id] = true;
+    put(writer, "{'op':'%s','id':%u", adding ? "add" : "update", id);
+    if (adding)
+        writer->rigged[id] = one_in(writer, 3);
+    if (adding || (!writer->rigged[id] && one_in(writer, 12)))
+        put(writer, ",'mesh':'%s'", writer->rigged[id] ? "rig" : "<box|box|sphere|sheet>");
+    for (uint32_t field = 0; field < FIELDS; field++)
+        if (adding ? field < 3 || one_in(writer, 3) : one_in(writer, field == 0 || field == FIELDS - 1 ? 3 : 10))
+            put_field(writer, id, field, adding);
+    put(writer, "}");
+}
+
+static void put_light(Writer *writer, uint32_t id) {
+    bool lives = writer->lights[id];
+    writer->lights[id] = !lives || !one_in(writer, 4);
+    if (!writer->lights[id])
+        put(writer, "{'op':'remove','id':'light%u'}", id);
+    else if (lives && !one_in(writer, 4))
+        put(writer, "{'op':'light','id':'light%u'<,'direction':[0.3,-1,0.2]|,'position':[1,5,0]|,'range':9|>}", id);
+    else
+        put(writer,
+            "{'op':'light','id':'light%u','type':'%s','position':[(-5 5),(1 6),(-5 5)],"
+            "'direction':[(-1 1),(-1 -0.2),(-1 1)],'range':(3 15),'cone':(15 80),'source_radius':<0|0.2>}",
+            id, id == 0 ? "directional" : "<directional|spot|spot|spot|point|point|rect>");
+}
+
+static void put_camera(Writer *writer, uint32_t view) {
+    put(writer,
+        "{'op':'camera','view':%u,'position':[(-8 8),(1 7),<6|9|9|-8|40>],'look_at':[<0|0|0|3|300>,0,0],"
+        "'cut':<true|false>,'ortho_width':<0|0|0|0|18>,'dof':<null|null|{'focus':3,'blur':4}>",
+        view);
+    put(writer, "%s}", view ? ",'viewport':[0,0,64,40],'active':<true|false>" : "");
+}
+
+static void put_toggle(Writer *writer, bool *lives, const char *add, const char *remove) {
+    put(writer, "%s", *lives ? remove : add);
+    *lives = !*lives;
+}
+
+static void put_event(Writer *writer) {
+    uint32_t kind = below(writer, 48);
+    if (kind < 32) {
+        put_instance(writer, below(writer, INSTANCES));
+    } else if (kind < 35) {
+        put_light(writer, below(writer, LIGHTS));
+    } else if (kind < 42) {
+        put_camera(writer, kind == 35);
+    } else if (kind < 45) {
+        put(writer, "{'op':'set','settings':{");
+        put_setting(writer, below(writer, COUNT_OF(settings)));
+        put(writer, "}}");
+    } else if (kind == 45) {
+        put_toggle(writer, &writer->has_scene, "{'op':'scene','id':'set','file':'rig.gltf','position':[" PLACE "]}",
+                   "{'op':'remove','id':'set'}");
+    } else if (kind == 46) {
+        put_toggle(writer, &writer->has_spare_mesh, "{'op':'mesh','id':'spare','shape':'sphere'}",
+                   "{'op':'remove','mesh':'spare'}");
+    } else {
+        put(writer, "{'op':'mark','label':'<here|there>'}");
+    }
+}
+
+static void put_start(Writer *writer) {
+    put(writer, "{'format':'vsmsim-trace','version':1,'resolution':[160,90],'fps':<8|30>,'settings':{");
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        put(writer, "%s", i ? "," : "");
+        put_setting(writer, i);
+    }
+    put(writer, "}}\n{'frame':0,'events':[" BOX_MESH ",{'op':'mesh','id':'sphere','shape':'sphere'},"
+                "{'op':'mesh','id':'rig','file':'rig.gltf'},{'op':'mesh','id':'plane','shape':'plane'},"
+                "{'op':'mesh','id':'sheet','positions':[-1,0,0,1,0,0,0,1,1],'indices':[0,1,2],'two_sided':true},"
+                "{'op':'add','id':'ground','mesh':'plane','scale':<30|3000>,'nanite':<true|false>},"
+                "{'op':'camera','position':[0,5,9],'look_at':[0,0,0]}");
+    for (uint32_t i = 0; i < INSTANCES + LIGHTS; i++) {
+        if (i >= 3 && one_in(writer, 3))
+            continue;
+        put(writer, ",");
+        if (i < LIGHTS)
+            put_light(writer, i);
+        else
+            put_instance(writer, i - LIGHTS);
+    }
+    put(writer, "]}\n");
+}
+
+const char *random_trace(RandomTrace options) {
+    char *text = NULL;
+    size_t length = 0;
+    Writer writer = {open_text_stream(&text, &length), options.seed * 0x9e3779b97f4a7c15ULL, .exact = options.exact};
+    blockout("random/rig.gltf", "0,1", "{" CUBE "},{" BALL ",'translation':[0,1,0]}", SLIDE("slide", 0));
+    put_start(&writer);
+    for (uint32_t frame = 1; frame < options.frames; frame++) {
+        put(&writer, "{'frame':%u,'events':[", frame);
+        for (uint32_t left = below(&writer, 4); left > 0; left--) {
+            put_event(&writer);
+            put(&writer, "%s", left > 1 ? "," : "");
+        }
+        put(&writer, "]}\n");
+    }
+    fclose(writer.stream);
+    const char *path = quoted_file(textf("random/%s-%u.jsonl", options.exact ? "exact" : "seed", options.seed), text);
+    free(text);
+    return path;
+}
