@@ -1,7 +1,7 @@
 # Shaders are compiled without optimization, which would fuse float operations (see src/gpu/spirv.h), and embedded.
 SHADER_SOURCES := $(patsubst shaders/%,%,$(wildcard shaders/*/*.comp shaders/*/*.vert shaders/*/*.frag))
 # These write camera samples, and have a second form for devices with 64-bit atomics.
-WIDE_SHADERS := raster/clusters.comp raster/bin.comp raster/masked.comp
+WIDE_SHADERS := raster/clusters.comp raster/spans.comp raster/masked.comp
 SHADERS := $(sort $(SHADER_SOURCES) $(WIDE_SHADERS:%=%.wide))
 SHADER_CODE := $(SHADERS:%=$(BUILD)/generated/shaders/%.inc)
 GLSLC := glslc --target-env=vulkan1.2 -O0 -Werror -Ishaders -I$(BUILD)/generated -mfmt=c -MD

@@ -14,6 +14,7 @@
 layout(constant_id = 0) const uint VARIANT = 0u;
 const bool CAMERA = (VARIANT & VARIANT_CAMERA) != 0u;
 const bool CPU = (VARIANT & VARIANT_CPU) != 0u;
+const bool HARDWARE = (VARIANT & VARIANT_HARDWARE) != 0u;
 const bool WIDE = (VARIANT & VARIANT_WIDE) != 0u;
 
 layout(binding = 0, scalar) uniform UniformBlock {

@@ -14,7 +14,8 @@
 #define VARIANT_WIDE 0x4u     // a group for each item, rather than a thread
 #define VARIANT_MERGED 0x8u   // the HZB of both layers
 #define VARIANT_RESOLVE 0x10u // without 64-bit atomics, the camera's second pass: payloads where the depth won
-#define VARIANT_NARROW_ATOMICS 0x20u
+#define VARIANT_HARDWARE 0x20u // culls for the hardware rasterizer
+#define VARIANT_MASKS 0x40000u // some material is alpha-masked
 
 #define RULE_NANITE_HZB 0x1u
 #define RULE_NON_NANITE_HZB 0x2u
@@ -72,6 +73,9 @@ SHARED_STRUCT(Target) {
     uint queue_row_shift[QUEUE_COUNT]; // log2 of the items in one row of the consumer's groups
     uint map_count;
     uint slot_count;
+    // Every route gives the same depths, so these are free to follow the device.
+    uint small_samples; // a thread draws a triangle whose box has at most this many
+    uint tiled_samples; // tiles draw a triangle that covers about this many in each
 };
 
 // What keeps a pool's pages from one frame to the next.

@@ -27,8 +27,9 @@
 #define QUEUE_LARGE 14u  // LargeTriangle
 #define QUEUE_MASKED 15u // (item, triangle)
 #define QUEUE_TILES 16u  // surface * PAGE_TILES + tile
-#define QUEUES_PER_PASS 4u
-#define QUEUE_COUNT 21u
+#define QUEUE_SPANS 17u  // (large triangle, rectangle of samples)
+#define QUEUES_PER_PASS 5u
+#define QUEUE_COUNT 23u
 
 // Threads in a group of the passes that take a thread for each item.
 #define ITEM_THREADS 64u
@@ -38,7 +39,7 @@
 #define TILE_SIZE 32u
 #define TILE_SHIFT 5
 #define PAGE_TILES 16u
-#define BIN_TRIANGLES 128u
+#define BIN_TRIANGLES 64u
 
 SHARED_STRUCT(Queue) {
     uint groups[3]; // the consumer's indirect dispatch
@@ -47,8 +48,8 @@ SHARED_STRUCT(Queue) {
 
 // The host sums the banks. Passes that may run again after a halt have their own, which it can zero, and spread over
 // several to keep atomics apart.
-#define BANKS_PER_PASS 4u
-#define BANK_COUNT 9u
+#define BANKS_PER_PASS 16u
+#define BANK_COUNT 33u
 
 // One target's state in one frame, which the host reads back.
 SHARED_STRUCT(Control) {
@@ -120,7 +121,7 @@ SHARED_STRUCT(Visit) {
     uint draw;
     uint cluster;
     uint result;
-    uint padding;
+    uint window; // for the hardware rasterizer: the rectangle of pages, if it is narrow, or NONE
 };
 
 #define CANDIDATE_WAITS 0x8000u // for the late pass
@@ -151,7 +152,7 @@ SHARED_STRUCT(Triangle) {
     vec3 plane; // the depth is z + y * plane.y + x * plane.x
     vec2 depth_range;
     uint payload; // a camera sample's surface and normal
-    uint padding;
+    uint surface; // as in Item
 };
 
 SHARED_STRUCT(LargeTriangle) {

@@ -51,6 +51,8 @@ void main() {
         test_page(draw, candidate, nth_of(pages, n));
     uint wide = queue_reserve(QUEUE_WIDE_VISITS, uint(area > NARROW_PAGES));
     candidate.slot = pack_page(pages.xy) | pack_page(pages.zw) << 16;
+    if (HARDWARE)
+        ITEMS(VisitArray, QUEUE_VISITS)[index].window = area > NARROW_PAGES ? NONE : candidate.slot;
     if (wide != NONE)
         ITEMS(CandidateArray, QUEUE_WIDE_VISITS)[wide] = candidate;
 }

@@ -5,6 +5,8 @@
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
+#include "raster/hardware.glsl"
+
 // After a camera cut, things nearer than this many centimetres go first.
 #define CUT_DISTANCE 3000.0
 
@@ -72,6 +74,28 @@ void mark_page(uint slot, uint page_flags, uint marks) {
     queue_push_word(QUEUE_OCCLUDER_PAGES, first_occluder && arguments.late == 0u && rule(RULE_LATE_PASS), slot);
 }
 
+void queue_item(uint queue, bool wanted, Item item) {
+    uint index = queue_reserve(of_this_pass(queue), uint(wanted));
+    if (index != NONE)
+        ITEMS(ItemArray, of_this_pass(queue))[index] = item;
+}
+
+// Its `surface` is the visit, and its `page` is NONE for the visit's whole window.
+void queue_hardware_item(Candidate candidate) {
+    uint page = candidate.marks >> CANDIDATE_PAGE_SHIFT;
+    uint window = ITEMS(VisitArray, QUEUE_VISITS)[candidate.visit].window;
+    uint shift = VISIT_PAGES_SHIFT + 4u * arguments.late;
+    if (window != NONE) {
+        uint bit = 1u << (shift + page_in_window(window_pages(window), unpack_page(page)));
+        if (has(atomicOr(ITEMS(VisitArray, QUEUE_VISITS)[candidate.visit].result, bit), 15u << shift))
+            return;
+    }
+    Item item = Item(candidate.draw, candidate.cluster, candidate.visit, window == NONE ? page : NONE);
+    bool two_sided = has(GEOMETRY(ClusterArray)[candidate.cluster].material, MATERIAL_TWO_SIDED);
+    queue_item(QUEUE_ITEMS, !two_sided, item);
+    queue_item(QUEUE_TWO_SIDED_ITEMS, two_sided, item);
+}
+
 void main() {
     uint index = thread_index();
     if (index >= queue_length(QUEUE_CANDIDATES))
@@ -95,10 +119,11 @@ void main() {
         if ((ITEMS(VisitArray, QUEUE_VISITS)[candidate.visit].result & result) != result)
             atomicOr(ITEMS(VisitArray, QUEUE_VISITS)[candidate.visit].result, result);
     }
-    uint queue = of_this_pass(QUEUE_ITEMS);
-    uint item = queue_reserve(queue, uint(verdict == DRAW_NOW && candidate.cluster != NONE));
-    uint layer = CAMERA || has(draw_flags, DRAW_DYNAMIC) ? LAYER_DYNAMIC : LAYER_STATIC;
-    if (item != NONE)
-        ITEMS(ItemArray, queue)[item] = Item(candidate.draw, candidate.cluster, candidate.slot * 2u + layer,
-                                             candidate.marks >> CANDIDATE_PAGE_SHIFT);
+    bool drawn = verdict == DRAW_NOW && candidate.cluster != NONE;
+    uint surface = candidate.slot * 2u + (CAMERA || has(draw_flags, DRAW_DYNAMIC) ? LAYER_DYNAMIC : LAYER_STATIC);
+    if (!HARDWARE)
+        queue_item(QUEUE_ITEMS, drawn,
+                   Item(candidate.draw, candidate.cluster, surface, candidate.marks >> CANDIDATE_PAGE_SHIFT));
+    else if (drawn)
+        queue_hardware_item(candidate);
 }

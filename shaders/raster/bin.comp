@@ -1,11 +1,16 @@
 #version 460
-// Sets up a large triangle and lists it in the tiles that it touches. A tile whose list is full is drawn here instead.
+// Sets up a triangle that is not small. One that fills much of its box is listed in the tiles that it touches; a thin
+// one, and any part whose tile's list is full, is drawn in spans instead.
 #include "common/kernel.glsl"
+#include "common/tables.glsl"
 
 #include "raster/source.glsl"
 
 #include "raster/setup.glsl"
 #include "raster/write.glsl"
+
+// A span job of more samples than this is split into bands, so that no group runs much longer than the others.
+#define BAND_SAMPLES 2048
 
 bool touches(Triangle triangle, ivec4 rect) {
     int sides = 0;
@@ -16,8 +21,44 @@ bool touches(Triangle triangle, ivec4 rect) {
     return sides >= 0;
 }
 
-ivec4 tile_samples(ivec4 bounds, ivec2 tile) {
-    return ivec4(max(bounds.xy, tile << TILE_SHIFT), min(bounds.zw, (tile << TILE_SHIFT) + int(TILE_SIZE - 1u)));
+// A page's 4x4 tiles are numbered row by row.
+ivec4 tile_samples(uint tile) {
+    ivec2 corner = ivec2(tile & 3u, tile >> 2) << TILE_SHIFT;
+    return ivec4(corner, corner + int(TILE_SIZE - 1u));
+}
+
+// A bit for each tile.
+uint tiles_under(ivec4 bounds) {
+    uvec4 tiles = uvec4(bounds) >> TILE_SHIFT;
+    return (((2u << tiles.z) - (1u << tiles.x)) * 0x1111u) & ((16u << 4u * tiles.w) - (1u << 4u * tiles.y));
+}
+
+// Returns the tiles whose lists are full.
+uint list_in_tiles(Triangle triangle, uint index, ivec4 bounds, uint tiles) {
+    uint opened = 0u, full = 0u;
+    for (; tiles != 0u; tiles &= tiles - 1u) {
+        uint tile = uint(findLSB(tiles));
+        uint bin = triangle.surface * PAGE_TILES + tile;
+        if (!touches(triangle, intersect(bounds, tile_samples(tile))))
+            continue;
+        uint place = atomicAdd(u.target.bin_counts.at[bin], 1u);
+        if (place < BIN_TRIANGLES)
+            u.target.bins.at[bin * BIN_TRIANGLES + place] = index;
+        opened |= uint(place == 0u) << tile;
+        full |= uint(place >= BIN_TRIANGLES) << tile;
+    }
+    uint next = queue_reserve(of_this_pass(QUEUE_TILES), bitCount(opened));
+    for (; opened != 0u && next != NONE; opened &= opened - 1u)
+        ITEMS(WordArray, of_this_pass(QUEUE_TILES))[next++] = triangle.surface * PAGE_TILES + findLSB(opened);
+    return full;
+}
+
+// At most this many of the page's samples.
+float coverage(Vertex a, Vertex b, Vertex c, ivec4 bounds) {
+    vec2 first = b.point - a.point;
+    vec2 second = c.point - a.point;
+    bool flat_enough = a.snaps && b.snaps && c.snaps;
+    return min(float(area_of(bounds)), flat_enough ? abs(first.x * second.y - first.y * second.x) * 0.5 : 1e9);
 }
 
 void main() {
@@ -28,30 +69,25 @@ void main() {
     uvec2 from = ITEMS(LargeTriangleArray, queue)[index].source;
     Source source = source_of(ITEMS(ItemArray, of_this_pass(QUEUE_ITEMS))[from.x]);
     uvec3 corners = corners_of(source, from.y);
+    Vertex a = vertex_of(source, corners.x);
+    Vertex b = vertex_of(source, corners.y);
+    Vertex c = vertex_of(source, corners.z);
     Triangle triangle;
-    ivec4 bounds = set_up(source, vertex_of(source, corners.x), vertex_of(source, corners.y),
-                          vertex_of(source, corners.z), triangle);
+    ivec4 bounds = set_up(source, a, b, c, triangle);
+    if (is_empty(bounds) || !touches(triangle, bounds))
+        return;
     ITEMS(LargeTriangleArray, queue)[index].setup = triangle;
 
-    // A bit for each of the page's 4x4 tiles.
-    uint opened = 0u, full = 0u;
-    ivec4 tiles = bounds >> TILE_SHIFT;
-    for (ivec2 tile = tiles.xy; tile.y <= tiles.w; tile = tile.x < tiles.z ? ivec2(tile.x + 1, tile.y) : ivec2(tiles.x, tile.y + 1)) {
-        uint number = uint(tile.y * 4 + tile.x);
-        uint bin = source.surface * PAGE_TILES + number;
-        if (!touches(triangle, tile_samples(bounds, tile)))
-            continue;
-        uint place = RESOLVE ? BIN_TRIANGLES : atomicAdd(u.target.bin_counts.at[bin], 1u);
-        if (place < BIN_TRIANGLES)
-            u.target.bins.at[bin * BIN_TRIANGLES + place] = index;
-        opened |= uint(place == 0u) << number;
-        full |= uint(place >= BIN_TRIANGLES) << number;
+    uint tiles = tiles_under(bounds);
+    float samples = coverage(a, b, c, bounds);
+    bool tiled = samples >= float(u.target.tiled_samples * bitCount(tiles));
+    bool banded = !CPU && samples > float(BAND_SAMPLES);
+    // Each part is a tile, or the row of tiles that it starts, or just the bounds.
+    uint parts = tiled ? list_in_tiles(triangle, index, bounds, tiles) : banded ? (tiles >> findLSB(tiles) % 4) & 0x1111u : 1u;
+    ivec4 reach = tiled ? ivec4(0) : ivec4(0, 0, PAGE_SIZE, banded ? 0u : PAGE_SIZE);
+    uint next = queue_reserve(of_this_pass(QUEUE_SPANS), bitCount(parts));
+    for (; parts != 0u && next != NONE; parts &= parts - 1u) {
+        ivec4 rect = intersect(bounds, tile_samples(findLSB(parts)) + reach);
+        ITEMS(PairArray, of_this_pass(QUEUE_SPANS))[next++] = uvec2(index, pack_page(rect.xy) | pack_page(rect.zw) << 16);
     }
-    uint next = queue_reserve(of_this_pass(QUEUE_TILES), bitCount(opened));
-    for (; opened != 0u && next != NONE; opened &= opened - 1u)
-        ITEMS(WordArray, of_this_pass(QUEUE_TILES))[next++] = source.surface * PAGE_TILES + findLSB(opened);
-    uint covered = 0u;
-    for (; full != 0u; full &= full - 1u)
-        covered += scatter(triangle, source.surface, tile_samples(bounds, ivec2(findLSB(full) & 3, findLSB(full) >> 2)));
-    count_in_pass(COUNTER_WORK_TEXELS, covered);
 }

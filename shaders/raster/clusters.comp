@@ -7,8 +7,6 @@
 #include "raster/setup.glsl"
 #include "raster/write.glsl"
 
-// Both routes give the same depths, so these are free to follow the device.
-const int SMALL_SAMPLES = CPU ? 64 : 128;
 #define SMALL_SIDE (64 * 256) // keeps short_edge() within 32 bits
 
 // Whether all three vertices are past the same side of the page.
@@ -26,7 +24,17 @@ uint draw_small(Source source, Vertex a, Vertex b, Vertex c, int side, ivec4 bou
                              short_edge(edge_normal(c.snapped, a.snapped) * side, c.snapped));
     triangle.plane = snapped_plane(a, b, c);
     finish_setup(triangle, source, a, b, c);
-    return scatter(triangle, source.surface, bounds);
+    // One loop, so that threads with different shapes stay in step.
+    uint covered = 0u;
+    for (ivec2 at = bounds.xy; at.y <= bounds.w;) {
+        float depth;
+        if (covers(triangle, at, depth)) {
+            write_sample(triangle, at, depth);
+            covered++;
+        }
+        at = at.x < bounds.z ? ivec2(at.x + 1, at.y) : ivec2(bounds.x, at.y + 1);
+    }
+    return covered;
 }
 
 void queue_triangles(uint item, uint chosen, bool masked) {
@@ -61,7 +69,7 @@ void main() {
         if (min(size.x, size.y) <= 0 || (a.clipped && b.clipped && c.clipped) ||
             (compact && (area == 0 || is_culled_face(source, area > 0))) || (!snaps && misses_page(a, b, c)))
             continue;
-        if (compact && !masked && size.x * size.y <= SMALL_SAMPLES)
+        if (compact && !masked && size.x * size.y <= int(u.target.small_samples))
             covered += draw_small(source, a, b, c, sign(area), bounds);
         else
             queued |= 1u << n;

@@ -40,7 +40,7 @@ void main() {
         vec2 uv = uvs[0] + (uvs[1] - uvs[0]) * weights.y + (uvs[2] - uvs[0]) * weights.z;
         float depth;
         if (covers(triangle, at, depth) && passes_alpha(mask, uv)) {
-            write_sample(source.surface, at, depth, triangle.payload);
+            write_sample(triangle, at, depth);
             covered++;
         }
     }

@@ -2,7 +2,6 @@
 // is negated exactly when they swap, so triangles that share it leave no gap and cover nothing twice. Nothing is
 // clipped: edges that leave the guard band come from homogeneous coordinates (Olano and Greer, 1997).
 
-#define MIN_DEPTH (1.0 / 1099511627776.0) // 0 is left for "nothing drawn"
 #define EDGE_LIMIT 0x3fffffff
 
 // The fill rule: a sample on an edge belongs to the triangle on one side only.
@@ -81,7 +80,7 @@ void finish_setup(inout Triangle triangle, Source source, Vertex a, Vertex b, Ve
     if (a.clipped || b.clipped || c.clipped)
         triangle.depth_range.y = 2.0;
     triangle.payload = CAMERA ? camera_payload(source, triangle.plane) : 0u;
-    triangle.padding = 0u;
+    triangle.surface = source.surface;
 }
 
 // For any triangle. Returns the samples that it may cover, which are none if it is culled.

@@ -6,7 +6,6 @@
 #include "raster/write.glsl"
 
 const uint ROWS = TILE_SIZE * 8u / LANES;
-const bool KEEPS_PAYLOADS = (VARIANT & (VARIANT_CAMERA | VARIANT_NARROW_ATOMICS)) == VARIANT_CAMERA;
 
 uvec4 depths[ROWS];
 uvec4 payloads[ROWS];
@@ -24,7 +23,7 @@ uint draw(Triangle triangle, ivec2 corner) {
         ivec4 bits = floatBitsToInt(clamp(depth, triangle.depth_range.x, triangle.depth_range.y));
         uvec4 inside = uvec4(~(sides[0] | sides[1] | sides[2] | (floatBitsToInt(1.0) - bits)) >> 31);
         uvec4 written = uvec4(bits) & inside;
-        if (KEEPS_PAYLOADS) {
+        if (CAMERA) {
             uvec4 offered = triangle.payload & inside;
             uvec4 kept = mix(payloads[row], max(payloads[row], offered), equal(written, depths[row]));
             payloads[row] = mix(kept, offered, greaterThan(written, depths[row]));

@@ -172,7 +172,7 @@ void gpu_batch_dispatch_indirect(GpuBatch *batch, const GpuKernel *kernel, GpuPl
 
 void gpu_batch_barrier(GpuBatch *batch) {
     if (batch->needs_barrier && !gpu_failed(batch->gpu))
-        gpu_record_barrier(batch->commands);
+        (getenv("T_BAR") ? gpu_record_compute_barrier : gpu_record_barrier)(batch->commands);
     batch->needs_barrier = false;
 }
 

@@ -108,6 +108,10 @@ void gpu_buffer_grow(Gpu *gpu, GpuBuffer *buffer, uint64_t size, const char *pur
     *buffer = grown;
 }
 
+void gpu_zero(Gpu *gpu, const GpuBuffer *buffer) {
+    transfer(gpu, (GpuPlace){0}, gpu_place(buffer, 0), 0, buffer->size);
+}
+
 void gpu_write(Gpu *gpu, GpuPlace place, const void *data, size_t size) {
     GpuBuffer staging = gpu_buffer_create(gpu, size, GPU_HOST_MEMORY, "an upload");
     if (!staging.mapped)

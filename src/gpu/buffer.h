@@ -37,5 +37,6 @@ void gpu_buffer_free(Gpu *gpu, GpuBuffer *buffer);
 
 // Makes a buffer in device memory at least `size` long. It keeps its contents, and the rest is zeros.
 void gpu_buffer_grow(Gpu *gpu, GpuBuffer *buffer, uint64_t size, const char *purpose);
+void gpu_zero(Gpu *gpu, const GpuBuffer *buffer);
 void gpu_write(Gpu *gpu, GpuPlace place, const void *data, size_t size);
 void gpu_read(Gpu *gpu, GpuPlace place, void *data, size_t size);

@@ -36,11 +36,13 @@ static const QueueKind kinds[QUEUE_COUNT] = {
     [QUEUE_ITEMS] = {sizeof(Item), 1, MAIN_PASS},
     [QUEUE_LARGE] = {sizeof(LargeTriangle), ITEM_THREADS, MAIN_PASS},
     [QUEUE_MASKED] = {sizeof(uvec2), 1, MAIN_PASS},
-    [QUEUE_TILES] = {sizeof(uint), 1, SIZED},
+    [QUEUE_TILES] = {sizeof(uint), 1, MAIN_PASS},
+    [QUEUE_SPANS] = {sizeof(uvec2), 1, MAIN_PASS},
     [QUEUE_ITEMS + QUEUES_PER_PASS] = {sizeof(Item), 1, LATE_PASS},
     [QUEUE_LARGE + QUEUES_PER_PASS] = {sizeof(LargeTriangle), ITEM_THREADS, LATE_PASS},
     [QUEUE_MASKED + QUEUES_PER_PASS] = {sizeof(uvec2), 1, LATE_PASS},
-    [QUEUE_TILES + QUEUES_PER_PASS] = {sizeof(uint), 1, SIZED},
+    [QUEUE_TILES + QUEUES_PER_PASS] = {sizeof(uint), 1, LATE_PASS},
+    [QUEUE_SPANS + QUEUES_PER_PASS] = {sizeof(uvec2), 1, LATE_PASS},
 };
 
 static Phase phase_of(const Canvas *canvas, uint32_t queue) {
@@ -71,6 +73,11 @@ void canvas_reserve(Canvas *canvas, uint32_t queue, uint64_t items) {
 
 Canvas canvas_create(Gpu *gpu, Phase main_phase) {
     Canvas canvas = {.gpu = gpu, .main_phase = main_phase, .for_cameras = main_phase == PHASE_CAMERA};
+    canvas.small_samples = TUNE("SMALL", gpu->info.is_cpu ? 64 : 32);
+    canvas.tiled_samples = TUNE("TILED", gpu->info.is_cpu ? 64 : 512);
+    // A tile cannot hand a sample's payload to a second drawing.
+    if (canvas.for_cameras && !gpu->info.has_wide_atomics)
+        canvas.tiled_samples = NEVER_TILED;
     for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
         if (!canvas.for_cameras || queue >= QUEUE_GROUPS)
             canvas_reserve(&canvas, queue, FIRST_CAPACITY);
@@ -85,6 +92,8 @@ static void free_surfaces(Canvas *canvas) {
 
 void canvas_free(Canvas *canvas) {
     free_surfaces(canvas);
+    gpu_graphics_free(canvas->graphics[0]);
+    gpu_graphics_free(canvas->graphics[1]);
     for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
         gpu_buffer_free(canvas->gpu, &canvas->queues[queue]);
 }
@@ -125,6 +134,8 @@ void canvas_describe(const Canvas *canvas, Target *target) {
     target->bin_counts = canvas->bin_counts.address;
     target->bins = canvas->bins.address;
     target->slot_count = canvas->slot_count;
+    target->small_samples = canvas->small_samples;
+    target->tiled_samples = canvas->tiled_samples;
     for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++) {
         target->queue_items[queue] = canvas->queues[queue].address;
         target->queue_capacity[queue] = canvas->capacities[queue];
@@ -166,7 +177,9 @@ void canvas_rewind(Canvas *canvas, Control *control, Phase phase) {
             grow(canvas, queue, control->queues[queue].count);
         control->queues[queue] = empty_queue(canvas, queue);
     }
-    if (phase == canvas->main_phase || phase == canvas->main_phase + 1)
-        memset(control->counters[1 + (phase - canvas->main_phase) * BANKS_PER_PASS], 0,
-               BANKS_PER_PASS * sizeof control->counters[0]);
+    if (phase != canvas->main_phase && phase != canvas->main_phase + 1)
+        return;
+    memset(control->counters[1 + (phase - canvas->main_phase) * BANKS_PER_PASS], 0, BANKS_PER_PASS * sizeof control->counters[0]);
+    // The tiles did not get to empty their lists.
+    gpu_zero(canvas->gpu, &canvas->bin_counts);
 }

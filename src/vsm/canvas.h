@@ -3,7 +3,11 @@
 #pragma once
 
 #include "common/uniforms.h"
-#include "gpu/buffer.h"
+#include "gpu/graphics.h"
+
+#include <stdlib.h>
+#define TUNE(name, value) (getenv("T_" name) ? (uint32_t)atoi(getenv("T_" name)) : (value))
+#define NEVER_TILED (PAGE_TEXELS + 1)
 
 // Each can be run again from its start, once its queues and counters are reset.
 typedef enum {
@@ -26,6 +30,8 @@ typedef struct {
     GpuBuffer layers[2], hzb, bin_counts, bins;
     GpuBuffer queues[QUEUE_COUNT];
     uint32_t capacities[QUEUE_COUNT];
+    uint32_t small_samples, tiled_samples; // as in Target
+    GpuGraphics *graphics[2];              // made on first use, by whether there are alpha masks
 } Canvas;
 
 Canvas canvas_create(Gpu *gpu, Phase main_phase);

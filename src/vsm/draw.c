@@ -1,5 +1,6 @@
 #include "vsm/draw.h"
 
+#include "vsm/hardware.h"
 #include "vsm/units.h"
 
 typedef void DrawStep(const Pass *pass, uint32_t late);
@@ -30,8 +31,12 @@ static void cull_nodes(const Pass *pass, uint32_t late) {
     pass_each_item(pass, (Kernel){"cull/nodes.comp", .late = late}, QUEUE_NODES);
 }
 
+static uint32_t rasterizer_variant(const Pass *pass) {
+    return flag_if(pass->hardware_raster, VARIANT_HARDWARE);
+}
+
 static void cull_clusters(const Pass *pass, uint32_t late) {
-    pass_each_item(pass, (Kernel){"cull/clusters.comp", .late = late}, QUEUE_VISITS);
+    pass_each_item(pass, (Kernel){"cull/clusters.comp", .variant = rasterizer_variant(pass), .late = late}, QUEUE_VISITS);
 }
 
 static void cull_wide(const Pass *pass, uint32_t late) {
@@ -40,30 +45,30 @@ static void cull_wide(const Pass *pass, uint32_t late) {
 }
 
 static void occlude(const Pass *pass, uint32_t late) {
-    pass_each_item(pass, (Kernel){"cull/occlude.comp", .late = late}, QUEUE_CANDIDATES);
+    pass_each_item(pass, (Kernel){"cull/occlude.comp", .variant = rasterizer_variant(pass), .late = late}, QUEUE_CANDIDATES);
 }
 
 static bool writes_wide(const Pass *pass) {
     return pass->canvas->for_cameras && pass->canvas->gpu->info.has_wide_atomics;
 }
 
+// For the passes that write samples with atomics.
+static void scatter(const Pass *pass, Kernel kernel, const char *wide_shader, uint32_t queue) {
+    kernel.shader = writes_wide(pass) ? wide_shader : kernel.shader;
+    pass_each_item(pass, kernel, queue + kernel.late * QUEUES_PER_PASS);
+}
+
 static void scatter_clusters(const Pass *pass, uint32_t late, uint32_t variant) {
-    pass_each_item(pass,
-                   (Kernel){writes_wide(pass) ? "raster/clusters.comp.wide" : "raster/clusters.comp",
-                            .threads = pass_threads(pass, 64), .variant = variant, .late = late},
-                   QUEUE_ITEMS + late * QUEUES_PER_PASS);
+    scatter(pass, (Kernel){"raster/clusters.comp", .threads = pass_threads(pass, TUNE("CT", 64)), .variant = variant, .late = late},
+            "raster/clusters.comp.wide", QUEUE_ITEMS);
 }
 
 static void scatter_queued(const Pass *pass, uint32_t late, uint32_t variant) {
-    pass_each_item(
-        pass,
-        (Kernel){writes_wide(pass) ? "raster/bin.comp.wide" : "raster/bin.comp", .variant = variant, .late = late},
-        QUEUE_LARGE + late * QUEUES_PER_PASS);
+    scatter(pass, (Kernel){"raster/spans.comp", .threads = pass_threads(pass, TUNE("ST", 32)), .variant = variant | TUNE("COL", 2) << 28, .late = late},
+            "raster/spans.comp.wide", QUEUE_SPANS);
     if (pass->has_masks)
-        pass_each_item(pass,
-                       (Kernel){writes_wide(pass) ? "raster/masked.comp.wide" : "raster/masked.comp",
-                                .threads = pass_threads(pass, 32), .variant = variant, .late = late},
-                       QUEUE_MASKED + late * QUEUES_PER_PASS);
+        scatter(pass, (Kernel){"raster/masked.comp", .threads = pass_threads(pass, 32), .variant = variant, .late = late},
+                "raster/masked.comp.wide", QUEUE_MASKED);
 }
 
 static void raster_small(const Pass *pass, uint32_t late) {
@@ -71,14 +76,17 @@ static void raster_small(const Pass *pass, uint32_t late) {
 }
 
 static void bin_large(const Pass *pass, uint32_t late) {
+    pass_each_item(pass, (Kernel){"raster/bin.comp", .late = late}, QUEUE_LARGE + late * QUEUES_PER_PASS);
+}
+
+static void raster_spans(const Pass *pass, uint32_t late) {
     scatter_queued(pass, late, 0);
 }
 
 static void raster_tiles(const Pass *pass, uint32_t late) {
-    pass_each_item(pass,
-                   (Kernel){"raster/tiles.comp", .threads = pass_threads(pass, 64),
-                            .variant = flag_if(!writes_wide(pass), VARIANT_NARROW_ATOMICS), .late = late},
-                   QUEUE_TILES + late * QUEUES_PER_PASS);
+    if (pass->canvas->tiled_samples != NEVER_TILED)
+        pass_each_item(pass, (Kernel){"raster/tiles.comp", .threads = pass_threads(pass, 64), .late = late},
+                       QUEUE_TILES + late * QUEUES_PER_PASS);
 }
 
 void draw_hzb(const Pass *pass, uint32_t queue) {
@@ -101,8 +109,14 @@ static void build_occluders(const Pass *pass, uint32_t late) {
 static void occlude_and_rasterize(const Drawing *drawing, uint32_t late) {
     run(drawing, occlude, late);
     gpu_batch_stage(drawing->passes[0]->batch, drawing->raster_stage);
+    if (drawing->passes[0]->hardware_raster) {
+        run(drawing, hardware_prepare_draws, late);
+        run(drawing, hardware_draw, late);
+        return;
+    }
     run(drawing, raster_small, late);
     run(drawing, bin_large, late);
+    run(drawing, raster_spans, late);
     run(drawing, raster_tiles, late);
 }
 
