@@ -9,7 +9,7 @@
 #define PAGE_TEXELS 16384u
 #define MAP_PAGES 128u // along a side of mip 0
 #define MAP_SIZE 16384u
-#define MAP_MIPS 8u // level = map * MAP_MIPS + mip
+#define MAP_MIPS 8u                         // level = map * MAP_MIPS + mip
 #define MIN_DEPTH (1.0f / 1099511627776.0f) // 0 is left for "nothing drawn"
 #define LAYER_DYNAMIC 0u
 #define LAYER_STATIC 1u

@@ -10,10 +10,10 @@
 
 // Specialization constant 0.
 #define VARIANT_CAMERA 0x1u
-#define VARIANT_CPU 0x2u      // tuned for a software driver
-#define VARIANT_WIDE 0x4u     // a group for each item, rather than a thread
-#define VARIANT_MERGED 0x8u   // the HZB of both layers
-#define VARIANT_RESOLVE 0x10u // without 64-bit atomics, the camera's second pass: payloads where the depth won
+#define VARIANT_CPU 0x2u       // tuned for a software driver
+#define VARIANT_WIDE 0x4u      // a group for each item, rather than a thread
+#define VARIANT_MERGED 0x8u    // the HZB of both layers
+#define VARIANT_RESOLVE 0x10u  // without 64-bit atomics, the camera's second pass: payloads where the depth won
 #define VARIANT_HARDWARE 0x20u // culls for the hardware rasterizer
 #define VARIANT_MASKS 0x40000u // some material is alpha-masked
 

@@ -7,7 +7,7 @@
 #include "raster/write.glsl"
 
 // Threads that share a row, so that a GPU can combine their writes.
-const int COLUMNS = CPU ? 1 : int(1u << (VARIANT >> 28));
+const int COLUMNS = CPU ? 1 : 8;
 
 // The first and last covered x. A float finds the nearest sample to each crossing, and the exact test decides.
 ivec2 row_span(Triangle triangle, vec3 steps, int y, ivec2 span) {

@@ -1,5 +1,5 @@
-// Command buffer basics for the other files of gpu/. Validation sees no hazard through buffer addresses, so there is
-// one barrier, and it orders everything.
+// Command buffer basics for the other files of gpu/. Validation sees no hazard through buffer addresses, so
+// barriers cover all memory.
 #pragma once
 
 #include "gpu/device.h"
@@ -36,8 +36,11 @@ static inline void gpu_record_barrier(VkCommandBuffer commands) {
 static inline void gpu_record_compute_barrier(VkCommandBuffer commands) {
     VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                                .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
-                               .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_INDIRECT_COMMAND_READ_BIT};
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
+                               .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
+                                                VK_ACCESS_INDIRECT_COMMAND_READ_BIT};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                         VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT, 0, 1, &barrier, 0,
+                         NULL, 0, NULL);
 }
 
 static inline void gpu_record_host_barrier(VkCommandBuffer commands) {

@@ -24,6 +24,7 @@ struct GpuBatch {
     uint32_t span_count;
     const char *stage;
     GpuTiming timing;
+    bool only_dispatches; // so far
     bool send_data, needs_barrier, running;
 };
 
@@ -119,6 +120,7 @@ void gpu_batch_begin(GpuBatch *batch, bool send_data, GpuTiming timing) {
     batch->send_data = send_data;
     batch->timing = timing;
     batch->needs_barrier = false;
+    batch->only_dispatches = true;
     batch->uniforms_used = batch->span_count = batch->bound_uniforms = 0;
     gpu_begin_commands(batch->gpu, batch->commands);
 }
@@ -144,9 +146,18 @@ void gpu_batch_arguments(GpuBatch *batch, const void *data, size_t size) {
         vkCmdPushConstants(batch->commands, gpu->pipeline_layout, gpu->shader_stages, 0, (uint32_t)size, data);
 }
 
+// The barriers so far ordered only dispatches.
+static void leave_dispatches(GpuBatch *batch) {
+    if (batch->only_dispatches && !gpu_failed(batch->gpu))
+        gpu_record_barrier(batch->commands);
+    batch->only_dispatches = false;
+}
+
 VkCommandBuffer gpu_batch_commands(GpuBatch *batch, VkPipelineBindPoint point) {
     if (gpu_failed(batch->gpu))
         return NULL;
+    if (point != VK_PIPELINE_BIND_POINT_COMPUTE)
+        leave_dispatches(batch);
     vkCmdBindDescriptorSets(batch->commands, point, batch->gpu->pipeline_layout, 0, 1, &batch->descriptors, 1,
                             &batch->bound_uniforms);
     batch->needs_barrier = true;
@@ -172,7 +183,7 @@ void gpu_batch_dispatch_indirect(GpuBatch *batch, const GpuKernel *kernel, GpuPl
 
 void gpu_batch_barrier(GpuBatch *batch) {
     if (batch->needs_barrier && !gpu_failed(batch->gpu))
-        (getenv("T_BAR") ? gpu_record_compute_barrier : gpu_record_barrier)(batch->commands);
+        (batch->only_dispatches ? gpu_record_compute_barrier : gpu_record_barrier)(batch->commands);
     batch->needs_barrier = false;
 }
 
@@ -204,6 +215,7 @@ void gpu_batch_pass(GpuBatch *batch, const char *pass) {
 const void *gpu_batch_read_back(GpuBatch *batch, GpuPlace from, size_t size) {
     uint64_t offset;
     const GpuChunk *chunk = gpu_arena_take(batch->gpu, &batch->readbacks, size, &offset);
+    leave_dispatches(batch);
     if (size && !gpu_failed(batch->gpu))
         vkCmdCopyBuffer(batch->commands, from.handle, chunk->host.handle, 1,
                         &(VkBufferCopy){from.offset, offset, size});

@@ -106,7 +106,8 @@ static void examine_features(Candidate *candidate, VkSubgroupFeatureFlags subgro
     vkGetPhysicalDeviceFeatures2(candidate->physical, &all);
     GpuInfo *info = &candidate->info;
     info->has_wide_atomics = all.features.shaderInt64 && newer.shaderBufferInt64Atomics;
-    info->has_graphics = all.features.fragmentStoresAndAtomics && all.features.shaderClipDistance && all.features.occlusionQueryPrecise && all.features.vertexPipelineStoresAndAtomics;
+    info->has_graphics = all.features.fragmentStoresAndAtomics && all.features.shaderClipDistance &&
+                         all.features.occlusionQueryPrecise && all.features.vertexPipelineStoresAndAtomics;
     info->missing = !newer.bufferDeviceAddress                 ? "bufferDeviceAddress"
                     : !newer.scalarBlockLayout                 ? "scalarBlockLayout"
                     : (subgroup_operations & needed) != needed ? "subgroup arithmetic and ballots"
@@ -245,8 +246,8 @@ static void create_device(Gpu *gpu, const Candidate *chosen) {
         .pEnabledFeatures = &(VkPhysicalDeviceFeatures){.shaderInt64 = gpu->info.has_wide_atomics,
                                                         .fragmentStoresAndAtomics = gpu->info.has_graphics,
                                                         .occlusionQueryPrecise = gpu->info.has_graphics,
-.vertexPipelineStoresAndAtomics = gpu->info.has_graphics,
-.shaderClipDistance = gpu->info.has_graphics},
+                                                        .vertexPipelineStoresAndAtomics = gpu->info.has_graphics,
+                                                        .shaderClipDistance = gpu->info.has_graphics},
     };
     VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                     .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,

@@ -73,11 +73,10 @@ void canvas_reserve(Canvas *canvas, uint32_t queue, uint64_t items) {
 
 Canvas canvas_create(Gpu *gpu, Phase main_phase) {
     Canvas canvas = {.gpu = gpu, .main_phase = main_phase, .for_cameras = main_phase == PHASE_CAMERA};
-    canvas.small_samples = TUNE("SMALL", gpu->info.is_cpu ? 64 : 32);
-    canvas.tiled_samples = TUNE("TILED", gpu->info.is_cpu ? 64 : 512);
-    // A tile cannot hand a sample's payload to a second drawing.
-    if (canvas.for_cameras && !gpu->info.has_wide_atomics)
-        canvas.tiled_samples = NEVER_TILED;
+    canvas.small_samples = gpu->info.is_cpu ? 64 : 48;
+    // A GPU's atomics are quicker than its tiles. A tile also cannot leave a sample's payload to a second drawing.
+    bool tiled = gpu->info.is_cpu && (!canvas.for_cameras || gpu->info.has_wide_atomics);
+    canvas.tiled_samples = tiled ? 64 : NEVER_TILED;
     for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
         if (!canvas.for_cameras || queue >= QUEUE_GROUPS)
             canvas_reserve(&canvas, queue, FIRST_CAPACITY);
@@ -115,7 +114,9 @@ void canvas_resize(Canvas *canvas, uint32_t slot_count) {
         gpu_buffer_create(gpu, slots * LAYER_BYTES * (canvas->for_cameras ? 2 : 1), GPU_DEVICE_MEMORY, purpose);
     if (!canvas->for_cameras)
         canvas->layers[LAYER_STATIC] = gpu_buffer_create(gpu, slots * LAYER_BYTES, GPU_DEVICE_MEMORY, purpose);
-    canvas->bins = gpu_buffer_create(gpu, slots * SLOT_BINS * BIN_TRIANGLES * sizeof(uint), GPU_DEVICE_MEMORY, purpose);
+    uint64_t tiled_slots = canvas->tiled_samples == NEVER_TILED ? 0 : slots;
+    canvas->bins =
+        gpu_buffer_create(gpu, tiled_slots * SLOT_BINS * BIN_TRIANGLES * sizeof(uint), GPU_DEVICE_MEMORY, purpose);
     gpu_buffer_grow(gpu, &canvas->bin_counts, slots * SLOT_BINS * sizeof(uint), purpose);
     gpu_buffer_grow(gpu, &canvas->hzb, slots * HZB_BYTES, purpose);
     canvas_reserve(canvas, QUEUE_TILES, slots * SLOT_BINS);
@@ -179,7 +180,8 @@ void canvas_rewind(Canvas *canvas, Control *control, Phase phase) {
     }
     if (phase != canvas->main_phase && phase != canvas->main_phase + 1)
         return;
-    memset(control->counters[1 + (phase - canvas->main_phase) * BANKS_PER_PASS], 0, BANKS_PER_PASS * sizeof control->counters[0]);
+    memset(control->counters[1 + (phase - canvas->main_phase) * BANKS_PER_PASS], 0,
+           BANKS_PER_PASS * sizeof control->counters[0]);
     // The tiles did not get to empty their lists.
     gpu_zero(canvas->gpu, &canvas->bin_counts);
 }

@@ -5,8 +5,6 @@
 #include "common/uniforms.h"
 #include "gpu/graphics.h"
 
-#include <stdlib.h>
-#define TUNE(name, value) (getenv("T_" name) ? (uint32_t)atoi(getenv("T_" name)) : (value))
 #define NEVER_TILED (PAGE_TEXELS + 1)
 
 // Each can be run again from its start, once its queues and counters are reset.

@@ -36,7 +36,8 @@ static uint32_t rasterizer_variant(const Pass *pass) {
 }
 
 static void cull_clusters(const Pass *pass, uint32_t late) {
-    pass_each_item(pass, (Kernel){"cull/clusters.comp", .variant = rasterizer_variant(pass), .late = late}, QUEUE_VISITS);
+    pass_each_item(pass, (Kernel){"cull/clusters.comp", .variant = rasterizer_variant(pass), .late = late},
+                   QUEUE_VISITS);
 }
 
 static void cull_wide(const Pass *pass, uint32_t late) {
@@ -45,7 +46,8 @@ static void cull_wide(const Pass *pass, uint32_t late) {
 }
 
 static void occlude(const Pass *pass, uint32_t late) {
-    pass_each_item(pass, (Kernel){"cull/occlude.comp", .variant = rasterizer_variant(pass), .late = late}, QUEUE_CANDIDATES);
+    pass_each_item(pass, (Kernel){"cull/occlude.comp", .variant = rasterizer_variant(pass), .late = late},
+                   QUEUE_CANDIDATES);
 }
 
 static bool writes_wide(const Pass *pass) {
@@ -59,15 +61,16 @@ static void scatter(const Pass *pass, Kernel kernel, const char *wide_shader, ui
 }
 
 static void scatter_clusters(const Pass *pass, uint32_t late, uint32_t variant) {
-    scatter(pass, (Kernel){"raster/clusters.comp", .threads = pass_threads(pass, TUNE("CT", 64)), .variant = variant, .late = late},
+    scatter(pass, (Kernel){"raster/clusters.comp", .threads = pass_threads(pass, 64), .variant = variant, .late = late},
             "raster/clusters.comp.wide", QUEUE_ITEMS);
 }
 
 static void scatter_queued(const Pass *pass, uint32_t late, uint32_t variant) {
-    scatter(pass, (Kernel){"raster/spans.comp", .threads = pass_threads(pass, TUNE("ST", 32)), .variant = variant | TUNE("COL", 2) << 28, .late = late},
+    scatter(pass, (Kernel){"raster/spans.comp", .threads = pass_threads(pass, 32), .variant = variant, .late = late},
             "raster/spans.comp.wide", QUEUE_SPANS);
     if (pass->has_masks)
-        scatter(pass, (Kernel){"raster/masked.comp", .threads = pass_threads(pass, 32), .variant = variant, .late = late},
+        scatter(pass,
+                (Kernel){"raster/masked.comp", .threads = pass_threads(pass, 32), .variant = variant, .late = late},
                 "raster/masked.comp.wide", QUEUE_MASKED);
 }
 

@@ -9,9 +9,9 @@ void hardware_prepare_draws(const Pass *pass, uint32_t late) {
 static const GpuGraphics *graphics_of(const Pass *pass) {
     GpuGraphics **graphics = &pass->canvas->graphics[pass->has_masks];
     if (!*graphics)
-        *graphics = gpu_graphics_create(pass->canvas->gpu,
-                                        (GpuGraphicsOptions){"raster/hardware.vert", "raster/hardware.frag",
-                                                             flag_if(pass->has_masks, VARIANT_MASKS), NARROW_PAGES * PAGE_SIZE});
+        *graphics = gpu_graphics_create(
+            pass->canvas->gpu, (GpuGraphicsOptions){"raster/hardware.vert", "raster/hardware.frag",
+                                                    flag_if(pass->has_masks, VARIANT_MASKS), NARROW_PAGES * PAGE_SIZE});
     return *graphics;
 }
 
