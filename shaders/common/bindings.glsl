@@ -23,7 +23,10 @@ layout(binding = 0, scalar) uniform UniformBlock {
 
 layout(push_constant, scalar) uniform ArgumentBlock {
     PassArguments arguments;
+    layout(offset = 32) uvec2 heap_starts[4];
 };
+
+#include "common/fetch.glsl"
 
 #define CONTROL u.target.control.at[0]
 // SwiftShader crashes on a direct cast from one kind of array to another, and on ?: between arrays.

@@ -15,7 +15,7 @@ struct GpuBatch {
     GpuBuffer host_uniforms, device_uniforms;
     uint32_t uniforms_used, bound_uniforms;
     VkDescriptorPool descriptor_pool;
-    VkDescriptorSet descriptors;
+    VkDescriptorSet descriptors[GPU_MAX_HEAPS + 1];
     // The transfers run first but are recorded last, when their sizes are known.
     VkCommandBuffer transfers, commands;
     VkFence fence;
@@ -28,30 +28,46 @@ struct GpuBatch {
     bool send_data, needs_barrier, running;
 };
 
-static void create_descriptors(GpuBatch *batch) {
-    Gpu *gpu = batch->gpu;
+// A set that has been bound cannot change, so there is one for each number of heaps.
+static void create_descriptor_pool(GpuBatch *batch) {
     VkDescriptorPoolCreateInfo pool = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-        .maxSets = 1,
-        .poolSizeCount = 1,
-        .pPoolSizes = &(VkDescriptorPoolSize){VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1},
+        .maxSets = GPU_MAX_HEAPS + 1,
+        .poolSizeCount = 2,
+        .pPoolSizes =
+            (VkDescriptorPoolSize[]){{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, GPU_MAX_HEAPS + 1},
+                                     {VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, (GPU_MAX_HEAPS + 1) * GPU_MAX_HEAPS}},
     };
-    if (!GPU_CALL(gpu, vkCreateDescriptorPool, gpu->device, &pool, NULL, &batch->descriptor_pool))
-        return;
+    (void)GPU_CALL(batch->gpu, vkCreateDescriptorPool, batch->gpu->device, &pool, NULL, &batch->descriptor_pool);
+}
+
+static VkDescriptorSet descriptors_of(GpuBatch *batch) {
+    Gpu *gpu = batch->gpu;
+    VkDescriptorSet *descriptors = &batch->descriptors[gpu->heaps.count];
     VkDescriptorSetAllocateInfo set = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                        .descriptorPool = batch->descriptor_pool,
                                        .descriptorSetCount = 1,
                                        .pSetLayouts = &gpu->set_layout};
-    if (!GPU_CALL(gpu, vkAllocateDescriptorSets, gpu->device, &set, &batch->descriptors))
-        return;
-    VkWriteDescriptorSet write = {
-        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-        .dstSet = batch->descriptors,
-        .descriptorCount = 1,
-        .descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC,
-        .pBufferInfo = &(VkDescriptorBufferInfo){batch->device_uniforms.handle, 0, GPU_UNIFORM_BYTES},
+    if (*descriptors || !GPU_CALL(gpu, vkAllocateDescriptorSets, gpu->device, &set, descriptors))
+        return *descriptors;
+    VkBufferView views[GPU_MAX_HEAPS];
+    for (uint32_t i = 0; i < GPU_MAX_HEAPS; i++)
+        views[i] = i < gpu->heaps.count ? gpu->heaps.heaps[i].view : gpu->heaps.placeholder.view;
+    VkWriteDescriptorSet writes[] = {
+        {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+         .dstSet = *descriptors,
+         .descriptorCount = 1,
+         .descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC,
+         .pBufferInfo = &(VkDescriptorBufferInfo){batch->device_uniforms.handle, 0, GPU_UNIFORM_BYTES}},
+        {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+         .dstSet = *descriptors,
+         .dstBinding = 1,
+         .descriptorCount = GPU_MAX_HEAPS,
+         .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER,
+         .pTexelBufferView = views},
     };
-    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+    vkUpdateDescriptorSets(gpu->device, COUNT_OF(writes), writes, 0, NULL);
+    return *descriptors;
 }
 
 GpuBatch *gpu_batch_create(Gpu *gpu) {
@@ -70,7 +86,7 @@ GpuBatch *gpu_batch_create(Gpu *gpu) {
                                      .queryCount = MAX_SPANS + 1};
     if (GPU_CALL(gpu, vkCreateFence, gpu->device, &fence, NULL, &batch->fence) &&
         GPU_CALL(gpu, vkCreateQueryPool, gpu->device, &queries, NULL, &batch->timestamps))
-        create_descriptors(batch);
+        create_descriptor_pool(batch);
     return batch;
 }
 
@@ -154,12 +170,17 @@ static void leave_dispatches(GpuBatch *batch) {
 }
 
 VkCommandBuffer gpu_batch_commands(GpuBatch *batch, VkPipelineBindPoint point) {
-    if (gpu_failed(batch->gpu))
+    Gpu *gpu = batch->gpu;
+    VkDescriptorSet descriptors = descriptors_of(batch);
+    if (gpu_failed(gpu))
         return NULL;
     if (point != VK_PIPELINE_BIND_POINT_COMPUTE)
         leave_dispatches(batch);
-    vkCmdBindDescriptorSets(batch->commands, point, batch->gpu->pipeline_layout, 0, 1, &batch->descriptors, 1,
+    vkCmdBindDescriptorSets(batch->commands, point, gpu->pipeline_layout, 0, 1, &descriptors, 1,
                             &batch->bound_uniforms);
+    if (gpu->heaps.in_use)
+        vkCmdPushConstants(batch->commands, gpu->pipeline_layout, gpu->shader_stages, GPU_HEAP_ADDRESS_OFFSET,
+                           sizeof gpu->heaps.addresses, gpu->heaps.addresses);
     batch->needs_barrier = true;
     return batch->commands;
 }

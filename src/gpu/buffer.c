@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define MIB (1024.0 * 1024.0)
+#define GRANULE 256
+#define HEAP_BYTES (((uint64_t)1 << 31) - 65536)
 
 static uint32_t memory_type(const Gpu *gpu, uint32_t allowed, GpuMemory memory) {
     VkMemoryPropertyFlags needed = memory == GPU_DEVICE_MEMORY
@@ -24,19 +26,101 @@ static uint32_t memory_type(const Gpu *gpu, uint32_t allowed, GpuMemory memory) 
     return fallback;
 }
 
-static bool bind_memory(Gpu *gpu, GpuBuffer *buffer, GpuMemory memory) {
-    VkMemoryRequirements needs;
-    vkGetBufferMemoryRequirements(gpu->device, buffer->handle, &needs);
+static bool create_handle(Gpu *gpu, uint64_t size, VkBuffer *handle, VkMemoryRequirements *needs) {
+    VkBufferCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .size = size,
+        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                 VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
+                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                 VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
+    };
+    if (!GPU_CALL(gpu, vkCreateBuffer, gpu->device, &info, NULL, handle))
+        return false;
+    vkGetBufferMemoryRequirements(gpu->device, *handle, needs);
+    return true;
+}
+
+static VkResult allocate_memory(const Gpu *gpu, VkMemoryRequirements needs, GpuMemory kind, VkDeviceMemory *memory) {
     VkMemoryAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
         .pNext = &(VkMemoryAllocateFlagsInfo){.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                               .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT},
         .allocationSize = needs.size,
-        .memoryTypeIndex = memory_type(gpu, needs.memoryTypeBits, memory),
+        .memoryTypeIndex = memory_type(gpu, needs.memoryTypeBits, kind),
     };
-    return GPU_CALL(gpu, vkAllocateMemory, gpu->device, &info, NULL, &buffer->memory) &&
+    return vkAllocateMemory(gpu->device, &info, NULL, memory);
+}
+
+static uint64_t address_of(const Gpu *gpu, VkBuffer buffer) {
+    return vkGetBufferDeviceAddress(
+        gpu->device,
+        &(VkBufferDeviceAddressInfo){.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer});
+}
+
+static void free_heap(Gpu *gpu, GpuHeap *heap) {
+    vkDestroyBufferView(gpu->device, heap->view, NULL);
+    vkDestroyBuffer(gpu->device, heap->buffer, NULL);
+    vkFreeMemory(gpu->device, heap->memory, NULL);
+    ranges_free(&heap->space);
+    *heap = (GpuHeap){0};
+}
+
+// Untouched memory costs only addresses. A limit on those is no failure of the device.
+static bool create_heap(Gpu *gpu, GpuHeap *heap, uint64_t size) {
+    VkMemoryRequirements needs;
+    bool ok = create_handle(gpu, size, &heap->buffer, &needs) &&
+              allocate_memory(gpu, needs, GPU_DEVICE_MEMORY, &heap->memory) == VK_SUCCESS &&
+              GPU_CALL(gpu, vkBindBufferMemory, gpu->device, heap->buffer, heap->memory, 0);
+    VkBufferViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                                   .buffer = heap->buffer,
+                                   .format = VK_FORMAT_R32G32B32A32_UINT,
+                                   .range = VK_WHOLE_SIZE};
+    if (ok && GPU_CALL(gpu, vkCreateBufferView, gpu->device, &view, NULL, &heap->view))
+        return true;
+    free_heap(gpu, heap);
+    return false;
+}
+
+void gpu_start_heaps(Gpu *gpu) {
+    gpu->heaps.in_use = gpu->info.has_slow_loads;
+    if (!create_heap(gpu, &gpu->heaps.placeholder, GRANULE))
+        gpu_check(gpu, VK_ERROR_OUT_OF_DEVICE_MEMORY, "vkAllocateMemory");
+}
+
+void gpu_free_heaps(Gpu *gpu) {
+    free_heap(gpu, &gpu->heaps.placeholder);
+    for (uint32_t i = 0; i < gpu->heaps.count; i++)
+        free_heap(gpu, &gpu->heaps.heaps[i]);
+}
+
+// Once a buffer does not fit, shaders go back to loading directly.
+static bool place_in_heap(Gpu *gpu, GpuBuffer *buffer, uint64_t size) {
+    GpuHeaps *heaps = &gpu->heaps;
+    for (uint32_t i = 0; heaps->in_use && i < GPU_MAX_HEAPS && size <= HEAP_BYTES; i++) {
+        GpuHeap *heap = &heaps->heaps[i];
+        if (i == heaps->count && !create_heap(gpu, heap, HEAP_BYTES))
+            break;
+        if (i == heaps->count)
+            heaps->addresses[heaps->count++] = address_of(gpu, heap->buffer);
+        Range range = ranges_take(&heap->space, size);
+        if (heap->space.end <= HEAP_BYTES) {
+            buffer->heap = heap;
+            buffer->in_heap = range;
+            return true;
+        }
+        ranges_give_back(&heap->space, range);
+    }
+    return heaps->in_use = false;
+}
+
+static bool bind_memory(Gpu *gpu, GpuBuffer *buffer, VkMemoryRequirements needs, GpuMemory kind) {
+    if (kind == GPU_DEVICE_MEMORY && place_in_heap(gpu, buffer, needs.size))
+        return GPU_CALL(gpu, vkBindBufferMemory, gpu->device, buffer->handle, buffer->heap->memory,
+                        buffer->in_heap.first);
+    return GPU_CALL(gpu, allocate_memory, gpu, needs, kind, &buffer->memory) &&
            GPU_CALL(gpu, vkBindBufferMemory, gpu->device, buffer->handle, buffer->memory, 0) &&
-           (memory == GPU_DEVICE_MEMORY ||
+           (kind == GPU_DEVICE_MEMORY ||
             GPU_CALL(gpu, vkMapMemory, gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0, &buffer->mapped));
 }
 
@@ -44,27 +128,18 @@ GpuBuffer gpu_buffer_create(Gpu *gpu, uint64_t size, GpuMemory memory, const cha
     GpuBuffer buffer = {0};
     if (gpu_failed(gpu))
         return buffer;
-    VkBufferCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = (MAX(size, 1) + 255) & ~(uint64_t)255,
-        .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
-                 VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
-                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                 VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
-    };
-    if (info.size > gpu->info.max_buffer_bytes)
+    size = (MAX(size, 1) + GRANULE - 1) / GRANULE * GRANULE;
+    if (size > gpu->info.max_buffer_bytes)
         error_set(&gpu->failure, STATUS_SYSTEM_FAILED, "%s allows %.0f MiB in one buffer", gpu->info.name,
                   (double)gpu->info.max_buffer_bytes / MIB);
-    if (!GPU_CALL(gpu, vkCreateBuffer, gpu->device, &info, NULL, &buffer.handle) ||
-        !bind_memory(gpu, &buffer, memory)) {
-        error_prefix(&gpu->failure, "cannot allocate %.0f MiB for %s", (double)info.size / MIB, purpose);
+    VkMemoryRequirements needs;
+    if (!create_handle(gpu, size, &buffer.handle, &needs) || !bind_memory(gpu, &buffer, needs, memory)) {
+        error_prefix(&gpu->failure, "cannot allocate %.0f MiB for %s", (double)size / MIB, purpose);
         gpu_buffer_free(gpu, &buffer);
         return buffer;
     }
-    buffer.size = info.size;
-    buffer.address = vkGetBufferDeviceAddress(
-        gpu->device,
-        &(VkBufferDeviceAddressInfo){.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer.handle});
+    buffer.size = size;
+    buffer.address = address_of(gpu, buffer.handle);
     gpu->allocated_bytes += buffer.size;
     return buffer;
 }
@@ -72,6 +147,8 @@ GpuBuffer gpu_buffer_create(Gpu *gpu, uint64_t size, GpuMemory memory, const cha
 void gpu_buffer_free(Gpu *gpu, GpuBuffer *buffer) {
     vkDestroyBuffer(gpu->device, buffer->handle, NULL);
     vkFreeMemory(gpu->device, buffer->memory, NULL);
+    if (buffer->heap)
+        ranges_give_back(&buffer->heap->space, buffer->in_heap);
     gpu->allocated_bytes -= buffer->size;
     *buffer = (GpuBuffer){0};
 }

@@ -10,7 +10,9 @@ typedef enum { GPU_DEVICE_MEMORY, GPU_HOST_MEMORY } GpuMemory;
 // All zeros is an empty buffer.
 typedef struct {
     VkBuffer handle;
-    VkDeviceMemory memory;
+    VkDeviceMemory memory; // its own, unless it is in a heap
+    GpuHeap *heap;
+    Range in_heap;
     uint64_t address, size;
     void *mapped; // NULL in device memory
 } GpuBuffer;
@@ -32,6 +34,10 @@ static inline GpuPlace gpu_place_after(GpuPlace place, uint64_t bytes) {
 // The contents are undefined. `purpose` names it if it does not fit.
 GpuBuffer gpu_buffer_create(Gpu *gpu, uint64_t size, GpuMemory memory, const char *purpose);
 void gpu_buffer_free(Gpu *gpu, GpuBuffer *buffer);
+
+// For gpu_open() and gpu_close().
+void gpu_start_heaps(Gpu *gpu);
+void gpu_free_heaps(Gpu *gpu);
 
 // These wait for all work on the device.
 

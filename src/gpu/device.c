@@ -2,6 +2,7 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
+#include "gpu/buffer.h"
 #include "gpu/kernel.h"
 
 #include <stdio.h>
@@ -132,6 +133,11 @@ static void examine_queues(Candidate *candidate) {
         candidate->info.missing = "a compute queue with timestamps";
 }
 
+// lavapipe's driver version says nothing, but its description starts with "Mesa 22.3.6".
+static bool is_old_lavapipe(const VkPhysicalDeviceVulkan12Properties *properties) {
+    return properties->driverID == VK_DRIVER_ID_MESA_LLVMPIPE && strverscmp(properties->driverInfo, "Mesa 23.2") < 0;
+}
+
 static Candidate examine(VkPhysicalDevice physical) {
     Candidate candidate = {.physical = physical};
     GpuInfo *info = &candidate.info;
@@ -152,6 +158,7 @@ static Candidate examine(VkPhysicalDevice physical) {
     }
     vkGetPhysicalDeviceProperties2(physical, &all);
     snprintf(info->driver, sizeof info->driver, "%s %s", v12.driverName, v12.driverInfo);
+    info->has_slow_loads = is_old_lavapipe(&v12);
     info->max_buffer_bytes = v11.maxMemoryAllocationSize;
     info->max_group_threads = all.properties.limits.maxComputeWorkGroupInvocations;
     candidate.seconds_per_tick = all.properties.limits.timestampPeriod * 1e-9;
@@ -211,17 +218,19 @@ static void create_layouts(Gpu *gpu) {
     gpu->shader_stages = VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
     VkDescriptorSetLayoutCreateInfo set = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-        .bindingCount = 1,
-        .pBindings = &(VkDescriptorSetLayoutBinding){.descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC,
-                                                     .descriptorCount = 1,
-                                                     .stageFlags = gpu->shader_stages},
+        .bindingCount = 2,
+        .pBindings =
+            (VkDescriptorSetLayoutBinding[]){
+                {0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1, gpu->shader_stages, NULL},
+                {1, VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, GPU_MAX_HEAPS, gpu->shader_stages, NULL}},
     };
     VkPipelineLayoutCreateInfo layout = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
         .setLayoutCount = 1,
         .pSetLayouts = &gpu->set_layout,
         .pushConstantRangeCount = 1,
-        .pPushConstantRanges = &(VkPushConstantRange){gpu->shader_stages, 0, GPU_ARGUMENT_BYTES},
+        .pPushConstantRanges =
+            &(VkPushConstantRange){gpu->shader_stages, 0, GPU_ARGUMENT_BYTES + sizeof gpu->heaps.addresses},
     };
     (void)(GPU_CALL(gpu, vkCreateDescriptorSetLayout, gpu->device, &set, NULL, &gpu->set_layout) &&
            GPU_CALL(gpu, vkCreatePipelineLayout, gpu->device, &layout, NULL, &gpu->pipeline_layout));
@@ -257,6 +266,7 @@ static void create_device(Gpu *gpu, const Candidate *chosen) {
     vkGetDeviceQueue(gpu->device, chosen->queue_family, 0, &gpu->queue);
     if (GPU_CALL(gpu, vkCreateCommandPool, gpu->device, &pool, NULL, &gpu->command_pool))
         create_layouts(gpu);
+    gpu_start_heaps(gpu);
 }
 
 GpuInfo *gpu_list(Error *error) {
@@ -290,6 +300,7 @@ void gpu_close(Gpu *gpu) {
     if (gpu->device) {
         vkDeviceWaitIdle(gpu->device);
         gpu_free_kernels(gpu);
+        gpu_free_heaps(gpu);
         vkDestroyPipelineLayout(gpu->device, gpu->pipeline_layout, NULL);
         vkDestroyDescriptorSetLayout(gpu->device, gpu->set_layout, NULL);
         vkDestroyCommandPool(gpu->device, gpu->command_pool, NULL);

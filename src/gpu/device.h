@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "gpu/heaps.h"
 
 #include <stdint.h>
 #include <vulkan/vulkan.h>
@@ -14,6 +15,7 @@ typedef struct {
     uint64_t memory_bytes, max_buffer_bytes;
     uint32_t max_group_threads;
     bool is_cpu, has_wide_atomics, has_graphics;
+    bool has_slow_loads; // see heaps.h
 } GpuInfo;
 
 typedef struct GpuKernel GpuKernel;
@@ -35,13 +37,14 @@ typedef struct {
     VkPipelineLayout pipeline_layout;
     VkShaderStageFlags shader_stages;
     double seconds_per_tick;
+    GpuHeaps heaps;
     uint64_t first_tick;
     GpuKernel **kernels;  // stb_ds array
     uint32_t **kept_code; // likewise, and so is each module
 } Gpu;
 
 // Push constants that a dispatch may pass.
-#define GPU_ARGUMENT_BYTES 64
+#define GPU_ARGUMENT_BYTES GPU_HEAP_ADDRESS_OFFSET
 
 // Returns an stb_ds array, in Vulkan's order, or NULL when there is no device.
 GpuInfo *gpu_list(Error *error);

@@ -71,7 +71,8 @@ GpuGraphics *gpu_graphics_create(Gpu *gpu, GpuGraphicsOptions options) {
     if (!gpu->info.has_graphics && !gpu_failed(gpu))
         error_set(&gpu->failure, STATUS_SYSTEM_FAILED, "%s cannot run the hardware rasterizer", gpu->info.name);
     create_targets(graphics);
-    VkSpecializationInfo constants = {1, &(VkSpecializationMapEntry){0, 0, 4}, 4, &options.variant};
+    VkSpecializationInfo constants = {2, (VkSpecializationMapEntry[]){{0, 0, 4}, {2, 4, 4}}, 8,
+                                      (uint32_t[]){options.variant, gpu_heaps_read(&gpu->heaps)}};
     VkPipelineShaderStageCreateInfo stages[2];
     for (int i = 0; i < 2; i++)
         stages[i] = (VkPipelineShaderStageCreateInfo){

@@ -6,6 +6,11 @@
 
 VkShaderModule gpu_exact_module(Gpu *gpu, Spirv code) {
     uint32_t *words = spirv_without_contraction(code);
+    if (gpu_heaps_read(&gpu->heaps)) {
+        uint32_t *direct = words;
+        words = spirv_with_texel_loads((Spirv){direct, arrlenu(direct)});
+        arrfree(direct);
+    }
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                      .codeSize = arrlenu(words) * sizeof *words,
                                      .pCode = words};
@@ -17,8 +22,8 @@ VkShaderModule gpu_exact_module(Gpu *gpu, Spirv code) {
 
 static void create_pipeline(Gpu *gpu, GpuKernel *kernel, Spirv code) {
     VkSpecializationInfo constants = {
-        .mapEntryCount = 2,
-        .pMapEntries = (VkSpecializationMapEntry[]){{0, 0, 4}, {1, 4, 4}},
+        .mapEntryCount = 3,
+        .pMapEntries = (VkSpecializationMapEntry[]){{0, 0, 4}, {1, 4, 4}, {2, 8, 4}},
         .dataSize = sizeof kernel->constants,
         .pData = kernel->constants,
     };
@@ -38,11 +43,12 @@ static void create_pipeline(Gpu *gpu, GpuKernel *kernel, Spirv code) {
 const GpuKernel *gpu_kernel(Gpu *gpu, Spirv code, uint32_t variant, uint32_t group_size) {
     for (size_t i = 0; i < arrlenu(gpu->kernels); i++) {
         const GpuKernel *kernel = gpu->kernels[i];
-        if (kernel->code == code.words && kernel->constants[0] == variant && kernel->constants[1] == group_size)
+        if (kernel->code == code.words && kernel->constants[0] == variant && kernel->constants[1] == group_size &&
+            kernel->constants[2] == gpu_heaps_read(&gpu->heaps))
             return kernel;
     }
     GpuKernel *kernel = NEW(GpuKernel);
-    *kernel = (GpuKernel){.code = code.words, .constants = {variant, group_size}};
+    *kernel = (GpuKernel){.code = code.words, .constants = {variant, group_size, gpu_heaps_read(&gpu->heaps)}};
     create_pipeline(gpu, kernel, code);
     arrput(gpu->kernels, kernel);
     return kernel;

@@ -11,7 +11,7 @@ typedef struct {
 
 struct GpuKernel {
     const uint32_t *code;
-    uint32_t constants[2];
+    uint32_t constants[3];
     VkPipeline pipeline;
 };
 

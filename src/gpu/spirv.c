@@ -1,24 +1,9 @@
 #include "gpu/spirv.h"
 
 #include "base/memory.h"
+#include "gpu/spirv_words.h"
 
 #include <string.h>
-
-// Numbers from the SPIR-V and GLSL.std.450 specifications.
-enum {
-    SPIRV_MAGIC = 0x07230203,
-    HEADER_WORDS = 5,
-    OP_EXT_INST = 12,
-    OP_TYPE_VOID = 19,
-    OP_TYPE_FORWARD_POINTER = 39,
-    OP_DECORATE = 71,
-    OP_F_NEGATE = 127,
-    OP_F_ADD = 129,
-    OP_F_SUB = 131,
-    OP_F_MUL = 133,
-    OP_VECTOR_TIMES_SCALAR = 142,
-    DECORATION_NO_CONTRACTION = 42,
-};
 
 typedef struct {
     bool extended;
@@ -42,14 +27,6 @@ static const Inexact inexact[] = {
     {true, 54, 65, "a packing function"},
     {true, 66, 72, "a geometric function, such as length() or cross()"},
 };
-
-static uint32_t opcode(uint32_t word) {
-    return word & 0xffff;
-}
-
-static uint32_t word_count(uint32_t word) {
-    return word >> 16;
-}
 
 bool spirv_check_exact(Spirv code, Error *error) {
     if (code.count < HEADER_WORDS || code.words[0] != SPIRV_MAGIC)

@@ -18,3 +18,6 @@ bool spirv_check_exact(Spirv code, Error *error);
 // A copy of a well-formed module with NoContraction on all float arithmetic, as an stb_ds array. This stands in for
 // `precise` on every expression; the module must not have been optimized, since that fuses first.
 uint32_t *spirv_without_contraction(Spirv code);
+
+// A copy, as an stb_ds array, whose loads through addresses go through texel buffers instead (see heaps.h).
+uint32_t *spirv_with_texel_loads(Spirv code);

@@ -91,8 +91,10 @@ static void free_surfaces(Canvas *canvas) {
 
 void canvas_free(Canvas *canvas) {
     free_surfaces(canvas);
-    gpu_graphics_free(canvas->graphics[0]);
-    gpu_graphics_free(canvas->graphics[1]);
+    for (int heaps = 0; heaps <= GPU_MAX_HEAPS; heaps++) {
+        gpu_graphics_free(canvas->graphics[0][heaps]);
+        gpu_graphics_free(canvas->graphics[1][heaps]);
+    }
     for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
         gpu_buffer_free(canvas->gpu, &canvas->queues[queue]);
 }

@@ -29,7 +29,8 @@ typedef struct {
     GpuBuffer queues[QUEUE_COUNT];
     uint32_t capacities[QUEUE_COUNT];
     uint32_t small_samples, tiled_samples; // as in Target
-    GpuGraphics *graphics[2];              // made on first use, by whether there are alpha masks
+    GpuGraphics
+        *graphics[2][GPU_MAX_HEAPS + 1]; // made on first use, by whether there are alpha masks, and by the heaps read
 } Canvas;
 
 Canvas canvas_create(Gpu *gpu, Phase main_phase);

@@ -7,7 +7,7 @@ void hardware_prepare_draws(const Pass *pass, uint32_t late) {
 }
 
 static const GpuGraphics *graphics_of(const Pass *pass) {
-    GpuGraphics **graphics = &pass->canvas->graphics[pass->has_masks];
+    GpuGraphics **graphics = &pass->canvas->graphics[pass->has_masks][gpu_heaps_read(&pass->canvas->gpu->heaps)];
     if (!*graphics)
         *graphics = gpu_graphics_create(
             pass->canvas->gpu, (GpuGraphicsOptions){"raster/hardware.vert", "raster/hardware.frag",
