@@ -3,7 +3,8 @@
 FUZZ := $(BUILD)/fuzz
 FUZZ_SECONDS ?= 300
 FUZZERS := $(addprefix fuzz-,$(notdir $(wildcard tests/fuzz/cases/*)))
-FUZZ_SANITIZE := $(SANITIZE) -fsanitize=float-cast-overflow,fuzzer-no-link
+FUZZ_SANITIZE := $(SANITIZE) -fsanitize=float-cast-overflow,fuzzer-no-link \
+	-fsanitize-coverage-ignorelist=tests/fuzz/untraced.txt
 FUZZ_OPTIONS := -max_total_time=$(FUZZ_SECONDS) -max_len=16384 -timeout=10 -close_fd_mask=2 -print_final_stats=1
 
 .PHONY: fuzz fuzzer $(FUZZERS)
