@@ -25,9 +25,7 @@ void main() {
         requests += amount;
     }
     if (LANE == 0u && !stopped) {
-        CONTROL.queues[QUEUE_REQUESTS].count = request_total;
-        CONTROL.queues[QUEUE_REQUESTED_LEVELS].count = level_total;
-        queue_extend(QUEUE_REQUESTS, 0u, request_total);
-        queue_extend(QUEUE_REQUESTED_LEVELS, 0u, level_total);
+        queue_grow(QUEUE_REQUESTS, request_total);
+        queue_grow(QUEUE_REQUESTED_LEVELS, level_total);
     }
 }

@@ -1,6 +1,7 @@
 // What every compute shader starts with: its bindings, queues and counters.
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_vote : require
 
 #include "common/bindings.glsl"
 
@@ -26,14 +27,22 @@ uint queue_length(uint queue) {
     return unless_halted(CONTROL.queues[queue].count);
 }
 
-// Grows the consumer's dispatch to cover items first to end, or halts if they do not fit.
-void queue_extend(uint queue, uint first, uint end) {
-    uint shift = u.target.queue_row_shift[queue];
-    uint rows = (end + (1u << shift) - 1u) >> shift;
-    if (end > u.target.queue_capacity[queue] || end < first)
-        u.halt.at[0] = 1u;
-    else if (rows << shift >= first + (1u << shift))
-        atomicMax(CONTROL.queues[queue].groups[1], rows);
+// Counts `amount` more items, and grows the consumer's dispatch to cover them, or halts if they do not fit. Returns the
+// first. One atomic in a loop does both, as in add_to_bank().
+uint queue_grow(uint queue, uint amount) {
+    uint first = 0u;
+    uint added = amount;
+    for (uint word = 3u; added != 0u; word = 1u) {
+        uint old = atomicAdd(AS(WordArray, u.target.control).at[queue * 4u + word], added);
+        first = word == 3u ? old : first;
+        uint shift = u.target.queue_row_shift[queue];
+        uvec2 rows = (uvec2(first, first + amount) + (1u << shift) - 1u) >> shift;
+        bool fits = first + amount <= u.target.queue_capacity[queue] && first + amount > first;
+        added = word == 3u && fits ? rows.y - rows.x : 0u;
+        if (!fits)
+            u.halt.at[0] = 1u;
+    }
+    return first;
 }
 
 // Room for `amount` items, or NONE if that is 0 or they do not fit. The order of items is not defined.
@@ -42,10 +51,8 @@ uint queue_reserve(uint queue, uint amount) {
     uint total = subgroupAdd(amount);
     uint before = subgroupExclusiveAdd(amount);
     uint first = 0u;
-    if (subgroupElect() && total != 0u) {
-        first = atomicAdd(CONTROL.queues[queue].count, total);
-        queue_extend(queue, first, first + total);
-    }
+    if (subgroupElect())
+        first = queue_grow(queue, total);
     first = subgroupBroadcastFirst(first);
     uint capacity = u.target.queue_capacity[queue];
     return amount != 0u && first <= capacity && total <= capacity - first ? first + before : NONE;

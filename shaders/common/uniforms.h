@@ -15,6 +15,7 @@
 #define VARIANT_MERGED 0x8u    // the HZB of both layers
 #define VARIANT_RESOLVE 0x10u  // without 64-bit atomics, the camera's second pass: payloads where the depth won
 #define VARIANT_HARDWARE 0x20u // culls for the hardware rasterizer
+#define VARIANT_FROXELS 0x80000u // marks for the corners of the samples' froxels
 #define VARIANT_MASKS 0x40000u // some material is alpha-masked
 
 #define RULE_NANITE_HZB 0x1u

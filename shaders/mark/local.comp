@@ -9,38 +9,36 @@
 #include "mark/lights.glsl"
 #include "mark/request.glsl"
 
-void mark(LocalLight light, Receiver receiver, float global_factor, uvec2 at) {
+#include "mark/cell.glsl"
+
+float global_factor;
+LocalLight light;
+
+MapPoint point_of(Receiver receiver) {
     vec3 from_light = receiver.position - light.position;
     uint face;
     vec3 on_map = on_face(light, from_light, face);
     uint mip = local_mip_of(light, on_map.z, receiver.pixel_size * dynamic_bias_factor(receiver, global_factor));
     MapPoint point = local_point(light, face, on_map, mip);
-    if (reaches(light, from_light) && needs_shadow(receiver, -from_light))
-        request_around(point.level, point.table, point.texel, has(u.local_flags, MAP_RECEIVER_MASK),
-                       u.rules.local_dilation, at);
+    point.level = reaches(light, from_light) && needs_shadow(receiver, -from_light) ? point.level : NONE;
+    return point;
 }
 
-// `arguments.index` is 1 for the froxels' corners.
 void main() {
-    float global_factor = u.paging.feedback.at[0].factor;
-    bool stopped = halted();
-    Receiver receivers[THREAD_SAMPLES];
+    global_factor = u.paging.feedback.at[0].factor;
     vec3 low = vec3(1e30);
     vec3 high = vec3(-1e30);
-    [[unroll]] for (uint n = 0u; n < THREAD_SAMPLES; n++) {
-        receivers[n] = receiver_at(thread_sample(n));
-        if (arguments.index != 0u)
-            receivers[n] = froxel_corner(receivers[n], thread_sample(n));
-        if (receivers[n].lit && !stopped) {
-            low = min(low, receivers[n].position);
-            high = max(high, receivers[n].position);
-        }
+    uint samples = unless_halted(THREAD_SAMPLES);
+    for (uint n = 0u; n < samples; n++) {
+        uvec2 at;
+        Receiver receiver = thread_receiver(n, at);
+        low = receiver.lit ? min(low, receiver.position) : low;
+        high = receiver.lit ? max(high, receiver.position) : high;
     }
     find_cell_lights(low, high);
     uvec2 cursor = uvec2(0u);
     for (uint index = next_cell_light(cursor); index != NONE; index = next_cell_light(cursor)) {
-        LocalLight light = u.local_lights.at[index];
-        [[unroll]] for (uint n = 0u; n < THREAD_SAMPLES; n++)
-            mark(light, receivers[n], global_factor, thread_sample(n));
+        light = u.local_lights.at[index];
+        mark_samples(samples, has(u.local_flags, MAP_RECEIVER_MASK), u.rules.local_dilation);
     }
 }

@@ -24,15 +24,21 @@ uint draw_small(Source source, Vertex a, Vertex b, Vertex c, int side, ivec4 bou
                              short_edge(edge_normal(c.snapped, a.snapped) * side, c.snapped));
     triangle.plane = snapped_plane(a, b, c);
     finish_setup(triangle, source, a, b, c);
-    // One loop, so that threads with different shapes stay in step.
+    // Threads look for their next covered sample, then write together.
     uint covered = 0u;
-    for (ivec2 at = bounds.xy; at.y <= bounds.w;) {
+    for (ivec2 next = bounds.xy; next.y <= bounds.w;) {
+        ivec2 at;
         float depth;
-        if (covers(triangle, at, depth)) {
+        bool found;
+        do {
+            at = next;
+            found = covers(triangle, at, depth);
+            next = at.x < bounds.z ? ivec2(at.x + 1, at.y) : ivec2(bounds.x, at.y + 1);
+        } while (CPU && !found && next.y <= bounds.w);
+        if (found) {
             write_sample(triangle, at, depth);
             covered++;
         }
-        at = at.x < bounds.z ? ivec2(at.x + 1, at.y) : ivec2(bounds.x, at.y + 1);
     }
     return covered;
 }

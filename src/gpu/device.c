@@ -101,7 +101,7 @@ static bool create_instance(Gpu *gpu) {
 }
 
 static void examine_features(Candidate *candidate, VkSubgroupFeatureFlags subgroup_operations) {
-    const VkSubgroupFeatureFlags needed = VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT;
+    const VkSubgroupFeatureFlags needed = VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT;
     VkPhysicalDeviceVulkan12Features newer = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
     VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &newer};
     vkGetPhysicalDeviceFeatures2(candidate->physical, &all);
@@ -111,7 +111,7 @@ static void examine_features(Candidate *candidate, VkSubgroupFeatureFlags subgro
                          all.features.occlusionQueryPrecise && all.features.vertexPipelineStoresAndAtomics;
     info->missing = !newer.bufferDeviceAddress                 ? "bufferDeviceAddress"
                     : !newer.scalarBlockLayout                 ? "scalarBlockLayout"
-                    : (subgroup_operations & needed) != needed ? "subgroup arithmetic and ballots"
+                    : (subgroup_operations & needed) != needed ? "subgroup votes, arithmetic and ballots"
                                                                : NULL;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define FIRST_CAPACITY 4096
+#define LIKELY_CLUSTERS 65536
 #define MAX_GROUPS 65535 // along one axis of a dispatch, on any device
 #define MAX_ITEMS ((uint64_t)1 << 28)
 // Keeps the allocator's loops short of the point where lavapipe ends them.
@@ -22,7 +23,7 @@ typedef struct {
 static const QueueKind kinds[QUEUE_COUNT] = {
     [QUEUE_INVALIDATIONS] = {sizeof(InvalidationJob), ITEM_THREADS, INVALIDATION},
     [QUEUE_WIDE_INVALIDATIONS] = {sizeof(InvalidationJob), 1, INVALIDATION},
-    [QUEUE_REQUESTED_LEVELS] = {sizeof(uint), 1, SIZED},
+    [QUEUE_REQUESTED_LEVELS] = {sizeof(uint), 1, ALLOCATION},
     [QUEUE_REQUESTS] = {sizeof(Request), ITEM_THREADS, ALLOCATION},
     [QUEUE_CLEARS] = {sizeof(uint), 1, SIZED},
     [QUEUE_FINISHED_PAGES] = {sizeof(uint), 1, SIZED},
@@ -69,6 +70,18 @@ void canvas_reserve(Canvas *canvas, uint32_t queue, uint64_t items) {
     canvas->capacities[queue] = groups_for(items, row) * row;
     gpu_buffer_grow(canvas->gpu, &canvas->queues[queue], (uint64_t)canvas->capacities[queue] * kinds[queue].item_bytes,
                     "a frame's work");
+}
+
+void canvas_expect(Canvas *canvas, uint64_t instances, uint64_t triangles) {
+    uint64_t clusters = MIN(instances + triangles / 64, LIKELY_CLUSTERS);
+    for (uint32_t queue = QUEUE_GROUPS; queue < QUEUE_COUNT; queue++) {
+        uint32_t kind = queue < QUEUE_ITEMS ? queue : QUEUE_ITEMS + (queue - QUEUE_ITEMS) % QUEUES_PER_PASS;
+        uint64_t items = kind == QUEUE_DRAWS || kind == QUEUE_GROUPS ? MIN(2 * instances, LIKELY_CLUSTERS / 4)
+                         : kind == QUEUE_LARGE || kind == QUEUE_SPANS ? MIN(triangles, (uint64_t)LIKELY_CLUSTERS * (canvas->for_cameras ? 1 : 3))
+                                                                      : clusters;
+        // In powers of two, so that a growing scene seldom waits for the device.
+        canvas_reserve(canvas, queue, items ? (uint64_t)1 << (63 - __builtin_clzll(2 * items - 1)) : 0);
+    }
 }
 
 Canvas canvas_create(Gpu *gpu, Phase main_phase) {

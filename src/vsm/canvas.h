@@ -39,6 +39,8 @@ void canvas_free(Canvas *canvas);
 // Its depths are undefined afterwards. No frame may be in flight.
 void canvas_resize(Canvas *canvas, uint32_t slot_count);
 void canvas_reserve(Canvas *canvas, uint32_t queue, uint64_t items);
+// Makes room for the work that such a scene is likely to give, since a halt costs more than the memory.
+void canvas_expect(Canvas *canvas, uint64_t instances, uint64_t triangles);
 // Device memory for a pool of this many pages, without the queues that follow the scene.
 uint64_t canvas_pool_bytes(uint32_t slot_count);
 

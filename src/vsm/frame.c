@@ -71,10 +71,12 @@ static void mark_pixels(const CacheFrame *cache, const Marking *marking, const C
     pass.uniforms.local_lights = marking->local_lights;
     pass.uniforms.local_light_count = marking->local_light_count;
     pass_rebind(&pass);
-    Kernel kernel = {.shader = marking->local_light_count ? "mark/local.comp" : "mark/sun.comp"};
-    for (; kernel.index < (pass.uniforms.rules.flags & RULE_FROXELS ? 2 : 1); kernel.index++)
+    Kernel kernel = {marking->local_light_count ? "mark/local.comp" : "mark/sun.comp", .threads = pass_threads(&pass, 64)};
+    for (int round = 0; round < (pass.uniforms.rules.flags & RULE_FROXELS ? 2 : 1); round++) {
+        kernel.variant = flag_if(round, VARIANT_FROXELS);
         pass_grid(&pass, kernel, groups_for(marking->receivers.size.x, MARK_CELL_SIZE),
                   groups_for(marking->receivers.size.y, MARK_CELL_SIZE));
+    }
 }
 
 static void mark_pages(const Frame *frame) {

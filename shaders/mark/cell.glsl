@@ -1,0 +1,62 @@
+// A group marks a cell of 16x16 samples. Nearly every sample finds its bits already set, so threads only read until one
+// of them has something to write.
+
+#define CELL_SIZE 16u
+const uint THREAD_SAMPLES = CELL_SIZE * CELL_SIZE / LANES;
+const bool FROXELS = (VARIANT & VARIANT_FROXELS) != 0u;
+
+Receiver thread_receiver(uint n, out uvec2 at) {
+    const uint columns = min(LANES, CELL_SIZE);
+    uint row = LANE / columns * THREAD_SAMPLES + n;
+    at = gl_WorkGroupID.xy * CELL_SIZE + uvec2(LANE % columns + row / CELL_SIZE * columns, row % CELL_SIZE);
+    Receiver receiver = receiver_at(at);
+    return FROXELS ? froxel_corner(receiver, at) : receiver;
+}
+
+// What a sample asks of one light: its own texel, and those a border's width away along one diagonal.
+struct Wish {
+    uint level;
+    uint table;
+    uvec2 texels[3];
+    uint unmet; // a bit for each texel
+};
+
+// The includer's: where the receiver falls, with a level of NONE if it needs no shadow.
+MapPoint point_of(Receiver receiver);
+
+Wish wish_of(uint n, bool masked, float border) {
+    uvec2 at;
+    MapPoint point = point_of(thread_receiver(n, at));
+    uint mip = point.level % MAP_MIPS;
+    vec2 diagonal = vec2(border, has(at.x ^ at.y, 1u) ? border : -border);
+    Wish wish = Wish(point.level, point.table, uvec2[](uvec2(0u), uvec2(0u), uvec2(0u)), 0u);
+    [[unroll]] for (int i = 0; i < 3; i++) {
+        vec2 texel = i == 0 ? point.texel : i == 1 ? point.texel + diagonal : point.texel - diagonal;
+        wish.texels[i] = uvec2(clamp(texel, vec2(0.0), vec2((MAP_SIZE >> mip) - 1u)));
+        uvec2 page = wish.texels[i] >> PAGE_SHIFT;
+        uvec2 bit = masked ? mask_bit(point.table, mip, wish.texels[i]) : request_bit(point.table, mip, page, REQUEST_PIXEL);
+        if (point.level != NONE && (i == 0 || page != wish.texels[0] >> PAGE_SHIFT) && !has(TABLES[bit.x], bit.y))
+            wish.unmet |= 1u << i;
+    }
+    return wish;
+}
+
+void grant(Wish wish, bool masked) {
+    for (uint left = wish.unmet; left != 0u; left &= left - 1u) {
+        uvec2 texel = has(left, 1u) ? wish.texels[0] : has(left, 2u) ? wish.texels[1] : wish.texels[2];
+        uvec2 bit = mask_bit(wish.table, wish.level % MAP_MIPS, texel);
+        // Only the first bit in a mask's word needs to go on to the page.
+        if (!masked || atomicOr(TABLES[bit.x], bit.y) == 0u)
+            request_page(wish.level, wish.table, texel >> PAGE_SHIFT, REQUEST_PIXEL);
+    }
+}
+
+void mark_samples(uint samples, bool masked, float border) {
+    for (uint n = 0u; n < samples;) {
+        Wish wish;
+        do
+            wish = wish_of(n++, masked, border);
+        while (n < samples && !subgroupAny(wish.unmet != 0u));
+        grant(wish, masked);
+    }
+}
