@@ -28,11 +28,17 @@ layout(push_constant, scalar) uniform ArgumentBlock {
 
 #include "common/fetch.glsl"
 
+// lavapipe reads a uniform again at every use, so those that inner loops need are copied first.
+uvec2 geometry_address = uvec2(u.world.geometry);
+uvec2 tables_address = uvec2(u.target.tables);
+uvec2 layer_addresses[2] = uvec2[](uvec2(u.target.dynamic_layer), uvec2(u.target.static_layer));
+uint rule_flags = u.rules.flags;
+
 #define CONTROL u.target.control.at[0]
 // SwiftShader crashes on a direct cast from one kind of array to another, and on ?: between arrays.
 #define AS(Array, array) Array(uvec2(array))
 #define EITHER(Array, condition, a, b) Array((condition) ? uvec2(a) : uvec2(b))
-#define GEOMETRY(Array) AS(Array, u.world.geometry).at
+#define GEOMETRY(Array) Array(geometry_address).at
 #define ITEMS(Array, queue) AS(Array, u.target.queue_items[queue]).at
 
 bool has(uint flags, uint wanted) {
@@ -40,7 +46,7 @@ bool has(uint flags, uint wanted) {
 }
 
 bool rule(uint flag) {
-    return has(u.rules.flags, flag);
+    return has(rule_flags, flag);
 }
 
 uint flag_if(bool condition, uint flag) {

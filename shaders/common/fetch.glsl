@@ -4,10 +4,12 @@
 layout(constant_id = 2) const uint HEAP_COUNT = 0u;
 layout(binding = 1, rgba32ui) uniform uimageBuffer heap_texels[4];
 
+uvec2 heap_addresses[4] = heap_starts;
+
 #define FETCH_FROM(heap) \
     if (heap < HEAP_COUNT) { \
-        uint offset = address.x - heap_starts[heap].x; \
-        bool here = HEAP_COUNT == 1u || (address.y - uint(address.x < offset) == heap_starts[heap].y && offset < 0x80000000u); \
+        uint offset = address.x - heap_addresses[heap].x; \
+        bool here = HEAP_COUNT == 1u || (address.y - uint(address.x < offset) == heap_addresses[heap].y && offset < 0x80000000u); \
         quad = mix(quad, imageLoad(heap_texels[heap], int((offset >> 4) + step)), bvec4(here)); \
     }
 

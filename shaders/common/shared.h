@@ -5,6 +5,7 @@
 #ifdef VULKAN
 #define SHARED_STRUCT(Name) struct Name
 #define SHARED_FUNCTION
+#define DeviceAddress uvec2
 // An array in a buffer: its address in C, and `name.at[i]` in GLSL.
 #define SHARED_ARRAY(Name, Type, alignment) \
     layout(buffer_reference, scalar, buffer_reference_align = alignment) buffer Name { \
@@ -18,6 +19,7 @@
 #define SHARED_FUNCTION static inline
 #define SHARED_ARRAY(Name, Type, alignment) typedef uint64_t Name
 typedef uint32_t uint;
+typedef uint64_t DeviceAddress;
 // clang-format off
 typedef struct { float x, y; } vec2;
 typedef struct { float x, y, z; } vec3;

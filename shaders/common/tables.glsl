@@ -1,6 +1,6 @@
 // Rectangles, page tables, flag pyramids and page HZBs. A rectangle is (low, high), inclusive.
 
-#define TABLES u.target.tables.at
+#define TABLES WordArray(tables_address).at
 #define PAGES u.target.pages.at
 
 bool is_empty(ivec4 rect) {

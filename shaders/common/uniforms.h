@@ -10,13 +10,13 @@
 
 // Specialization constant 0.
 #define VARIANT_CAMERA 0x1u
-#define VARIANT_CPU 0x2u       // tuned for a software driver
-#define VARIANT_WIDE 0x4u      // a group for each item, rather than a thread
-#define VARIANT_MERGED 0x8u    // the HZB of both layers
-#define VARIANT_RESOLVE 0x10u  // without 64-bit atomics, the camera's second pass: payloads where the depth won
-#define VARIANT_HARDWARE 0x20u // culls for the hardware rasterizer
+#define VARIANT_CPU 0x2u         // tuned for a software driver
+#define VARIANT_WIDE 0x4u        // a group for each item, rather than a thread
+#define VARIANT_MERGED 0x8u      // the HZB of both layers
+#define VARIANT_RESOLVE 0x10u    // without 64-bit atomics, the camera's second pass: payloads where the depth won
+#define VARIANT_HARDWARE 0x20u   // culls for the hardware rasterizer
 #define VARIANT_FROXELS 0x80000u // marks for the corners of the samples' froxels
-#define VARIANT_MASKS 0x40000u // some material is alpha-masked
+#define VARIANT_MASKS 0x40000u   // some material is alpha-masked
 
 #define RULE_NANITE_HZB 0x1u
 #define RULE_NON_NANITE_HZB 0x2u
@@ -97,7 +97,7 @@ SHARED_STRUCT(Paging) {
 
 // A grid of camera samples. Positions are relative to the camera.
 SHARED_STRUCT(Receivers) {
-    PairArray samples;
+    DeviceAddress samples;
     uvec2 size;
     uint first_slot;
     uint behind_slot; // of the opaque grid, which a front layer must be nearer than; or NONE

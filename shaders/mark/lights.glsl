@@ -1,5 +1,7 @@
 // Where a receiver falls on a light's maps (3.5).
 
+Sun clipmap = u.sun;
+
 struct MapPoint {
     uint level; // NONE if the light's maps do not hold it
     uint table;
@@ -7,24 +9,24 @@ struct MapPoint {
 };
 
 int sun_level_of(Receiver receiver, float bias_factor) {
-    float factor = u.sun.level_factor * bias_factor;
+    float factor = clipmap.level_factor * bias_factor;
     float squared = dot3(receiver.position, receiver.position);
-    if (u.receivers.perspective != 0u)
-        return max(exponent_of(squared * factor * factor) >> 1, u.sun.first_level);
+    if (grid.perspective != 0u)
+        return max(exponent_of(squared * factor * factor) >> 1, clipmap.first_level);
     // An orthographic view's texels follow its pixels, as long as the level reaches the point.
-    float sideways = max(abs(dot3(u.sun.axes[0], receiver.position)), abs(dot3(u.sun.axes[1], receiver.position)));
-    return max(exponent_of(max(factor, sideways)), u.sun.first_level);
+    float sideways = max(abs(dot3(clipmap.axes[0], receiver.position)), abs(dot3(clipmap.axes[1], receiver.position)));
+    return max(exponent_of(max(factor, sideways)), clipmap.first_level);
 }
 
 MapPoint sun_point(vec3 position, int level) {
-    uint index = uint(level - u.sun.first_level);
+    uint index = uint(level - clipmap.first_level);
     // The window's centre follows the camera in steps of the level's radius.
-    int shift = min(level, u.sun.last_level) + 1;
-    ivec2 center = ((u.sun.camera_cell + (1 << (shift - 1))) >> shift) << shift;
-    vec2 along = vec2(dot3(u.sun.axes[0], position), dot3(u.sun.axes[1], position));
-    vec2 from_center = along + (vec2(u.sun.camera_cell - center) + u.sun.camera_offset);
-    return MapPoint(level > u.sun.last_level ? NONE : (u.sun.first_map + index) * MAP_MIPS,
-                    u.sun.storage + index * (level_words(0u) / 2u) * u.sun.storage_halves,
+    int shift = min(level, clipmap.last_level) + 1;
+    ivec2 center = ((clipmap.camera_cell + (1 << (shift - 1))) >> shift) << shift;
+    vec2 along = vec2(dot3(clipmap.axes[0], position), dot3(clipmap.axes[1], position));
+    vec2 from_center = along + (vec2(clipmap.camera_cell - center) + clipmap.camera_offset);
+    return MapPoint(level > clipmap.last_level ? NONE : (clipmap.first_map + index) * MAP_MIPS,
+                    clipmap.storage + index * (level_words(0u) / 2u) * clipmap.storage_halves,
                     from_center * power_of_two(12 - shift) + float(MAP_SIZE / 2u));
 }
 

@@ -3,6 +3,8 @@
 #define FROXEL_SAMPLES 4u
 #define FROXEL_DEPTH_STEP 0x100000u // an eighth of an octave, in a float's bits
 
+Receivers grid = u.receivers;
+
 struct Receiver {
     vec3 position; // relative to the camera
     vec3 normal;   // towards the camera, of no particular length
@@ -13,29 +15,29 @@ struct Receiver {
 };
 
 uvec2 sample_at(uint first_slot, uvec2 at) {
-    uint slot = first_slot + (at.y >> PAGE_SHIFT) * u.receivers.pages_in_row + (at.x >> PAGE_SHIFT);
-    return u.receivers.samples.at[slot * PAGE_TEXELS + (at.y % PAGE_SIZE) * PAGE_SIZE + at.x % PAGE_SIZE];
+    uint slot = first_slot + (at.y >> PAGE_SHIFT) * grid.pages_in_row + (at.x >> PAGE_SHIFT);
+    return PairArray(grid.samples).at[slot * PAGE_TEXELS + (at.y % PAGE_SIZE) * PAGE_SIZE + at.x % PAGE_SIZE];
 }
 
 // The inverse of camera_payload().
 vec3 payload_normal(uint payload) {
     vec2 side = (vec2(payload & 0x3fffu, (payload >> 14) & 0x3fffu) - 8191.0) * (1.0 / 8191.0);
     float ahead = (1.0 - abs(side.x) - abs(side.y)) * (has(payload, 1u << 28) ? -1.0 : 1.0);
-    return u.receivers.axes[0] * side.x + u.receivers.axes[1] * side.y + u.receivers.axes[2] * ahead;
+    return grid.axes[0] * side.x + grid.axes[1] * side.y + grid.axes[2] * ahead;
 }
 
 void locate(inout Receiver receiver, vec2 at, float depth) {
-    bool perspective = u.receivers.perspective != 0u;
+    bool perspective = grid.perspective != 0u;
     float stretch = perspective ? reciprocal(max(depth, 1e-20)) : 1.0;
-    receiver.position = (u.receivers.corner + u.receivers.across * at.x + u.receivers.down * at.y) * stretch +
-                        u.receivers.ahead * (1.0 - depth);
-    receiver.pixel_size = u.receivers.pixel_size * stretch;
+    receiver.position = (grid.corner + grid.across * at.x + grid.down * at.y) * stretch +
+                        grid.ahead * (1.0 - depth);
+    receiver.pixel_size = grid.pixel_size * stretch;
 }
 
 Receiver receiver_at(uvec2 at) {
-    uvec2 kept = min(at, u.receivers.size - 1u);
-    uvec2 stored = sample_at(u.receivers.first_slot, kept);
-    uint behind = u.receivers.behind_slot == NONE ? 0u : sample_at(u.receivers.behind_slot, kept).y;
+    uvec2 kept = min(at, grid.size - 1u);
+    uvec2 stored = sample_at(grid.first_slot, kept);
+    uint behind = grid.behind_slot == NONE ? 0u : sample_at(grid.behind_slot, kept).y;
     Receiver receiver;
     receiver.depth = uintBitsToFloat(stored.y);
     receiver.surface = stored.x >> 29;
@@ -49,7 +51,7 @@ Receiver receiver_at(uvec2 at) {
 Receiver froxel_corner(Receiver receiver, uvec2 at) {
     uvec2 corner = (at / FROXEL_SAMPLES + (at & 1u)) * FROXEL_SAMPLES;
     uint depth = (floatBitsToUint(receiver.depth) / FROXEL_DEPTH_STEP + ((at.x >> 1) & 1u)) * FROXEL_DEPTH_STEP;
-    locate(receiver, vec2(corner) - 0.5, u.receivers.perspective != 0u ? uintBitsToFloat(depth) : receiver.depth);
+    locate(receiver, vec2(corner) - 0.5, grid.perspective != 0u ? uintBitsToFloat(depth) : receiver.depth);
     return receiver;
 }
 
@@ -68,7 +70,7 @@ bool needs_shadow(Receiver receiver, vec3 to_light) {
 
 // 2 to the power of the global, depth-of-field and first-person biases.
 float dynamic_bias_factor(Receiver receiver, float global_factor) {
-    float blur = u.receivers.dof_blur * abs(1.0 - receiver.depth * u.receivers.dof_focus);
+    float blur = grid.dof_blur * abs(1.0 - receiver.depth * grid.dof_focus);
     return global_factor * clamp(blur, 1.0, u.rules.max_dof_factor) *
            (receiver.surface == SURFACE_FIRST_PERSON ? u.rules.first_person_factor : 1.0);
 }

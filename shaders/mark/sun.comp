@@ -14,11 +14,11 @@ float global_factor;
 
 MapPoint point_of(Receiver receiver) {
     MapPoint point = sun_point(receiver.position, sun_level_of(receiver, dynamic_bias_factor(receiver, global_factor)));
-    point.level = needs_shadow(receiver, -u.sun.axes[2]) ? point.level : NONE;
+    point.level = needs_shadow(receiver, -clipmap.axes[2]) ? point.level : NONE;
     return point;
 }
 
 void main() {
     global_factor = u.paging.feedback.at[0].factor;
-    mark_samples(unless_halted(THREAD_SAMPLES), has(u.sun.flags, MAP_RECEIVER_MASK), u.rules.sun_dilation);
+    mark_samples(unless_halted(THREAD_SAMPLES), has(clipmap.flags, MAP_RECEIVER_MASK), u.rules.sun_dilation);
 }

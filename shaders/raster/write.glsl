@@ -7,7 +7,7 @@ SHARED_ARRAY(WideArray, uint64_t, 8);
 #endif
 
 WordArray layer_of(uint surface) {
-    return EITHER(WordArray, !CAMERA && has(surface, LAYER_STATIC), u.target.static_layer, u.target.dynamic_layer);
+    return EITHER(WordArray, !CAMERA && has(surface, LAYER_STATIC), layer_addresses[LAYER_STATIC], layer_addresses[LAYER_DYNAMIC]);
 }
 
 // Among camera samples of equal depth the greatest payload wins, whatever the order.

@@ -138,7 +138,8 @@ void gpu_batch_begin(GpuBatch *batch, bool send_data, GpuTiming timing) {
     batch->needs_barrier = false;
     batch->only_dispatches = true;
     batch->uniforms_used = batch->span_count = batch->bound_uniforms = 0;
-    gpu_begin_commands(batch->gpu, batch->commands);
+    if (GPU_CALL(batch->gpu, vkResetCommandBuffer, batch->commands, 0))
+        gpu_begin_commands(batch->gpu, batch->commands);
 }
 
 uint32_t gpu_batch_uniforms(GpuBatch *batch, const void *data, size_t size) {
@@ -186,7 +187,7 @@ VkCommandBuffer gpu_batch_commands(GpuBatch *batch, VkPipelineBindPoint point) {
 }
 
 static bool bind_kernel(GpuBatch *batch, const GpuKernel *kernel) {
-    if (!gpu_batch_commands(batch, VK_PIPELINE_BIND_POINT_COMPUTE))
+    if (!kernel->pipeline || !gpu_batch_commands(batch, VK_PIPELINE_BIND_POINT_COMPUTE))
         return false;
     vkCmdBindPipeline(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->pipeline);
     return true;

@@ -38,6 +38,7 @@ typedef struct {
     VkShaderStageFlags shader_stages;
     double seconds_per_tick;
     GpuHeaps heaps;
+    bool rehearsing;
     uint64_t first_tick;
     GpuKernel **kernels;  // stb_ds array
     uint32_t **kept_code; // likewise, and so is each module

@@ -1,10 +1,11 @@
 #include "gpu/kernel.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 
 #include <string.h>
 
-VkShaderModule gpu_exact_module(Gpu *gpu, Spirv code) {
+static VkResult create_module(const Gpu *gpu, Spirv code, VkShaderModule *module) {
     uint32_t *words = spirv_without_contraction(code);
     if (gpu_heaps_read(&gpu->heaps)) {
         uint32_t *direct = words;
@@ -14,13 +15,23 @@ VkShaderModule gpu_exact_module(Gpu *gpu, Spirv code) {
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                      .codeSize = arrlenu(words) * sizeof *words,
                                      .pCode = words};
-    VkShaderModule module = VK_NULL_HANDLE;
-    (void)GPU_CALL(gpu, vkCreateShaderModule, gpu->device, &info, NULL, &module);
+    VkResult result = vkCreateShaderModule(gpu->device, &info, NULL, module);
     arrfree(words);
+    return result;
+}
+
+VkShaderModule gpu_exact_module(Gpu *gpu, Spirv code) {
+    VkShaderModule module = VK_NULL_HANDLE;
+    (void)GPU_CALL(gpu, create_module, gpu, code, &module);
     return module;
 }
 
-static void create_pipeline(Gpu *gpu, GpuKernel *kernel, Spirv code) {
+// Changes only the kernel, so it can run on any thread.
+static void create_pipeline(void *context, size_t index) {
+    const Gpu *gpu = context;
+    GpuKernel *kernel = gpu->kernels[index];
+    if (kernel->pipeline || gpu_failed(gpu))
+        return;
     VkSpecializationInfo constants = {
         .mapEntryCount = 3,
         .pMapEntries = (VkSpecializationMapEntry[]){{0, 0, 4}, {1, 4, 4}, {2, 8, 4}},
@@ -31,38 +42,42 @@ static void create_pipeline(Gpu *gpu, GpuKernel *kernel, Spirv code) {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                  .module = gpu_exact_module(gpu, code),
+
                   .pName = "main",
                   .pSpecializationInfo = &constants},
         .layout = gpu->pipeline_layout,
     };
-    (void)GPU_CALL(gpu, vkCreateComputePipelines, gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &kernel->pipeline);
+    kernel->result = create_module(gpu, kernel->code, &info.stage.module);
+    if (kernel->result == VK_SUCCESS)
+        kernel->result = vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &kernel->pipeline);
     vkDestroyShaderModule(gpu->device, info.stage.module, NULL);
 }
 
 const GpuKernel *gpu_kernel(Gpu *gpu, Spirv code, uint32_t variant, uint32_t group_size) {
     for (size_t i = 0; i < arrlenu(gpu->kernels); i++) {
         const GpuKernel *kernel = gpu->kernels[i];
-        if (kernel->code == code.words && kernel->constants[0] == variant && kernel->constants[1] == group_size &&
+        if (kernel->code.words == code.words && kernel->constants[0] == variant && kernel->constants[1] == group_size &&
             kernel->constants[2] == gpu_heaps_read(&gpu->heaps))
             return kernel;
     }
     GpuKernel *kernel = NEW(GpuKernel);
-    *kernel = (GpuKernel){.code = code.words, .constants = {variant, group_size, gpu_heaps_read(&gpu->heaps)}};
-    create_pipeline(gpu, kernel, code);
+    *kernel = (GpuKernel){.code = code, .constants = {variant, group_size, gpu_heaps_read(&gpu->heaps)}};
     arrput(gpu->kernels, kernel);
+    if (!gpu->rehearsing)
+        create_pipeline(gpu, arrlenu(gpu->kernels) - 1);
+    gpu_check(gpu, kernel->result, "vkCreateComputePipelines");
     return kernel;
 }
 
-Spirv gpu_keep_code(Gpu *gpu, Spirv code) {
-    size_t bytes = code.count * sizeof *code.words;
-    for (size_t i = 0; i < arrlenu(gpu->kept_code); i++)
-        if (arrlenu(gpu->kept_code[i]) == code.count && memcmp(gpu->kept_code[i], code.words, bytes) == 0)
-            return (Spirv){gpu->kept_code[i], code.count};
-    uint32_t *copy = NULL;
-    memcpy(arraddnptr(copy, code.count), code.words, bytes);
-    arrput(gpu->kept_code, copy);
-    return (Spirv){copy, code.count};
+void gpu_start_rehearsal(Gpu *gpu) {
+    gpu->rehearsing = true;
+}
+
+void gpu_end_rehearsal(Gpu *gpu) {
+    gpu->rehearsing = false;
+    parallel_for(arrlenu(gpu->kernels), create_pipeline, gpu);
+    for (size_t i = 0; i < arrlenu(gpu->kernels); i++)
+        gpu_check(gpu, gpu->kernels[i]->result, "vkCreateComputePipelines");
 }
 
 void gpu_free_kernels(Gpu *gpu) {

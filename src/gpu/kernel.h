@@ -10,9 +10,10 @@ typedef struct {
 } GpuShader;
 
 struct GpuKernel {
-    const uint32_t *code;
+    Spirv code;
     uint32_t constants[3];
-    VkPipeline pipeline;
+    VkPipeline pipeline; // none during a rehearsal
+    VkResult result;
 };
 
 // The shaders that the build embeds.
@@ -28,5 +29,10 @@ const GpuKernel *gpu_kernel(Gpu *gpu, Spirv code, uint32_t variant, uint32_t gro
 
 // A copy that lasts as long as the device. Equal modules get the same copy, and so share their kernels.
 Spirv gpu_keep_code(Gpu *gpu, Spirv code);
+
+// Drivers compile slowly, and one kernel at a time. During a rehearsal new kernels are only noted, and dispatching them
+// records nothing; its end builds them all in parallel. The rehearsed commands must not be submitted.
+void gpu_start_rehearsal(Gpu *gpu);
+void gpu_end_rehearsal(Gpu *gpu);
 
 void gpu_free_kernels(Gpu *gpu);

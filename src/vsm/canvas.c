@@ -77,8 +77,9 @@ void canvas_expect(Canvas *canvas, uint64_t instances, uint64_t triangles) {
     for (uint32_t queue = QUEUE_GROUPS; queue < QUEUE_COUNT; queue++) {
         uint32_t kind = queue < QUEUE_ITEMS ? queue : QUEUE_ITEMS + (queue - QUEUE_ITEMS) % QUEUES_PER_PASS;
         uint64_t items = kind == QUEUE_DRAWS || kind == QUEUE_GROUPS ? MIN(2 * instances, LIKELY_CLUSTERS / 4)
-                         : kind == QUEUE_LARGE || kind == QUEUE_SPANS ? MIN(triangles, (uint64_t)LIKELY_CLUSTERS * (canvas->for_cameras ? 1 : 3))
-                                                                      : clusters;
+                         : kind == QUEUE_LARGE || kind == QUEUE_SPANS
+                             ? MIN(triangles, (uint64_t)LIKELY_CLUSTERS * (canvas->for_cameras ? 1 : 3))
+                             : clusters;
         // In powers of two, so that a growing scene seldom waits for the device.
         canvas_reserve(canvas, queue, items ? (uint64_t)1 << (63 - __builtin_clzll(2 * items - 1)) : 0);
     }

@@ -71,7 +71,8 @@ static void mark_pixels(const CacheFrame *cache, const Marking *marking, const C
     pass.uniforms.local_lights = marking->local_lights;
     pass.uniforms.local_light_count = marking->local_light_count;
     pass_rebind(&pass);
-    Kernel kernel = {marking->local_light_count ? "mark/local.comp" : "mark/sun.comp", .threads = pass_threads(&pass, 64)};
+    Kernel kernel = {marking->local_light_count ? "mark/local.comp" : "mark/sun.comp",
+                     .threads = pass_threads(&pass, 64)};
     for (int round = 0; round < (pass.uniforms.rules.flags & RULE_FROXELS ? 2 : 1); round++) {
         kernel.variant = flag_if(round, VARIANT_FROXELS);
         pass_grid(&pass, kernel, groups_for(marking->receivers.size.x, MARK_CELL_SIZE),

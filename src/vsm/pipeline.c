@@ -2,6 +2,9 @@
 
 #include "base/memory.h"
 
+// By then nearly every kernel has been used: the cache is first kept in the third frame.
+#define REHEARSED_FRAMES 3
+
 Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count, FrameOptions options,
                           Observer observer) {
     Pipeline *pipeline = NEW(Pipeline);
@@ -70,7 +73,7 @@ static Pass *pass_at(Frame *frame, size_t index) {
 }
 
 // Buffers' addresses are taken only here, so a frame that runs again finds them where they have grown to.
-static void launch(Pipeline *pipeline, Frame *frame, Phase from) {
+static void record(Pipeline *pipeline, Frame *frame, Phase from) {
     gpu_batch_begin(frame->batch, from == PHASE_BEGIN, pipeline->options.timing);
     for (size_t i = 0; i < arrlenu(frame->caches); i++)
         cache_describe(frame->caches[i].cache, &frame->caches[i].pass.uniforms);
@@ -82,6 +85,15 @@ static void launch(Pipeline *pipeline, Frame *frame, Phase from) {
         pass_begin(pass, from == PHASE_BEGIN);
     }
     frame_record(frame, from, &pipeline->options);
+}
+
+static void launch(Pipeline *pipeline, Frame *frame, Phase from) {
+    if (pipeline->submitted < REHEARSED_FRAMES) {
+        gpu_start_rehearsal(pipeline->gpu);
+        record(pipeline, frame, from);
+        gpu_end_rehearsal(pipeline->gpu);
+    }
+    record(pipeline, frame, from);
     gpu_batch_submit(frame->batch);
 }
 
