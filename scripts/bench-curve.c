@@ -1,11 +1,11 @@
 // Times `curve`'s two steps on files of six million requests. `make bench-curve` runs it.
 #include "analysis/curve.h"
-#include "base/clock.h"
 #include "base/maths.h"
 #include "base/memory.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <time.h>
 
 enum { FRAMES = 6000, FRAME_REQUESTS = 1000, REPEATS = 3, LARGEST_POOL = 32768 };
 
@@ -50,12 +50,12 @@ static bool ignore_frame(void *context, const RequestFrame *frame, Error *error)
     return true;
 }
 
-// A negative limit only parses.
+// Processor time, summed over threads. A negative limit only parses.
 static double best_seconds(const char *path, int optimal_limit) {
     double best = INFINITY;
     for (int repeat = 0; repeat < REPEATS; repeat++) {
         Error error;
-        double start = clock_seconds();
+        clock_t start = clock();
         RequestLog *log = request_log_create(1000);
         if (!(optimal_limit < 0 ? requests_file_read(path, UINT64_MAX, ignore_frame, NULL, &error)
                                 : request_log_read(log, path, UINT64_MAX, &error))) {
@@ -65,7 +65,7 @@ static double best_seconds(const char *path, int optimal_limit) {
         Curve curve = curve_compute(log, (CurveOptions){.optimal_limit = (size_t)MAX(optimal_limit, 0)});
         curve_free(&curve);
         request_log_free(log);
-        best = fmin(best, clock_seconds() - start);
+        best = fmin(best, (double)(clock() - start) / CLOCKS_PER_SEC);
     }
     return best;
 }

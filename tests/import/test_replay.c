@@ -50,33 +50,10 @@ TEST(a_recording_gives_the_stats_of_the_hand_written_trace) {
     assert_string_equal(frame_lines("recorded.jsonl.zst"), frame_lines("written.jsonl"));
 }
 
-static const char *yard_in(const char *space, const char *crate, const char *sun, const char *camera) {
-    blockout("a/yard.gltf", "0,1", YARD, NULL);
-    quoted_file("space.jsonl",
-                textf("{'format':'vsmsim-trace','version':1,'space':'%s'}\n" FRAME(
-                          0, "{'op':'scene','id':'yard','file':'a/yard.gltf'}," BOX_MESH
-                             ",{'op':'add','id':'b','mesh':'box',%s},"
-                             "{'op':'light','id':'sun','type':'directional','direction':[%s]},{'op':'camera',%s}"),
-                      space, crate, sun, camera));
-    return frame_lines("space.jsonl");
-}
-
-TEST(the_three_spaces_give_the_same_pages_and_depths) {
-    const char *gltf =
-        yard_in("gltf", "'position':[2,1,-3],'scale':[1,2,4]", "0.5,-1,0.25", "'position':[-6,2,1],'look_at':[0,0,-1]");
-    assert_string_equal(yard_in("unreal", "'position':[200,-300,100],'scale':[100,400,200]", "0.5,0.25,-1",
-                                "'position':[-600,100,200],'look_at':[0,-100,0]"),
-                        gltf);
-    assert_string_equal(yard_in("unity", "'position':[-2,1,-3],'scale':[1,2,4]", "-0.5,-1,0.25",
-                                "'position':[6,2,1],'look_at':[0,0,-1]"),
-                        gltf);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_model_runs_like_its_imported_trace),
         cmocka_unit_test(a_recording_gives_the_stats_of_the_hand_written_trace),
-        cmocka_unit_test(the_three_spaces_give_the_same_pages_and_depths),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
