@@ -69,6 +69,17 @@ const GpuKernel *gpu_kernel(Gpu *gpu, Spirv code, uint32_t variant, uint32_t gro
     return kernel;
 }
 
+Spirv gpu_keep_code(Gpu *gpu, Spirv code) {
+    size_t bytes = code.count * sizeof *code.words;
+    for (size_t i = 0; i < arrlenu(gpu->kept_code); i++)
+        if (arrlenu(gpu->kept_code[i]) == code.count && memcmp(gpu->kept_code[i], code.words, bytes) == 0)
+            return (Spirv){gpu->kept_code[i], code.count};
+    uint32_t *copy = NULL;
+    memcpy(arraddnptr(copy, code.count), code.words, bytes);
+    arrput(gpu->kept_code, copy);
+    return (Spirv){copy, code.count};
+}
+
 void gpu_start_rehearsal(Gpu *gpu) {
     gpu->rehearsing = true;
 }
