@@ -4,6 +4,9 @@
 #include "vsm/rules.h"
 #include "vsm/units.h"
 
+// In one dispatch. If more of them overlapped, lavapipe could end the marking loop early.
+#define MARKED_LIGHTS 256
+
 Cache *cache_create(Gpu *gpu, const Settings *settings) {
     Cache *cache = NEW(Cache);
     cache->settings = *settings;
@@ -90,10 +93,13 @@ static void plan_marking(CacheFrame *frame, GpuBatch *batch, const Cameras *came
         const ViewLights *lights = &cache->lights.views[grid->view];
         for (size_t sun = 0; sun < arrlenu(lights->suns); sun++)
             arrput(frame->markings, ((Marking){.receivers = grid->receivers, .sun = lights->suns[sun]}));
-        if (arrlenu(lights->locals))
-            arrput(frame->markings, ((Marking){.receivers = grid->receivers,
-                                               .local_lights = UPLOAD(batch, lights->locals),
-                                               .local_light_count = (uint32_t)arrlenu(lights->locals)}));
+        for (size_t first = 0; first < arrlenu(lights->locals); first += MARKED_LIGHTS) {
+            size_t count = MIN(arrlenu(lights->locals) - first, MARKED_LIGHTS);
+            uint64_t address = gpu_batch_copy(batch, lights->locals + first, count * sizeof(LocalLight));
+            arrput(frame->markings,
+                   ((Marking){
+                       .receivers = grid->receivers, .local_lights = address, .local_light_count = (uint32_t)count}));
+        }
     }
     frame->pass.uniforms.local_flags =
         flag_if(settings_int(&cache->settings, SETTING_USE_RECEIVER_MASK_LOCAL), MAP_RECEIVER_MASK);

@@ -117,6 +117,7 @@ static uint32_t add_grid(Cameras *cameras, const Scene *scene, CameraRules rules
     map.storage = grid.receivers.first_slot = slots_used(cameras);
     map.surfaces = surfaces;
 
+    // The previous frame's HZB holds what its main pass drew, which is guide enough.
     size_t index = arrlenu(cameras->maps);
     const Map *previous = index < arrlenu(cameras->previous_maps) ? &cameras->previous_maps[index] : NULL;
     if (previous && !camera->cut && previous->storage == map.storage && previous->size.x == map.size.x &&

@@ -72,7 +72,7 @@ static void mark_pixels(const CacheFrame *cache, const Marking *marking, const C
     pass.uniforms.local_light_count = marking->local_light_count;
     pass_rebind(&pass);
     Kernel kernel = {marking->local_light_count ? "mark/local.comp" : "mark/sun.comp",
-                     .threads = pass_threads(&pass, 64)};
+                     .threads = pass_threads(&pass, marking->local_light_count ? 256 : 64)};
     for (int round = 0; round < (pass.uniforms.rules.flags & RULE_FROXELS ? 2 : 1); round++) {
         kernel.variant = flag_if(round, VARIANT_FROXELS);
         pass_grid(&pass, kernel, groups_for(marking->receivers.size.x, MARK_CELL_SIZE),
@@ -166,8 +166,6 @@ void frame_record(Frame *frame, Phase from, const FrameOptions *options) {
     if (from <= PHASE_CAMERA_LATE) {
         draw_late_pass(&cameras);
         draw_camera_payloads(&frame->camera);
-        if (frame->camera.uniforms.rules.flags & RULE_LATE_PASS)
-            draw_hzb(&frame->camera, 0);
         gpu_batch_stage(batch, "mark");
         mark_pages(frame);
     }
