@@ -53,6 +53,7 @@ void judge_hit(inout Request request, Map map, PhysicalPage page) {
                     has(pending, MARK_INVALID_STATIC | flag_if(!masked, MARK_INVALID_DYNAMIC));
     request.flags |= flag_if(redraw_static, REQUEST_REDRAW_STATIC) | flag_if(redraw_dynamic, REQUEST_REDRAW_DYNAMIC) |
                      flag_if(optional, REQUEST_OPTIONAL) | flag_if(masked, REQUEST_MASKED) |
+                     flag_if(lazy, REQUEST_LAZY) | flag_if(refresh || other_flags, REQUEST_FORCED) |
                      flag_if(may_wait, page.priority == REDRAW_LATER ? REQUEST_POSTPONED : REQUEST_MAY_WAIT);
     request.cause = redraw_dynamic ? cause_of_redraw(refresh, other_flags, pending) : NONE;
     request.priority = flag_if(may_wait, page.priority);

@@ -170,6 +170,8 @@ SHARED_STRUCT(PhysicalPage) {
 #define REQUEST_MAY_WAIT 0x80u   // an invalidation policy lets its redraw depend on the budget
 #define REQUEST_POSTPONED 0x100u // and it got none
 #define REQUEST_MASKED 0x200u    // a receiver mask redraws its dynamic layer in any case
+#define REQUEST_LAZY 0x400u      // only an invalid static layer redraws it
+#define REQUEST_FORCED 0x800u    // it is redrawn whether or not anything invalidated it
 
 // A frame's requests are in address order: by level, then y, then x.
 SHARED_STRUCT(Request) {

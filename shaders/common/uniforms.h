@@ -2,6 +2,7 @@
 #ifndef COMMON_UNIFORMS_H
 #define COMMON_UNIFORMS_H
 
+#include "common/notes.h"
 #include "common/pages.h"
 #include "common/policy.h"
 #include "common/shading.h"
@@ -164,6 +165,7 @@ SHARED_STRUCT(Uniforms) {
     Shading shading;
     Audit audit;
     Policing policing;
+    Noting noting;
 };
 
 // Push constants.

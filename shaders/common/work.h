@@ -22,14 +22,16 @@
 #define QUEUE_WIDE_VISITS 10u       // Candidate
 #define QUEUE_CANDIDATES 11u        // Candidate
 #define QUEUE_OCCLUDER_PAGES 12u    // slot
+#define QUEUE_CHANGE_NOTES 13u      // Note
+#define QUEUE_DRAW_NOTES 14u        // Note; the late pass has the next queue
 // Add QUEUES_PER_PASS to these for the late pass.
-#define QUEUE_ITEMS 13u  // Item
-#define QUEUE_LARGE 14u  // LargeTriangle
-#define QUEUE_MASKED 15u // (item, triangle)
-#define QUEUE_TILES 16u  // surface * PAGE_TILES + tile
-#define QUEUE_SPANS 17u  // (large triangle, rectangle of samples)
+#define QUEUE_ITEMS 16u  // Item
+#define QUEUE_LARGE 17u  // LargeTriangle
+#define QUEUE_MASKED 18u // (item, triangle)
+#define QUEUE_TILES 19u  // surface * PAGE_TILES + tile
+#define QUEUE_SPANS 20u  // (large triangle, rectangle of samples)
 #define QUEUES_PER_PASS 5u
-#define QUEUE_COUNT 23u
+#define QUEUE_COUNT 26u
 
 // Threads in a group of the passes that take a thread for each item.
 #define ITEM_THREADS 64u

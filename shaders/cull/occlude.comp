@@ -5,6 +5,7 @@
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
+#include "explain/notes.glsl"
 #include "raster/hardware.glsl"
 
 // After a camera cut, things nearer than this many centimetres go first.
@@ -116,6 +117,11 @@ void main() {
         if (verdict == DRAW_NOW || mark_only)
             mark_page(candidate.slot, page_flags, mark_only ? marks & ~MARK_DYNAMIC_DIRTY : marks);
         uint result = flag_if(!mark_only, VISIT_WANTED) | flag_if(verdict == DRAW_NOW, VISIT_MAIN << arguments.late);
+        if (NOTING) {
+            write_note(QUEUE_DRAW_NOTES + arguments.late, ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw].instance,
+                       candidate.slot, flag_if(verdict == DRAW_NOW || mark_only, marks));
+            result |= flag_if(verdict == DRAW_NOW, cause_bit(candidate.slot));
+        }
         if ((ITEMS(VisitArray, QUEUE_VISITS)[candidate.visit].result & result) != result)
             atomicOr(ITEMS(VisitArray, QUEUE_VISITS)[candidate.visit].result, result);
     }

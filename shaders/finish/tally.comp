@@ -3,6 +3,8 @@
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
+#include "explain/notes.glsl"
+
 void main() {
     if (thread_index() >= queue_length(QUEUE_VISITS))
         return;
@@ -18,6 +20,8 @@ void main() {
     if (drawn && instance)
         triangles = GEOMETRY(MeshArray)[u.world.instances.at[draw.instance].mesh].triangle_count;
     bool large_job = uint(area_of(unpack_rect(draw.rect) >> PAGE_SHIFT)) > u.rules.large_job_pages;
+    if (NOTING)
+        note_work(visit, triangles, instance && large_job);
 
     count(COUNTER_NON_NANITE_PAGE_MASK_CULLED, uint(instance && !wanted));
     count(COUNTER_NON_NANITE_HZB_CULLED, uint(instance && wanted && !drawn));

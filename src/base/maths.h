@@ -120,6 +120,7 @@ Affine affine_from_parts(Vec3 position, Quat rotation, Vec3 scale);
 // Applies `inner` first.
 Affine affine_multiply(const Affine *outer, const Affine *inner);
 Box box_transformed(Box box, const Affine *m);
+double degrees_between(Vec3 a, Vec3 b);
 
 // Stand-ins for the C library's functions, whose last bit differs between systems. Angles are in radians.
 double exact_sin(double angle);

@@ -3,11 +3,10 @@
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/pipe_copy.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 const Option batch_options[] = {
     {"device-memory", OPTION_TEXT, "SIZE",
@@ -31,35 +30,13 @@ bool size_option_parse(const Arguments *arguments, const char *name, uint64_t *b
     return true;
 }
 
-// A pipe can be read only once. The copy lasts as long as the process.
-static bool copy_pipe(BatchSession *session, PlaybackOptions *trace, Error *error) {
-    FILE *pipe = strcmp(trace->path, "-") == 0 ? stdin : fopen(trace->path, "rbe");
-    if (!pipe)
-        return fail_input(error, "%s: %s", trace->path, strerror(errno));
-    FILE *copy = tmpfile();
-    char block[64 << 10];
-    for (size_t length; copy && !ferror(copy) && (length = fread(block, 1, sizeof block, pipe));)
-        fwrite(block, 1, length, copy);
-    bool ok = (copy && fflush(copy) == 0 && !ferror(copy) && !ferror(pipe)) ||
-              fail_system(error, "cannot copy %s to a temporary file: %s", trace->path, strerror(errno));
-    if (pipe != stdin)
-        fclose(pipe);
-    if (ok) {
-        arrput(session->copies, format_text("/proc/self/fd/%d", fileno(copy)));
-        trace->lines_path = arrlast(session->copies);
-    }
-    return ok;
-}
-
 static bool add_trace(BatchSession *session, const Arguments *arguments, const char *path, Error *error) {
     for (size_t i = 0; i < arrlenu(session->traces); i++)
         if (strcmp(session->traces[i].path, path) == 0)
             return true;
     const uint32_t *resolution = session->options.resolution;
     PlaybackOptions trace = {.path = path, .resolution = {resolution[0], resolution[1]}};
-    struct stat status;
-    bool is_pipe = strcmp(path, "-") == 0 || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
-    bool ok = is_pipe ? copy_pipe(session, &trace, error) : import_for_playback(arguments, &trace, error);
+    bool ok = pipe_copy_make(&trace, error) && (trace.lines_path || import_for_playback(arguments, &trace, error));
     arrput(session->traces, trace);
     return ok;
 }
@@ -84,5 +61,4 @@ void batch_session_close(BatchSession *session) {
     runner_close(&session->runner);
     replay_options_free(&session->options);
     arrfree(session->traces);
-    texts_free(session->copies);
 }

@@ -11,7 +11,6 @@ typedef struct {
     ReplayOptions options;
     PlaybackOptions *traces; // stb_ds: the operands, each once
     Runner runner;           // a command adds its own parts
-    char **copies;           // stb_ds: the paths of temporary files that hold what came through pipes
 } BatchSession;
 
 // Call batch_session_close() whether or not this succeeds.

@@ -23,6 +23,7 @@ typedef struct {
     PageState state;
     CounterId cause; // COUNTER_COUNT unless it was redrawn
     bool by_coarse, by_pixels;
+    uint32_t flags; // the REQUEST_ bits
 } PageRecord;
 
 // Valid during the call that receives it.
@@ -36,4 +37,5 @@ typedef struct {
     size_t page_count, dropped_count, held_count;
     const struct Findings *findings; // when frames are verified
     const struct Picture *picture;   // when one of this frame was asked for
+    const struct Evidence *evidence; // when frames are explained
 } FrameResult;

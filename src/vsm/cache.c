@@ -16,8 +16,8 @@ Cache *cache_create(Gpu *gpu, const Settings *settings) {
 }
 
 void cache_free(Cache *cache) {
-    GpuBuffer *buffers[] = {&cache->tables,    &cache->pages,        &cache->lists,
-                            &cache->page_keys, &cache->request_keys, &cache->feedback};
+    GpuBuffer *buffers[] = {&cache->tables,       &cache->pages,    &cache->lists,    &cache->page_keys,
+                            &cache->request_keys, &cache->feedback, &cache->draw_work};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         gpu_buffer_free(cache->canvas.gpu, buffers[i]);
     policies_free(&cache->policies, cache->canvas.gpu);

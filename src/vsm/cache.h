@@ -1,6 +1,7 @@
 // One configuration's page pool and everything that keeps it from frame to frame.
 #pragma once
 
+#include "stats/evidence.h"
 #include "vsm/lights.h"
 #include "vsm/page_log.h"
 #include "vsm/policy.h"
@@ -10,7 +11,7 @@ typedef struct {
     bool reset; // the settings changed in a way that empties the cache
     Canvas canvas;
     Lights lights;
-    GpuBuffer tables, pages, lists, page_keys, request_keys, feedback;
+    GpuBuffer tables, pages, lists, page_keys, request_keys, feedback, draw_work;
     Invalidation *invalidations; // stb_ds array, scratch
     PageLog page_log;
     Policies policies;
@@ -30,9 +31,11 @@ typedef struct {
     Pass pass;
     PolicyFrame policy;
     Marking *markings;
-    MapLabel *labels;        // if pages are logged
-    const Request *requests; // likewise, once the batch has run
-    uint64_t instance_limit; // the length of the engine's visible-instance buffer (6.1)
+    MapLabel *labels;         // if pages are logged
+    const Request *requests;  // likewise, once the batch has run
+    uint64_t instance_limit;  // the length of the engine's visible-instance buffer (6.1)
+    GpuPlace cause_triangles; // this and `evidence`: if notes are written
+    Evidence evidence;
 } CacheFrame;
 
 Cache *cache_create(Gpu *gpu, const Settings *settings);

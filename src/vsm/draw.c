@@ -46,8 +46,9 @@ static void cull_wide(const Pass *pass, uint32_t late) {
 }
 
 static void occlude(const Pass *pass, uint32_t late) {
-    pass_each_item(pass, (Kernel){"cull/occlude.comp", .variant = rasterizer_variant(pass), .late = late},
-                   QUEUE_CANDIDATES);
+    pass_each_item(
+        pass, (Kernel){"cull/occlude.comp", .variant = rasterizer_variant(pass) | pass->notes_variant, .late = late},
+        QUEUE_CANDIDATES);
 }
 
 static bool writes_wide(const Pass *pass) {

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "vsm/draw.h"
+#include "vsm/noting.h"
 #include "vsm/units.h"
 
 #define MARK_CELL_SIZE 16
@@ -58,8 +59,10 @@ static void invalidate_pages(const CacheFrame *cache) {
     const Pass *pass = &cache->pass;
     if (!pass->uniforms.paging.invalidation_count)
         return;
-    pass_each_item(pass, (Kernel){.shader = "invalidate/pages.comp"}, QUEUE_INVALIDATIONS);
-    pass_each_item(pass, (Kernel){"invalidate/pages.comp", .threads = pass_threads(pass, 64), .variant = VARIANT_WIDE},
+    pass_each_item(pass, (Kernel){"invalidate/pages.comp", .variant = pass->notes_variant}, QUEUE_INVALIDATIONS);
+    pass_each_item(pass,
+                   (Kernel){"invalidate/pages.comp", .threads = pass_threads(pass, 64),
+                            .variant = VARIANT_WIDE | pass->notes_variant},
                    QUEUE_WIDE_INVALIDATIONS);
 }
 
@@ -125,7 +128,7 @@ static void build_hzb(const CacheFrame *cache) {
 static void merge_and_tally(const CacheFrame *cache) {
     pass_each_item(&cache->pass, (Kernel){"finish/merge.comp", .threads = pass_threads(&cache->pass, 512)},
                    QUEUE_FINISHED_PAGES);
-    pass_each_item(&cache->pass, (Kernel){.shader = "finish/tally.comp"}, QUEUE_VISITS);
+    pass_each_item(&cache->pass, (Kernel){"finish/tally.comp", .variant = cache->pass.notes_variant}, QUEUE_VISITS);
 }
 
 static void hash_depth(const CacheFrame *cache) {
@@ -139,6 +142,8 @@ static void read_back(Frame *frame, const FrameOptions *options) {
         CacheFrame *cache = &frame->caches[i];
         const Canvas *canvas = cache->pass.canvas;
         pass_read_back(&cache->pass);
+        if (options->explain)
+            noting_read_back(cache);
         if (options->log_pages)
             cache->requests = gpu_batch_read_back(frame->batch, gpu_place(&canvas->queues[QUEUE_REQUESTS], 0),
                                                   canvas->capacities[QUEUE_REQUESTS] * sizeof(Request));
@@ -191,6 +196,7 @@ void frame_record(Frame *frame, Phase from, const FrameOptions *options) {
         draw_main_pass(&shadows);
     }
     if (from <= PHASE_SHADOWS_LATE) {
+        for_each_cache(frame, noting_start_work);
         draw_late_pass(&shadows);
         gpu_batch_stage(batch, "hzb");
         for_each_cache(frame, build_hzb);

@@ -8,6 +8,7 @@ typedef struct {
     bool hash_depth, log_pages, hardware_raster;
     InspectionOptions inspect;
     bool requests_only; // nothing is drawn and no policy runs, so only the requests are right
+    bool explain;       // with `log_pages`: results carry Evidence, and arrive while the scene is still in their frame
 } FrameOptions;
 
 // The arrays are stb_ds's.

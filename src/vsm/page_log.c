@@ -107,7 +107,8 @@ void page_log_add(PageLog *log, const MapLabel *labels, const Request *requests,
                                        .state = state_of(request),
                                        .cause = redrawn ? (CounterId)request->cause : COUNTER_COUNT,
                                        .by_coarse = request->flags & REQUEST_COARSE,
-                                       .by_pixels = request->flags & REQUEST_PIXEL};
+                                       .by_pixels = request->flags & REQUEST_PIXEL,
+                                       .flags = request->flags};
     }
     result->pages = log->records;
     result->page_count = count;

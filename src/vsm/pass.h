@@ -14,6 +14,7 @@ typedef struct {
     const Control *result; // once the batch has run
     bool has_masks;        // some material is alpha-masked
     bool hardware_raster;
+    uint32_t notes_variant; // VARIANT_NOTES or 0, for the kernels that can write notes
 } Pass;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "vsm/pipeline.h"
 
 #include "base/memory.h"
+#include "vsm/noting.h"
 
 // By then nearly every kernel has been used: the cache is first kept in the third frame.
 #define REHEARSED_FRAMES 3
@@ -32,6 +33,7 @@ static void free_frame(Frame *frame) {
     gpu_batch_free(frame->batch);
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
         arrfree(frame->caches[i].markings);
+        arrfree(frame->caches[i].evidence.map_lights);
         map_labels_set(&frame->caches[i].labels, NULL, NULL);
     }
     arrfree(frame->caches);
@@ -77,6 +79,8 @@ static void record(Pipeline *pipeline, Frame *frame, Phase from) {
     gpu_batch_begin(frame->batch, from == PHASE_BEGIN, pipeline->options.timing);
     for (size_t i = 0; i < arrlenu(frame->caches); i++)
         cache_describe(frame->caches[i].cache, &frame->caches[i].pass.uniforms);
+    for (size_t i = 0; i < arrlenu(frame->caches) && pipeline->options.explain; i++)
+        noting_describe(&frame->caches[i]);
     inspection_describe(&frame->inspection);
     Pass *pass;
     for (size_t i = 0; (pass = pass_at(frame, i)); i++) {
@@ -152,6 +156,8 @@ static bool deliver_oldest(Pipeline *pipeline, Error *error) {
         if (pipeline->options.log_pages)
             page_log_add(&cache->cache->page_log, cache->labels, cache->requests,
                          cache->pass.result->queues[QUEUE_REQUESTS].count, &result);
+        if (pipeline->options.explain)
+            result.evidence = noting_collect(&frame->caches[i]);
         inspection_collect(&frame->inspection, i, &result);
         if (!pipeline->observer.on_frame(pipeline->observer.context, i, &result, error))
             return false;
@@ -185,6 +191,8 @@ static bool plan_cache(Pipeline *pipeline, CacheFrame *cache, GpuBatch *batch, c
         return false;
     if (pipeline->options.log_pages)
         map_labels_set(&cache->labels, &cache->cache->lights.list, scene);
+    if (pipeline->options.explain)
+        noting_plan(cache);
     return true;
 }
 
@@ -223,5 +231,5 @@ bool pipeline_submit(Pipeline *pipeline, const Scene *scene, Error *error) {
         return false;
     launch(pipeline, frame, PHASE_BEGIN);
     pipeline->submitted++;
-    return gpu_ok(pipeline->gpu, error);
+    return gpu_ok(pipeline->gpu, error) && (!pipeline->options.explain || pipeline_drain(pipeline, error));
 }

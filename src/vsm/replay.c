@@ -20,6 +20,7 @@ Replay *replay_open(const ReplayPlan *plan, Error *error) {
     Replay *replay = NEW(Replay);
     replay->frame_limit = plan->frame_limit;
     replay->source = plan->playback;
+    replay->editor = plan->editor;
     replay->playback = playback_open(&plan->playback, error);
     Settings *settings = NEW_ARRAY(Settings, plan->configuration_count);
     bool ok = replay->playback;
@@ -87,7 +88,10 @@ bool replay_step(Replay *replay, Error *error) {
         return false;
     }
     bool first = pipeline->submitted == 0;
-    bool ok = pipeline_submit(pipeline, playback_scene(replay->playback), error);
+    const Scene *scene = playback_scene(replay->playback);
+    if (replay->editor.edit)
+        scene = replay->editor.edit(replay->editor.context, scene);
+    bool ok = pipeline_submit(pipeline, scene, error);
     if (first)
         replay->load_seconds += clock_seconds() - start;
     return ok;

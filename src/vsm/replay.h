@@ -6,6 +6,12 @@
 #include "stats/writer.h"
 #include "vsm/pipeline.h"
 
+// Stands between the trace and the pipeline. It gets every frame, and returns the scene to draw instead.
+typedef struct {
+    void *context;
+    const Scene *(*edit)(void *context, const Scene *scene);
+} SceneEditor;
+
 typedef struct {
     PlaybackOptions playback;
     Gpu *gpu;           // must outlive the replay; if NULL, the replay opens its own
@@ -15,12 +21,14 @@ typedef struct {
     size_t configuration_count;
     FrameOptions frames;
     Observer observer;
+    SceneEditor editor; // optional
 } ReplayPlan;
 
 typedef struct {
     Playback *playback;
     PlaybackOptions source; // its paths must outlive the replay
     PolicyLibrary policy_library;
+    SceneEditor editor;
     Pipeline *pipeline;
     Gpu *own_gpu;
     SettingLayers *layers; // stb_ds array

@@ -1,0 +1,153 @@
+#include "analysis/explain/culprits.h"
+
+#include "base/memory.h"
+#include "common/pages.h"
+
+#define BIT(reason) (1u << (reason))
+
+void culprits_follow_scene(Culprits *culprits, const Scene *scene, Ledger *instances, Ledger *groups) {
+    while (arrlenu(culprits->slots) < arrlenu(scene->instances))
+        arrput(culprits->slots, (SlotNames){0});
+    for (size_t i = 0; i < arrlenu(scene->changed); i++) {
+        const Instance *instance = &scene->instances[scene->changed[i]];
+        SlotNames *slot = &culprits->slots[scene->changed[i]];
+        slot->before = slot->now;
+        if (instance->alive && instance->changes & CHANGE_ADDED)
+            slot->now.instance = ledger_name(instances, instance->id);
+        if (instance->alive && instance->changes & (CHANGE_ADDED | CHANGE_OTHER))
+            slot->now.group = ledger_name(groups, instance->group);
+    }
+    while (arrlenu(culprits->places) < shlenu(instances->names))
+        arrput(culprits->places, 0);
+}
+
+static Reason reason_of_update(const Instance *instance) {
+    if (instance->changes & (CHANGE_ADDED | CHANGE_REMOVED | CHANGE_SHADOW))
+        return REASON_EDITED;
+    if (instance->invalidation == INVALIDATION_ALWAYS &&
+        (instance->changes & (CHANGE_TRANSFORM | CHANGE_RESENT)) != CHANGE_TRANSFORM)
+        return REASON_ALWAYS;
+    return instance->changes & CHANGE_RESENT ? REASON_RESENT : REASON_MOVED;
+}
+
+static uint8_t band_of(const Scene *scene, Vec3 position) {
+    double nearest = INFINITY;
+    for (int view = 0; view < MAX_VIEWS; view++)
+        if (scene->cameras[view].active)
+            nearest = MIN(nearest, vec3_length(vec3_sub(position, scene->cameras[view].position)));
+    uint8_t band = 0;
+    while (band + 1 < BAND_COUNT && nearest > band_metres(band + 1))
+        band++;
+    return band;
+}
+
+static Culprit culprit_of(const Culprits *culprits, const Scene *scene, Note note) {
+    uint32_t slot = note.instance & ~NOTE_BEFORE;
+    const Instance *instance = &scene->instances[slot];
+    // An instance whose mode is `always` has an old place without having changed.
+    bool before = note.instance & NOTE_BEFORE && instance->changes & CHANGE_REMOVED;
+    uint32_t reasons = (note.page & MARK_BY_SCENE_UPDATE ? BIT(reason_of_update(instance)) : 0) |
+                       (note.page & MARK_BY_LAYER_CHANGE ? BIT(REASON_LAYER_CHANGE) : 0) |
+                       (note.page & MARK_LOD_DELTA ? BIT(REASON_LOD_DELTA) : 0) |
+                       (note.page & MARK_BY_DEFORMATION ? BIT(REASON_DEFORMATION) : 0) |
+                       (note.page & MARK_BY_WPO ? BIT(REASON_WIND) : 0);
+    return (Culprit){.names = before ? culprits->slots[slot].before : culprits->slots[slot].now,
+                     .reasons = (uint16_t)reasons,
+                     .band = note.page & MARK_BY_WPO ? band_of(scene, instance->transform.origin) : 0,
+                     .of_static_layer = note.page & MARK_INVALID_STATIC};
+}
+
+// Later entries are from later frames, or from the same one and then agree, so the order of notes does not show.
+static void merge_repeats(Culprits *culprits, Culprit *list) {
+    uint32_t kept = 0;
+    for (size_t i = 0; i < arrlenu(list); i++) {
+        Culprit next = list[i];
+        uint32_t *place = &culprits->places[next.names.instance];
+        if (*place >= kept || list[*place].names.instance != next.names.instance) {
+            *place = kept;
+            list[kept++] = next;
+            continue;
+        }
+        Culprit *first = &list[*place];
+        first->names.group = next.names.group;
+        first->reasons |= next.reasons;
+        first->of_static_layer |= next.of_static_layer;
+        if (next.reasons & BIT(REASON_WIND))
+            first->band = next.band;
+    }
+    arrsetlen(list, kept);
+}
+
+static Culprit **pending_of(Culprits *culprits, uint32_t slot) {
+    while (arrlenu(culprits->pending) <= slot) {
+        arrput(culprits->pending, NULL);
+        arrput(culprits->is_touched, false);
+    }
+    return &culprits->pending[slot];
+}
+
+// An id that is removed and added again in one frame may change its group: the old one's notes go first.
+static void append_notes(Culprits *culprits, const Scene *scene, const Note *notes, size_t count, uint32_t before) {
+    for (size_t i = 0; i < count; i++) {
+        if ((notes[i].instance & NOTE_BEFORE) != before)
+            continue;
+        uint32_t slot = notes[i].page >> NOTE_SLOT_SHIFT;
+        Culprit **list = pending_of(culprits, slot);
+        arrput(*list, culprit_of(culprits, scene, notes[i]));
+        if (!culprits->is_touched[slot])
+            arrput(culprits->touched, slot);
+        culprits->is_touched[slot] = true;
+    }
+}
+
+void culprits_add_notes(Culprits *culprits, const Scene *scene, const Note *notes, size_t count) {
+    append_notes(culprits, scene, notes, count, NOTE_BEFORE);
+    append_notes(culprits, scene, notes, count, 0);
+    for (size_t i = 0; i < arrlenu(culprits->touched); i++) {
+        merge_repeats(culprits, culprits->pending[culprits->touched[i]]);
+        culprits->is_touched[culprits->touched[i]] = false;
+    }
+    arrclear(culprits->touched);
+}
+
+static bool is_caused_by_instances(CounterId cause) {
+    return cause >= COUNTER_CAUSES_SCENE_UPDATE && cause <= COUNTER_CAUSES_WPO && cause != COUNTER_CAUSES_REQUEST_FLAGS;
+}
+
+// The reasons for which this culprit alone would have had the page redrawn.
+static uint16_t reasons_heeded(Culprit culprit, const PageRecord *page) {
+    uint32_t heeded = page->flags & REQUEST_LAZY && !culprit.of_static_layer ? BIT(REASON_LOD_DELTA) : ~0u;
+    if (page->state != PAGE_STATE_STATIC_INVALIDATED)
+        heeded &= ~BIT(REASON_LOD_DELTA);
+    return (uint16_t)(culprit.reasons & heeded);
+}
+
+const Culprit *culprits_settle(Culprits *culprits, const PageRecord *page) {
+    arrclear(culprits->settled);
+    if (page->state == PAGE_STATE_OVERFLOW || page->flags & REQUEST_POSTPONED)
+        return culprits->settled;
+    Culprit *list = *pending_of(culprits, page->slot);
+    size_t kept = 0;
+    for (size_t i = 0; i < arrlenu(list); i++) {
+        Culprit culprit = list[i];
+        if (page->flags & REQUEST_DEFERRED && culprit.reasons & BIT(REASON_LOD_DELTA))
+            list[kept++] = (Culprit){.names = culprit.names, .reasons = BIT(REASON_LOD_DELTA)};
+        culprit.reasons = reasons_heeded(culprit, page);
+        if (culprit.reasons && is_caused_by_instances(page->cause))
+            arrput(culprits->settled, culprit);
+    }
+    if (list)
+        arrsetlen(list, kept);
+    return culprits->settled;
+}
+
+void culprits_free(Culprits *culprits) {
+    for (size_t i = 0; i < arrlenu(culprits->pending); i++)
+        arrfree(culprits->pending[i]);
+    arrfree(culprits->pending);
+    arrfree(culprits->slots);
+    arrfree(culprits->places);
+    arrfree(culprits->touched);
+    arrfree(culprits->is_touched);
+    arrfree(culprits->settled);
+}

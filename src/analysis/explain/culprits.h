@@ -1,0 +1,41 @@
+// Keeps, for each physical page, the instances that have invalidated it since it was last drawn.
+#pragma once
+
+#include "analysis/explain/ledger.h"
+#include "scene/scene.h"
+#include "stats/evidence.h"
+#include "stats/result.h"
+
+// Numbers from ledger_name().
+typedef struct {
+    uint32_t instance, group;
+} Names;
+
+typedef struct {
+    Names names;
+    uint16_t reasons; // a bit for each Reason
+    uint8_t band;     // where it last swayed
+    bool of_static_layer;
+} Culprit;
+
+typedef struct {
+    Names now, before;
+} SlotNames;
+
+// Zeroed, it is empty. The arrays are stb_ds's.
+typedef struct {
+    SlotNames *slots;  // by instance slot
+    Culprit **pending; // by physical page
+    uint32_t *places;  // by instance name; scratch
+    uint32_t *touched; // physical pages; scratch
+    bool *is_touched;
+    Culprit *settled;
+} Culprits;
+
+// At the start of each frame.
+void culprits_follow_scene(Culprits *culprits, const Scene *scene, Ledger *instances, Ledger *groups);
+void culprits_add_notes(Culprits *culprits, const Scene *scene, const Note *notes, size_t count);
+// Takes each request in turn, between the frame's notes of changes and its notes from drawing. Returns those who
+// asked for this redraw, each once: an stb_ds array, valid until the next call.
+const Culprit *culprits_settle(Culprits *culprits, const PageRecord *page);
+void culprits_free(Culprits *culprits);

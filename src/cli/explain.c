@@ -1,0 +1,69 @@
+#include "analysis/explain/output.h"
+#include "base/memory.h"
+#include "cli/explain_view.h"
+#include "cli/pipe_copy.h"
+
+enum { DEFAULT_ROWS = 10 };
+
+static const Option options[] = {
+    {"frame", OPTION_INTEGER, "N", "Explain this frame alone", .max = MAX_FRAME_NUMBER},
+    {"range", OPTION_TEXT, "FIRST:LAST", .help = "Explain these frames; either end may be left out"},
+    {"mark", OPTION_TEXT, "LABEL", .help = "Explain the frames under this mark"},
+    {"try", OPTION_FLAG, .help = "Replay once more for each suggestion, and show what it changes"},
+    {"top", OPTION_INTEGER, "N", "Rows in each ranking; default: 10, or with --json all", .min = 1, .max = 1e15},
+    {"markdown", OPTION_FLAG, .help = "Print Markdown, for a pull request or a job summary"},
+    {0},
+};
+
+static bool choose_frames(const Arguments *arguments, Selection *selection, Error *error) {
+    if (argument_given(arguments, "frame") && argument_given(arguments, "range"))
+        return fail_input(error, "give --frame or --range, not both");
+    selection->mark = argument_text(arguments, "mark", NULL);
+    selection->warmup = (uint64_t)argument_integer(arguments, "warmup", 0);
+    if (!selection_set_range(selection, argument_text(arguments, "range", NULL), error))
+        return false;
+    if (argument_given(arguments, "frame"))
+        selection->first = selection->last = argument_integer(arguments, "frame", 0);
+    return true;
+}
+
+static void print_json(const Inquiry *inquiry, size_t top) {
+    JsonWriter json = {.stream = stdout, .indented = true};
+    json_begin_object(&json, NULL);
+    json_write_bool(&json, "complete", inquiry->complete);
+    explanation_write_members(&inquiry->explanation, inquiry->advice, top, &json);
+    json_end_object(&json);
+}
+
+static bool run_explain(const Arguments *arguments, Error *error) {
+    Session session;
+    Inquiry inquiry = {0};
+    bool tries = argument_given(arguments, "try");
+    bool ok = session_prepare(&session, arguments, error) &&
+              choose_frames(arguments, &inquiry.explanation.selection, error) &&
+              (!tries || pipe_copy_make(&session.plan.playback, error)) && inquiry_run(&inquiry, &session, error);
+    if (ok && tries)
+        inquiry_try_advice(&inquiry);
+    size_t top = (size_t)argument_integer(arguments, "top", arguments->json ? INT64_MAX : DEFAULT_ROWS);
+    if (ok && arguments->json)
+        print_json(&inquiry, top);
+    else if (ok)
+        explanation_print(&inquiry, top, argument_given(arguments, "markdown"));
+    inquiry_free(&inquiry);
+    session_close(&session);
+    return ok;
+}
+
+const Command explain_command = {
+    .name = "explain",
+    .operands = "TRACE",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Say why pages are redrawn, who is responsible, and what to change",
+    .description = "An instance's pages are the redraws that it asked for, alone or with others. Its exclusive pages\n"
+                   "are those that it alone asked for.",
+    .options = {options, REPLAY_OPTION_TABLES},
+    .examples = {"vsmsim explain traces/who-invalidates.jsonl --try", "vsmsim explain city.jsonl --frame 412",
+                 "vsmsim explain city.jsonl --mark market --warmup 2 --json"},
+    .run = run_explain,
+};
