@@ -4,7 +4,7 @@ LOD_SOURCES := $(sort $(wildcard src/assets/lod/*)) src/assets/clusters.h src/as
 GENERATED += $(BUILD)/generated/lod_sources.h
 
 $(BUILD)/generated/lod_sources.h: $(LOD_SOURCES)
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
 	printf '#define LOD_SOURCES_HASH "%s"\n' "$$(cat $^ | sha256sum | cut -c1-32)" > $@
 
 .PHONY: bench-meshes
@@ -13,4 +13,4 @@ bench-meshes: $(BUILD)/bench-meshes
 	XDG_CACHE_HOME=$(abspath $(BUILD)/bench-cache) $< $(MESHES)
 
 $(BUILD)/bench-meshes: $(BUILD)/release/scripts/bench-meshes.c.o $(BUILD)/release/libvsmsim.a
-	$(CC) $(LDFLAGS) $^ $(LIBS) -o $@
+	$(LINK)

@@ -7,11 +7,11 @@ C_STRING := sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
 
 $(POLICY_BUILD)/interface.glsl: shaders/policy/interface.glsl shaders/common/shared.h shaders/common/exact.glsl \
     shaders/common/policy.h
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
 	{ echo '#version 460'; grep '^#extension' $<; grep -hv '^#include\|^#extension' $(filter-out $<,$^) $<; } >$@
 
 $(POLICY_BUILD)/%.inc: $(POLICY_BUILD)/interface.glsl shaders/policy/%.glsl shaders/policy/driver.glsl
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
 	{ cat $<; echo '#line 1 "$(word 2,$^)"'; cat $(filter-out $<,$^); } | \
 	    glslc --target-env=vulkan1.2 -O0 -Werror -fshader-stage=compute -mfmt=c - -o $@
 
@@ -19,7 +19,7 @@ $(POLICY_BUILD)/interface.text: $(POLICY_BUILD)/interface.glsl
 	$(C_STRING) $< >$@
 
 $(POLICY_BUILD)/%.text: shaders/policy/%.glsl
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
 	$(C_STRING) $< >$@
 
 $(POLICY_BUILD)/shipped.inc: $(POLICIES:%=$(POLICY_BUILD)/%.inc) $(POLICIES:%=$(POLICY_BUILD)/%.text)

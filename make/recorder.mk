@@ -6,26 +6,26 @@ RECORDER_FILES := include/vsmtrace.h lib/libvsmtrace.a lib/pkgconfig/vsmtrace.pc
 RECORDER_WARNINGS := -Wall -Wextra -Wpedantic $(if $(WERROR),-Werror)
 # What a user's build would ask pkg-config for.
 RECORDER_USE = $$(PKG_CONFIG_PATH=$(RECORDER)/lib/pkgconfig pkg-config --cflags --libs vsmtrace)
-PREFIX ?= /usr/local
 MINGW ?= x86_64-w64-mingw32
 
 .PHONY: recorder install-recorder bench-recorder test-recorder-example check-mingw
 recorder: $(RECORDER_FILES:%=$(RECORDER)/%)
 
 $(RECORDER)/objects/%.o: src/recorder/%.c $(RECORDER_HEADERS)
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
+	$(call say,CC,$<)
 	$(CC) -std=c11 $(RECORDER_WARNINGS) $(OPTIMIZE) -fPIC -fno-semantic-interposition $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
 $(RECORDER)/lib/libvsmtrace.a: $(RECORDER_SOURCES:src/recorder/%.c=$(RECORDER)/objects/%.o)
-	@mkdir -p $(@D)
-	@rm -f $@
+	mkdir -p $(@D)
+	rm -f $@
 	$(AR) rcs $@ $^
 
 $(RECORDER)/include/vsmtrace.h: src/recorder/vsmtrace.h
 	install -D -m 644 $< $@
 
 $(RECORDER)/lib/pkgconfig/vsmtrace.pc: src/recorder/vsmtrace.pc.in Makefile
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
 	sed 's/@VERSION@/$(VERSION)/' $< > $@
 
 install-recorder: recorder
@@ -36,7 +36,7 @@ bench-recorder: recorder
 	$(RECORDER)/bench $(RECORDER)/bench.jsonl.zst
 
 # The example, built as C and as C++ through pkg-config, must write the same valid trace.
-test: test-recorder-example check-mingw
+CHECKS += test-recorder-example check-mingw
 test-recorder-example: recorder $(BUILD)/vsmsim
 	$(CC) -std=c99 $(RECORDER_WARNINGS) examples/record.c $(RECORDER_USE) -o $(RECORDER)/record
 	$(CXX) -std=c++11 $(RECORDER_WARNINGS) -x c++ examples/record.c -x none $(RECORDER_USE) -o $(RECORDER)/record++
@@ -48,7 +48,7 @@ test-recorder-example: recorder $(BUILD)/vsmsim
 # Builds the library and the example for Windows. Debian has no zstd for MinGW, so the example links against an import
 # library for zstd's own libzstd.dll, which lists the functions that the recorder calls.
 check-mingw:
-	@mkdir -p $(RECORDER)/windows
+	mkdir -p $(RECORDER)/windows
 	cp "$$(pkg-config --variable=includedir libzstd)"/zstd*.h $(RECORDER)/windows
 	cd $(RECORDER)/windows && \
 	$(MINGW)-gcc -std=c11 -O2 $(RECORDER_WARNINGS) -Werror -I. -c $(abspath $(RECORDER_SOURCES)) && \

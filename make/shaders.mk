@@ -8,15 +8,17 @@ GLSLC := glslc --target-env=vulkan1.2 -O0 -Werror -Ishaders -I$(BUILD)/generated
 GENERATED += $(BUILD)/generated/shader_table.inc
 
 $(BUILD)/generated/counter_ids.glsl: src/stats/counters.def
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
 	awk -F '[(,]' '/^COUNTER/ { print "#define COUNTER_" $$2, n++ "u" } END { print "#define COUNTER_COUNT", n }' $< >$@
 
 $(BUILD)/generated/shaders/%.wide.inc: shaders/% $(BUILD)/generated/counter_ids.glsl
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
+	$(call say,GLSL,$<)
 	$(GLSLC) -DWIDE_ATOMICS $< -o $@
 
 $(BUILD)/generated/shaders/%.inc: shaders/% $(BUILD)/generated/counter_ids.glsl
-	@mkdir -p $(@D)
+	mkdir -p $(@D)
+	$(call say,GLSL,$<)
 	$(GLSLC) $< -o $@
 
 $(BUILD)/generated/shader_table.inc: $(SHADER_CODE)

@@ -1,5 +1,7 @@
 #include "cli/help.h"
 
+#include "base/memory.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -37,25 +39,42 @@ static void print_wrapped(const char *text, int column) {
     putchar('\n');
 }
 
-static void print_option(const Option *option) {
-    int column = option->letter ? printf("  -%c, --%s", option->letter, option->name) : printf("  --%s", option->name);
-    if (option->value)
-        column += printf(" %s", option->value);
-    print_wrapped(option->help, column);
+char *help_option_spelling(const Option *option) {
+    char letter[] = {'-', option->letter, ',', ' ', '\0'};
+    return format_text("%s--%s%s%s", option->letter ? letter : "", option->name, option->value ? " " : "",
+                       option->value ? option->value : "");
 }
 
-void help_print_command(const Command *command) {
-    printf("%s\n\nUsage: vsmsim %s", command->summary, command->name);
-    if (command->operands)
-        printf(" %s", command->operands);
+char *help_usage(const Command *command) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_text_stream(&text, &length);
+    fprintf(stream, "vsmsim %s", command->name);
+    if (command->operands && *command->operands)
+        fprintf(stream, " %s", command->operands);
     const Option *option = NULL;
     for (size_t i = 0; (option = command_option(command, i)); i++)
         if (option->required)
-            printf(" --%s %s", option->name, option->value);
-    puts(" [OPTIONS]");
+            fprintf(stream, " --%s %s", option->name, option->value);
+    fputs(" [OPTIONS]", stream);
+    fclose(stream);
+    return text;
+}
+
+static void print_option(const Option *option) {
+    char *spelling = help_option_spelling(option);
+    print_wrapped(option->help, printf("  %s", spelling));
+    free(spelling);
+}
+
+void help_print_command(const Command *command) {
+    char *usage = help_usage(command);
+    printf("%s\n\nUsage: %s\n", command->summary, usage);
+    free(usage);
     if (command->description)
         printf("\n%s\n", command->description);
     puts("\nOptions:");
+    const Option *option = NULL;
     for (size_t i = 0; (option = command_option(command, i)); i++)
         print_option(option);
     for (size_t i = 0; i < MAX_EXAMPLES && command->examples[i]; i++)

@@ -1,5 +1,8 @@
-// Prints what the tables of settings and counters determine: `generate schemas/stats.schema.json`, or a page of the
-// docs with the text between <!-- generated: NAME --> and <!-- end --> renewed.
+// Prints what the tables of commands, settings and counters determine. `generate schemas/stats.schema.json` is that
+// schema. A Markdown page has the text between <!-- generated: NAME --> and <!-- end --> renewed. In any other file,
+// a comment line that ends in `generated: NAME` is replaced.
+#include "commands.h"
+
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -71,30 +74,60 @@ static void print_counters(void) {
     }
 }
 
+typedef struct {
+    const char *name;
+    void (*print)(void);
+} Part;
+
+static const Part parts[] = {
+    {"settings", print_settings},
+    {"tiers", print_tiers},
+    {"names without effect", print_names_without_effect},
+    {"counters", print_counters},
+    {"commands", print_commands_markdown},
+    {"roff commands", print_commands_roff},
+    {"bash cases", print_bash_cases},
+    {"zsh cases", print_zsh_cases},
+    {"zsh commands", print_zsh_commands},
+    {"setting words", print_setting_words},
+};
+
+// The part that a line asks for, if `ending` follows its name.
+static const Part *marked_part(const char *line, const char *ending) {
+    static const char marker[] = " generated: ";
+    const char *name = strstr(line, marker);
+    for (const Part *part = parts; name && part < parts + COUNT_OF(parts); part++)
+        if (text_starts_with(name + strlen(marker), part->name) &&
+            text_equal(name + strlen(marker) + strlen(part->name), ending))
+            return part;
+    return NULL;
+}
+
 static void print_page(char *text) {
-    static const struct {
-        const char *marker;
-        void (*print)(void);
-    } parts[] = {
-        {"<!-- generated: settings -->", print_settings},
-        {"<!-- generated: tiers -->", print_tiers},
-        {"<!-- generated: names without effect -->", print_names_without_effect},
-        {"<!-- generated: counters -->", print_counters},
-    };
     bool inside = false;
     while (text && *text) {
         const char *line = strsep(&text, "\n");
         inside &= strcmp(line, "<!-- end -->") != 0;
         if (!inside)
             puts(line);
-        for (size_t i = 0; i < COUNT_OF(parts); i++) {
-            if (strcmp(line, parts[i].marker) == 0) {
-                putchar('\n');
-                parts[i].print();
-                putchar('\n');
-                inside = true;
-            }
+        const Part *part = marked_part(line, " -->");
+        if (part) {
+            putchar('\n');
+            part->print();
+            putchar('\n');
+            inside = true;
         }
+    }
+}
+
+static void print_template(char *text) {
+    while (text && *text) {
+        const char *line = strsep(&text, "\n");
+        const Part *part = marked_part(line, "");
+        if (part)
+            part->print();
+        else
+            puts(line);
     }
 }
 
@@ -216,7 +249,7 @@ int main(int argc, char **argv) {
     if (argc == 2 && text_ends_with(argv[1], ".json")) {
         print_schema();
     } else if (argc == 2 && file_read(argv[1], 1 << 20, &page, &error)) {
-        print_page((char *)page.data);
+        (text_ends_with(argv[1], ".md") ? print_page : print_template)((char *)page.data);
     } else {
         error_print(&error);
         return error.status;
