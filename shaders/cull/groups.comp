@@ -19,29 +19,27 @@ Footprint group_footprint(Map map, Group group) {
     return footprint_on(map, view_box(rows, vec3(0.0), extent, vec3(0.0), GROUP_MARGIN), placement.corner);
 }
 
-void main() {
-    uint map_index = gl_WorkGroupID.y;
-    Map map = u.target.maps.at[map_index];
-    uint index = gl_WorkGroupID.x * LANES + LANE;
-    if (halted() || !has(map.flags, MAP_IN_VIEW) || index >= max(u.world.group_count, 1u))
-        return;
-    Group group = u.world.groups.at[index];
-    bool occupied = index < u.world.group_count && has(group.flags, CAMERA ? INSTANCE_VISIBLE : INSTANCE_CASTS);
-    uint counted = occupied && !CAMERA ? group.non_nanite_casters : 0u;
+// Pairs of non-Nanite caster and level, by what became of them.
+struct Counts {
+    uint total, outside, empty_rect, cached;
+};
+
+// A cheap first test, which most groups fail for a local light. The gap is halved, against overflow and rounding.
+bool may_reach(Map map, Group group) {
+    vec3 gap = vec3(max(max((group.low >> 1) - (map.cell >> 1), (map.cell >> 1) - (group.high >> 1)) - 2, 0));
+    return map.range == 0.0 || !rule(RULE_GROUP_CULLING) || max3(gap) < map.range;
+}
+
+void cull(Map map, uint map_index, Group group, uint index, uint counted, inout Counts counts) {
     Footprint footprint = group_footprint(map, group);
     if (!rule(RULE_GROUP_CULLING))
         footprint = Footprint(ivec4(0, 0, map.size - 1.0), 1.0, false);
-    bool on_map = occupied && !is_empty(footprint.rect);
-
+    bool on_map = !is_empty(footprint.rect);
     uint visited_mips = CAMERA ? uint(on_map) : 0u;
-    uint views = 0u, empty_levels = 0u, cached_levels = 0u;
-    for (uint mip = map.first_mip; mip < map.mip_end && !CAMERA; mip++) {
-        ivec4 uncached = level_rect(u.target.levels.at[map_index * MAP_MIPS + mip].uncached);
-        views += uint(!is_empty(uncached));
-        if (!on_map)
-            continue;
+    uint empty_levels = 0u, cached_levels = 0u;
+    for (uint mip = map.first_mip; mip < map.mip_end && on_map && !CAMERA; mip++) {
         ivec4 pages = footprint.rect >> (mip + PAGE_SHIFT);
-        ivec4 overlap = intersect(pages, uncached);
+        ivec4 overlap = intersect(pages, level_rect(u.target.levels.at[map_index * MAP_MIPS + mip].uncached));
         if (is_empty(overlap))
             empty_levels++;
         else if ((counted == 0u || (footprint.inside && overlap == pages)) &&
@@ -57,15 +55,47 @@ void main() {
     uint job = queue_reserve(QUEUE_GROUPS, counts_only ? 1u : bitCount(visited_mips));
     uint carried = unsure_levels;
     for (uint left = counts_only ? 1u : visited_mips; left != 0u && job != NONE; left &= left - 1u) {
-        ITEMS(GroupJobArray, QUEUE_GROUPS)[job++] =
-            GroupJob(index, map_index * MAP_MIPS + findLSB(left), carried, uint(counts_only));
+        ITEMS(GroupJobArray, QUEUE_GROUPS)[job++] = GroupJob(index, map_index * MAP_MIPS + findLSB(left), carried, uint(counts_only));
         carried = 0u;
     }
+    counts.outside += on_map ? 0u : counted * (map.mip_end - map.first_mip);
+    counts.empty_rect += counted * (empty_levels - unsure_levels);
+    counts.cached += counted * cached_levels;
+}
 
+// A thread takes `arguments.index` groups, LANES apart.
+void main() {
+    uint map_index = gl_WorkGroupID.y;
+    Map map = u.target.maps.at[map_index];
+    if (halted() || !has(map.flags, MAP_IN_VIEW))
+        return;
     uint levels = map.mip_end - map.first_mip;
-    count_in_pass(COUNTER_NANITE_VIEWS, index == 0u ? views : 0u);
-    count_in_pass(COUNTER_NON_NANITE_TOTAL, counted * levels);
-    count_in_pass(COUNTER_NON_NANITE_FRUSTUM_CULLED, on_map ? 0u : counted * levels);
-    count_in_pass(COUNTER_NON_NANITE_EMPTY_RECT_CULLED, counted * (empty_levels - unsure_levels));
-    count_in_pass(COUNTER_NON_NANITE_PAGE_MASK_CULLED, counted * cached_levels);
+    uint first = gl_WorkGroupID.x * LANES * arguments.index;
+    uint end = min(first + LANES * arguments.index, u.world.group_count);
+    Counts counts = Counts(0u, 0u, 0u, 0u);
+    while (first < end) {
+        Group group;
+        uint index, counted;
+        bool near;
+        do {
+            index = first + LANE;
+            first += LANES;
+            group = u.world.groups.at[min(index, end - 1u)];
+            bool occupied = index < end && has(group.flags, CAMERA ? INSTANCE_VISIBLE : INSTANCE_CASTS);
+            counted = occupied && !CAMERA ? group.non_nanite_casters : 0u;
+            near = occupied && may_reach(map, group);
+            counts.total += counted * levels;
+            counts.outside += near ? 0u : counted * levels;
+        } while (first < end && !subgroupAny(near));
+        if (near)
+            cull(map, map_index, group, index, counted, counts);
+    }
+
+    bool counts_view = !CAMERA && gl_WorkGroupID.x == 0u && LANE < MAP_MIPS;
+    count_in_pass(COUNTER_NANITE_VIEWS,
+                  uint(counts_view && !is_empty(level_rect(u.target.levels.at[map_index * MAP_MIPS + LANE].uncached))));
+    count_in_pass(COUNTER_NON_NANITE_TOTAL, counts.total);
+    count_in_pass(COUNTER_NON_NANITE_FRUSTUM_CULLED, counts.outside);
+    count_in_pass(COUNTER_NON_NANITE_EMPTY_RECT_CULLED, counts.empty_rect);
+    count_in_pass(COUNTER_NON_NANITE_PAGE_MASK_CULLED, counts.cached);
 }
