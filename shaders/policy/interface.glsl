@@ -2,6 +2,8 @@
 // driver.glsl into one shader.
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_scalar_block_layout : require
+#extension GL_GOOGLE_include_directive : disable // a policy is one file, so a sweep can tell when it has changed
+#extension GL_GOOGLE_cpp_style_line_directive : require
 
 #include "common/exact.glsl"
 #include "common/policy.h"

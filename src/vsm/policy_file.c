@@ -55,10 +55,9 @@ typedef struct {
     char path[32];
 } MemoryFile;
 
-static bool run_glslc(const MemoryFile *streams, const char *folder, bool with_lines, int *status, Error *error) {
-    const char *arguments[] = {
-        "glslc", "--target-env=vulkan1.2", "-O0", "-fshader-stage=compute", "-I", folder, "-o", "-",
-        "-",     with_lines ? "-g" : NULL, NULL};
+static bool run_glslc(const MemoryFile *streams, bool with_lines, int *status, Error *error) {
+    const char *arguments[] = {"glslc", "--target-env=vulkan1.2", "-O0", "-fshader-stage=compute", "-o-",
+                               "-",     with_lines ? "-g" : NULL, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < STREAMS; i++)
@@ -104,15 +103,13 @@ static uint32_t *compile(const char *path, const char *text, bool with_lines, Er
                        interface_text, text, driver_text) > 0;
     ok = (ok && lseek(streams[0].descriptor, 0, SEEK_SET) == 0) ||
          fail_system(error, "cannot compile %s: %s", path, strerror(errno));
-    char *folder = path_beside(path, ".");
     int status = 0;
-    ok = ok && run_glslc(streams, folder, with_lines, &status, error);
+    ok = ok && run_glslc(streams, with_lines, &status, error);
     if (ok && status != 0)
         report_first_error(path, &streams[2], error);
     uint32_t *words = ok && status == 0 ? read_words(streams[1].path, error) : NULL;
     for (int i = 0; i < STREAMS; i++)
         close(streams[i].descriptor);
-    free(folder);
     return words;
 }
 
@@ -126,7 +123,9 @@ static uint32_t *load_source(const char *path, Error *error) {
     Bytes bytes;
     if (!file_read(path, MAX_SOURCE_BYTES, &bytes, error))
         return NULL;
-    const char *text = (const char *)bytes.data;
+    char *text = (char *)bytes.data;
+    for (char *c = text; (c = strchr(c, '\r')); c++) // the compiler does not count a lone CR as a line
+        *c = c[1] == '\n' ? '\r' : '\n';
     uint32_t *words = NULL;
     if (strlen(text) != bytes.size)
         error_set(error, STATUS_BAD_INPUT, "%s: the file is UTF-16 or not text; save it as UTF-8", path);

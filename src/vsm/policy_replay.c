@@ -39,7 +39,7 @@ static bool run_scout(Scout *scout, const Replay *replay, Error *error) {
                        .configurations = scout->configurations,
                        .configuration_count = arrlenu(scout->configurations),
                        .frames = {.log_pages = true, .requests_only = true},
-                       .observer = {scout, note_frame}};
+                       .observer = {scout, .on_frame = note_frame}};
     scout->replay = replay_open(&plan, error);
     bool ok = scout->replay;
     while (ok && !scout->replay->ended)

@@ -87,16 +87,22 @@ static bool keep_frame(void *context, size_t configuration, const FrameResult *r
     return true;
 }
 
-const History *replay_start(ReplaySpec spec) {
-    replay_close(current);
-    current = NULL;
+SettingLayers layers_from(const char *pairs) {
     Error error = {0};
     SettingLayers layers = {0};
-    char *settings = copy_text(spec.settings ? spec.settings : ""), *rest;
+    char *settings = copy_text(pairs ? pairs : ""), *rest;
     for (char *pair = strtok_r(settings, " ", &rest); pair; pair = strtok_r(NULL, " ", &rest))
         if (!setting_layers_assign_pair(&layers, LAYER_SET, pair, "the test", &error))
             fail_msg("%s", error.message);
     free(settings);
+    return layers;
+}
+
+const History *replay_start(ReplaySpec spec) {
+    replay_close(current);
+    current = NULL;
+    Error error = {0};
+    SettingLayers layers = layers_from(spec.settings);
     History *history = NEW(History);
     arrput(histories, history);
     current = replay_open(&(ReplayPlan){.playback = {spec.path, {spec.resolution[0], spec.resolution[1]}},

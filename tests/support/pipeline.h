@@ -8,6 +8,9 @@
 // The program's one device, opened on first use.
 Gpu *test_gpu(void);
 
+// From "NAME=VALUE NAME=VALUE", or NULL. The caller frees the result.
+SettingLayers layers_from(const char *pairs);
+
 typedef struct {
     const char *path;
     const char *settings; // "NAME=VALUE NAME=VALUE", or NULL
