@@ -6,6 +6,7 @@
 #include "common/pages.h"
 #include "common/policy.h"
 #include "common/shading.h"
+#include "common/sharing.h"
 #include "common/work.h"
 #include "common/world.h"
 
@@ -166,6 +167,7 @@ SHARED_STRUCT(Uniforms) {
     Audit audit;
     Policing policing;
     Noting noting;
+    Sharing sharing;
 };
 
 // Push constants.

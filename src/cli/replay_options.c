@@ -28,6 +28,19 @@ const Option warmup_option[] = {
     {0},
 };
 
+const Option parts_options[] = {
+    {"project", OPTION_FLAG, .help = "Project the shadows onto every pixel, and add the shading counters"},
+    {"verify", OPTION_FLAG, .help = "Compare cached shadows with fresh ones, and add the stale counters"},
+    {"hash-depth", OPTION_FLAG, .help = "Add hash.depth, a hash of every mapped page's depths"},
+    {0},
+};
+
+StatsParts stats_parts_given(const Arguments *arguments) {
+    return (StatsParts){.shading = argument_given(arguments, "project"),
+                        .stale = argument_given(arguments, "verify"),
+                        .depth_hash = argument_given(arguments, "hash-depth")};
+}
+
 static bool load_config(const Arguments *arguments, SettingLayers *layers, Error *error) {
     const char *profile = argument_text(arguments, "device-profile", NULL);
     if (!argument_given(arguments, "ini"))

@@ -3,12 +3,15 @@
 
 #include "cli/import_options.h"
 #include "settings/layers.h"
+#include "stats/counters.h"
 
 // --set, --quality, --ini and --device-profile.
 extern const Option setting_options[];
 // --frames, --resolution, --device and --raster.
 extern const Option playback_options[];
 extern const Option warmup_option[];
+// --project, --verify and --hash-depth, for the commands that write stats.
+extern const Option parts_options[];
 
 // For a Command: `.options = {own_options, REPLAY_OPTION_TABLES}`.
 #define REPLAY_OPTION_TABLES setting_options, playback_options, warmup_option, model_options
@@ -26,6 +29,8 @@ typedef struct {
 bool setting_options_parse(const Arguments *arguments, SettingLayers *layers, Error *error);
 bool replay_options_parse(const Arguments *arguments, ReplayOptions *options, Error *error);
 void replay_options_free(ReplayOptions *options);
+
+StatsParts stats_parts_given(const Arguments *arguments);
 
 // Reads WxH.
 bool parse_resolution(const char *text, uint32_t resolution[2], Error *error);

@@ -71,9 +71,7 @@ static bool prepare(Run *run, Error *error) {
     const char *path = argument_text(arguments, "output", NULL);
     run->stats_path = path ? copy_text(path) : format_text("%s" STATS_SUFFIX, name);
     free(name);
-    run->parts = (StatsParts){.shading = argument_given(arguments, "project"),
-                              .stale = argument_given(arguments, "verify"),
-                              .depth_hash = argument_given(arguments, "hash-depth")};
+    run->parts = stats_parts_given(arguments);
     CounterSet counters = counter_set_of(run->parts);
     if (!session_prepare(&run->session, arguments, error) || !check_outputs(run, error) ||
         !budget_options_parse(arguments, &run->budgets, error) || !budgets_require(&run->budgets, &counters, error))
@@ -170,9 +168,6 @@ static bool run_run(const Arguments *arguments, Error *error) {
 
 static const Option options[] = {
     {"output", OPTION_TEXT, "STATS", "Where to write the stats (default: NAME" STATS_SUFFIX ")", .letter = 'o'},
-    {"project", OPTION_FLAG, .help = "Project the shadows onto every pixel, and add the shading counters"},
-    {"verify", OPTION_FLAG, .help = "Compare cached shadows with fresh ones, and add the stale counters"},
-    {"hash-depth", OPTION_FLAG, .help = "Add hash.depth, a hash of every mapped page's depths"},
     {"requests", OPTION_TEXT, "FILE.csv", .help = "Write each frame's requested pages, for cache simulators"},
     {"pages", OPTION_TEXT, "FILE.csv", .help = "Write each requested page's light, address, state and cause"},
     {"profile", OPTION_TEXT, "FILE", .help = "Write the time of every pass as Chrome trace JSON, which Perfetto opens"},
@@ -185,7 +180,7 @@ const Command run_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Replay a trace through the shadow pipeline and write its statistics",
-    .options = {options, budget_option, REPLAY_OPTION_TABLES},
+    .options = {options, parts_options, budget_option, REPLAY_OPTION_TABLES},
     .examples = {"vsmsim run traces/courtyard.jsonl",
                  "vsmsim run city.jsonl --quality epic --warmup 2 -o epic.stats.jsonl.zst",
                  "vsmsim run city.jsonl --set MaxPhysicalPages=512 --budget 'pages.overflow.max<=0'"},

@@ -5,6 +5,7 @@
 #include "cli/batch_session.h"
 #include "cli/progress.h"
 #include "cli/sweep_view.h"
+#include "cli/table.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -19,7 +20,7 @@ static bool parse_plan(const Arguments *arguments, SettingGrid *grid, SweepPlan 
         return fail_input(error, "--output takes the name of a folder");
     for (size_t i = 0; argument_at(arguments, "vary", i); i++)
         if (!grid_add_axis(grid, argument_at(arguments, "vary", i), error))
-            return false;
+            return fail_within(error, "--vary");
     return shard_parse(argument_text(arguments, "shard", "1/1"), &plan->shard, error);
 }
 
@@ -37,7 +38,7 @@ static void print_outcome(const SweepResults *results, const Runner *runner, dou
 
 static bool run_plan(const Arguments *arguments, SweepPlan *plan, BatchSession *session, Error *error) {
     Runner *runner = &session->runner;
-    runner->frames.hash_depth = runner->parts.depth_hash = argument_given(arguments, "hash-depth");
+    runner->parts = stats_parts_given(arguments);
     Progress progress = progress_begin("runs");
     plan->traces = session->traces;
     plan->trace_count = arrlenu(session->traces);
@@ -71,7 +72,6 @@ static const Option options[] = {
     {"vary", OPTION_TEXT, "NAME=a,b,c", .help = "Values for a setting; repeatable, and every combination is run"},
     {"output", OPTION_TEXT, "DIR", "The folder for the stats and index.json", .letter = 'o', .required = true},
     {"shard", OPTION_TEXT, "I/N", .help = "Make only the Ith of N equal parts of the runs"},
-    {"hash-depth", OPTION_FLAG, .help = "Add hash.depth, a hash of every mapped page's depths"},
     {0},
 };
 
@@ -82,7 +82,7 @@ const Command sweep_command = {
     .max_operands = ANY_NUMBER,
     .summary = "Replay traces under every combination of settings, and rank the combinations",
     .description = "Results in DIR are reused while their inputs are unchanged, so the same command resumes a sweep.",
-    .options = {options, batch_options, REPLAY_OPTION_TABLES},
+    .options = {options, parts_options, batch_options, REPLAY_OPTION_TABLES},
     .examples = {"vsmsim sweep city.jsonl --vary MaxPhysicalPages=512,1024,2048 --vary sim.Policy=lru,lfu -o pools",
                  "vsmsim sweep traces/*.jsonl --vary sg.ShadowQuality=medium,high,epic --shard 2/8 -o tiers"},
     .run = run_sweep,

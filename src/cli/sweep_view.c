@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/table.h"
 #include "settings/names.h"
 #include "settings/pool_memory.h"
 #include "stats/run_list.h"
@@ -15,12 +16,12 @@ typedef struct {
     bool setting_bias, deferred, staleness;
 } Extras;
 
-void add_setting_headings(Table *table, const cJSON *settings) {
+static void add_setting_headings(Table *table, const cJSON *settings) {
     for (const cJSON *item = settings->child; item; item = item->next)
         table_cell(table, "%s", setting_name_short(item->string));
 }
 
-void add_setting_cells(Table *table, const cJSON *settings) {
+static void add_setting_cells(Table *table, const cJSON *settings) {
     for (const cJSON *item = settings->child; item; item = item->next) {
         bool is_tier = strcmp(item->string, setting_table[SETTING_SHADOW_QUALITY].name) == 0 && item->valueint >= 0 &&
                        item->valueint < TIER_COUNT;

@@ -25,10 +25,27 @@ static bool is_trace(const char *folder, const char *name) {
     return found;
 }
 
+// False if the folder has no sweep's index.
+static bool list_indexed_files(const char *folder, char ***names) {
+    char *path = path_join(folder, "index.json");
+    cJSON *index = run_index_read(path, &(Error){0});
+    bool found = index;
+    IndexedRun run;
+    for (const cJSON *entry = found ? cJSON_GetObjectItemCaseSensitive(index, "runs")->child : NULL; entry;
+         entry = entry->next)
+        if (indexed_run_parse(entry, &run, &(Error){0}) && run.stats)
+            arrput(*names, copy_text(run.stats));
+    cJSON_Delete(index);
+    free(path);
+    return found;
+}
+
 bool stats_files_in(const char *folder, char ***names, Error *error) {
+    *names = NULL;
+    if (list_indexed_files(folder, names))
+        return true;
     char **all = NULL;
     bool ok = folder_list(folder, MAX_DEPTH, &all, error);
-    *names = NULL;
     for (size_t i = 0; i < arrlenu(all); i++)
         if ((text_ends_with(all[i], ".jsonl") || text_ends_with(all[i], ".zst")) && !strcasestr(all[i], ".csv.") &&
             !is_trace(folder, all[i]))

@@ -17,7 +17,8 @@ typedef struct {
     cJSON *index;
 } RunList;
 
-// The paths of the stats files anywhere below a folder, relative to it and sorted. Release with texts_free().
+// The paths of the stats files anywhere below a folder, relative to it and sorted. Of a sweep's folder, only those
+// in its index, since earlier sweeps may have left others. Release with texts_free().
 bool stats_files_in(const char *folder, char ***names, Error *error);
 
 // Follows index.json where there is one. Fails if there is no run. Free the list whether or not this fails.

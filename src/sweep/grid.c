@@ -59,17 +59,20 @@ bool grid_add_axis(SettingGrid *grid, const char *text, Error *error) {
     char *name = copy_text(text);
     char *list = name;
     strsep(&list, "=");
-    bool ok = list ? add_axis(grid, text_trim(name), list, error) || fail_within(error, "--vary")
-                   : fail_input(error, "--vary takes NAME=a,b,c, not '%s'", text);
+    bool ok = list ? add_axis(grid, text_trim(name), list, error) : fail_input(error, "'%s' is not NAME=a,b,c", text);
     free(name);
     return ok;
 }
 
+void grid_drop_last_axis(SettingGrid *grid) {
+    Axis axis = arrpop(grid->axes);
+    free(axis.name);
+    cJSON_Delete(axis.values);
+}
+
 void grid_free(SettingGrid *grid) {
-    for (size_t i = 0; i < arrlenu(grid->axes); i++) {
-        free(grid->axes[i].name);
-        cJSON_Delete(grid->axes[i].values);
-    }
+    while (arrlenu(grid->axes))
+        grid_drop_last_axis(grid);
     arrfree(grid->axes);
 }
 
@@ -101,6 +104,17 @@ SettingLayers configuration_layers(const SettingLayers *base, const cJSON *varie
         free(value);
     }
     return layers;
+}
+
+void configuration_write_json(const cJSON *varied, JsonWriter *json) {
+    json_begin_object(json, "settings");
+    for (const cJSON *item = varied->child; item; item = item->next) {
+        if (cJSON_IsString(item))
+            json_write_text(json, item->string, item->valuestring);
+        else
+            json_write_number(json, item->string, item->valuedouble);
+    }
+    json_end_object(json);
 }
 
 static char *with_hash(char *name, const char *source) {

@@ -19,6 +19,7 @@ typedef struct {
 
 // Takes NAME=a,b,c.
 bool grid_add_axis(SettingGrid *grid, const char *text, Error *error);
+void grid_drop_last_axis(SettingGrid *grid);
 void grid_free(SettingGrid *grid);
 size_t grid_size(const SettingGrid *grid);
 // An object from full name to value. The caller deletes it.
@@ -28,6 +29,8 @@ cJSON *grid_configuration(const SettingGrid *grid, size_t index);
 
 // A copy of `base` in which the varied values win.
 SettingLayers configuration_layers(const SettingLayers *base, const cJSON *varied);
+// As the member `settings`.
+void configuration_write_json(const cJSON *varied, JsonWriter *json);
 // "Name=value,Other=value": safe as a file's name, and different for different values. The caller frees it.
 char *configuration_file_name(const cJSON *varied);
 

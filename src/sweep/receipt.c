@@ -24,7 +24,7 @@ void receipts_close(Receipts *receipts) {
     shfree(receipts->file_hashes);
 }
 
-static uint64_t hash_file(const char *path) {
+uint64_t hash_file(const char *path) {
     int descriptor = file_open_regular(path, &(Error){0});
     if (descriptor < 0)
         return 0;

@@ -18,7 +18,8 @@ typedef struct {
 Receipts receipts_open(void);
 void receipts_close(Receipts *receipts);
 
-// 0 for a file that cannot be read.
+// Both give 0 for a file that cannot be read. The second remembers.
+uint64_t hash_file(const char *path);
 uint64_t receipts_hash_of(Receipts *receipts, const char *path);
 
 bool receipt_holds(Receipts *receipts, const char *stats_path, uint64_t key);

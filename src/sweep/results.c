@@ -9,6 +9,7 @@
 #include "stats/run_list.h"
 #include "sweep/grid.h"
 #include "sweep/ranking.h"
+#include "sweep/receipt.h"
 
 enum { INDEX_VERSION = 1 };
 
@@ -40,12 +41,20 @@ static double setting_bias(const cJSON *settings) {
 
 bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *error) {
     char *path = path_join(folder, run->stats);
-    StatsReader *reader = stats_reader_open(path, error);
+    uint64_t hash = hash_file(path);
+    bool same = !run->stats_hash || run->stats_hash == hash ||
+                fail_input(error, "%s was removed or replaced after its shard ended", path);
+    run->stats_hash = hash;
+    StatsReader *reader = same ? stats_reader_open(path, error) : NULL;
     if (reader)
         run->setting_bias = setting_bias(member(stats_reader_header(reader), "settings"));
     stats_reader_close(reader);
     bool ok = reader && stats_summarize(path, warmup, &run->summary, error) &&
               (run->summary.complete || fail_input(error, "%s is incomplete", path));
+    if (!ok) {
+        free(run->stats);
+        run->stats = NULL;
+    }
     free(path);
     return ok;
 }
@@ -71,24 +80,14 @@ bool sweep_results_check(const SweepResults *results, Error *error) {
     return !worst;
 }
 
-static void write_settings(const cJSON *settings, JsonWriter *json) {
-    json_begin_object(json, "settings");
-    for (const cJSON *item = settings->child; item; item = item->next) {
-        if (cJSON_IsString(item))
-            json_write_text(json, item->string, item->valuestring);
-        else
-            json_write_number(json, item->string, item->valuedouble);
-    }
-    json_end_object(json);
-}
-
 static void write_run(const SweepRun *run, JsonWriter *json) {
     json_begin_object(json, NULL);
     json_write_integer(json, "number", (int64_t)run->number);
     json_write_text(json, "trace", run->trace);
-    write_settings(run->settings, json);
+    configuration_write_json(run->settings, json);
     json_write_text(json, "stats", run->stats);
     if (run->stats) {
+        json_write_hash(json, "stats_hash", run->stats_hash);
         json_begin_object(json, "summary");
         summary_write_members(&run->summary, json);
         json_end_object(json);
@@ -107,7 +106,7 @@ static void write_ranking(const SweepResults *results, JsonWriter *json) {
     json_begin_array(json, "ranking");
     for (size_t i = 0; i < arrlenu(ranks); i++) {
         json_begin_object(json, NULL);
-        write_settings(ranks[i].settings, json);
+        configuration_write_json(ranks[i].settings, json);
         score_write_members(&ranks[i].score, json);
         json_begin_array(json, "flaws");
         for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
@@ -166,6 +165,7 @@ static bool read_run(SweepResults *results, const cJSON *entry, Error *error) {
         return false;
     run.trace = copy_text(listed.trace);
     run.stats = listed.stats ? copy_text(listed.stats) : NULL;
+    hash_parse(cJSON_GetStringValue(member(entry, "stats_hash")), &run.stats_hash);
     run.settings = cJSON_Duplicate(listed.settings, true);
     const char *message = cJSON_GetStringValue(member(entry, "error"));
     bool by_system = cJSON_GetNumberValue(member(entry, "status")) == STATUS_SYSTEM_FAILED;

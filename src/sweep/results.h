@@ -15,6 +15,7 @@ typedef struct {
     char *stats;     // below the sweep's folder; NULL unless the run is complete
     Error error;     // its status is STATUS_OK unless the run failed
     bool reused;
+    uint64_t stats_hash;
     Summary summary;
     double setting_bias; // as in Score
 } SweepRun;
@@ -28,7 +29,8 @@ typedef struct {
 
 void sweep_run_free(SweepRun *run);
 void sweep_results_free(SweepResults *results);
-// Fills in the run's summary and bias from its stats file, which must be complete.
+// Fills in the run's summary and bias from its stats file, which must be complete and have the run's hash, if it has
+// one. Otherwise the run is left without stats.
 bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *error);
 
 // Whether every run of the whole sweep has its stats.

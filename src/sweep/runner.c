@@ -46,6 +46,14 @@ static bool on_frame(void *context, size_t configuration, const FrameResult *fra
     return stats_writer_add(((Attempt *)context)->writers[configuration], &frame->stats, error);
 }
 
+static FrameOptions frame_options(const Runner *runner) {
+    StatsParts parts = runner->parts;
+    return (FrameOptions){.hardware_raster = runner->hardware_raster,
+                          .hash_depth = parts.depth_hash,
+                          .inspect = {.project = parts.shading, .verify = parts.stale},
+                          .counters_only = !parts.depth_hash && !parts.shading && !parts.stale};
+}
+
 static bool open_replay(Attempt *attempt, const PlaybackOptions *trace, Error *error) {
     const Runner *runner = attempt->runner;
     SettingLayers *configurations = NEW_ARRAY(SettingLayers, attempt->count);
@@ -56,7 +64,7 @@ static bool open_replay(Attempt *attempt, const PlaybackOptions *trace, Error *e
                        .frame_limit = runner->frame_limit,
                        .configurations = configurations,
                        .configuration_count = attempt->count,
-                       .frames = runner->frames,
+                       .frames = frame_options(runner),
                        .observer = {attempt, on_frame}};
     attempt->replay = replay_open(&plan, error);
     free(configurations);
@@ -143,10 +151,12 @@ static uint64_t memory_budget(const Runner *runner) {
     return device->is_cpu ? device->memory_bytes / 2 : device->memory_bytes / 4 * 3;
 }
 
-static void add_to_groups(JobGroup **groups, Job *job, const Settings *settings, uint64_t budget) {
+static void add_to_groups(const Runner *runner, JobGroup **groups, Job *job, const Settings *settings) {
+    uint64_t budget = memory_budget(runner);
     CameraRules camera = camera_rules(settings);
     uint64_t bytes =
         canvas_pool_bytes((uint32_t)settings_int(settings, SETTING_MAX_PHYSICAL_PAGES)) + CACHE_OVERHEAD_BYTES;
+    bytes *= runner->parts.stale ? 2 : 1; // verification draws into a second pool
     JobGroup *group = NULL;
     for (size_t i = 0; !group && i < arrlenu(*groups); i++) {
         JobGroup *other = &(*groups)[i];
@@ -171,7 +181,7 @@ static JobGroup *form_groups(const Runner *runner, const PlaybackOptions *trace,
         SettingLayers layers = setting_layers_copy(&jobs[i].layers);
         Settings settings;
         if (playback && replay_resolve_settings(playback, &layers, &settings, &cause))
-            add_to_groups(&groups, &jobs[i], &settings, memory_budget(runner));
+            add_to_groups(runner, &groups, &jobs[i], &settings);
         else
             fail_job(runner, &jobs[i], &cause);
         setting_layers_free(&layers);

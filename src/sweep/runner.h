@@ -25,7 +25,7 @@ typedef struct {
     const char *device;
     uint64_t memory_limit; // in bytes; 0 takes a share of the device's
     uint64_t frame_limit, warmup;
-    FrameOptions frames;
+    bool hardware_raster;
     StatsParts parts;
     JobObserver observer;
     // Its own.

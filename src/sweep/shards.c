@@ -75,8 +75,10 @@ static bool take_runs(SweepResults *whole, SweepResults *part, const char *folde
         SweepRun *run = &part->runs[i], *place = place_of(whole, run->number);
         if (place->stats || (place->trace && !run->stats))
             continue;
-        if (run->stats && (!sweep_run_load(run, folder, whole->warmup, error) ||
-                           (strcmp(folder, output) != 0 && !copy_run(run, folder, output, error))))
+        Error cause;
+        if (run->stats && !sweep_run_load(run, folder, whole->warmup, &cause))
+            warning("%s", cause.message);
+        if (run->stats && strcmp(folder, output) != 0 && !copy_run(run, folder, output, error))
             return false;
         sweep_run_free(place);
         *place = *run;
@@ -86,12 +88,13 @@ static bool take_runs(SweepResults *whole, SweepResults *part, const char *folde
 }
 
 // Lists that an earlier, different sweep left in the folder are passed over.
-static bool gather_shards(SweepResults *whole, char *const *paths, const char *folder, Error *error) {
+static bool gather_shards(SweepResults *whole, char *const *paths, const char *folder, const char *output,
+                          Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < arrlenu(paths); i++) {
         SweepResults part;
         ok = sweep_results_read(&part, paths[i], error) &&
-             (part.id != whole->id || take_runs(whole, &part, folder, folder, error));
+             (part.id != whole->id || take_runs(whole, &part, folder, output, error));
         sweep_results_free(&part);
     }
     return ok;
@@ -105,11 +108,9 @@ static SweepResults without_runs(const SweepResults *results) {
 
 // Changes whenever a shard saves its list.
 static uint64_t state_of_shards(char *const *paths) {
-    Receipts hashes = receipts_open();
     uint64_t state = 0;
     for (size_t i = 0; i < arrlenu(paths); i++)
-        state += receipts_hash_of(&hashes, paths[i]);
-    receipts_close(&hashes);
+        state += hash_file(paths[i]);
     return state;
 }
 
@@ -124,7 +125,7 @@ static bool refresh_index(const SweepResults *own, const char *folder, Error *er
         settled = state == saved_state;
         saved_state = state;
         SweepResults whole = without_runs(own);
-        ok = ok && (settled || (gather_shards(&whole, paths, folder, error) &&
+        ok = ok && (settled || (gather_shards(&whole, paths, folder, folder, error) &&
                                 sweep_results_save(&whole, folder, INDEX_NAME, error)));
         sweep_results_free(&whole);
         texts_free(paths);
@@ -161,8 +162,8 @@ bool shards_join(const char *const *folders, size_t count, const char *output, S
     for (size_t i = 0; i < count; i++) {
         // Folders that were copied over each other have one shard's index, but every shard's list.
         char **paths = NULL;
-        ok = ok && list_shard_files(folders[i], &paths, error) && gather_shards(&parts[i], paths, folders[i], error) &&
-             take_runs(results, &parts[i], folders[i], output, error);
+        ok = ok && take_runs(results, &parts[i], folders[i], output, error) &&
+             list_shard_files(folders[i], &paths, error) && gather_shards(results, paths, folders[i], output, error);
         texts_free(paths);
         sweep_results_free(&parts[i]);
     }

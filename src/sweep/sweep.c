@@ -49,12 +49,12 @@ static uint64_t hash_layers(uint64_t hash, const SettingLayers *layers) {
 // What bears on every run. The device does not, unless its own rasterizer draws.
 static bool find_options_key(Sweep *sweep, Error *error) {
     Runner *runner = sweep->runner;
-    if (runner->frames.hardware_raster && !runner_open(runner, error))
+    if (runner->hardware_raster && !runner_open(runner, error))
         return false;
     const uint32_t *resolution = sweep->plan->traces[0].resolution;
     char *options = format_text("%" PRIu64 " %" PRIu64 " %ux%u %d %d %d %s", runner->frame_limit, runner->warmup,
                                 resolution[0], resolution[1], runner->parts.shading, runner->parts.stale,
-                                runner->parts.depth_hash, runner->frames.hardware_raster ? runner->gpu->info.name : "");
+                                runner->parts.depth_hash, runner->hardware_raster ? runner->gpu->info.name : "");
     sweep->options_key = hash_text(receipts_hash_of(&sweep->receipts, "/proc/self/exe"), options);
     free(options);
     return true;
@@ -105,11 +105,8 @@ static bool write_receipt(Sweep *sweep, const Task *task, char *const *inputs, E
 
 static bool adopt_stats(const Sweep *sweep, SweepRun *run, const char *name, Error *error) {
     run->stats = copy_text(name);
-    if (sweep_run_load(run, sweep->plan->folder, sweep->results->warmup, error))
-        return true;
-    free(run->stats);
-    run->stats = NULL;
-    return false;
+    run->stats_hash = 0;
+    return sweep_run_load(run, sweep->plan->folder, sweep->results->warmup, error);
 }
 
 static void on_progress(void *context, size_t jobs, double share) {

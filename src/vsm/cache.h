@@ -15,6 +15,7 @@ typedef struct {
     Invalidation *invalidations; // stb_ds array, scratch
     PageLog page_log;
     Policies policies;
+    uint32_t kin[SHARED_KINDS]; // as in PeerRole
 } Cache;
 
 // One grid's pixels against one sun, or against the view's local lights.
@@ -36,6 +37,8 @@ typedef struct {
     uint64_t instance_limit;  // the length of the engine's visible-instance buffer (6.1)
     GpuPlace cause_triangles; // this and `evidence`: if notes are written
     Evidence evidence;
+    bool has_kin[SHARED_KINDS], may_follow[SHARED_KINDS];
+    GpuUpload marking_gates; // two for each marking, if another configuration may do it
 } CacheFrame;
 
 Cache *cache_create(Gpu *gpu, const Settings *settings);

@@ -20,8 +20,10 @@ static void cull_groups(const Pass *pass, uint32_t late) {
     uint32_t groups = MAX(pass->uniforms.world.group_count, 1);
     uint32_t threads = pass_threads(pass, 32);
     uint32_t per_thread = pass->canvas->gpu->info.is_cpu ? 64 : groups > 1024 ? 4 : 1;
-    pass_grid(pass, (Kernel){"cull/groups.comp", .threads = threads, .late = late, .index = per_thread},
-              groups_for(groups, threads * per_thread), pass->uniforms.target.map_count);
+    pass_grid(
+        pass,
+        (Kernel){"cull/groups.comp", .threads = threads, .late = late, .index = per_thread, .gate = pass->culling_gate},
+        groups_for(groups, threads * per_thread), pass->uniforms.target.map_count);
 }
 
 static void cull_instances(const Pass *pass, uint32_t late) {

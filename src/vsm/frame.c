@@ -25,6 +25,15 @@ static void for_each_policy(const Frame *frame, void (*step)(const PolicyFrame *
         step(&frame->caches[i].policy, &frame->caches[i].pass);
 }
 
+static void step_shared(const Frame *frame, void (*step)(const SharedWork *work, uint32_t kind), uint32_t kind) {
+    if (!frame->shared.shares[kind])
+        return;
+    gpu_batch_stage(frame->batch, "share");
+    gpu_batch_barrier(frame->batch);
+    step(&frame->shared, kind);
+    gpu_batch_barrier(frame->batch);
+}
+
 static void update_scene(const Frame *frame) {
     const Pass *pass = &frame->camera;
     pass_each_thread(pass, (Kernel){.shader = "scene/update_instances.comp"}, pass->uniforms.world.update_count);
@@ -78,6 +87,8 @@ static void mark_pixels(const CacheFrame *cache, const Marking *marking, const C
                      .threads = pass_threads(&pass, marking->local_light_count ? 256 : 64)};
     for (int round = 0; round < (pass.uniforms.rules.flags & RULE_FROXELS ? 2 : 1); round++) {
         kernel.variant = flag_if(round, VARIANT_FROXELS);
+        size_t gate = 2 * (size_t)(marking - cache->markings) + (size_t)round;
+        kernel.gate = gpu_upload_after(cache->marking_gates, gate * sizeof(uvec4));
         pass_grid(&pass, kernel, groups_for(marking->receivers.size.x, MARK_CELL_SIZE),
                   groups_for(marking->receivers.size.y, MARK_CELL_SIZE));
     }
@@ -159,6 +170,8 @@ void frame_record(Frame *frame, Phase from, const FrameOptions *options) {
         update_scene(frame);
         for_each_policy(frame, policy_start_frame);
         step_caches(frame, update_addresses);
+        step_shared(frame, sharing_sign, SHARED_MARKING);
+        step_shared(frame, sharing_elect, SHARED_MARKING);
     }
     if (from <= PHASE_CAMERA) {
         gpu_batch_stage(batch, "scene");
@@ -173,6 +186,7 @@ void frame_record(Frame *frame, Phase from, const FrameOptions *options) {
         draw_camera_payloads(&frame->camera);
         gpu_batch_stage(batch, "mark");
         mark_pages(frame);
+        step_shared(frame, sharing_copy, SHARED_MARKING);
     }
     if (from <= PHASE_ALLOCATE) {
         gpu_batch_stage(batch, "allocate");
@@ -185,6 +199,8 @@ void frame_record(Frame *frame, Phase from, const FrameOptions *options) {
         step_caches(frame, commit_pages);
         for_each_policy(frame, policy_note_allocation);
         gpu_batch_barrier(batch);
+        step_shared(frame, sharing_sign, SHARED_DRAWING);
+        step_shared(frame, sharing_elect, SHARED_DRAWING);
     }
     if (options->requests_only) {
         read_back(frame, options);
@@ -203,6 +219,7 @@ void frame_record(Frame *frame, Phase from, const FrameOptions *options) {
         gpu_batch_stage(batch, "merge");
         for_each_policy(frame, policy_measure_costs);
         step_caches(frame, merge_and_tally);
+        step_shared(frame, sharing_copy, SHARED_DRAWING);
         for_each_policy(frame, policy_call_hooks);
         gpu_batch_barrier(batch);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vsm/inspection.h"
+#include "vsm/sharing.h"
 
 typedef struct {
     GpuTiming timing;
@@ -9,6 +10,7 @@ typedef struct {
     InspectionOptions inspect;
     bool requests_only; // nothing is drawn and no policy runs, so only the requests are right
     bool explain;       // with `log_pages`: results carry Evidence, and arrive while the scene is still in their frame
+    bool counters_only; // nobody looks at the depths, so configurations may share their drawing
 } FrameOptions;
 
 // The arrays are stb_ds's.
@@ -21,6 +23,7 @@ typedef struct {
     CacheFrame *caches; // one for each configuration
     Pass **shadows;     // their passes
     Inspection inspection;
+    SharedWork shared;
 } Frame;
 
 // Records the stages from `from` on, and the copies that bring the results back.

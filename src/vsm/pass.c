@@ -2,6 +2,8 @@
 
 #include "vsm/units.h"
 
+#include <assert.h>
+
 #define MAX_GROUPS 65535
 #define CPU_LANES 8
 
@@ -53,7 +55,17 @@ static const GpuKernel *prepare(const Pass *pass, Kernel kernel, uint32_t first)
                       kernel.threads ? kernel.threads : ITEM_THREADS);
 }
 
+void pass_indirect(const Pass *pass, Kernel kernel, GpuPlace groups) {
+    gpu_batch_dispatch_indirect(pass->batch, prepare(pass, kernel, 0), groups);
+}
+
 void pass_grid(const Pass *pass, Kernel kernel, uint64_t columns, uint32_t rows) {
+    if (kernel.gate.host) {
+        assert(columns <= MAX_GROUPS);
+        *(uvec4 *)kernel.gate.host = (uvec4){(uint32_t)columns, rows, 1, 0};
+        pass_indirect(pass, kernel, kernel.gate.place);
+        return;
+    }
     for (uint64_t first = 0; first < columns && rows; first += MAX_GROUPS)
         gpu_batch_dispatch(pass->batch, prepare(pass, kernel, (uint32_t)first),
                            (uint32_t)MIN(columns - first, MAX_GROUPS), rows);
@@ -69,5 +81,5 @@ void pass_each_thread(const Pass *pass, Kernel kernel, uint64_t count) {
 
 void pass_each_item(const Pass *pass, Kernel kernel, uint32_t queue) {
     GpuPlace groups = gpu_place_after(pass->control.place, offsetof(Control, queues) + queue * sizeof(Queue));
-    gpu_batch_dispatch_indirect(pass->batch, prepare(pass, kernel, 0), groups);
+    pass_indirect(pass, kernel, groups);
 }

@@ -15,6 +15,7 @@ typedef struct {
     bool has_masks;        // some material is alpha-masked
     bool hardware_raster;
     uint32_t notes_variant; // VARIANT_NOTES or 0, for the kernels that can write notes
+    GpuUpload culling_gate; // if another configuration may draw instead
 } Pass;
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     uint32_t threads; // in a group; ITEM_THREADS if 0
     uint32_t variant; // besides the canvas's and the device's
     uint32_t late, index;
+    GpuUpload gate; // if given, a grid's one dispatch takes its size from this uvec4, which the device may zero
 } Kernel;
 
 // Starts a frame's pass over `maps`, which it copies.
@@ -42,4 +44,5 @@ void pass_each_thread(const Pass *pass, Kernel kernel, uint64_t count);
 void pass_each_group(const Pass *pass, Kernel kernel, uint64_t count);
 // Large `columns` are split over several dispatches; `rows` is at most 65,535.
 void pass_grid(const Pass *pass, Kernel kernel, uint64_t columns, uint32_t rows);
+void pass_indirect(const Pass *pass, Kernel kernel, GpuPlace groups);
 void pass_each_item(const Pass *pass, Kernel kernel, uint32_t queue);

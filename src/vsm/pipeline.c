@@ -88,6 +88,7 @@ static void record(Pipeline *pipeline, Frame *frame, Phase from) {
         pass->uniforms.halt = pipeline->halt.address;
         pass_begin(pass, from == PHASE_BEGIN);
     }
+    sharing_describe(&frame->shared, from == PHASE_BEGIN);
     frame_record(frame, from, &pipeline->options);
 }
 
@@ -220,6 +221,7 @@ static bool plan(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *er
         pass->has_masks = pipeline->mirror.geometry.has_masks;
         pass->hardware_raster = pipeline->options.hardware_raster && i > 0;
     }
+    frame->shared = sharing_plan(frame->caches, pipeline->options.counters_only);
     return true;
 }
 

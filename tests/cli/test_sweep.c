@@ -1,0 +1,242 @@
+#include "support/stage.h"
+#include "support/tour.h"
+
+#define POOLS "--vary MaxPhysicalPages=48,64"
+#define HERE "cd $SCRATCH && "
+
+// Two frames of a box, which is quick.
+static const char *small_trace(const char *name, const char *mesh, const char *more) {
+    return quoted_file(name, textf("{'format':'vsmsim-trace','version':1,'resolution':[160,90]}\n"
+                                   "{'frame':0,'events':[{'op':'mesh','id':'m',%s}," ADD("a", "m", "'scale':4")
+                                       SUN ONLOOKER "{'op':'mark','label':'start'}]}\n{'frame':1}\n%s",
+                                   mesh ? mesh : "'shape':'box'", more));
+}
+
+static const cJSON *index_of(const char *folder) {
+    return parsed_json(file_text(scratch_path(textf("%s/index.json", folder))));
+}
+
+// `counts` is how the last line starts.
+static void check_sweep(const char *arguments, const char *counts) {
+    Outcome outcome = shell(HERE "vsmsim sweep %s", arguments);
+    assert_fails(outcome, 0, textf("Runs: %s", counts));
+}
+
+TEST(each_run_is_a_lone_run_byte_for_byte) {
+    const char *trace = tour_trace("");
+    const cJSON *result =
+        vsmsim_json("sweep %s --frames 6 --vary maxphysicalpages=24,64 --vary r.ScreenPercentage=50,100"
+                    " -o $SCRATCH/same",
+                    trace);
+    assert_true(cJSON_Compare(result, index_of("same"), true));
+    assert_int_equal(cJSON_GetArraySize(json_at(result, "runs")), 4);
+    for (int i = 0; i < 4; i++) {
+        const cJSON *run = json_at(result, textf("runs.%d", i));
+        int pool = i < 2 ? 24 : 64, percentage = i % 2 ? 100 : 50;
+        assert_near(number_at(run, "settings.r.Shadow.Virtual.MaxPhysicalPages"), pool, 0);
+        assert_near(number_at(run, "settings.r.ScreenPercentage"), percentage, 0);
+        assert_near(number_at(run, "summary.max.pages.pool"), pool, 0);
+        assert_string_equal(text_at(run, "trace"), trace);
+        shell_ok("vsmsim run %s --frames 6 --set MaxPhysicalPages=%d --set r.ScreenPercentage=%d -o - | "
+                 "cmp - <(zstdcat $SCRATCH/same/%s)",
+                 trace, pool, percentage, text_at(run, "stats"));
+    }
+    const char *csv = shell_ok("vsmsim show $SCRATCH/same --csv");
+    assert_contains(csv, "trace,r.Shadow.Virtual.MaxPhysicalPages,r.ScreenPercentage,frame");
+    assert_contains(csv, textf("\n%s,64,50,5,", trace));
+}
+
+TEST(nothing_wins_by_blurring_or_overflowing) {
+    const cJSON *result =
+        vsmsim_json("sweep %s --frames 4 --vary ResolutionLodBiasDirectional=2,0 --vary MaxPhysicalPages=4,128 "
+                    "--vary Cache=0,1 -o $SCRATCH/ranks",
+                    tour_trace(""));
+    const struct { double bias, pool, cache; } expected[] = {{0, 128, 1}, {0, 128, 0}, {2, 128, 1}, {2, 128, 0}};
+    for (int i = 0; i < 4; i++) {
+        const cJSON *rank = json_at(result, textf("ranking.%d", i));
+        assert_near(number_at(rank, "settings.r.Shadow.Virtual.ResolutionLodBiasDirectional"), expected[i].bias, 0);
+        assert_near(number_at(rank, "pool"), expected[i].pool, 0);
+        assert_near(number_at(rank, "mib"), 16, 0);
+        assert_near(number_at(rank, "settings.r.Shadow.Virtual.Cache"), expected[i].cache, 0);
+        assert_int_equal(cJSON_GetArraySize(json_at(rank, "flaws")), i >= 2);
+    }
+    assert_string_equal(text_at(result, "ranking.4.flaws.0"), "overflows");
+    assert_true(number_at(result, "ranking.2.cost") < number_at(result, "ranking.0.cost"));
+    assert_true(number_at(result, "ranking.4.cost") < number_at(result, "ranking.0.cost"));
+    const char *table = shell_ok("vsmsim join $SCRATCH/ranks");
+    assert_contains(table, "set bias");
+    assert_contains(table, "blurrier");
+}
+
+TEST(a_stale_configuration_ranks_behind_a_fresh_one) {
+    const cJSON *result =
+        vsmsim_json("sweep %s --frames 4 --verify --set MaxPhysicalPages=128 --set sim.InvalidationBudget=0 "
+                    "--vary sim.InvalidationPolicy=oldest,immediate -o $SCRATCH/stale",
+                    tour_trace(""));
+    assert_string_equal(text_at(result, "ranking.1.settings.sim.InvalidationPolicy"), "oldest");
+    assert_string_equal(text_at(result, "ranking.1.flaws.0"), "staler");
+    assert_true(number_at(result, "ranking.1.stale_pixels") > number_at(result, "ranking.0.stale_pixels"));
+}
+
+TEST(names_do_not_collide_or_leave_the_folder) {
+    small_trace("a/level.jsonl", NULL, "");
+    small_trace("b/level.jsonl", NULL, "{'frame':2}");
+    small_trace("c/b/level.jsonl", NULL, "{'frame':3}");
+    small_trace("...jsonl", NULL, "{'frame':4}");
+    check_sweep("a/level.jsonl b/level.jsonl c/b/level.jsonl ...jsonl a/level.jsonl - -o names "
+                "--set MaxPhysicalPages=64 --vary r.ScreenPercentage=50,100 < <(cat a/level.jsonl)",
+                "10 made");
+    const cJSON *index = index_of("names");
+    assert_string_equal(text_at(index, "runs.0.stats"), "a-level/r.ScreenPercentage=50.stats.jsonl.zst");
+    for (int i = 0; i < 10; i++) {
+        const char *stats = text_at(index, textf("runs.%d.stats", i));
+        assert_near(number_at(vsmsim_json("show $SCRATCH/names/%s", stats), "frames"), 2 + i / 2 % 4, 0);
+    }
+    assert_string_equal(shell_ok("find $SCRATCH/names -name '*.zst' | wc -l"), "10\n");
+}
+
+static void write_mesh(const char *name, float size) {
+    const float corners[] = {-size, 0, size, size, 0, size, 0, 0, -size};
+    scratch_bytes(textf("%s.bin", name), corners, sizeof corners);
+    quoted_file(textf("%s.gltf", name),
+                textf("{'asset':{'version':'2.0'},'buffers':[{'uri':'%s.bin','byteLength':36}],"
+                      "'bufferViews':[{'buffer':0,'byteLength':36}],"
+                      "'accessors':[{'bufferView':0,'componentType':5126,'count':3,'type':'VEC3'}],"
+                      "'meshes':[{'primitives':[{'attributes':{'POSITION':0}}]}],'nodes':[{'mesh':0}],"
+                      "'scenes':[{'nodes':[0]}]}",
+                      name));
+}
+
+TEST(results_are_reused_only_while_their_inputs_hold) {
+    write_mesh("floor", 1);
+    small_trace("meshed.jsonl", "'file':'floor.gltf'", "");
+    small_trace("plain.jsonl", NULL, "");
+    scratch_file("own.ini", "[SystemSettings]\nr.Shadow.Virtual.Cache=1\n");
+    const char *sweep = "meshed.jsonl plain.jsonl --ini own.ini -o again " POOLS;
+    check_sweep(sweep, "4 made, 0 reused");
+    const cJSON *first = index_of("again");
+    check_sweep(textf("%s --device none-is-needed", sweep), "0 made, 4 reused");
+    assert_true(cJSON_Compare(first, index_of("again"), true));
+    check_sweep(textf("%s,80", sweep), "2 made, 4 reused");
+
+    write_mesh("floor", 2); // only the buffer changes
+    check_sweep(sweep, "2 made, 2 reused");
+    small_trace("plain.jsonl", "'shape':'plane'", "");
+    check_sweep(sweep, "2 made, 2 reused");
+    shell_ok(HERE "truncate -s 100 again/plain/*=48.stats.*; rm again/meshed/*=64.stats.*");
+    check_sweep(sweep, "2 made, 2 reused");
+    scratch_file("own.ini", "[SystemSettings]\nr.Shadow.Virtual.Cache=0\n");
+    check_sweep(sweep, "4 made, 0 reused");
+    check_sweep(textf("%s --frames 1", sweep), "4 made, 0 reused");
+
+    // The results for 80 pages are still on disk, but no longer part of the sweep.
+    check_sweep("meshed.jsonl plain.jsonl --ini own.ini --frames 1 -o fresh " POOLS, "4 made");
+    shell_ok(HERE "vsmsim diff again fresh");
+}
+
+TEST(editing_a_policy_redoes_only_its_own_runs) {
+    small_trace("plain.jsonl", NULL, "");
+    shell_ok("mkdir -p $SCRATCH/a; cp shaders/policy/eviction/fifo.glsl $SCRATCH/a/own.glsl");
+    const char *sweep = "plain.jsonl --set MaxPhysicalPages=64 --vary sim.Policy=lru,a/own.glsl -o edited";
+    check_sweep(sweep, "2 made");
+    check_sweep(sweep, "0 made");
+    shell_ok("echo '// edited' >> $SCRATCH/a/own.glsl");
+    check_sweep(sweep, "1 made, 1 reused");
+}
+
+TEST(a_killed_sweep_goes_on) {
+    small_trace("plain.jsonl", NULL, "");
+    small_trace("long.jsonl", NULL, "{'frame':60}");
+    const char *sweep = "plain.jsonl long.jsonl -o killed " POOLS;
+    shell_ok(HERE "{ vsmsim sweep %s & while ! compgen -G 'killed/long/*.partial'; do kill -0 $! || exit; sleep 0.01; "
+                  "done; kill -KILL $!; wait; }",
+             sweep);
+    check_sweep(sweep, "2 made, 2 reused");
+    assert_string_equal(shell_ok("find $SCRATCH/killed -name '*.partial'"), "");
+    assert_true(bool_at(index_of("killed"), "complete"));
+}
+
+TEST(failing_runs_do_not_stop_the_rest) {
+    small_trace("plain.jsonl", NULL, "");
+    small_trace("faulty.jsonl", NULL, "{'frame':2,'events':[{'op':'remove','id':'nobody'}]}");
+    scratch_file("broken.glsl", "this is not GLSL\n");
+    Outcome outcome = shell(HERE "vsmsim sweep faulty.jsonl missing.jsonl plain.jsonl --set MaxPhysicalPages=64 "
+                                 "--vary sim.Policy=broken.glsl,lru --vary Clipmap.FirstLevel=6,25 -o failing");
+    assert_fails(outcome, 2, "11 of 12 runs failed");
+    assert_contains(outcome.out, "plain.jsonl (means per frame)");
+    const cJSON *index = index_of("failing");
+    assert_false(bool_at(index, "complete"));
+    assert_contains(text_at(index, "runs.2.error"), "faulty.jsonl:4");
+    assert_contains(text_at(index, "runs.4.error"), "missing.jsonl");
+    assert_contains(text_at(index, "runs.8.error"), "broken.glsl");
+    assert_contains(text_at(index, "runs.11.error"), "Clipmap.FirstLevel");
+    assert_true(bool_at(index, "runs.10.summary.complete"));
+    assert_string_equal(shell_ok("find $SCRATCH/failing -name '*.zst*' | wc -l"), "1\n");
+}
+
+TEST(pools_that_do_not_fit_together_take_turns) {
+    small_trace("plain.jsonl", NULL, "");
+    check_sweep("plain.jsonl --vary MaxPhysicalPages=61,62,63,64 -o roomy", "4 made, 0 reused, of 4. Replays: 1,");
+    check_sweep("plain.jsonl --vary MaxPhysicalPages=61,62,63,64 -o tight --device-memory 100M",
+                "4 made, 0 reused, of 4. Replays: 2,");
+    shell_ok(HERE "vsmsim diff roomy tight");
+}
+
+TEST(shards_join_into_the_whole) {
+    small_trace("plain.jsonl", NULL, "");
+    small_trace("other.jsonl", NULL, "{'frame':2}");
+    const char *sweep = "plain.jsonl other.jsonl " POOLS;
+    check_sweep(textf("%s -o whole", sweep), "4 made");
+    for (int i = 0; i < 3; i++)
+        check_sweep(textf("%s --shard %d/3 -o part%d", sweep, i, i), i ? "1 made" : "2 made");
+    assert_fails(shell(HERE "vsmsim join part0 part1 -o joined"), 1, "1 of the sweep's 4 runs are missing");
+    shell_ok(HERE
+             "vsmsim join part2 part1 part0 -o joined && cmp {joined,whole}/index.json && vsmsim diff joined whole");
+    check_sweep(textf("%s -o joined", sweep), "0 made, 4 reused");
+    shell_ok(HERE "mkdir copied; for i in 0 1 2; do cp -r part$i/* copied; done; "
+                  "vsmsim join copied && cmp {copied,whole}/index.json");
+
+    shell_ok(HERE "for i in 1 2; do vsmsim sweep %s --shard $i/2 -o shared & done; wait; cmp {shared,whole}/index.json",
+             sweep);
+    // Another sweep replaces the second shard's stats, but not its list.
+    check_sweep("other.jsonl --frames 1 -o shared " POOLS, "2 made");
+    check_sweep(textf("%s --shard 1/2 -o shared", sweep), "0 made");
+    assert_fails(shell(HERE "vsmsim join shared"), 1, "2 of the sweep's 4 runs are missing");
+
+    check_sweep(textf("%s --shard 1/3 --frames 1 -o part1", sweep), "1 made");
+    assert_fails(shell(HERE "vsmsim join part0 part1 -o joined"), 2, "different sweeps");
+}
+
+TEST(bad_usage_is_refused_before_anything_is_written) {
+    const char *const cases[][2] = {
+        {"--vary MaxPhysicalPage=1,2", "did you mean r.Shadow.Virtual.MaxPhysicalPages"},
+        {"--vary MaxPhysicalPages=512,,1024", "takes a whole number"},
+        {"--vary MaxPhysicalPages", "NAME=a,b,c"},
+        {"--vary Cache=0 --vary cache=1", "varied twice"},
+        {"--vary MaxPhysicalPages=$(seq -s, 200) --vary sim.LargeJobPages=$(seq -s, 200)", "limit of 30000"},
+        {"--shard 3/2", "--shard takes I/N"},
+        {"--shard 1", "--shard takes I/N"},
+        {"--device-memory 8", "with its unit"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_fails(vsmsim("sweep any.jsonl -o $SCRATCH/refused %s", cases[i][0]), 2, cases[i][1]);
+    assert_false(file_exists(scratch_path("refused")));
+    assert_fails(vsmsim("join $SCRATCH/refused"), 2, "index.json");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_run_is_a_lone_run_byte_for_byte),
+        cmocka_unit_test(nothing_wins_by_blurring_or_overflowing),
+        cmocka_unit_test(a_stale_configuration_ranks_behind_a_fresh_one),
+        cmocka_unit_test(names_do_not_collide_or_leave_the_folder),
+        cmocka_unit_test(results_are_reused_only_while_their_inputs_hold),
+        cmocka_unit_test(editing_a_policy_redoes_only_its_own_runs),
+        cmocka_unit_test(a_killed_sweep_goes_on),
+        cmocka_unit_test(failing_runs_do_not_stop_the_rest),
+        cmocka_unit_test(pools_that_do_not_fit_together_take_turns),
+        cmocka_unit_test(shards_join_into_the_whole),
+        cmocka_unit_test(bad_usage_is_refused_before_anything_is_written),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
