@@ -1,0 +1,66 @@
+#include "support/stage.h"
+
+// A crowd of boxes that settle after frame 1, beside one that never rests and so has the dynamic layer redrawn. The
+// sooner the crowd goes back to the static layer, the less there is to draw.
+static const char *settling_trace(void) {
+    trace_begin(160, 90);
+    trace_add(0,
+              GROUND SUN ONLOOKER ADD("walker", "box", "'scale':1") ADD("ball", "sphere", "'scale':6,'nanite':false"));
+    trace_add(1, UPDATE("ball", "'position':[0,1,0]"));
+    for (int frame = 1; frame < 12; frame++)
+        trace_add(frame, UPDATE("walker", "'position':[%.1f,0.5,4]"), 0.1 * frame);
+    return trace_end(11);
+}
+
+TEST(the_block_gives_the_promised_saving) {
+    const char *trace = settling_trace();
+    const cJSON *result = vsmsim_json("tune %s --memory 8M --set Cache.MaxLightAgeSinceLastRequest=10 "
+                                      "--set Cache.MaxPageAgeSinceLastRequest=1000 -o $SCRATCH/best.ini",
+                                      trace);
+    assert_near(number_at(result, "best.settings.r.Shadow.Virtual.Cache.FramesStaticThreshold"), 2, 0);
+    assert_string_equal(file_text(scratch_path("best.ini")), text_at(result, "ini"));
+    const cJSON *before = vsmsim_json("run %s --verify -o /dev/null", trace);
+    const cJSON *after = vsmsim_json("run %s --verify -o /dev/null --ini $SCRATCH/best.ini", trace);
+    assert_near(number_at(result, "start.cost"), number_at(before, "mean.work.cost"), 0);
+    assert_near(number_at(result, "best.cost"), number_at(after, "mean.work.cost"), 0);
+    assert_true(number_at(after, "mean.work.cost") < number_at(before, "mean.work.cost"));
+    assert_near(number_at(after, "max.pages.overflow") + number_at(after, "max.resolution.global_bias"), 0, 0);
+    assert_true(number_at(after, "total.stale.pixels") <= number_at(before, "total.stale.pixels"));
+    // The camera stands still, so the smallest pool that keeps the resolution costs no more than any other.
+    assert_near(number_at(after, "max.pages.pool"), ceil(number_at(after, "max.pages.requested") / 0.85 / 16) * 16, 0);
+}
+
+TEST(a_saving_that_adds_staleness_is_refused) {
+    // A caster that moves unannounced is only redrawn because of the receiver mask.
+    trace_begin(160, 90);
+    trace_add(0, GROUND SUN ONLOOKER ADD("ghost", "sphere", "'scale':3,'position':[0,2,0]"));
+    trace_add(1, UPDATE("ghost", "'position':[0.1,2,0]"));
+    trace_add(2, UPDATE("ghost", "'invalidation':'rigid','wpo':{'amplitude':0.5,'frequency':5}"));
+    const char *trace = trace_end(7);
+    const char *fixed = "--set Cache.FramesStaticThreshold=100 --set Cache.MaxLightAgeSinceLastRequest=10 "
+                        "--set Cache.MaxPageAgeSinceLastRequest=1000 --set MaxPhysicalPages=64";
+    const cJSON *unmasked =
+        vsmsim_json("run %s %s --set UseReceiverMaskDirectional=0 --verify -o /dev/null", trace, fixed);
+    const cJSON *result = vsmsim_json("tune %s %s --memory 8M", trace, fixed);
+    assert_true(number_at(unmasked, "mean.work.cost") < number_at(result, "best.cost"));
+    assert_true(number_at(unmasked, "mean.stale.pixels") > number_at(result, "start.stale_pixels"));
+    assert_true(number_at(result, "best.stale_pixels") <= number_at(result, "start.stale_pixels"));
+}
+
+TEST(a_budget_that_is_too_small_is_a_failed_check) {
+    const char *trace = settling_trace();
+    assert_fails(vsmsim("tune %s --frames 2 --memory 0.5MiB -o $SCRATCH/none.ini", trace), 1,
+                 "4 pages (0.5 MiB), overflows");
+    assert_false(file_exists(scratch_path("none.ini")));
+    assert_fails(vsmsim("tune %s --memory 1K", trace), 2, "less than one page");
+    assert_fails(vsmsim("tune %s --memory lots", trace), 2, "such as 256M");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_block_gives_the_promised_saving),
+        cmocka_unit_test(a_saving_that_adds_staleness_is_refused),
+        cmocka_unit_test(a_budget_that_is_too_small_is_a_failed_check),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
