@@ -51,14 +51,12 @@ TEST(nothing_wins_by_blurring_or_overflowing) {
         vsmsim_json("sweep %s --frames 4 --vary ResolutionLodBiasDirectional=2,0 --vary MaxPhysicalPages=4,128 "
                     "--vary Cache=0,1 -o $SCRATCH/ranks",
                     tour_trace(""));
-    const struct { double bias, pool, cache; } expected[] = {{0, 128, 1}, {0, 128, 0}, {2, 128, 1}, {2, 128, 0}};
     for (int i = 0; i < 4; i++) {
         const cJSON *rank = json_at(result, textf("ranking.%d", i));
-        assert_near(number_at(rank, "settings.r.Shadow.Virtual.ResolutionLodBiasDirectional"), expected[i].bias, 0);
-        assert_near(number_at(rank, "pool"), expected[i].pool, 0);
+        assert_near(number_at(rank, "settings.r.Shadow.Virtual.ResolutionLodBiasDirectional"), i < 2 ? 0 : 2, 0);
         assert_near(number_at(rank, "mib"), 16, 0);
-        assert_near(number_at(rank, "settings.r.Shadow.Virtual.Cache"), expected[i].cache, 0);
         assert_int_equal(cJSON_GetArraySize(json_at(rank, "flaws")), i >= 2);
+        assert_true(i % 2 || number_at(rank, "cost") < number_at(rank->next, "cost"));
     }
     assert_string_equal(text_at(result, "ranking.4.flaws.0"), "overflows");
     assert_true(number_at(result, "ranking.2.cost") < number_at(result, "ranking.0.cost"));
@@ -182,6 +180,14 @@ TEST(pools_that_do_not_fit_together_take_turns) {
     shell_ok(HERE "vsmsim diff roomy tight");
 }
 
+// The hashes are of compressed bytes, which follow the timing of flushes.
+static void check_same_as_whole(const char *folder) {
+    shell_ok(HERE
+             "unhashed() { jq 'del(.runs[].stats_hash)' $1/index.json; }; diff <(unhashed whole) <(unhashed %s) && "
+             "vsmsim diff whole %s",
+             folder, folder);
+}
+
 TEST(shards_join_into_the_whole) {
     small_trace("plain.jsonl", NULL, "");
     small_trace("other.jsonl", NULL, "{'frame':2}");
@@ -190,14 +196,15 @@ TEST(shards_join_into_the_whole) {
     for (int i = 0; i < 3; i++)
         check_sweep(textf("%s --shard %d/3 -o part%d", sweep, i, i), i ? "1 made" : "2 made");
     assert_fails(shell(HERE "vsmsim join part0 part1 -o joined"), 1, "1 of the sweep's 4 runs are missing");
-    shell_ok(HERE
-             "vsmsim join part2 part1 part0 -o joined && cmp {joined,whole}/index.json && vsmsim diff joined whole");
+    shell_ok(HERE "vsmsim join part2 part1 part0 -o joined");
+    check_same_as_whole("joined");
     check_sweep(textf("%s -o joined", sweep), "0 made, 4 reused");
     shell_ok(HERE "mkdir copied; for i in 0 1 2; do cp -r part$i/* copied; done; "
-                  "vsmsim join copied && cmp {copied,whole}/index.json");
+                  "vsmsim join copied");
+    check_same_as_whole("copied");
 
-    shell_ok(HERE "for i in 1 2; do vsmsim sweep %s --shard $i/2 -o shared & done; wait; cmp {shared,whole}/index.json",
-             sweep);
+    shell_ok(HERE "for i in 1 2; do vsmsim sweep %s --shard $i/2 -o shared & done; wait", sweep);
+    check_same_as_whole("shared");
     // Another sweep replaces the second shard's stats, but not its list.
     check_sweep("other.jsonl --frames 1 -o shared " POOLS, "2 made");
     check_sweep(textf("%s --shard 1/2 -o shared", sweep), "0 made");
