@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -52,26 +51,6 @@ bool file_read(const char *path, size_t size_limit, Bytes *bytes, Error *error) 
     }
     bool ok = read_stream(stream, size_limit, bytes, error) || fail_within(error, "%s", path);
     fclose(stream);
-    return ok;
-}
-
-static bool write_new_file(const char *path, const void *data, size_t size) {
-    FILE *stream = fopen(path, "wbxe");
-    if (!stream)
-        return false;
-    bool written = fwrite(data, 1, size, stream) == size;
-    return fclose(stream) == 0 && written;
-}
-
-bool file_write_atomic(const char *path, const void *data, size_t size, Error *error) {
-    static atomic_uint serial;
-    char *temporary = format_text("%s.%d-%u.tmp", path, getpid(), serial++);
-    bool ok = write_new_file(temporary, data, size) && rename(temporary, path) == 0;
-    if (!ok) {
-        error_set(error, STATUS_SYSTEM_FAILED, "%s: %s", path, strerror(errno));
-        unlink(temporary);
-    }
-    free(temporary);
     return ok;
 }
 

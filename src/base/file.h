@@ -15,8 +15,6 @@ typedef struct {
 int file_open_regular(const char *path, Error *error);
 // Reads a regular file of at most `size_limit` bytes. A zero byte follows the data, so that text is a C string.
 bool file_read(const char *path, size_t size_limit, Bytes *bytes, Error *error);
-// Replaces `path` in one step: a reader sees the old file or the new one, never a part.
-bool file_write_atomic(const char *path, const void *data, size_t size, Error *error);
 // Makes the folder and those above it.
 bool folder_create(const char *path, Error *error);
 // Where `name` leads when the file at `referrer` mentions it. The caller frees the result.

@@ -106,7 +106,6 @@ cJSON *run_index_read(const char *path, Error *error) {
     Bytes bytes;
     if (!file_read(path, MAX_INDEX_BYTES, &bytes, error))
         return NULL;
-    output_protect(path);
     cJSON *index = cJSON_Parse((const char *)bytes.data);
     free(bytes.data);
     if (cJSON_IsArray(cJSON_GetObjectItemCaseSensitive(index, "runs")))
@@ -117,6 +116,7 @@ cJSON *run_index_read(const char *path, Error *error) {
 }
 
 static bool read_index(RunList *list, const char *folder, const char *path, Error *error) {
+    output_protect(path);
     list->index = run_index_read(path, error);
     if (!list->index)
         return false;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/json_writer.h"
 #include "base/memory.h"
+#include "base/output_file.h"
 #include "stats/reader.h"
 #include "stats/writer.h"
 
@@ -94,7 +95,7 @@ bool receipt_write(Receipts *receipts, const char *stats_path, uint64_t key, con
     json_end_object(&json);
     fclose(json.stream);
     char *path = receipt_path(stats_path);
-    bool ok = changed || file_write_atomic(path, text, length, error);
+    bool ok = changed || output_save(path, text, length, error);
     free(path);
     free(text);
     return ok;

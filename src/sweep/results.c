@@ -4,6 +4,7 @@
 #include "base/folder.h"
 #include "base/maths.h"
 #include "base/memory.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "stats/reader.h"
 #include "stats/run_list.h"
@@ -143,7 +144,7 @@ bool sweep_results_save(const SweepResults *results, const char *folder, const c
     sweep_results_write(results, &json);
     fclose(json.stream);
     char *path = path_join(folder, name);
-    bool ok = file_write_atomic(path, text, length, error);
+    bool ok = output_save(path, text, length, error);
     free(path);
     free(text);
     return ok;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/memory.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "stats/writer.h"
 #include "sweep/grid.h"
@@ -49,7 +50,7 @@ static bool copy_file(const char *from, const char *to, Error *error) {
     Bytes bytes = {0};
     char *folder = path_beside(to, ".");
     bool ok = file_read(from, SIZE_MAX / 2, &bytes, error) && folder_create(folder, error) &&
-              file_write_atomic(to, bytes.data, bytes.size, error);
+              output_save(to, bytes.data, bytes.size, error);
     free(bytes.data);
     free(folder);
     return ok;

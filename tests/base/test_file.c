@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/output_file.h"
 #include "support/testing.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@ TEST(a_write_replaces_the_file_and_leaves_nothing_else) {
     Bytes bytes;
     assert_true(folder_create(scratch_path("a/b"), &error));
     const char *path = scratch_file("a/b/file", "older and longer");
-    assert_true(file_write_atomic(path, "new", 3, &error));
+    assert_true(output_save(path, "new", 3, &error));
     assert_true(file_read(path, 3, &bytes, &error));
     assert_int_equal(bytes.size, 3);
     assert_string_equal((char *)bytes.data, "new");

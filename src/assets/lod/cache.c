@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/output_file.h"
 
 #include <inttypes.h>
 
@@ -105,7 +106,7 @@ void cache_write(XXH128_hash_t key, const ClusterSet *set) {
         for (int i = 0; i < PART_COUNT; i++)
             cursor = mempcpy(cursor, parts.data[i], parts.sizes[i]);
         char *path = entry_path(folder, key);
-        file_write_atomic(path, entry, parts.entry_size, &ignored);
+        output_save(path, entry, parts.entry_size, &ignored);
         free(path);
         free(entry);
     }
