@@ -7,6 +7,7 @@
 #include <fts.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool path_is_folder(const char *path) {
     struct stat status;
@@ -45,4 +46,37 @@ bool folder_list(const char *folder, int depth, char ***names, Error *error) {
         qsort(*names, arrlenu(*names), sizeof **names, compare_names);
     }
     return ok;
+}
+
+typedef struct {
+    char *path;
+    time_t modified;
+    uint64_t size;
+} DatedFile;
+
+static int compare_newest_first(const void *a, const void *b) {
+    time_t first = ((const DatedFile *)a)->modified, second = ((const DatedFile *)b)->modified;
+    return (first < second) - (first > second);
+}
+
+void folder_trim(const char *folder, const char *part, uint64_t limit) {
+    char **names = NULL;
+    folder_list(folder, 1, &names, &(Error){0});
+    DatedFile *files = NEW_ARRAY(DatedFile, arrlenu(names) + 1);
+    for (size_t i = 0; i < arrlenu(names); i++) {
+        struct stat status;
+        files[i].path = path_join(folder, names[i]);
+        if (strstr(names[i], part) && stat(files[i].path, &status) == 0)
+            files[i] = (DatedFile){files[i].path, status.st_mtime, (uint64_t)status.st_size};
+    }
+    qsort(files, arrlenu(names), sizeof *files, compare_newest_first);
+    uint64_t total = 0;
+    for (size_t i = 0; i < arrlenu(names); i++) {
+        total += files[i].size;
+        if (files[i].size && total > limit)
+            unlink(files[i].path);
+        free(files[i].path);
+    }
+    free(files);
+    texts_free(names);
 }

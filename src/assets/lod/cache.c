@@ -1,10 +1,17 @@
 #include "assets/lod/cache.h"
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
+#include <sys/time.h>
+
+#define ENTRY_SUFFIX ".clusters"
+#define MAX_CACHE_BYTES ((uint64_t)2 << 30)
+#define BYTES_BETWEEN_TRIMS ((uint64_t)64 << 20)
 
 // An entry is a checksum, and then these parts of the ClusterSet.
 enum { PART_HEAD, PART_CLUSTERS, PART_NODES, PART_VERTICES, PART_TRIANGLES, PART_COUNT };
@@ -47,7 +54,7 @@ static char *cache_folder(void) {
 }
 
 static char *entry_path(const char *folder, XXH128_hash_t key) {
-    return format_text("%s/%016" PRIx64 "%016" PRIx64 ".clusters", folder, key.high64, key.low64);
+    return format_text("%s/%016" PRIx64 "%016" PRIx64 ENTRY_SUFFIX, folder, key.high64, key.low64);
 }
 
 static void *take(const uint8_t **cursor, size_t size) {
@@ -89,10 +96,20 @@ ClusterSet *cache_read(XXH128_hash_t key, const Mesh *mesh) {
     Bytes entry = {0};
     Error ignored;
     ClusterSet *set = file_read(path, size_limit, &entry, &ignored) ? parse_entry(entry, key) : NULL;
+    if (set)
+        utimes(path, NULL); // trimming spares the entries used last
     free(entry.data);
     free(path);
     free(folder);
     return set;
+}
+
+// Listing the folder after every entry would be quadratic, so it happens after the first and then now and again.
+static void trim_when_due(const char *folder, uint64_t added) {
+    static _Atomic uint64_t written;
+    uint64_t before = atomic_fetch_add(&written, added);
+    if (before == 0 || before / BYTES_BETWEEN_TRIMS != (before + added) / BYTES_BETWEEN_TRIMS)
+        folder_trim(folder, ENTRY_SUFFIX, MAX_CACHE_BYTES);
 }
 
 void cache_write(XXH128_hash_t key, const ClusterSet *set) {
@@ -107,6 +124,7 @@ void cache_write(XXH128_hash_t key, const ClusterSet *set) {
             cursor = mempcpy(cursor, parts.data[i], parts.sizes[i]);
         char *path = entry_path(folder, key);
         output_save(path, entry, parts.entry_size, &ignored);
+        trim_when_due(folder, parts.entry_size);
         free(path);
         free(entry);
     }
