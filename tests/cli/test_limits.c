@@ -1,0 +1,110 @@
+// Input past the limits of docs/limits.md is refused under caps on memory and processor time.
+// tests/trace/test_faults.c and tests/assets/test_gltf_faults.c have the other limits.
+#include "base/memory.h"
+#include "support/testing.h"
+
+// `input` is a shell command that prints the file, with ` for ".
+typedef struct {
+    const char *input, *message;
+} Case;
+
+static const char PRELUDE[] = "cd $SCRATCH; list() { seq $1 | sed \"s/.*/$2/\" | paste -sd ,; };"
+                              "same() { seq $1 | sed \"c$2\" | paste -sd , | tr -d '\\n'; };"
+                              "letters() { head -c $1 /dev/zero | tr '\\0' a; };";
+
+static Outcome capped(const char *words) {
+    return shell("cd $SCRATCH; ulimit -d %d -t 30; vsmsim %s", 1 << 20, words);
+}
+
+static void write_input(const char *name, const char *input) {
+    shell_ok("%s { %s; } | tr '`' '\"' > %s", PRELUDE, input, name);
+}
+
+static void assert_refused(const Case *cases, size_t count, const char *name, const char *words) {
+    for (size_t i = 0; i < count; i++) {
+        write_input(name, cases[i].input);
+        assert_fails(capped(words), 2, cases[i].message);
+    }
+}
+
+#define HEADER "echo '{`format`:`vsmsim-trace`,`version`:1}';"
+#define EVENTS(before, middle, after) HEADER "printf '{`frame`:0,`events`:[" before "'; " middle "; echo '" after "]}'"
+#define ONE_LINE " | tr -d '\\n'"
+
+TEST(traces) {
+    static const Case cases[] = {
+        {EVENTS("{`op`:`mark`,`label`:`", "letters 4097", "`}"), "4096"},
+        {EVENTS("{`op`:`remove`,`id`:", "printf 9007199254740992", "}"), "2^53"},
+        {EVENTS("{`op`:`move`,`ids`:[", "same 4194305 1", "]}"), "4194304"},
+        {EVENTS("{`op`:`mesh`,`id`:1,`indices`:[", "same 8388609 0,0,0", "]}"), "25165824"},
+        {EVENTS("", "list 65537 '{`op`:`scene`,`id`:&,`file`:`empty.gltf`}'" ONE_LINE, ""), "limit of 65536"},
+    };
+    scratch_file("empty.gltf", "{\"asset\":{\"version\":\"2.0\"},\"nodes\":[{}]}");
+    assert_refused(cases, COUNT_OF(cases), "big.jsonl", "info big.jsonl");
+}
+
+#define GLTF(before, middle, after) "printf '{`asset`:{`version`:`2.0`}," before "'; " middle "; echo '" after "}'"
+// Accessors without a buffer view hold zeros.
+#define ACCESSORS(count) \
+    "`accessors`:[{`componentType`:5126,`type`:`VEC3`,`count`:" #count "}," \
+    "{`componentType`:5121,`type`:`VEC4`,`count`:3},{`componentType`:5126,`type`:`VEC4`,`count`:3}],"
+#define PRIMITIVE ACCESSORS(3) "`nodes`:[{`mesh`:0}],`meshes`:[{`primitives`:[{`attributes`:{`POSITION`:0"
+
+TEST(meshes) {
+    static const Case cases[] = {
+        {GLTF("", "list 1024 '`k&`:0'", ""), "limit of 1024 members"},
+        {GLTF("`animations`:[", "same 4097 {}", "]"), "the limit is 4096"},
+        {GLTF(PRIMITIVE "},`targets`:[", "same 257 {}", "]}]}]"), "the limit is 256"},
+        {GLTF(PRIMITIVE, "for i in {0..4}; do printf ',`JOINTS_%d`:1,`WEIGHTS_%d`:2' $i $i; done", "}}]}]"),
+         "limit of 16 joints"},
+        {GLTF(ACCESSORS(48000000) "`meshes`:[",
+              "same 9 '{`primitives`:[{`attributes`:{`POSITION`:0}}]}'; echo '],`nodes`:['; seq -s , -f '{`mesh`:%g}' "
+              "0 8",
+              "]"),
+         "limit of 134217728 triangles"},
+    };
+    assert_refused(cases, COUNT_OF(cases), "big.gltf", "info big.gltf");
+    // These files are sparse.
+    shell_ok("truncate -s 257M $SCRATCH/big.gltf");
+    assert_fails(capped("info big.gltf"), 2, "the limit is 268435456");
+    shell_ok("truncate -s 4097M $SCRATCH/big.gltf");
+    assert_fails(capped("info big.gltf"), 2, "the limit is 4294967296");
+}
+
+TEST(config_files) {
+    static const Case cases[] = {
+        {"letters 17000000", "limit of 16777216 bytes"},
+        {"seq -f r.Shadow.Virtual.MaxPhysicalPages=%g 10001", "more than 10000"},
+        {"for i in {1..66}; do echo \"[P$i DeviceProfile]\"; echo BaseProfileName=P$((i + 1)); done", "over 64 others"},
+    };
+    assert_refused(cases, COUNT_OF(cases), "big.ini", "settings --ini big.ini --device-profile P1");
+}
+
+TEST(other_input) {
+    write_input("long", "letters 1048577");
+    assert_fails(capped("show long"), 2, "limit of 1048576 bytes");
+    assert_fails(capped("curve --requests long"), 2, "limit of 1048576 bytes");
+    write_input("big.glsl", "letters 262145");
+    assert_fails(capped("policies big.glsl"), 2, "the limit is 262144");
+    write_input("empty.jsonl", HEADER "echo '{`frame`:0}'");
+    assert_fails(capped("run empty.jsonl --set MaxPhysicalPages=32769"), 2, "32768");
+    assert_fails(capped("sweep empty.jsonl -o all --vary MaxPhysicalPages=$(seq -s , 200) "
+                        "--vary MaxDistantUpdatePerFrame=$(seq -s , 151)"),
+                 2, "limit of 30000");
+}
+
+// The driver's own memory is no concern here, so there is no cap on it.
+TEST(shadow_maps) {
+    write_input("lamps.jsonl",
+                EVENTS("{`op`:`camera`},", "list 1366 '{`op`:`light`,`id`:&,`type`:`point`}'" ONE_LINE, ""));
+    assert_fails(shell("cd $SCRATCH; ulimit -t 120; vsmsim run lamps.jsonl --resolution 16x16"), 2,
+                 "8196 full shadow maps, and the limit is 8192");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(traces),      cmocka_unit_test(meshes),      cmocka_unit_test(config_files),
+        cmocka_unit_test(other_input), cmocka_unit_test(shadow_maps),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
