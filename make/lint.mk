@@ -3,7 +3,7 @@
 PYTHON ?= /usr/bin/python3
 KNOWN_FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard))
 scripts_for = $(shell awk 'FNR == 1 && /^\#!.*($(1))/ { print FILENAME } { nextfile }' $(KNOWN_FILES))
-C_FILES = $(filter %.c %.h %.cpp,$(KNOWN_FILES))
+FORMATTED_FILES = $(filter %.c %.h %.cpp %.glsl %.comp %.vert %.frag,$(KNOWN_FILES))
 SHELL_FILES = $(sort $(filter %.bash %.sh,$(KNOWN_FILES)) $(call scripts_for,bash|\/sh))
 PYTHON_FILES = $(sort $(filter %.py,$(KNOWN_FILES)) $(call scripts_for,python))
 TIDY_TARGETS := $(addprefix tidy/,$(sort $(shell find src tests scripts examples -name '*.c' -o -name '*.cpp')))
@@ -13,11 +13,11 @@ BLACK = $(PYTHON) -m black --quiet --line-length 120
 lint: lint-format lint-shell lint-python $(TIDY_TARGETS)
 
 format:
-	clang-format -i $(C_FILES)
+	clang-format -i $(FORMATTED_FILES)
 	$(if $(PYTHON_FILES),$(BLACK) $(PYTHON_FILES))
 
 lint-format:
-	clang-format --dry-run --Werror $(C_FILES)
+	clang-format --dry-run --Werror $(FORMATTED_FILES)
 
 lint-shell:
 	shellcheck $(SHELL_FILES)
@@ -30,4 +30,5 @@ lint-python:
 # GENERATED is only complete once every fragment has been read.
 .SECONDEXPANSION:
 $(TIDY_TARGETS): tidy/%: $$(GENERATED)
+	$(call say,TIDY,$*)
 	clang-tidy --quiet $* -- $(if $(filter %.c,$*),$(C_FLAGS),$(CXX_FLAGS)) -Itests -fno-caret-diagnostics

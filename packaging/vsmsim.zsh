@@ -8,6 +8,10 @@ settings=(
     # generated: setting words
 )
 
+_vsmsim_setting() {
+    compadd -S = -M 'm:{a-z}={A-Z}' -a settings
+}
+
 if ((CURRENT == 2)) || [[ $words[2] == help ]]; then
     _describe command subcommands
     return

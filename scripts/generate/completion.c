@@ -84,7 +84,7 @@ static void print_zsh_option(const Option *option, const char *spelling) {
         fputc(':', stream);
         write_zsh_field(stream, option->value);
         if (takes_path(option) || takes_setting(option)) {
-            fputs(takes_path(option) ? ":_files" : ":{compadd -S = -M 'm:{a-z}={A-Z}' -a settings}", stream);
+            fputs(takes_path(option) ? ":_files" : ":_vsmsim_setting", stream);
         } else {
             fputs(":(", stream);
             print_values(option, stream);
