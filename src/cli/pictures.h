@@ -5,6 +5,8 @@
 #include "vsm/replay.h"
 
 Bytes picture_png(const Picture *picture);
+// As the member `legend` of an open object: from meaning to colour.
+void picture_legend_write_json(uint32_t mode, JsonWriter *json);
 
 // Replays `plan`, whose own observer is not called, up to the last of `frames`, and renders those in a PICTURE_ mode
 // under its first configuration. `pngs` gets one file for each, in the same order; a frame that the replay never

@@ -133,14 +133,7 @@ static void print_json(const Render *render) {
         json_end_object(&json);
     }
     json_end_array(&json);
-    json_begin_object(&json, "legend");
-    Legend legend = picture_legend(render->mode);
-    for (uint32_t i = 0; i < legend.count; i++) {
-        char colour[16];
-        snprintf(colour, sizeof colour, "#%06x", legend.colours[i]);
-        json_write_text(&json, legend.meanings[i], colour);
-    }
-    json_end_object(&json);
+    picture_legend_write_json(render->mode, &json);
     json_end_object(&json);
 }
 

@@ -46,9 +46,7 @@ static bool record_end(Record *record, LineWriter *lines, Error *error) {
     return ok;
 }
 
-static bool write_header(LineWriter *lines, const StatsOptions *options, Error *error) {
-    Record record;
-    JsonWriter *json = record_begin(&record);
+void stats_header_write_members(const StatsOptions *options, JsonWriter *json) {
     json_write_text(json, "type", "header");
     json_write_text(json, "format", STATS_FORMAT);
     json_write_integer(json, "version", STATS_VERSION);
@@ -61,6 +59,11 @@ static bool write_header(LineWriter *lines, const StatsOptions *options, Error *
     json_write_integer(json, NULL, options->resolution[1]);
     json_end_array(json);
     settings_write_json(options->settings, json, "settings");
+}
+
+static bool write_header(LineWriter *lines, const StatsOptions *options, Error *error) {
+    Record record;
+    stats_header_write_members(options, record_begin(&record));
     return record_end(&record, lines, error);
 }
 

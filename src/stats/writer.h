@@ -41,3 +41,6 @@ void stats_writer_discard(StatsWriter *writer);
 
 // "city" for "traces/city.trace.jsonl.zst". The caller frees it. The default output is that and STATS_SUFFIX.
 char *stats_name_of_trace(const char *trace_path);
+
+// Writes the header record's members into an open object.
+void stats_header_write_members(const StatsOptions *options, JsonWriter *json);

@@ -22,3 +22,6 @@ typedef struct {
 Rank *rank_on_trace(const SweepResults *results, size_t trace);
 // Of the configurations that are complete on every trace on which any is.
 Rank *rank_overall(const SweepResults *results);
+
+// As the member `ranking` of an open object.
+void ranks_write_json(const Rank *ranks, JsonWriter *json);

@@ -102,8 +102,7 @@ static void write_run(const SweepRun *run, JsonWriter *json) {
     json_end_object(json);
 }
 
-static void write_ranking(const SweepResults *results, JsonWriter *json) {
-    Rank *ranks = rank_overall(results);
+void ranks_write_json(const Rank *ranks, JsonWriter *json) {
     json_begin_array(json, "ranking");
     for (size_t i = 0; i < arrlenu(ranks); i++) {
         json_begin_object(json, NULL);
@@ -117,7 +116,6 @@ static void write_ranking(const SweepResults *results, JsonWriter *json) {
         json_end_object(json);
     }
     json_end_array(json);
-    arrfree(ranks);
 }
 
 void sweep_results_write(const SweepResults *results, JsonWriter *json) {
@@ -133,7 +131,9 @@ void sweep_results_write(const SweepResults *results, JsonWriter *json) {
     for (size_t i = 0; i < arrlenu(results->runs); i++)
         write_run(&results->runs[i], json);
     json_end_array(json);
-    write_ranking(results, json);
+    Rank *ranks = rank_overall(results);
+    ranks_write_json(ranks, json);
+    arrfree(ranks);
     json_end_object(json);
 }
 

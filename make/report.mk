@@ -1,0 +1,11 @@
+# The report's style and script are embedded, each behind dygraphs' own. The script's parts share one scope.
+DYGRAPHS ?= /usr/share/javascript/dygraphs
+REPORT_PAGE := src/analysis/report/page
+REPORT_PARTS := parts timelines run culprits compare sweep main
+GENERATED += $(BUILD)/generated/report_style.inc $(BUILD)/generated/report_script.inc
+
+$(BUILD)/generated/report_style.inc: $(DYGRAPHS)/dygraph.min.css $(REPORT_PAGE)/style.css
+$(BUILD)/generated/report_script.inc: $(DYGRAPHS)/dygraph.min.js $(REPORT_PARTS:%=$(REPORT_PAGE)/%.js)
+$(BUILD)/generated/report_%.inc:
+	@mkdir -p $(@D)
+	sed '/^\/.# sourceMappingURL/d' $^ | od -An -v -tu1 | sed 's/[0-9]\+/&,/g' >$@

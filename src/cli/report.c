@@ -1,0 +1,222 @@
+#include "base/folder.h"
+#include "base/memory.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "cli/replay_options.h"
+#include "cli/report_trace.h"
+#include "cli/table.h"
+#include "stats/run_list.h"
+#include "sweep/ranking.h"
+
+#include <unistd.h>
+
+enum { MAX_RUNS = 8, MAX_PICTURES = 12 };
+
+typedef struct {
+    const Arguments *arguments;
+    const char *trace, *sweep; // either may be NULL
+    char **stats;              // stb_ds: paths
+    Page page;
+} Report;
+
+static bool is_sweep(const char *folder) {
+    char *index = path_join(folder, INDEX_NAME);
+    bool found = access(index, F_OK) == 0;
+    free(index);
+    return found;
+}
+
+static bool add_folder(Report *report, const char *folder, Error *error) {
+    if (is_sweep(folder)) {
+        report->sweep = folder;
+        return (report->arguments->operand_count == 1 && !report->trace) ||
+               fail_input(error, "%s holds a sweep, which gets a report of its own", folder);
+    }
+    char **names = NULL;
+    bool ok = stats_files_in(folder, &names, error) && (names || fail_input(error, "%s holds no stats files", folder));
+    for (size_t i = 0; i < arrlenu(names); i++)
+        arrput(report->stats, path_join(folder, names[i]));
+    texts_free(names);
+    return ok;
+}
+
+// A pipe is taken for stats, since looking would use it up.
+static bool is_trace(const char *path) {
+    Error ignored;
+    int file = text_equal(path, "-") ? -1 : file_open_regular(path, &ignored);
+    if (file < 0)
+        return false;
+    close(file);
+    Playback *playback = playback_open(&(PlaybackOptions){.path = path, .without_clusters = true}, &ignored);
+    if (playback)
+        playback_close(playback);
+    return playback;
+}
+
+// The first option that was given and only means something to a replay, or NULL.
+static const char *replay_option_given(const Arguments *arguments) {
+    for (size_t i = 0; i < arrlenu(arguments->given); i++) {
+        const char *name = arguments->given[i].option->name;
+        if (!text_equal(name, "output") && !text_equal(name, "range") && !text_equal(name, "warmup") &&
+            !text_equal(name, "json"))
+            return name;
+    }
+    return NULL;
+}
+
+static bool sort_operands(Report *report, Error *error) {
+    const Arguments *arguments = report->arguments;
+    report->trace = argument_text(arguments, "trace", NULL);
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        const char *path = arguments->operands[i];
+        if (path_is_folder(path)) {
+            if (!add_folder(report, path, error))
+                return false;
+        } else if (!report->trace && is_trace(path)) {
+            report->trace = path;
+        } else {
+            arrput(report->stats, copy_text(path));
+        }
+    }
+    if (!report->trace && !arguments->operand_count)
+        return fail_input(error, "report needs stats files, a sweep's folder or a trace");
+    if (!report->trace && replay_option_given(arguments))
+        return fail_input(error, "--%s needs a trace to replay: add --trace FILE", replay_option_given(arguments));
+    if (report->trace && arrlenu(report->stats) > 1)
+        return fail_input(error, "a trace goes with one stats file, not with %zu", arrlenu(report->stats));
+    return arrlenu(report->stats) <= MAX_RUNS ||
+           fail_input(error, "a report compares up to %d runs, not %zu", MAX_RUNS, arrlenu(report->stats));
+}
+
+static bool add_runs(Report *report, Error *error) {
+    Selection selection = {.warmup = (uint64_t)argument_integer(report->arguments, "warmup", 0)};
+    size_t count = MAX(arrlenu(report->stats), 1);
+    Timeline *timelines = NEW_ARRAY(Timeline, count);
+    bool ok = selection_set_range(&selection, argument_text(report->arguments, "range", NULL), error);
+    for (size_t i = 0; ok && i < count; i++) {
+        timelines[i].selection = selection;
+        ok = !report->stats || timeline_read(&timelines[i], report->stats[i], error);
+    }
+    ok = ok && (!report->trace || report_trace(&report->page, timelines, report->trace, report->arguments, error));
+    json_begin_array(&report->page.json, "runs");
+    for (size_t i = 0; i < count; i++) {
+        if (ok)
+            timeline_write_json(&timelines[i], &report->page.json);
+        timeline_free(&timelines[i]);
+    }
+    json_end_array(&report->page.json);
+    free(timelines);
+    return ok;
+}
+
+// Frees the ranks.
+static void write_ranking(Rank *ranks, const char *trace, JsonWriter *json) {
+    json_begin_object(json, NULL);
+    json_write_text(json, "trace", trace);
+    ranks_write_json(ranks, json);
+    json_end_object(json);
+    arrfree(ranks);
+}
+
+static void write_sweep(const SweepResults *results, const char *folder, size_t loaded, JsonWriter *json) {
+    json_begin_object(json, "sweep");
+    json_write_text(json, "name", folder);
+    json_write_integer(json, "traces", (int64_t)results->trace_count);
+    json_write_integer(json, "configurations", (int64_t)results->configuration_count);
+    json_write_integer(json, "warmup", (int64_t)results->warmup);
+    json_write_integer(json, "missing", (int64_t)(results->trace_count * results->configuration_count - loaded));
+    json_begin_array(json, "rankings");
+    write_ranking(rank_overall(results), NULL, json);
+    for (size_t i = 0, previous = SIZE_MAX; i < arrlenu(results->runs) && results->trace_count > 1; i++) {
+        size_t trace = results->runs[i].number / results->configuration_count;
+        if (trace != previous)
+            write_ranking(rank_on_trace(results, trace), results->runs[i].trace, json);
+        previous = trace;
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static bool add_sweep(Report *report, Error *error) {
+    if (argument_given(report->arguments, "range"))
+        return fail_input(error, "--range does not apply to a sweep");
+    SweepResults results;
+    char *index = path_join(report->sweep, INDEX_NAME);
+    output_protect(index);
+    bool ok = sweep_results_read(&results, index, error);
+    results.warmup = (uint64_t)argument_integer(report->arguments, "warmup", (int64_t)results.warmup);
+    size_t loaded = 0;
+    for (size_t i = 0; ok && i < arrlenu(results.runs); i++) {
+        SweepRun *run = &results.runs[i];
+        ok = !run->stats || sweep_run_load(run, report->sweep, results.warmup, error);
+        loaded += run->stats != NULL;
+    }
+    if (ok)
+        write_sweep(&results, report->sweep, loaded, &report->page.json);
+    sweep_results_free(&results);
+    free(index);
+    return ok;
+}
+
+// So that a path which cannot be written is refused before a long replay.
+static bool try_output(const char *path, Error *error) {
+    OutputFile file = {0};
+    bool ok = text_equal(path, "-") || access(path, F_OK) == 0 || output_open(&file, path, error);
+    output_discard(&file);
+    return ok;
+}
+
+static void announce(const Report *report, const char *path) {
+    if (report->arguments->json) {
+        JsonWriter json = {.stream = stdout, .indented = true};
+        json_begin_object(&json, NULL);
+        json_write_text(&json, "path", path);
+        json_write_text(&json, "kind", report->sweep ? "sweep" : arrlenu(report->stats) > 1 ? "comparison" : "run");
+        json_end_object(&json);
+    } else if (!text_equal(path, "-")) {
+        print_styled(stdout, STYLE_PLAIN, "Wrote %s", path);
+    }
+}
+
+static bool run_report(const Arguments *arguments, Error *error) {
+    const char *path = argument_text(arguments, "output", NULL);
+    if (arguments->json && text_equal(path, "-"))
+        return fail_input(error, "--json and the page cannot both go to standard output");
+    Report report = {.arguments = arguments};
+    OutputFile file = {0};
+    page_begin(&report.page);
+    // The output opens last, when every input is known and protected from it.
+    bool ok = sort_operands(&report, error) && try_output(path, error) &&
+              (report.sweep ? add_sweep : add_runs)(&report, error) && output_open(&file, path, error);
+    page_end(&report.page, ok ? file.stream : NULL);
+    ok = ok && output_commit(&file, error);
+    if (ok)
+        announce(&report, path);
+    texts_free(report.stats);
+    return ok;
+}
+
+static const Option options[] = {
+    {"output", OPTION_TEXT, "FILE.html", "Where to write the page", .letter = 'o', .required = true},
+    {"trace", OPTION_INPUT, "TRACE", .help = "Replay the run's trace too, for findings, culprits and pictures"},
+    {"range", OPTION_TEXT, "FIRST:LAST", .help = "Only these frames; either end may be left out"},
+    {"try", OPTION_FLAG, .help = "With a trace: replay each suggestion, and show what it changes"},
+    {"pictures", OPTION_INTEGER, "N", "With a trace: picture the N worst frames; default: 3", .max = MAX_PICTURES},
+    {0},
+};
+
+const Command report_command = {
+    .name = "report",
+    .operands = "STATS...|DIR|TRACE",
+    .max_operands = ANY_NUMBER,
+    .summary = "Make one HTML page of plots that works offline",
+    .description =
+        "One stats file gives its timelines; with its trace, or from a trace alone, the page also says who is\n"
+        "responsible. Several files are laid over each other, and a sweep's folder is ranked.",
+    .options = {options, REPLAY_OPTION_TABLES},
+    .examples = {"vsmsim report traces/who-invalidates.jsonl --try -o who.html",
+                 "vsmsim report city.stats.jsonl.zst --trace city.jsonl -o city.html",
+                 "vsmsim report before.stats.jsonl.zst after.stats.jsonl.zst -o change.html",
+                 "vsmsim report pools/ -o pools.html"},
+    .run = run_report,
+};

@@ -1,0 +1,189 @@
+#include "cli/report_trace.h"
+
+#include "analysis/explain/output.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/inquiry.h"
+#include "cli/pictures.h"
+#include "cli/pipe_copy.h"
+
+#include <inttypes.h>
+
+enum { TOP_ROWS = 15, DEFAULT_PICTURES = 3, PICTURE_SPREAD = 20 };
+
+typedef struct {
+    Session session;
+    Inquiry inquiry;
+    Timeline *timeline;
+    bool has_file, disagrees;
+    int64_t first_disagreement, last_frame;
+} Rerun;
+
+static bool on_frame(void *context, size_t configuration, const FrameResult *result, Error *error) {
+    (void)configuration;
+    Rerun *rerun = context;
+    rerun->last_frame = result->stats.frame;
+    if (!rerun->has_file)
+        return timeline_add(rerun->timeline, &result->stats, error);
+    if (!rerun->disagrees && !timeline_agrees(rerun->timeline, &result->stats)) {
+        rerun->disagrees = true;
+        rerun->first_disagreement = result->stats.frame;
+    }
+    return true;
+}
+
+static const cJSON *header_member(const Timeline *timeline, const char *key) {
+    return cJSON_GetObjectItemCaseSensitive(timeline->header, key);
+}
+
+static bool settings_of_trace(const PlaybackOptions *trace, Settings *settings, Error *error) {
+    SettingLayers layers = {0};
+    Playback *playback = playback_open(trace, error);
+    bool ok = playback && replay_resolve_settings(playback, &layers, settings, error);
+    if (playback)
+        playback_close(playback);
+    setting_layers_free(&layers);
+    return ok;
+}
+
+// A tier's values are all listed themselves, and a file's name in stats is no reason to run that file's shader.
+static bool needs_adopting(const cJSON *item, const Settings *own) {
+    if (text_equal(item->string, setting_table[SETTING_SHADOW_QUALITY].name) ||
+        (cJSON_IsString(item) && setting_text_is_file(item->valuestring)))
+        return false;
+    SettingEntry entry;
+    for (size_t i = 0; settings_entry(own, i, &entry); i++)
+        if (text_equal(entry.name, item->string))
+            return entry.text ? !text_equal(entry.text, item->valuestring) : entry.number != item->valuedouble;
+    return text_starts_with(item->string, "sim.");
+}
+
+// Only what the trace's header does not give, so that its later `set` events still count.
+static bool adopt_settings(Session *session, const Timeline *timeline, Error *error) {
+    const cJSON *settings = header_member(timeline, "settings");
+    Settings own;
+    if (!settings_of_trace(&session->plan.playback, &own, error))
+        return false;
+    for (const cJSON *item = cJSON_IsObject(settings) ? settings->child : NULL; item; item = item->next) {
+        NumberText number = number_text(item->valuedouble);
+        if (needs_adopting(item, &own) &&
+            !setting_layers_assign(&session->options.layers, LAYER_INI_CONSOLE, item->string,
+                                   cJSON_IsString(item) ? item->valuestring : number.text, timeline->name, error))
+            return false;
+    }
+    return true;
+}
+
+static bool adopt_run(Session *session, const Timeline *timeline, Error *error) {
+    ReplayPlan *plan = &session->plan;
+    plan->frame_limit = MIN(plan->frame_limit, timeline->frames_seen);
+    plan->frames.hardware_raster |= text_equal(cJSON_GetStringValue(header_member(timeline, "raster")), "hardware");
+    for (int axis = 0; axis < 2 && !session->options.resolution[0]; axis++) {
+        double size = cJSON_GetNumberValue(cJSON_GetArrayItem(header_member(timeline, "resolution"), axis));
+        if (!(size >= 1 && size <= MAX_RESOLUTION))
+            return fail_input(error, "%s gives no resolution; give --resolution", timeline->name);
+        plan->playback.resolution[axis] = (uint32_t)size;
+    }
+    return adopt_settings(session, timeline, error);
+}
+
+static bool finish_timeline(Rerun *rerun, Error *error) {
+    char *text = NULL;
+    size_t length = 0;
+    JsonWriter json = {.stream = open_text_stream(&text, &length)};
+    StatsOptions options = session_stats_options(&rerun->session);
+    json_begin_object(&json, NULL);
+    stats_header_write_members(&options, &json);
+    json_end_object(&json);
+    fclose(json.stream);
+    rerun->timeline->header = cJSON_Parse(text);
+    free(text);
+    bool ok = timeline_finish(rerun->timeline, error);
+    rerun->timeline->summary.complete = rerun->inquiry.complete;
+    return ok;
+}
+
+static void write_caveat(Page *page, const Rerun *rerun) {
+    bool short_of_stats = rerun->last_frame < arrlast(rerun->timeline->frames);
+    if (!rerun->disagrees && !short_of_stats)
+        return;
+    char *caveat = format_text("The replay of the trace %s frame %" PRId64 ", so its findings, culprits and pictures "
+                               "may not match the plots.",
+                               rerun->disagrees ? "differs from the stats from" : "ends before the stats do, at",
+                               rerun->disagrees ? rerun->first_disagreement : rerun->last_frame);
+    warning("%s", caveat);
+    json_write_text(&page->json, "caveat", caveat);
+    free(caveat);
+}
+
+static void write_pictures(Page *page, const int64_t *frames, const Bytes *lit, const Bytes *causes) {
+    JsonWriter *json = &page->json;
+    json_begin_object(json, "pictures");
+    picture_legend_write_json(PICTURE_CAUSE, json);
+    json_begin_array(json, "frames");
+    for (size_t i = 0; i < arrlenu(frames); i++) {
+        if (!lit[i].size || !causes[i].size)
+            continue;
+        json_begin_object(json, NULL);
+        json_write_integer(json, "frame", frames[i]);
+        page_write_png(page, "lit", lit[i]);
+        page_write_png(page, "cause", causes[i]);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+// A spike's neighbours look just like it, so the frames are kept apart.
+static bool add_pictures(Page *page, const Rerun *rerun, size_t wanted, Error *error) {
+    int64_t *frames =
+        timeline_worst_frames(rerun->timeline, wanted, arrlenu(rerun->timeline->frames) / PICTURE_SPREAD + 1);
+    size_t count = arrlenu(frames);
+    if (!count)
+        return true;
+    Bytes *pngs = NEW_ARRAY(Bytes, 2 * count);
+    ReplayPlan plan = rerun->session.plan;
+    plan.gpu = rerun->session.replay->pipeline->gpu;
+    bool ok = pictures_render(plan, PICTURE_LIT, frames, count, pngs, error) &&
+              pictures_render(plan, PICTURE_CAUSE, frames, count, pngs + count, error);
+    if (ok)
+        write_pictures(page, frames, pngs, pngs + count);
+    for (size_t i = 0; i < 2 * count; i++)
+        free(pngs[i].data);
+    free(pngs);
+    arrfree(frames);
+    return ok;
+}
+
+static bool replay(Rerun *rerun, const char *trace, const Arguments *arguments, Error *error) {
+    Arguments of_trace = *arguments;
+    of_trace.operands = &trace;
+    of_trace.operand_count = 1;
+    Session *session = &rerun->session;
+    if (!session_prepare(session, &of_trace, error) || !pipe_copy_make(&session->plan.playback, error))
+        return false;
+    if (rerun->has_file)
+        return adopt_run(session, rerun->timeline, error) && inquiry_run(&rerun->inquiry, session, error);
+    rerun->timeline->name = copy_text(trace);
+    rerun->timeline->set = counter_set_of((StatsParts){0});
+    return inquiry_run(&rerun->inquiry, session, error) && finish_timeline(rerun, error);
+}
+
+bool report_trace(Page *page, Timeline *timeline, const char *trace, const Arguments *arguments, Error *error) {
+    Rerun rerun = {.inquiry = {.explanation.selection = timeline->selection, .also = {&rerun, .on_frame = on_frame}},
+                   .timeline = timeline,
+                   .has_file = timeline->header};
+    bool ok = replay(&rerun, trace, arguments, error);
+    if (ok) {
+        if (argument_given(arguments, "try"))
+            inquiry_try_advice(&rerun.inquiry);
+        write_caveat(page, &rerun);
+        json_begin_object(&page->json, "explanation");
+        explanation_write_members(&rerun.inquiry.explanation, rerun.inquiry.advice, TOP_ROWS, &page->json);
+        json_end_object(&page->json);
+        ok = add_pictures(page, &rerun, (size_t)argument_integer(arguments, "pictures", DEFAULT_PICTURES), error);
+    }
+    inquiry_free(&rerun.inquiry);
+    session_close(&rerun.session);
+    return ok;
+}
