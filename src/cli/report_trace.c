@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-enum { TOP_ROWS = 15, DEFAULT_PICTURES = 3, PICTURE_SPREAD = 20 };
+enum { TOP_ROWS = 10, DEFAULT_PICTURES = 3, PICTURE_SPREAD = 20 };
 
 typedef struct {
     Session session;

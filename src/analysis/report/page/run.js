@@ -46,13 +46,16 @@ function causeSeries(run) {
 }
 
 function runTimelines(run) {
+    // A pool that is mostly empty would flatten everything else.
+    const roomy = 3 * (statistic(run, "max", "pages.requested") + statistic(run, "max", "lru.retained")) < statistic(run, "max", "pages.pool");
+    const styles = { "pages.pool": { dashed: true, hidden: roomy }, "lru.free": { hidden: roomy } };
     const lines = (colours) => Object.entries(colours).filter(([name]) => name in run.columns)
-        .map(([name, colour]) => counterSeries(run, name, colour, { dashed: name === "pages.pool" }));
+        .map(([name, colour]) => counterSeries(run, name, colour, styles[name]));
     const optional = (title, colours) => lines(colours).length > 0 && timeline(title, lines(colours));
     return timelineSection([
         timeline("Redrawn pages by cause", causeSeries(run), { stacked: true }),
         timeline("Work (cost)", lines({ "work.cost": "blue" }), { filled: true }),
-        timeline("Pool use (pages)", lines({ "pages.mapped": "blue", "lru.retained": "sky", "lru.free": "grey" }), { stacked: true }),
+        timeline("Pool use (pages)", lines({ "pages.mapped": "blue", "lru.retained": "sky", "lru.free": "line" }), { stacked: true }),
         timeline("Demand and overflow (pages)", lines({ "pages.requested": "blue", "pages.pool": "grey", "pages.overflow": "red" })),
         timeline("Cached, invalidated and merged pages", lines({
             "pages.static_cached": "blue", "pages.dynamic_cached": "sky", "pages.static_invalidated": "red",
@@ -63,7 +66,7 @@ function runTimelines(run) {
         timeline("Triangles", lines({ "work.static_triangles": "blue", "work.dynamic_triangles": "orange" }), { stacked: true }),
         optional("Shading (pixel-light pairs)", { "shading.coarser": "orange", "shading.missing": "red", "shading.over_light_limit": "blue" }),
         optional("Stale pixels", { "stale.pixels": "orange", "stale.unexplained_pixels": "red" }),
-        pickedTimeline("Any counter", countersFrom([run], "non_nanite.large_jobs"), (name) => [counterSeries(run, name, "green")], { filled: true }),
+        pickedTimeline("Any counter", countersFrom([run], "work.texels"), (name) => [counterSeries(run, name, "green")], { filled: true }),
     ]);
 }
 

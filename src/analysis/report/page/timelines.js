@@ -15,7 +15,7 @@ function lowerBound(sorted, wanted) {
 }
 
 function rowsToPlot(columns, first, end) {
-    const rows = new Set([0, first, end - 1, timelines.frames.length - 1]);
+    const rows = new Set(first < end ? [first, end - 1] : []);
     const size = Math.ceil((end - first) / BUCKETS);
     for (let start = first; start < end; start += size) {
         for (const values of columns) {
@@ -27,7 +27,7 @@ function rowsToPlot(columns, first, end) {
             rows.add(lowest).add(highest);
         }
     }
-    return [...rows].sort((a, b) => a - b);
+    return rows;
 }
 
 function addColumns(columns) {
@@ -45,7 +45,10 @@ function plottedRows(chart) {
     const end = range ? Math.min(lowerBound(frames, range[1]) + 1, frames.length) : frames.length;
     const shown = chart.series.filter((series) => !series.hidden).map((series) => series.values);
     const order = drawingOrder(chart);
-    const rows = rowsToPlot(chart.stacked ? [...shown, addColumns(shown)] : shown, first, end)
+    const columns = chart.stacked ? [...shown, addColumns(shown)] : shown;
+    const split = Math.min(Math.max(lowerBound(frames, timelines.warmupEnd ?? 0), first), end);
+    const kept = [0, ...rowsToPlot(columns, first, split), ...rowsToPlot(columns, split, end), frames.length - 1];
+    const rows = [...new Set(kept)].sort((a, b) => a - b)
         .map((row) => [frames[row], ...order.map((series) => series.values[row])]);
     // A frame's value holds until the next frame starts.
     const last = rows.at(-1);
@@ -113,9 +116,9 @@ function drawChart(chart) {
     else chart.graph = new Dygraph(chart.plot, file, options);
 }
 
-// With headroom for the marks' labels.
+// With headroom for the marks' labels. The warm-up would dwarf the rest, so it only counts when zoomed into.
 function chartRange(chart, rows) {
-    const [first, last] = timelines.range ?? [-Infinity, Infinity];
+    const [first, last] = timelines.range ?? [timelines.warmupEnd ?? -Infinity, Infinity];
     const order = drawingOrder(chart);
     let [low, high] = [0, 0];
     for (const row of rows.filter(([frame]) => frame > first - 1 && frame <= last)) {
@@ -174,7 +177,7 @@ function setSeries(chart, list) {
             drawChart(chart);
         };
         const item = button("plain", toggle, swatch(`var(--${series.colour})`), series.name, series.figure);
-        return fill(item, { title: series.help, "aria-pressed": true }, []);
+        return fill(item, { title: series.help, "aria-pressed": !series.hidden }, []);
     }));
 }
 
