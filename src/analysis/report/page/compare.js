@@ -19,7 +19,7 @@ function comparedTimelines(runs) {
     const overlay = (name) => runs.map((run, i) => counterSeries(run, name, PALETTE[i], { name: run.label, dashed: i % 2 }));
     const gaps = (name) => others.map((run, i) => ({ name: `${run.label} − ${base.label}`, colour: PALETTE[i + 1], ...difference(base, run, name) }));
     const names = countersFrom(runs, "work.cost");
-    const [first, ...rest] = OVERLAID.filter((name) => names.includes(name));
+    const [first, ...rest] = OVERLAID.filter((name) => names.includes(name) && runs.some((run) => run.columns[name] !== 0));
     return timelineSection([
         first && timeline(first, overlay(first)), pickedTimeline("Difference in", names, gaps, { filled: true }),
         ...rest.map((name) => timeline(name, overlay(name))),

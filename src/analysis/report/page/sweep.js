@@ -14,7 +14,8 @@ function ticksUpTo(most) {
     return Array.from({ length: Math.ceil((most || 1) / step) + 1 }, (_, i) => i * step);
 }
 
-// Pools mostly grow by doubling, so x is logarithmic. A line is {colour, points}, and a point {x, y, hint, hollow}.
+// Pools mostly grow by doubling, so x is logarithmic. A line is {colour, points, joined, dashed}, and a
+// point {x, y, hint, hollow, label}.
 function xyPlot(xTitle, yTitle, lines) {
     const { width, height, left, right, top, bottom } = PLOT;
     const points = lines.flatMap((line) => line.points);
@@ -25,7 +26,7 @@ function xyPlot(xTitle, yTitle, lines) {
     const y = (value) => height - bottom - (value / ys.at(-1)) * (height - top - bottom);
     const labelled = xs.reduce((kept, value) => (kept.length && x(value) - x(kept.at(-1)) < 44 ? kept : [...kept, value]), []);
     const text = (anchor, at, content) => svg("text", { "text-anchor": anchor, ...at }, content);
-    const marker = (point, colour) => svg("circle", { cx: x(point.x), cy: y(point.y), r: 5, "stroke-width": 2,
+    const marker = (point, colour, r) => svg("circle", { cx: x(point.x), cy: y(point.y), r, "stroke-width": 2,
         style: `stroke: ${colour}; fill: ${point.hollow ? "var(--card)" : colour}` }, svg("title", {}, point.hint));
     return svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${yTitle} against ${xTitle}` },
         ys.map((value) => [svg("line", { class: "rule", x1: left, x2: width - right, y1: y(value), y2: y(value) }),
@@ -35,8 +36,10 @@ function xyPlot(xTitle, yTitle, lines) {
         text("middle", { transform: `translate(12 ${(top + height - bottom) / 2}) rotate(-90)` }, yTitle),
         lines.map((line) => [
             line.joined && svg("polyline", { points: line.points.map((point) => `${x(point.x)},${y(point.y)}`).join(" "),
-                                             fill: "none", "stroke-width": 2, style: `stroke: var(--${line.colour})` }),
-            line.points.map((point) => marker(point, `var(--${line.colour})`))]));
+                                             fill: "none", "stroke-width": 2, "stroke-dasharray": line.dashed ? "6 5" : undefined,
+                                             style: `stroke: var(--${line.colour})` }),
+            line.points.map((point) => marker(point, `var(--${line.colour})`, line.dashed ? 3 : 5.5))]),
+        points.map((point) => point.label && text("start", { x: x(point.x) + 9, y: y(point.y) + 16 }, point.label)));
 }
 
 const plotLegend = (lines) => html("div", { class: "legend" },
@@ -55,7 +58,8 @@ function frontOf(ranks) {
 }
 
 function frontCard(ranks, front) {
-    const line = (name, colour, members, joined) => ({ name, colour, joined, points: members.map((rank) => pointOf(rank, rank.mib, rank.cost)) });
+    const point = (rank) => ({ ...pointOf(rank, rank.mib, rank.cost), label: front.includes(rank) && `#${rank.rank}` });
+    const line = (name, colour, members, joined) => ({ name, colour, joined, points: members.map(point) });
     const lines = [line("gives up quality", "orange", ranks.filter((rank) => rank.flaws.length)),
                    line("beaten or equalled", "grey", ranks.filter((rank) => !rank.flaws.length && !front.includes(rank))),
                    line("the front", "blue", front, true)];
@@ -70,11 +74,13 @@ function curveCard(ranks) {
         families.set(name, [...(families.get(name) ?? []), rank]);
     }
     const lines = [...families].slice(0, PALETTE.length).map(([name, members], i) => ({ name, colour: PALETTE[i], joined: true,
+        dashed: i % 2,
         points: members.map((rank) => pointOf(rank, rank.pool, rank.new)).sort((a, b) => a.x - b.x) }));
     const title = "New pages against pool size";
     if (ranks.every((rank) => rank.pool === ranks[0].pool))
         return card(title, dim(prose("This sweep has one pool size. Vary `MaxPhysicalPages`, or run `vsmsim curve`.")));
     return card(title, xyPlot("Pool (pages)", "New pages per frame", lines), plotLegend(lines),
+        ranks.some((rank) => rank.flaws.length) && dim("A hollow point may have few new pages only because it gives up quality."),
         families.size > lines.length && dim(`The best ${lines.length} of ${whole(families.size)} combinations are drawn.`));
 }
 
