@@ -29,7 +29,7 @@
 #define SWATCH_CACHED 0u
 #define SWATCH_STATIC_ONLY 1u
 #define SWATCH_REDRAWN 2u
-#define SWATCH_OTHER 3u // no page; in the pool, a retained one
+#define SWATCH_RETAINED 3u
 #define SWATCH_FREE 4u
 
 // The rest of a LocalLight.
@@ -45,7 +45,7 @@ SHARED_ARRAY(EmitterArray, Emitter, 16);
 // One view's pixels against one sun, or against all of its local lights.
 SHARED_STRUCT(Shading) {
     EmitterArray emitters;
-    PairArray sums;     // for each pixel, what its lights have painted
+    QuadArray sums;     // for each pixel, what its lights have painted
     WordArray image;    // 0xffRRGGBB, or 0 outside the views
     WordArray palette;  // 0xRRGGBB
     WordArray overdraw; // for each texel of the pool

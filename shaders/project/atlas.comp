@@ -30,7 +30,7 @@ void main() {
         atomicMin(farthest, depth == 0u ? NONE : depth);
     }
     barrier();
-    vec3 tint = swatch(!resident ? SWATCH_FREE : has(flags, PAGE_MAPPED) ? cache_swatch(slot) : SWATCH_OTHER);
+    vec3 tint = swatch(!resident ? SWATCH_FREE : has(flags, PAGE_MAPPED) ? cache_swatch(slot) : SWATCH_RETAINED);
     uint columns = u.shading.image_width / side;
     uvec2 corner = uvec2(slot % columns, slot / columns) * side;
     for (uint i = LANE; i < side * side; i += LANES) {

@@ -42,9 +42,11 @@ void paint(Beam beam, Tap tap, float lit) {
         atomicAdd(SUM.y, 1u);
     } else if (u.shading.mode == PICTURE_LIT || u.shading.mode == PICTURE_STALE) {
         atomicAdd(SUM[SUN ? 0 : 1], uint(lit * cosine * falloff(beam) * SUM_UNIT));
-    } else if (beam.shaded) {
-        // The page of the first sun, or else of the strongest light.
+        atomicAdd(SUM[SUN ? 2 : 3], uint(falloff(beam) * SUM_UNIT));
+    } else if (beam.shaded || SUN) {
+        // The page of the first sun, or without one of the strongest light.
         uint rank = SUN ? 255u - arguments.index : 1u + uint(falloff(beam) * 200.0);
-        atomicMax(SUM.x, rank << 24 | pack_colour(page_colour(tap) * (0.6 + 0.4 * lit * min(2.0 * cosine, 1.0))));
+        vec3 colour = page_colour(tap) * (0.6 + 0.4 * lit * min(2.0 * cosine, 1.0));
+        atomicMax(SUM.x, rank << 24 | (beam.shaded ? pack_colour(colour) : 0u));
     }
 }

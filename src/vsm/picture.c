@@ -8,8 +8,8 @@
 #define BLUE 0x3f7fff
 #define RED 0xf0402f
 
-static const uint32_t distinct[] = {0xe6194b, 0xf58231, 0xffe119, 0x42d4f4, 0x911eb4, 0x9a6324, 0xffffff,
-                                    0xf032e6, 0x469990, 0xdcbeff, 0x800000, 0xfabed4, 0xbfef45, 0x4363d8};
+static const uint32_t distinct[] = {0x808000, 0xf58231, 0xffe119, 0x42d4f4, 0x911eb4, 0x9a6324, 0xffffff,
+                                    0xe6194b, 0x469990, 0xdcbeff, 0x800000, 0xfabed4, 0xbfef45, 0x4363d8};
 _Static_assert(COUNT_OF(distinct) == COUNTER_CAUSES_RECEIVER_MASK - COUNTER_CAUSES_CACHE_OFF + 1,
                "each cause needs a colour");
 

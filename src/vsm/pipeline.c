@@ -8,6 +8,8 @@
 
 Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count, FrameOptions options,
                           Observer observer) {
+    // Overdraw is counted from the compute rasterizer's items.
+    options.hardware_raster &= options.inspect.picture.mode != PICTURE_OVERDRAW;
     Pipeline *pipeline = NEW(Pipeline);
     *pipeline = (Pipeline){.gpu = gpu,
                            .options = options,

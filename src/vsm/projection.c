@@ -112,7 +112,7 @@ static void plan_view(const Plan *plan, const Grid *grid, bool blames) {
     size_t pixels = (size_t)grid->receivers.size.x * grid->receivers.size.y;
     ShadedView view = {.receivers = grid->receivers, .viewport = {viewport[0], viewport[1], viewport[2], viewport[3]}};
     if (plan->projection->shading.mode != PICTURE_NONE)
-        view.sums = gpu_batch_zeros(batch, pixels * sizeof(uvec2));
+        view.sums = gpu_batch_zeros(batch, pixels * sizeof(uvec4));
     if (blames)
         view.blames = gpu_batch_zeros(batch, pixels * sizeof(uint));
     arrput(plan->projection->views, view);

@@ -5,17 +5,23 @@
 
 #include <embree3/rtcore.h>
 
+// Once this many triangles are copied, further instances at rest share their mesh.
+#define COPIED_TRIANGLES 500000
+
 typedef struct {
     const Instance *instance;
     const Mesh *mesh;
-    Vec3 *positions; // from RayScene.origin
+    Vec3 *positions;  // from RayScene.origin; NULL if the mesh is shared
+    Affine transform; // likewise from the origin
 } Placed;
 
 struct RayScene {
     RTCDevice device;
     RTCScene scene;
     Vec3 origin;
-    Placed *placed; // stb_ds array, by Embree's geometry id
+    Placed *placed;   // stb_ds array, by Embree's geometry id
+    RTCScene *shared; // by mesh slot
+    size_t mesh_count, copied;
 };
 
 typedef struct {
@@ -25,7 +31,13 @@ typedef struct {
 } Cast;
 
 static Vec3 corner(const Placed *placed, uint32_t triangle, int index) {
-    return placed->positions[placed->mesh->indices[3 * triangle + index]];
+    uint32_t vertex = placed->mesh->indices[3 * triangle + index];
+    return placed->positions ? placed->positions[vertex]
+                             : affine_point(&placed->transform, widen3(placed->mesh->positions[vertex]));
+}
+
+static const Placed *placed_of(const RayScene *rays, const struct RTCHit *hit) {
+    return &rays->placed[hit->instID[0] == RTC_INVALID_GEOMETRY_ID ? hit->geomID : hit->instID[0]];
 }
 
 static Vec3 front_normal(const Placed *placed, uint32_t triangle) {
@@ -60,7 +72,7 @@ static bool is_hole(const Mesh *mesh, uint32_t triangle, double second, double t
 static void filter_hit(const struct RTCFilterFunctionNArguments *arguments) {
     const Cast *cast = (const Cast *)arguments->context;
     struct RTCHit hit = *(const struct RTCHit *)arguments->hit; // rays come one at a time
-    const Placed *placed = &cast->rays->placed[hit.geomID];
+    const Placed *placed = placed_of(cast->rays, &hit);
     bool two_sided = placed->mesh->materials[placed->mesh->triangle_materials[hit.primID]].two_sided;
     if ((!two_sided && vec3_dot(front_normal(placed, hit.primID), cast->direction) > 0) ||
         is_hole(placed->mesh, hit.primID, hit.u, hit.v))
@@ -84,22 +96,57 @@ static Vec3 *place_vertices(const Scene *scene, const Instance *instance, Vec3 o
     return positions;
 }
 
-static void add_instance(RayScene *rays, const Scene *scene, const Instance *instance) {
-    const Mesh *mesh = scene->meshes[instance->mesh].mesh;
-    Placed placed = {instance, mesh, place_vertices(scene, instance, rays->origin)};
+// Without `positions`, those of the mesh itself.
+static RTCGeometry triangles_of(const RayScene *rays, const Mesh *mesh, const Vec3 *positions) {
     RTCGeometry geometry = rtcNewGeometry(rays->device, RTC_GEOMETRY_TYPE_TRIANGLE);
     vec3 *vertices = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(vec3),
                                              mesh->vertex_count);
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
-        vertices[i] = (vec3){(float)placed.positions[i].x, (float)placed.positions[i].y, (float)placed.positions[i].z};
+        vertices[i] = positions ? (vec3){(float)positions[i].x, (float)positions[i].y, (float)positions[i].z}
+                                : mesh->positions[i];
     const size_t triangle_bytes = 3 * sizeof(uint32_t);
     memcpy(rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, triangle_bytes,
                                    mesh->triangle_count),
            mesh->indices, mesh->triangle_count * triangle_bytes);
     rtcSetGeometryIntersectFilterFunction(geometry, filter_hit);
+    return geometry;
+}
+
+static void attach(RTCScene scene, RTCGeometry geometry, size_t id) {
     rtcCommitGeometry(geometry);
-    rtcAttachGeometryByID(rays->scene, geometry, (unsigned)arrlenu(rays->placed));
+    rtcAttachGeometryByID(scene, geometry, (unsigned)id);
     rtcReleaseGeometry(geometry);
+}
+
+static RTCGeometry share_mesh(RayScene *rays, const Placed *placed) {
+    RTCScene *shared = &rays->shared[placed->instance->mesh];
+    if (!*shared) {
+        *shared = rtcNewScene(rays->device);
+        rtcSetSceneFlags(*shared, RTC_SCENE_FLAG_ROBUST);
+        attach(*shared, triangles_of(rays, placed->mesh, NULL), 0);
+        rtcCommitScene(*shared);
+    }
+    vec3 columns[4];
+    for (int i = 0; i < 4; i++) {
+        Vec3 column = i < 3 ? placed->transform.axis[i] : placed->transform.origin;
+        columns[i] = (vec3){(float)column.x, (float)column.y, (float)column.z};
+    }
+    RTCGeometry geometry = rtcNewGeometry(rays->device, RTC_GEOMETRY_TYPE_INSTANCE);
+    rtcSetGeometryInstancedScene(geometry, *shared);
+    rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, columns);
+    return geometry;
+}
+
+static void add_instance(RayScene *rays, const Scene *scene, const Instance *instance) {
+    Placed placed = {instance, scene->meshes[instance->mesh].mesh, NULL, instance->transform};
+    placed.transform.origin = vec3_sub(placed.transform.origin, rays->origin);
+    if (rays->copied < COPIED_TRIANGLES || instance->clip != NO_CLIP) {
+        placed.positions = place_vertices(scene, instance, rays->origin);
+        rays->copied += placed.mesh->triangle_count;
+    }
+    attach(rays->scene,
+           placed.positions ? triangles_of(rays, placed.mesh, placed.positions) : share_mesh(rays, &placed),
+           arrlenu(rays->placed));
     arrput(rays->placed, placed);
 }
 
@@ -108,6 +155,8 @@ static RayScene *rays_create(const Scene *scene, uint32_t surfaces, bool casters
     rays->device = rtcNewDevice("threads=1");
     rays->scene = rtcNewScene(rays->device);
     rays->origin = scene->cameras[0].position;
+    rays->mesh_count = arrlenu(scene->meshes);
+    rays->shared = NEW_ARRAY(RTCScene, rays->mesh_count);
     rtcSetSceneFlags(rays->scene, RTC_SCENE_FLAG_ROBUST);
     for (size_t i = 0; i < arrlenu(scene->instances); i++) {
         const Instance *instance = &scene->instances[i];
@@ -129,6 +178,10 @@ RayScene *rays_of_surfaces(const Scene *scene, uint32_t surfaces) {
 
 void rays_free(RayScene *rays) {
     rtcReleaseScene(rays->scene);
+    for (size_t i = 0; i < rays->mesh_count; i++)
+        if (rays->shared[i])
+            rtcReleaseScene(rays->shared[i]);
+    free(rays->shared);
     rtcReleaseDevice(rays->device);
     for (size_t i = 0; i < arrlenu(rays->placed); i++)
         free(rays->placed[i].positions);
@@ -148,7 +201,7 @@ RayHit rays_cast(const RayScene *rays, Vec3 from, Vec3 direction, double near, d
     rtcIntersect1(rays->scene, &cast.embree, &query);
     if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID)
         return (RayHit){.distance = INFINITY};
-    const Placed *placed = &rays->placed[query.hit.geomID];
+    const Placed *placed = placed_of(rays, &query.hit);
     Vec3 normal = front_normal(placed, query.hit.primID);
     double approach = vec3_dot(normal, direction);
     double distance = vec3_dot(normal, vec3_sub(corner(placed, query.hit.primID, 0), start)) / approach;

@@ -4,7 +4,7 @@
 
 #include <stdarg.h>
 
-enum { INSTANCES = 14, LIGHTS = 5 };
+enum { INSTANCES = 14, LIGHTS = 5, FRAMES = 40 };
 
 typedef struct {
     FILE *stream;
@@ -55,6 +55,9 @@ static const struct {
     {"ForceFullHZBUpdate", "0|0|1"},
     {"TranslucentQuality", "0|1"},
     {"sim.HierarchicalCulling", "0|1"},
+    {"sim.Policy", "'lru'|'lru'|'lru'|'fifo'|'random'"},
+    {"sim.InvalidationPolicy", "'immediate'|'immediate'|'immediate'!'oldest'|'closest'|'throttle'"},
+    {"sim.InvalidationBudget", "0|3|10"},
 };
 
 static uint32_t below(Writer *writer, size_t limit) {
@@ -225,13 +228,13 @@ static void put_start(Writer *writer) {
     put(writer, "]}\n");
 }
 
-const char *random_trace(RandomTrace options) {
+const char *random_trace(uint32_t seed, bool exact) {
     char *text = NULL;
     size_t length = 0;
-    Writer writer = {open_text_stream(&text, &length), options.seed * 0x9e3779b97f4a7c15ULL, .exact = options.exact};
+    Writer writer = {open_text_stream(&text, &length), seed * 0x9e3779b97f4a7c15ULL, .exact = exact};
     blockout("random/rig.gltf", "0,1", "{" CUBE "},{" BALL ",'translation':[0,1,0]}", SLIDE("slide", 0));
     put_start(&writer);
-    for (uint32_t frame = 1; frame < options.frames; frame++) {
+    for (uint32_t frame = 1; frame < FRAMES; frame++) {
         put(&writer, "{'frame':%u,'events':[", frame);
         for (uint32_t left = below(&writer, 4); left > 0; left--) {
             put_event(&writer);
@@ -240,7 +243,7 @@ const char *random_trace(RandomTrace options) {
         put(&writer, "]}\n");
     }
     fclose(writer.stream);
-    const char *path = quoted_file(textf("random/%s-%u.jsonl", options.exact ? "exact" : "seed", options.seed), text);
+    const char *path = quoted_file(textf("random/%s-%u.jsonl", exact ? "exact" : "seed", seed), text);
     free(text);
     return path;
 }

@@ -4,10 +4,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct {
-    uint32_t seed, frames;
-    bool exact; // leave out everything for which the model accepts staleness
-} RandomTrace;
-
-// Writes it to the scratch folder with the model that it names, and returns its path.
-const char *random_trace(RandomTrace options);
+// Writes one to the scratch folder with the model that it names, and returns its path. An `exact` trace leaves out
+// everything for which the model accepts staleness.
+const char *random_trace(uint32_t seed, bool exact);
