@@ -21,12 +21,9 @@ float fixed_exp2(uint bias) {
     return series * power_of_two(int(bias / 256u));
 }
 
-// Each level of bias quarters the pages.
-uint target_bias(uvec4 then) {
-    if (then.x == 0u || u.rules.max_bias == 0u)
-        return 0u;
-    int excess = fixed_log2(then.x) - fixed_log2(then.y) - (fixed_log2(u.rules.load_limit) - 16 * 256);
-    return uint(clamp(int(then.z) + (excess >> 1), 0, int(u.rules.max_bias)));
+// log2 of the load over its limit, in 1/256.
+int excess_of(uvec4 then) {
+    return fixed_log2(then.x) - fixed_log2(then.y) - (fixed_log2(u.rules.load_limit) - 16 * 256);
 }
 
 uint part_of(uint gap, uint rate) {
@@ -37,8 +34,12 @@ void main() {
     if (halted())
         return;
     Feedback state = u.paging.feedback.at[0];
-    uint target = target_bias(state.history[u.world.tick & 1u]);
-    state.calm_frames = target > state.bias ? 0u : state.calm_frames + 1u;
+    uvec4 then = state.history[u.world.tick & 1u];
+    bool measured = then.x != 0u && u.rules.max_bias != 0u;
+    int excess = measured ? excess_of(then) : 0;
+    // Each level of bias quarters the pages.
+    uint target = measured ? uint(clamp(int(then.z) + (excess >> 1), 0, int(u.rules.max_bias))) : 0u;
+    state.calm_frames = excess > 0 || target > state.bias ? 0u : state.calm_frames + 1u;
     if (target > state.bias)
         state.bias += part_of(target - state.bias, u.rules.raise_rate);
     else if (state.calm_frames > u.rules.calm_frames)

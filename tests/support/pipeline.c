@@ -118,15 +118,16 @@ const History *replay_start(ReplaySpec spec) {
     return history;
 }
 
-static void step(void) {
+bool replay_submit(void) {
     Error error = {0};
     if (!replay_step(current, &error))
         fail_msg("%s", error.message);
+    return !current->ended;
 }
 
 const SeenFrame *replay_next(void) {
     Error error = {0};
-    step();
+    replay_submit();
     if (!pipeline_drain(current->pipeline, &error))
         fail_msg("%s", error.message);
     return current->ended ? NULL : &arrlast(arrlast(histories)->frames);
@@ -134,8 +135,8 @@ const SeenFrame *replay_next(void) {
 
 const History *replay_with(ReplaySpec spec) {
     const History *history = replay_start(spec);
-    while (!current->ended)
-        step();
+    while (replay_submit())
+        continue;
     return history;
 }
 

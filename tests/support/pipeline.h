@@ -35,6 +35,9 @@ const History *replay_with(ReplaySpec spec);
 const History *replay_start(ReplaySpec spec);
 const SeenFrame *replay_next(void);
 
+// Submits one more frame without waiting, and is false at the end.
+bool replay_submit(void);
+
 Replay *replaying(void);
 const Scene *replayed_scene(void);
 

@@ -22,6 +22,13 @@ void trace_add(int frame, const char *format, ...) {
     free(events);
 }
 
+const char *joined_texts(const char *const *texts) {
+    const char *joined = "";
+    while (*texts)
+        joined = textf("%s%s", joined, *texts++);
+    return joined;
+}
+
 const char *trace_end(int last_frame) {
     static int written;
     fprintf(trace_stream, "{'frame':%d}\n", last_frame);

@@ -20,6 +20,10 @@
 void trace_begin(int width, int height);
 // A line with these events.
 void trace_add(int frame, const char *format, ...) PRINTF_LIKE(2);
+// The same from a list, which reads better where there are many.
+#define trace_at(frame, ...) trace_add(frame, "%s", ALL(__VA_ARGS__))
+#define ALL(...) joined_texts((const char *const[]){__VA_ARGS__, NULL})
+const char *joined_texts(const char *const *texts);
 // Lets the trace run up to and including `last_frame`, and returns its path.
 const char *trace_end(int last_frame);
 
