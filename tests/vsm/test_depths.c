@@ -3,8 +3,7 @@
 #include "support/gltf_files.h"
 #include "support/light_space.h"
 #include "support/pipeline.h"
-
-#include <stb/stb_image_write.h>
+#include "support/sample_scenes.h"
 
 // Every caster is drawn whole, in full detail, wherever pixels ask.
 #define EXACT "UseReceiverMaskDirectional=0 sim.LodErrorTexels=0 DistantLightMode=0 MaxPhysicalPages=256 "
@@ -160,15 +159,15 @@ static double check_camera(int view_index, int stride) {
 TEST(camera_samples_agree_in_every_kind_of_view) {
     trace_begin(601, 299);
     trace_add_clutter(1, 60, (Vec3){0}, 8, FULL_DETAIL);
-    trace_add(0, GROUND ADD("hidden", "box", "'scale':5,'visible':false")
-                     ADD("ghost", "box", "'position':[2,1,6],'cast_shadow':false")
-                         CAMERA("'position':[0,4,12],'look_at':[0,2,0],'viewport':[0,0,301,150]")
-                             CAMERA("'view':1,'position':[9,9,9],'look_at':[0,0,0],'ortho_width':25,"
-                                    "'viewport':[301,0,300,150]"));
+    trace_at(0, GROUND, ADD("hidden", "box", "'scale':5,'visible':false"),
+             ADD("ghost", "box", "'position':[2,1,6],'cast_shadow':false"),
+             CAMERA("'position':[0,4,12],'look_at':[0,2,0],'viewport':[0,0,301,150]"),
+             CAMERA("'view':1,'position':[9,9,9],'look_at':[0,0,0],'ortho_width':25,"
+                    "'viewport':[301,0,300,150]"));
     // The near plane cuts through the ground and the clutter.
-    trace_add(0, CAMERA("'view':2,'position':[1,1,1],'look_at':[-3,0,-2],'near':2,'fov':140,'viewport':[0,150,301,149]")
-                     CAMERA("'view':3,'position':[0,1,0],'look_at':[3,0,2],'ortho_width':12,"
-                            "'viewport':[301,150,300,149]"));
+    trace_at(0, CAMERA("'view':2,'position':[1,1,1],'look_at':[-3,0,-2],'near':2,'fov':140,'viewport':[0,150,301,149]"),
+             CAMERA("'view':3,'position':[0,1,0],'look_at':[3,0,2],'ortho_width':12,"
+                    "'viewport':[301,150,300,149]"));
     const char *path = trace_end(0);
     for (int stride = 2; stride <= 3; stride++) {
         replay_file(path,
@@ -182,8 +181,8 @@ TEST(camera_samples_agree_in_every_kind_of_view) {
 TEST(camera_occlusion_hides_nothing_that_is_visible) {
     trace_begin(288, 160);
     trace_add_clutter(2, 220, (Vec3){0}, 12, FULL_DETAIL);
-    trace_add(0, GROUND ADD("wall", "box", "'position':[0,2,13],'scale':[14,6,0.2]")
-                     CAMERA("'position':[0,2,18],'look_at':[0,1,0]"));
+    trace_at(0, GROUND, ADD("wall", "box", "'position':[0,2,13],'scale':[14,6,0.2]"),
+             CAMERA("'position':[0,2,18],'look_at':[0,1,0]"));
     trace_add(2, UPDATE("wall", "'position':[7,2,13]"));
     trace_add(3, CAMERA("'position':[-40,3,-35],'cut':true"));
     replay_start((ReplaySpec){trace_end(3), "MaxPhysicalPages=1", .frame_limit = 0});
@@ -204,8 +203,8 @@ static const char *yard(const char *lights, Vec3 at, int last_frame) {
 // Frame 0 draws uncached, frame 1 into the static layer.
 TEST(sun_pages_agree) {
     assert_true(check_trace(yard(SUN, (Vec3){0}, 1), EXACT "ResolutionLodBiasDirectional=-1", 23).pages > 20);
-    check_trace(yard(LIGHT("noon", "directional", "'direction':[0,-1,0]")
-                         LIGHT("dusk", "directional", "'direction':[-1,-0.05,0.2]"),
+    check_trace(yard(ALL(LIGHT("noon", "directional", "'direction':[0,-1,0]"),
+                         LIGHT("dusk", "directional", "'direction':[-1,-0.05,0.2]")),
                      (Vec3){0}, 0),
                 EXACT, 23);
 }
@@ -218,19 +217,20 @@ TEST(pages_are_as_precise_20_km_out) {
 }
 
 TEST(spot_and_rect_pages_agree) {
-    const char *lights = LIGHT("narrow", "spot", "'position':[3,7,2],'direction':[-0.3,-1,-0.2],'cone':12,'range':20")
-        LIGHT("wide", "spot", "'position':[-2,3.5,4],'direction':[0.5,-0.4,-1],'cone':80,'range':9")
-            LIGHT("panel", "rect", "'position':[0,3.6,0],'direction':[1,-1,0],'range':12");
+    const char *lights =
+        ALL(LIGHT("narrow", "spot", "'position':[3,7,2],'direction':[-0.3,-1,-0.2],'cone':12,'range':20"),
+            LIGHT("wide", "spot", "'position':[-2,3.5,4],'direction':[0.5,-0.4,-1],'cone':80,'range':9"),
+            LIGHT("panel", "rect", "'position':[0,3.6,0],'direction':[1,-1,0],'range':12"));
     assert_true(check_trace(yard(lights, (Vec3){0}, 1), EXACT, 23).pages > 20);
 }
 
 TEST(a_point_light_agrees_across_the_seams_of_all_six_faces) {
     trace_begin(320, 180);
     trace_add_clutter(4, 30, (Vec3){0}, 5, NULL);
-    trace_add(0, GROUND ADD("roof", "box", "'position':[0,5,0],'scale':[30,1,30]")
-                     ADD("wall", "box", "'position':[0,2,-7],'scale':[30,6,1]")
-                         LIGHT("bulb", "point", "'position':[0.2,2.6,0.1],'range':14")
-                             CAMERA("'position':[0,3.5,9],'look_at':[0,2,0]"));
+    trace_at(0, GROUND, ADD("roof", "box", "'position':[0,5,0],'scale':[30,1,30]"),
+             ADD("wall", "box", "'position':[0,2,-7],'scale':[30,6,1]"),
+             LIGHT("bulb", "point", "'position':[0.2,2.6,0.1],'range':14"),
+             CAMERA("'position':[0,3.5,9],'look_at':[0,2,0]"));
     assert_int_equal(check_trace(trace_end(1), EXACT, 23).parts, 0x3f);
 }
 
@@ -238,47 +238,25 @@ TEST(a_point_light_agrees_across_the_seams_of_all_six_faces) {
 TEST(cached_pages_follow_every_kind_of_change) {
     trace_begin(200, 112);
     trace_add_clutter(5, 24, (Vec3){0}, 5, NULL);
-    trace_add(0, GROUND SUN ONLOOKER LIGHT("lamp", "spot", "'position':[1,7,1],'direction':[0,-1,0],'range':14")
-                     ADD("lid", "box", "'position':[-2,4,0],'scale':[5,0.1,5]")
-                         ADD("mouse", "box", "'position':[-1,0.3,1],'scale':0.5"));
-    trace_add(2, UPDATE("1", "'position':[3,1,3]") UPDATE("mouse", "'position':[-0.5,0.3,1.5]") REMOVE("2"));
-    trace_add(3, UPDATE("3", "'visible':false") UPDATE("5", "'cast_shadow':false") UPDATE("6", "'mesh':'sphere'")
-                     UPDATE("1", "'position':[2,1,4]") ADD("late", "box", "'position':[1,2,2]"));
+    trace_at(0, GROUND, SUN, ONLOOKER, LIGHT("lamp", "spot", "'position':[1,7,1],'direction':[0,-1,0],'range':14"),
+             ADD("lid", "box", "'position':[-2,4,0],'scale':[5,0.1,5]"),
+             ADD("mouse", "box", "'position':[-1,0.3,1],'scale':0.5"));
+    trace_at(2, UPDATE("1", "'position':[3,1,3]"), UPDATE("mouse", "'position':[-0.5,0.3,1.5]"), REMOVE("2"));
+    trace_at(3, UPDATE("3", "'visible':false"), UPDATE("5", "'cast_shadow':false"), UPDATE("6", "'mesh':'sphere'"),
+             UPDATE("1", "'position':[2,1,4]"), ADD("late", "box", "'position':[1,2,2]"));
     trace_add(4, CAMERA("'position':[30,4,9],'look_at':[40,0,0]"));
-    trace_add(5, UPDATE("7", "'scale':2") UPDATE("3", "'visible':true") UPDATE("8", "'position':[0,2,3]"));
+    trace_at(5, UPDATE("7", "'scale':2"), UPDATE("3", "'visible':true"), UPDATE("8", "'position':[0,2,3]"));
     trace_add(7, ONLOOKER);
-    trace_add(8, REMOVE("lid") UPDATE("9", "'invalidation':'always'"));
+    trace_at(8, REMOVE("lid"), UPDATE("9", "'invalidation':'always'"));
     const char *path = trace_end(9);
     check_trace(path, EXACT "Cache.FramesStaticThreshold=3", 101);
     check_trace(path, EXACT "Cache.FramesStaticThreshold=0 DynamicHZB=1", 101);
 }
 
-// Two cards with a random 5x3 mask, whose coordinates run from -1.3 to 2.1.
-static void write_cards(int wrap_u, int wrap_v) {
-    uint64_t seed = 6;
-    uint8_t pixels[15][4] = {0};
-    for (size_t i = 0; i < COUNT_OF(pixels); i++)
-        pixels[i][3] = (uint8_t)random_below(&seed, 256);
-    stbi_write_png(scratch_path("mask.png"), 5, 3, 4, pixels, 0);
-    GltfFile file = {0};
-    ADD_VEC3S(&file, -1, 0, -1, -1, 0, 1, 1, 0, 1, 1, 0, -1);
-    ADD_FLOATS(&file, "VEC2", 2, -1.3F, -1.3F, -1.3F, 2.1F, 2.1F, 2.1F, 2.1F, -1.3F);
-    ADD_INDICES(&file, 0, 1, 2, 0, 2, 3);
-    gltf_write(&file, textf("'meshes':[{'primitives':[{'attributes':{'POSITION':0,'TEXCOORD_0':1},'indices':2,"
-                            "'material':0}]}],'nodes':[{'mesh':0}],'images':[{'uri':'mask.png'}],"
-                            "'samplers':[{'wrapS':%d,'wrapT':%d}],'textures':[{'source':0,'sampler':0}],"
-                            "'materials':[{'alphaMode':'MASK','doubleSided':true,"
-                            "'pbrMetallicRoughness':{'baseColorTexture':{'index':0}}}]",
-                            wrap_u, wrap_v));
-}
-
-#define MODEL "{'op':'mesh','id':'model','file':'model.gltf'},"
-
 TEST(alpha_masks_cut_the_same_holes_in_every_wrap_mode) {
-    enum { REPEAT = 10497, CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
-    const int modes[][2] = {{REPEAT, MIRRORED_REPEAT}, {CLAMP_TO_EDGE, REPEAT}, {MIRRORED_REPEAT, CLAMP_TO_EDGE}};
+    const GltfWrap modes[][2] = {{REPEAT, MIRRORED_REPEAT}, {CLAMP_TO_EDGE, REPEAT}, {MIRRORED_REPEAT, CLAMP_TO_EDGE}};
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
-        write_cards(modes[i][0], modes[i][1]);
+        write_masked_card(modes[i][0], modes[i][1]);
         trace_begin(200, 112);
         // The large card passes behind the camera and the lamp.
         trace_add(
@@ -313,8 +291,9 @@ static void write_flap(void) {
 TEST(skinned_and_morphed_meshes_cast_their_pose_on_both_paths) {
     write_flap();
     trace_begin(200, 112);
-    trace_add(0, MODEL GROUND SUN ONLOOKER LIGHT("lamp", "spot", "'position':[0,8,1],'direction':[0,-1,0],'range':14")
-                     ADD("left", "model", "'position':[-3,1,0],'animation':'flap'"));
+    trace_at(0, MODEL, GROUND, SUN, ONLOOKER,
+             LIGHT("lamp", "spot", "'position':[0,8,1],'direction':[0,-1,0],'range':14"),
+             ADD("left", "model", "'position':[-3,1,0],'animation':'flap'"));
     trace_add(2, ADD("right", "model", "'position':[2,1,2],'animation':'flap','nanite':false"));
     trace_add(5, UPDATE("left", "'animation':null"));
     replay_start((ReplaySpec){trace_end(6), EXACT, .options.log_pages = true});
