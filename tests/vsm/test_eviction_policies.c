@@ -208,7 +208,7 @@ TEST(victims_are_those_of_a_plain_model) {
         layers[i] = layers_from(settings_with(textf("UseHZB=0 NonNanite.UseHZB=0 %s", models[i].settings)));
     Error error = {0};
     const char *trace = patrol_trace("");
-    Replay *replay = replay_open(&(ReplayPlan){.playback = {trace},
+    Replay *replay = replay_open(&(ReplayPlan){.playback = {.path = trace},
                                                .gpu = test_gpu(),
                                                .frame_limit = UINT64_MAX,
                                                .configurations = layers,
