@@ -9,6 +9,14 @@
 #define MAX_SPANS 1024
 #define UNIFORM_SPACE ((uint64_t)4 << 20)
 
+// What the command buffer has bound, so that a step for many configurations binds it once.
+typedef struct {
+    VkPipeline kernel;
+    uint8_t arguments[GPU_ARGUMENT_BYTES];
+    size_t argument_bytes;
+    uint32_t heap_count;
+} Bound;
+
 struct GpuBatch {
     Gpu *gpu;
     GpuArena uploads, zeros, readbacks;
@@ -22,6 +30,7 @@ struct GpuBatch {
     VkQueryPool timestamps;
     GpuSpan spans[MAX_SPANS];
     uint32_t span_count;
+    Bound bound;
     const char *stage;
     GpuTiming timing;
     bool only_dispatches; // so far
@@ -137,6 +146,7 @@ void gpu_batch_begin(GpuBatch *batch, bool send_data, GpuTiming timing) {
     batch->timing = timing;
     batch->needs_barrier = false;
     batch->only_dispatches = true;
+    batch->bound = (Bound){0};
     batch->uniforms_used = batch->span_count = batch->bound_uniforms = 0;
     if (GPU_CALL(batch->gpu, vkResetCommandBuffer, batch->commands, 0))
         gpu_begin_commands(batch->gpu, batch->commands);
@@ -159,8 +169,11 @@ void gpu_batch_bind(GpuBatch *batch, uint32_t uniforms) {
 
 void gpu_batch_arguments(GpuBatch *batch, const void *data, size_t size) {
     Gpu *gpu = batch->gpu;
-    if (!gpu_failed(gpu))
-        vkCmdPushConstants(batch->commands, gpu->pipeline_layout, gpu->shader_stages, 0, (uint32_t)size, data);
+    if (gpu_failed(gpu) || (size == batch->bound.argument_bytes && memcmp(batch->bound.arguments, data, size) == 0))
+        return;
+    vkCmdPushConstants(batch->commands, gpu->pipeline_layout, gpu->shader_stages, 0, (uint32_t)size, data);
+    memcpy(batch->bound.arguments, data, size);
+    batch->bound.argument_bytes = size;
 }
 
 // The barriers so far ordered only dispatches.
@@ -179,9 +192,10 @@ VkCommandBuffer gpu_batch_commands(GpuBatch *batch, VkPipelineBindPoint point) {
         leave_dispatches(batch);
     vkCmdBindDescriptorSets(batch->commands, point, gpu->pipeline_layout, 0, 1, &descriptors, 1,
                             &batch->bound_uniforms);
-    if (gpu->heaps.in_use)
+    if (gpu->heaps.count != batch->bound.heap_count)
         vkCmdPushConstants(batch->commands, gpu->pipeline_layout, gpu->shader_stages, GPU_HEAP_ADDRESS_OFFSET,
                            sizeof gpu->heaps.addresses, gpu->heaps.addresses);
+    batch->bound.heap_count = gpu->heaps.count;
     batch->needs_barrier = true;
     return batch->commands;
 }
@@ -189,7 +203,9 @@ VkCommandBuffer gpu_batch_commands(GpuBatch *batch, VkPipelineBindPoint point) {
 static bool bind_kernel(GpuBatch *batch, const GpuKernel *kernel) {
     if (!kernel->pipeline || !gpu_batch_commands(batch, VK_PIPELINE_BIND_POINT_COMPUTE))
         return false;
-    vkCmdBindPipeline(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->pipeline);
+    if (kernel->pipeline != batch->bound.kernel)
+        vkCmdBindPipeline(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel->pipeline);
+    batch->bound.kernel = kernel->pipeline;
     return true;
 }
 
