@@ -51,7 +51,8 @@ static FrameOptions frame_options(const Runner *runner) {
     return (FrameOptions){.hardware_raster = runner->hardware_raster,
                           .hash_depth = parts.depth_hash,
                           .inspect = {.project = parts.shading, .verify = parts.stale},
-                          .counters_only = !parts.depth_hash && !parts.shading && !parts.stale};
+                          .counters_only =
+                              !parts.depth_hash && !parts.shading && !parts.stale && !runner->hardware_raster};
 }
 
 static bool open_replay(Attempt *attempt, const PlaybackOptions *trace, Error *error) {
@@ -172,20 +173,30 @@ static void add_to_groups(const Runner *runner, JobGroup **groups, Job *job, con
     group->bytes += bytes;
 }
 
-// Jobs that cannot start fail here.
+static bool check_policies(PolicyLibrary *library, const Settings *settings, Error *error) {
+    for (PolicyKind kind = 0; kind < POLICY_KINDS; kind++)
+        if (!policy_choose(&(PolicyKernel){0}, library, kind, settings, NULL, error))
+            return false;
+    return true;
+}
+
+// Jobs that cannot start fail here, before they split a group.
 static JobGroup *form_groups(const Runner *runner, const PlaybackOptions *trace, Job *jobs, size_t count) {
     JobGroup *groups = NULL;
     Error cause;
     Playback *playback = playback_open(trace, &cause);
+    PolicyLibrary library = {.silent = true}; // the replay gives the warnings
     for (size_t i = 0; i < count; i++) {
         SettingLayers layers = setting_layers_copy(&jobs[i].layers);
         Settings settings;
-        if (playback && replay_resolve_settings(playback, &layers, &settings, &cause))
+        if (playback && replay_resolve_settings(playback, &layers, &settings, &cause) &&
+            check_policies(&library, &settings, &cause))
             add_to_groups(runner, &groups, &jobs[i], &settings);
         else
             fail_job(runner, &jobs[i], &cause);
         setting_layers_free(&layers);
     }
+    policy_library_free(&library);
     playback_close(playback);
     return groups;
 }

@@ -11,6 +11,7 @@
 typedef struct {
     struct LoadedPolicy *files;
     char **warnings; // those already given
+    bool silent;
 } PolicyLibrary;
 
 void policy_library_free(PolicyLibrary *library);

@@ -28,7 +28,8 @@ static void warn_once(PolicyLibrary *library, char *text) {
             return;
         }
     }
-    warning("%s", text);
+    if (!library->silent)
+        warning("%s", text);
     arrput(library->warnings, text);
 }
 

@@ -1,23 +1,22 @@
 #include "support/stage.h"
 
-// A crowd of boxes that settle after frame 1, beside one that never rests and so has the dynamic layer redrawn. The
-// sooner the crowd goes back to the static layer, the less there is to draw.
-static const char *settling_trace(void) {
+// The settings that a few frames say nothing about, fixed to keep the search short.
+#define FIXED \
+    "--set Cache.FramesStaticThreshold=100 --set Cache.MaxLightAgeSinceLastRequest=10 " \
+    "--set Cache.MaxPageAgeSinceLastRequest=1000"
+
+// A still camera and a ball that moves once. A receiver mask has the ball redrawn in every frame.
+static const char *resting_trace(void) {
     trace_begin(160, 90);
-    trace_add(0,
-              GROUND SUN ONLOOKER ADD("walker", "box", "'scale':1") ADD("ball", "sphere", "'scale':6,'nanite':false"));
+    trace_add(0, GROUND SUN ONLOOKER ADD("ball", "sphere", "'scale':6,'nanite':false"));
     trace_add(1, UPDATE("ball", "'position':[0,1,0]"));
-    for (int frame = 1; frame < 12; frame++)
-        trace_add(frame, UPDATE("walker", "'position':[%.1f,0.5,4]"), 0.1 * frame);
-    return trace_end(11);
+    return trace_end(7);
 }
 
 TEST(the_block_gives_the_promised_saving) {
-    const char *trace = settling_trace();
-    const cJSON *result = vsmsim_json("tune %s --memory 8M --set Cache.MaxLightAgeSinceLastRequest=10 "
-                                      "--set Cache.MaxPageAgeSinceLastRequest=1000 -o $SCRATCH/best.ini",
-                                      trace);
-    assert_near(number_at(result, "best.settings.r.Shadow.Virtual.Cache.FramesStaticThreshold"), 2, 0);
+    const char *trace = resting_trace();
+    const cJSON *result = vsmsim_json("tune %s --memory 8M " FIXED " -o $SCRATCH/best.ini", trace);
+    assert_near(number_at(result, "best.settings.r.Shadow.Virtual.UseReceiverMaskDirectional"), 0, 0);
     assert_string_equal(file_text(scratch_path("best.ini")), text_at(result, "ini"));
     const cJSON *before = vsmsim_json("run %s --verify -o /dev/null", trace);
     const cJSON *after = vsmsim_json("run %s --verify -o /dev/null --ini $SCRATCH/best.ini", trace);
@@ -37,8 +36,7 @@ TEST(a_saving_that_adds_staleness_is_refused) {
     trace_add(1, UPDATE("ghost", "'position':[0.1,2,0]"));
     trace_add(2, UPDATE("ghost", "'invalidation':'rigid','wpo':{'amplitude':0.5,'frequency':5}"));
     const char *trace = trace_end(7);
-    const char *fixed = "--set Cache.FramesStaticThreshold=100 --set Cache.MaxLightAgeSinceLastRequest=10 "
-                        "--set Cache.MaxPageAgeSinceLastRequest=1000 --set MaxPhysicalPages=64";
+    const char *fixed = FIXED " --set MaxPhysicalPages=64";
     const cJSON *unmasked =
         vsmsim_json("run %s %s --set UseReceiverMaskDirectional=0 --verify -o /dev/null", trace, fixed);
     const cJSON *result = vsmsim_json("tune %s %s --memory 8M", trace, fixed);
@@ -48,7 +46,7 @@ TEST(a_saving_that_adds_staleness_is_refused) {
 }
 
 TEST(a_budget_that_is_too_small_is_a_failed_check) {
-    const char *trace = settling_trace();
+    const char *trace = resting_trace();
     assert_fails(vsmsim("tune %s --frames 2 --memory 0.5MiB -o $SCRATCH/none.ini", trace), 1,
                  "4 pages (0.5 MiB), overflows");
     assert_false(file_exists(scratch_path("none.ini")));
