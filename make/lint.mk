@@ -9,12 +9,12 @@ PYTHON_FILES = $(sort $(filter %.py,$(KNOWN_FILES)) $(call scripts_for,python))
 TIDY_TARGETS := $(addprefix tidy/,$(sort $(shell find src tests scripts examples -name '*.c' -o -name '*.cpp')))
 BLACK = $(PYTHON) -m black --quiet --line-length 120
 
-.PHONY: format lint lint-format lint-shell lint-python $(TIDY_TARGETS)
+.PHONY: format lint lint-format lint-shell lint-python lint-black lint-flake8 lint-mypy $(TIDY_TARGETS)
 lint: lint-format lint-shell lint-python $(TIDY_TARGETS)
 
 format:
 	clang-format -i $(FORMATTED_FILES)
-	$(if $(PYTHON_FILES),$(BLACK) $(PYTHON_FILES))
+	$(BLACK) $(PYTHON_FILES)
 
 lint-format:
 	clang-format --dry-run --Werror $(FORMATTED_FILES)
@@ -22,10 +22,16 @@ lint-format:
 lint-shell:
 	shellcheck $(SHELL_FILES)
 
-lint-python:
-	$(if $(PYTHON_FILES),$(BLACK) --check --diff $(PYTHON_FILES))
-	$(if $(PYTHON_FILES),$(PYTHON) -m flake8 --max-line-length 120 --extend-ignore E203 $(PYTHON_FILES))
-	$(if $(PYTHON_FILES),$(PYTHON) -m mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy $(PYTHON_FILES))
+lint-python: lint-black lint-flake8 lint-mypy
+
+lint-black:
+	$(BLACK) --check --diff $(PYTHON_FILES)
+
+lint-flake8:
+	$(PYTHON) -m flake8 --max-line-length 120 --extend-ignore E203 $(PYTHON_FILES)
+
+lint-mypy:
+	$(PYTHON) -m mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
 
 # GENERATED is only complete once every fragment has been read.
 .SECONDEXPANSION:
