@@ -4,13 +4,41 @@
 __attribute__((no_sanitize("shift"))) size_t stbds_hash_bytes(void *p, size_t len, size_t seed);
 __attribute__((no_sanitize("shift"))) static size_t stbds_siphash_bytes(void *p, size_t len, size_t seed);
 
+// These two are wrapped below.
+#define stbds_hmput_key unguarded_hmput_key
+#define stbds_shmode_func unguarded_shmode_func
 #define STB_DS_IMPLEMENTATION
 #include "base/memory.h"
+#undef stbds_hmput_key
+#undef stbds_shmode_func
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+void *stbds_hmput_key(void *map, size_t entry_size, void *key, size_t key_size, int mode);
+void *stbds_shmode_func(size_t entry_size, int mode);
+
+// Making a map's table advances stb_ds's one global seed, so threads would race even with maps of their own.
+static pthread_mutex_t seed_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void *stbds_hmput_key(void *map, size_t entry_size, void *key, size_t key_size, int mode) {
+    if (map && stbds_hash_table(STBDS_HASH_TO_ARR(map, entry_size)))
+        return unguarded_hmput_key(map, entry_size, key, key_size, mode);
+    pthread_mutex_lock(&seed_lock);
+    map = unguarded_hmput_key(map, entry_size, key, key_size, mode);
+    pthread_mutex_unlock(&seed_lock);
+    return map;
+}
+
+void *stbds_shmode_func(size_t entry_size, int mode) {
+    pthread_mutex_lock(&seed_lock);
+    void *map = unguarded_shmode_func(entry_size, mode);
+    pthread_mutex_unlock(&seed_lock);
+    return map;
+}
 
 static void *require(void *block) {
     if (!block) {
