@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// How the stand-in for a file starts, in a clone made without Git LFS.
+#define GIT_LFS_MAGIC "version https://git-lfs"
+
 typedef struct {
     uint8_t *data; // release with free()
     size_t size;

@@ -1,8 +1,10 @@
 #include "base/line_reader.h"
 
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/maths.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -221,6 +223,14 @@ static bool is_utf16(const Line *line) {
            (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0 || !text[0] != !text[1]);
 }
 
+static bool check_first_line(const LineReader *reader, const Line *line, Error *error) {
+    if (is_utf16(line))
+        return fail_input(error, "%s:1: the file is UTF-16; save it as UTF-8", reader->name);
+    if (text_starts_with(line->text, GIT_LFS_MAGIC))
+        return fail_input(error, "%s:1: this is a Git LFS pointer; fetch the file with `git lfs pull`", reader->name);
+    return true;
+}
+
 LineStatus line_reader_next(LineReader *reader, Line *line, Error *error) {
     do {
         LineStatus status = find_line_end(reader, error);
@@ -230,11 +240,7 @@ LineStatus line_reader_next(LineReader *reader, Line *line, Error *error) {
             return status;
         *line = take_line(reader);
     } while (line->length == 0);
-    if (line->number == 1 && is_utf16(line)) {
-        error_set(error, STATUS_BAD_INPUT, "%s:1: the file is UTF-16; save it as UTF-8", reader->name);
-        return LINE_FAILED;
-    }
-    return LINE_READ;
+    return line->number > 1 || check_first_line(reader, line, error) ? LINE_READ : LINE_FAILED;
 }
 
 bool line_reader_may_wait(const LineReader *reader) {

@@ -107,6 +107,11 @@ TEST(deep_nesting_and_huge_counts_are_refused_at_once) {
                     "load it as a scene");
     const char *copies = "[{'mesh':0,'extensions':{'EXT_mesh_gpu_instancing':{'attributes':{'SCALE':0}}}}]";
     assert_contains(refusal(gltf_write_text("copies.gltf", textf("%s%s}", head, copies))), "4194304 instances");
+    // Weights of its own give each node a mesh of its own, with 10,000,000 triangles.
+    nodes = "{}";
+    for (int i = 0; i < 14; i++)
+        nodes = textf("%s,{'mesh':0,'weights':[]}", nodes);
+    assert_contains(refusal(gltf_write_text("many.gltf", textf("%s[%s]}", head, nodes))), "134217728 triangles");
 }
 
 static uint8_t *as_glb(const char *json) {

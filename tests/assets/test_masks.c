@@ -37,6 +37,9 @@ TEST(texels_pass_when_alpha_times_factor_reaches_the_cutoff) {
     check_mask("mask.png", "'alphaMode':'MASK','alphaCutoff':1", TEXTURE, 0x08);
     check_mask("mask.png", "'alphaMode':'MASK'", TEXTURE ",'baseColorFactor':[0,0,0,0.7]", 0x18);
     check_mask("mask.png", "'alphaMode':'MASK'", "'baseColorFactor':[1,1,1,0.4]", 0);
+    check_mask("absent.png", "'alphaMode':'MASK'", TEXTURE ",'baseColorFactor':[1,1,1,0.4]", 0);
+    stbi_write_png(scratch_path("misnamed.jpg"), 3, 2, 4, PIXELS, 0);
+    check_mask("misnamed.jpg", "'alphaMode':'MASK'", TEXTURE, 0x1c);
     uint8_t *webp;
     size_t size = WebPEncodeLosslessRGBA(PIXELS, 3, 2, 12, &webp);
     scratch_bytes("mask.webp", webp, size);
@@ -47,6 +50,9 @@ TEST(texels_pass_when_alpha_times_factor_reaches_the_cutoff) {
 TEST(what_cannot_cut_a_hole_is_solid) {
     check_mask("mask.png", "'alphaMode':'MASK','alphaCutoff':0", TEXTURE, SOLID);
     check_mask("absent.png", "'alphaMode':'BLEND'", TEXTURE, SOLID);
+    check_mask("absent.png", "'alphaMode':'MASK','alphaCutoff':0", TEXTURE, SOLID);
+    check_mask("absent.JPG", "'alphaMode':'MASK'", TEXTURE, SOLID);
+    check_mask("absent','mimeType':'image/jpeg", "'alphaMode':'MASK'", TEXTURE, SOLID);
     stbi_write_jpg(scratch_path("mask.jpg"), 3, 2, 4, PIXELS, 90);
     check_mask("mask.jpg", "'alphaMode':'MASK'", TEXTURE, SOLID);
 }

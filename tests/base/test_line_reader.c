@@ -44,6 +44,8 @@ TEST(other_encodings_are_named) {
     assert_contains(read_all(scratch_path("16"), 100, LINE_FAILED), "UTF-16");
     assert_contains(read_all(scratch_path("16LE"), 100, LINE_FAILED), "UTF-16");
     assert_contains(read_all(scratch_path("16BE"), 100, LINE_FAILED), "UTF-16");
+    const char *pointer = scratch_file("pointer.zst", "version https://git-lfs.github.com/spec/v1\n");
+    assert_contains(read_all(pointer, 100, LINE_FAILED), "git lfs pull");
 }
 
 TEST(the_limit_is_exact) {

@@ -9,6 +9,7 @@
 #include <ctype.h>
 #include <meshoptimizer.h>
 #include <string.h>
+#include <unistd.h>
 
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
@@ -69,6 +70,19 @@ static bool load_data_uri(Model *model, const char *uri, Span *span) {
     return true;
 }
 
+static char *path_of_uri(Model *model, const char *uri) {
+    return path_beside(model->path, (const char *)percent_decode(model, uri).data);
+}
+
+bool uri_is_absent(Model *model, const char *uri) {
+    if (is_data_uri(uri))
+        return false;
+    char *path = path_of_uri(model, uri);
+    bool absent = has_scheme(uri) || access(path, F_OK) != 0;
+    free(path);
+    return absent;
+}
+
 bool load_uri(Model *model, const char *uri, Span *span) {
     if (model->failed)
         return false;
@@ -77,8 +91,7 @@ bool load_uri(Model *model, const char *uri, Span *span) {
     if (has_scheme(uri))
         return model_fail(
             model, "\"%.200s\" is not a relative path, and nothing is fetched: put the file beside the glTF", uri);
-    char *path = path_beside(model->path, (const char *)percent_decode(model, uri).data);
-    output_protect(path);
+    char *path = path_of_uri(model, uri);
     Bytes bytes;
     model->failed = !file_read(path, MAX_GLTF_BYTES - model->block_bytes, &bytes, &model->error);
     output_protect(path);

@@ -32,7 +32,6 @@ Gltf *gltf_open(const char *path, Error *error) {
     if (!file_read(path, MAX_GLTF_BYTES, &bytes, error))
         return NULL;
     output_protect(path);
-    output_protect(path);
     Model *model = NEW(Model);
     model->path = model_keep(model, copy_text(path));
     model->motion = motion_create();

@@ -1,9 +1,11 @@
 // What a material means for shadows: its sidedness and, in MASK mode, one bit for each texel of its base colour.
 #include "assets/gltf/model.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <limits.h>
 #include <stb/stb_image.h>
+#include <string.h>
 #include <webp/decode.h>
 
 enum { GL_CLAMP_TO_EDGE = 33071, GL_MIRRORED_REPEAT = 33648 };
@@ -31,8 +33,11 @@ static AlphaTest read_alpha_test(Model *model, uint32_t index) {
     const cJSON *colour = glossy ? glossy : field(json, "pbrMetallicRoughness");
     double factor[4] = {1, 1, 1, 1};
     field_numbers(model, colour, glossy ? "diffuseFactor" : "baseColorFactor", factor, 4);
-    return (AlphaTest){true, factor[3], field_number(model, json, "alphaCutoff", 0.5),
-                       field(colour, glossy ? "diffuseTexture" : "baseColorTexture")};
+    AlphaTest test = {true, factor[3], field_number(model, json, "alphaCutoff", 0.5), NULL};
+    // Otherwise every texel passes, or none, and the image may as well be missing.
+    if (test.cutoff > 0 && test.factor >= test.cutoff)
+        test.texture_info = field(colour, glossy ? "diffuseTexture" : "baseColorTexture");
+    return test;
 }
 
 UvSource material_uv_source(Model *model, uint32_t index) {
@@ -86,6 +91,13 @@ static void decode_image(Model *model, Span file, Image *image) {
         model_fail(model, "the image is damaged");
 }
 
+// A JPEG has no alpha, so its absence changes no shadow. One that is there is judged by its bytes.
+static bool is_absent_jpeg(Model *model, const cJSON *json, const char *uri) {
+    bool is_jpeg = text_ends_with(uri, ".jpg") || text_ends_with(uri, ".jpeg") ||
+                   strcmp(field_text(model, json, "mimeType", ""), "image/jpeg") == 0;
+    return is_jpeg && uri_is_absent(model, uri);
+}
+
 static Image load_image(Model *model, const cJSON *texture) {
     static const char *const sources[] = {"EXT_texture_webp", "KHR_texture_basisu", "EXT_texture_avif",
                                           "MSFT_texture_dds"};
@@ -97,6 +109,8 @@ static Image load_image(Model *model, const cJSON *texture) {
         return image;
     const cJSON *json = model->tables[IMAGES][index];
     const char *uri = field_text(model, json, "uri", NULL);
+    if (uri && is_absent_jpeg(model, json, uri))
+        return image;
     Span file;
     if (uri ? load_uri(model, uri, &file)
             : load_view(model, required_index(model, json, "bufferView", BUFFER_VIEWS), &file))

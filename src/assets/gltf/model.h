@@ -16,7 +16,6 @@
 #define MAX_NODE_DEPTH 1024u
 #define MAX_MORPH_TARGETS 256u
 #define MAX_JOINT_SETS 4u
-#define GIT_LFS_MAGIC "version https://git-lfs"
 
 // The arrays that indices point into.
 typedef enum {
@@ -161,6 +160,7 @@ bool load_container(Model *model, Bytes bytes);
 bool has_magic(Span file, const char *magic);
 
 // buffer.c
+bool uri_is_absent(Model *model, const char *uri);
 bool load_uri(Model *model, const char *uri, Span *span);
 bool load_view(Model *model, uint32_t index, Span *span);
 void list_files(Model *model);
