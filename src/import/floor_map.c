@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#define NO_FLOOR ((Floor){.height = NAN})
+
 // Where the vertical line through a grid point meets a triangle.
 typedef struct {
     uint32_t cell;
@@ -86,15 +88,22 @@ static void find_floors(FloorMap *map, const Crossing *crossings, double headroo
         const Crossing *above = i + 1 < arrlenu(crossings) && here[1].cell == here->cell ? &here[1] : NULL;
         // Under a surface that faces up, one is inside something.
         bool is_open = !above || (!above->faces_up && above->height - here->height >= headroom);
-        if ((facing_up ? here->faces_up : here->two_sided) && is_open && isnan(map->heights[here->cell]))
-            map->heights[here->cell] = here->height;
+        if ((facing_up ? here->faces_up : here->two_sided) && is_open && isnan(map->floors[here->cell].height))
+            map->floors[here->cell] = (Floor){here->height, .is_covered = above != NULL};
     }
+}
+
+// Such as the inside-out hull that gives a cartoon model its outline, and lies just above every real floor.
+static void fill_with_topmost(FloorMap *map, const Crossing *crossings) {
+    for (size_t i = arrlenu(crossings); i-- > 0;)
+        if (isnan(map->floors[crossings[i].cell].height))
+            map->floors[crossings[i].cell] = (Floor){.height = crossings[i].height};
 }
 
 void floor_map_build(FloorMap *map, const Survey *survey, Box area, double headroom) {
     map->area = area;
-    for (size_t cell = 0; cell < COUNT_OF(map->heights); cell++)
-        map->heights[cell] = NAN;
+    for (size_t cell = 0; cell < COUNT_OF(map->floors); cell++)
+        map->floors[cell] = NO_FLOOR;
     Crossing *crossings = NULL;
     for (size_t i = 0; i < arrlenu(survey->placements); i++)
         cross_placement(&survey->placements[i], area, &crossings);
@@ -104,14 +113,15 @@ void floor_map_build(FloorMap *map, const Survey *survey, Box area, double headr
     // A two-sided surface that faces down is mostly the underside of something, but may be a ground wound backwards.
     find_floors(map, crossings, headroom, true);
     find_floors(map, crossings, headroom, false);
+    fill_with_topmost(map, crossings);
     arrfree(crossings);
 }
 
-double floor_map_height(const FloorMap *map, double x, double z) {
+Floor floor_map_at(const FloorMap *map, double x, double z) {
     if (x < map->area.min.x || x > map->area.max.x || z < map->area.min.z || z > map->area.max.z)
-        return NAN;
+        return NO_FLOOR;
     Vec3 point = to_grid(map->area, (Vec3){x, 0, z});
     const int last = FLOOR_MAP_SIDE - 1;
     return map
-        ->heights[clamp_to_grid(round(point.z), 0, last) * FLOOR_MAP_SIDE + clamp_to_grid(round(point.x), 0, last)];
+        ->floors[clamp_to_grid(round(point.z), 0, last) * FLOOR_MAP_SIDE + clamp_to_grid(round(point.x), 0, last)];
 }

@@ -209,16 +209,25 @@ static void choose_lights(Import *import) {
     import->report->lights = total + options->has_sun;
 }
 
+static bool path_stays_inside(const Import *import, const Placement *sky) {
+    for (size_t i = 0; i < arrlenu(import->path.poses); i++)
+        if (!sky_surrounds(sky, import->path.poses[i].position))
+            return false;
+    return true;
+}
+
 static bool choose_instance_fields(Import *import, Error *error) {
     import->rules = instance_rules_create(import->gltf);
     for (size_t i = 0; i < arrlenu(import->survey.placements); i++) {
         const Placement *placement = &import->survey.placements[i];
         if (!placement->is_sky)
             continue;
-        instance_rules_mark_sky(import->rules, placement->node);
+        bool hidden = !path_stays_inside(import, placement);
+        instance_rules_mark_sky(import->rules, placement->node, hidden);
         note(import, "sky",
-             "'%s' encloses the scene, so it has cast_shadow=false and surface=unlit unless you say otherwise",
-             import->gltf->nodes[placement->node].name);
+             "'%s' encloses the scene%s, so it has %scast_shadow=false and surface=unlit unless you say otherwise",
+             import->gltf->nodes[placement->node].name, hidden ? " but not the camera" : "",
+             hidden ? "visible=false, " : "");
     }
     instance_rules_read_extras(import->rules);
     for (size_t i = 0; i < arrlenu(import->options.rules); i++)
@@ -367,8 +376,8 @@ bool import_model(const char *model, const ImportOptions *options, const ImportT
                   Error *error) {
     *report = (ImportReport){0};
     Import import = {with_defaults(*options), .report = report};
-    bool ok = open_model(&import, model, error) && choose_instance_fields(&import, error) &&
-              choose_animation(&import, error) && choose_camera(&import, error) && choose_length(&import, error);
+    bool ok = open_model(&import, model, error) && choose_animation(&import, error) && choose_camera(&import, error) &&
+              choose_instance_fields(&import, error) && choose_length(&import, error);
     if (ok) {
         choose_lights(&import);
         ok = write_trace(&import, target, error);

@@ -28,8 +28,8 @@ struct InstanceRules {
     const Gltf *gltf;
     FieldValue *values;
     Assigned *nodes;
-    Assigned sky;
-    bool *is_sky;
+    Assigned sky, hidden_sky;
+    const Assigned **skies; // by node: one of those two, or NULL
     NameEntry *names;
     unsigned warnings;
 };
@@ -87,11 +87,13 @@ InstanceRules *instance_rules_create(const Gltf *gltf) {
     InstanceRules *rules = NEW(InstanceRules);
     rules->gltf = gltf;
     rules->nodes = NEW_ARRAY(Assigned, gltf->node_count);
-    rules->is_sky = NEW_ARRAY(bool, gltf->node_count);
+    rules->skies = NEW_ARRAY(const Assigned *, gltf->node_count);
     arrput(rules->values, (FieldValue){0});
     Error unused;
     assign(rules, &rules->sky, instance_field_named("cast_shadow", NULL), "false", &unused);
     assign(rules, &rules->sky, instance_field_named("surface", NULL), "unlit", &unused);
+    rules->hidden_sky = rules->sky;
+    assign(rules, &rules->hidden_sky, instance_field_named("visible", NULL), "false", &unused);
     return rules;
 }
 
@@ -105,12 +107,12 @@ void instance_rules_free(InstanceRules *rules) {
     shfree(rules->names);
     arrfree(rules->values);
     free(rules->nodes);
-    free(rules->is_sky);
+    free(rules->skies);
     free(rules);
 }
 
-void instance_rules_mark_sky(InstanceRules *rules, uint32_t node) {
-    rules->is_sky[node] = true;
+void instance_rules_mark_sky(InstanceRules *rules, uint32_t node, bool hidden) {
+    rules->skies[node] = hidden ? &rules->hidden_sky : &rules->sky;
 }
 
 static bool may_warn(InstanceRules *rules) {
@@ -262,8 +264,8 @@ bool instance_rules_add(InstanceRules *rules, const char *rule, Error *error) {
 static uint32_t write_node(const InstanceRules *rules, uint32_t index, const char *scene_id, VsmTrace *trace) {
     const GltfNode *node = &rules->gltf->nodes[index];
     Assigned assigned = rules->nodes[index];
-    if (rules->is_sky[index])
-        merge(&assigned, &rules->sky);
+    if (rules->skies[index])
+        merge(&assigned, rules->skies[index]);
     if (memcmp(&assigned, &(Assigned){0}, sizeof assigned) == 0)
         return 0;
     const FieldValue *values[INSTANCE_FIELD_COUNT];

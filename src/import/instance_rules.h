@@ -10,8 +10,8 @@ typedef struct InstanceRules InstanceRules;
 InstanceRules *instance_rules_create(const Gltf *gltf);
 void instance_rules_free(InstanceRules *rules);
 
-// Neither casts nor receives; its children are not affected.
-void instance_rules_mark_sky(InstanceRules *rules, uint32_t node);
+// Neither casts nor receives; its children are not affected. One that is `hidden` does not block the view either.
+void instance_rules_mark_sky(InstanceRules *rules, uint32_t node, bool hidden);
 // Other programs use extras too, so a value that does not fit is only a warning.
 void instance_rules_read_extras(InstanceRules *rules);
 // "PATTERN:FIELD=VALUE,...", or the path of a table.

@@ -7,6 +7,7 @@
 #define EYE_HEIGHT 1.7    // metres
 #define WALKING_SPEED 3.0 // metres a second: a player's jog
 #define DETAIL_BONUS 0.02 // in Route.cost, for circling the densest geometry
+#define COVER_COST 1.0    // of a metre under a roof, in metres climbed
 #define MIN_SIZE 0.01     // metres, so that a flat model has an extent
 
 enum { STEPS = 240, OFF_FLOOR_COST = 10, LOOP_CHOICES = 14, SMOOTHING_STEPS = 3 };
@@ -37,7 +38,7 @@ static void make_orbit(CameraPath *path, Box focus, double seconds, double half_
 }
 
 static void make_flyover(CameraPath *path, Box focus, double seconds) {
-    double clearance = box_width(focus) / 10;
+    double clearance = MAX(box_width(focus) / 10, box_extent(focus).y);
     Vec3 from = {focus.min.x, focus.max.y + clearance, focus.max.z};
     Vec3 travel = {focus.max.x - focus.min.x, 0, focus.min.z - focus.max.z};
     // Looking down at 45 degrees, the view runs from one corner to the other.
@@ -56,17 +57,19 @@ typedef struct {
     double length, cost;
 } Route;
 
-// Climbing costs, and so does walking where there is no floor.
+// Climbing costs, and so does walking where there is no floor, or under cover: that is mostly inside a hollow prop.
 static void drape(Route *route, const FloorMap *floors) {
     double height = floors->area.min.y;
     for (int step = 0; step <= STEPS; step++) {
         Vec3 *point = &route->points[step];
-        double floor = floor_map_height(floors, point->x, point->z);
-        if (isnan(floor))
+        Floor floor = floor_map_at(floors, point->x, point->z);
+        if (floor.is_covered)
+            route->cost += COVER_COST * route->length / STEPS;
+        if (isnan(floor.height))
             route->cost += OFF_FLOOR_COST * route->length / STEPS;
         else if (step > 0)
-            route->cost += fabs(floor - height);
-        point->y = height = isnan(floor) ? height : floor;
+            route->cost += fabs(floor.height - height);
+        point->y = height = isnan(floor.height) ? height : floor.height;
     }
 }
 

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define DOME_TOLERANCE 0.1 // of its radius, since it is made of flat faces
+
 enum {
     HEART_SAMPLES = 4096,
     MAX_BACKDROPS = 8,     // only the largest few instances can be a sky or a far ground
@@ -70,7 +72,8 @@ static bool lies_on_ellipsoid(const Placement *placement, double center_height) 
     uint64_t near = 0;
     for (uint32_t vertex = 0; vertex < placement->mesh->vertex_count; vertex++) {
         Vec3 offset = vec3_sub(placed_vertex(placement, vertex), center);
-        near += fabs(vec3_length((Vec3){offset.x / radii.x, offset.y / radii.y, offset.z / radii.z}) - 1) < 0.1;
+        near +=
+            fabs(vec3_length((Vec3){offset.x / radii.x, offset.y / radii.y, offset.z / radii.z}) - 1) < DOME_TOLERANCE;
     }
     return near >= MIN_DOME_VERTICES && near * 10 >= placement->mesh->vertex_count * UINT64_C(9);
 }
@@ -100,21 +103,52 @@ static Box bounds_from(const Survey *survey, size_t first, bool with_flat) {
     return bounds;
 }
 
+static bool encloses(Box shell, Box content) {
+    return !box_is_empty(content) && shell.min.x < content.min.x && shell.max.x > content.max.x &&
+           shell.min.z < content.min.z && shell.max.z > content.max.z && shell.max.y > content.max.y &&
+           shell.min.y < content.max.y;
+}
+
+// The bounds of the smaller instances that it encloses, flat ones aside. Empty unless those are most of them.
+static Box enclosed_majority(const Survey *survey, size_t index) {
+    Box enclosed = BOX_EMPTY;
+    ptrdiff_t margin = 0;
+    for (size_t i = index + 1; i < arrlenu(survey->placements); i++) {
+        Box bounds = survey->placements[i].bounds;
+        if (is_flat(bounds))
+            continue;
+        bool inside = encloses(survey->placements[index].bounds, bounds);
+        margin += inside ? 1 : -1;
+        if (inside)
+            enclosed = box_union(enclosed, bounds);
+    }
+    return margin > 0 ? enclosed : BOX_EMPTY;
+}
+
 static bool is_sky(const Survey *survey, const Gltf *gltf, size_t index) {
     const Placement *placement = &survey->placements[index];
-    Box shell = placement->bounds;
+    const GltfNode *node = &gltf->nodes[placement->node];
+    bool is_named_so = strcasestr(node->name, "sky") || strcasestr(gltf_mesh_name(gltf, node->mesh), "sky");
     // The ground may well reach past the sky.
     Box content = bounds_from(survey, index + 1, false);
     if (box_is_empty(content))
         content = bounds_from(survey, index + 1, true);
-    bool encloses = !box_is_empty(content) && shell.min.x < content.min.x && shell.max.x > content.max.x &&
-                    shell.min.z < content.min.z && shell.max.z > content.max.z && shell.max.y > content.max.y &&
-                    shell.min.y < content.max.y;
-    if (!encloses)
-        return false;
-    const GltfNode *node = &gltf->nodes[placement->node];
-    return strcasestr(node->name, "sky") || strcasestr(gltf_mesh_name(gltf, node->mesh), "sky") || is_dome(placement) ||
-           is_sky_box(placement, content);
+    if (encloses(placement->bounds, content))
+        return is_named_so || is_dome(placement) || is_sky_box(placement, content);
+    // So may a far mountain or a stray prop, but then it takes two signs.
+    content = enclosed_majority(survey, index);
+    return !box_is_empty(content) && is_dome(placement) &&
+           (is_named_so || box_width(placement->bounds) >= DWARFING_RATIO * box_width(content));
+}
+
+bool sky_surrounds(const Placement *sky, Vec3 point) {
+    Vec3 radii = box_extent(sky->bounds);
+    // A half dome's centre is at its foot.
+    Vec3 center = box_center(sky->bounds);
+    center.y = MAX(sky->bounds.min.y, sky->bounds.max.y - box_width(sky->bounds) / 2);
+    Vec3 offset = vec3_sub(point, center);
+    radii.y = sky->bounds.max.y - center.y;
+    return vec3_length((Vec3){offset.x / radii.x, offset.y / radii.y, offset.z / radii.z}) < 1 - DOME_TOLERANCE;
 }
 
 static Box find_focus(const Survey *survey) {

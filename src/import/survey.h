@@ -25,6 +25,8 @@ typedef struct {
 bool survey_model(Survey *survey, Gltf *gltf, double scale, Error *error);
 void survey_free(Survey *survey);
 
+// Whether the point is well inside, so that the sky hides nothing from it.
+bool sky_surrounds(const Placement *sky, Vec3 point);
 // The larger of a box's two horizontal sizes.
 double box_width(Box box);
 Vec3 placed_vertex(const Placement *placement, uint32_t vertex);

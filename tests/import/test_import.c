@@ -39,6 +39,23 @@ TEST(a_walk_keeps_to_the_ground_and_a_flyover_above_the_roofs) {
     assert_true(vec3_length(vec3_sub(camera->position, start)) > 40);
 }
 
+TEST(a_walk_keeps_out_from_under_a_roof) {
+    const char *roof = "{'name':'roof'," CUBE ",'translation':[0,5,0],'scale':[26,1,26]}";
+    const char *model = blockout("a/roofed.gltf", "0,1", textf(GROUND ",%s", roof), NULL);
+    const Camera *camera = &play_imported(model, "--path walk --fps 6")->cameras[0];
+    for (int frame = 1; frame < 60; frame++, play_next())
+        assert_in_range(fmax(fabs(camera->position.x), fabs(camera->position.z)), 13, 19);
+}
+
+TEST(a_walk_finds_the_floor_under_an_inside_out_outline) {
+    const char *outline =
+        "{'name':'outline'," SQUARE ",'translation':[0,0.1,0],'rotation':[1,0,0,0],'scale':[40,1,40]}";
+    const char *model = blockout("a/outlined.gltf", "0,1,2", textf(GROUND "," HOUSE ",%s", outline), NULL);
+    const Camera *camera = &play_imported(model, "--path walk --fps 6")->cameras[0];
+    for (int frame = 1; frame < 60; frame++, play_next())
+        assert_near(camera->position.y, 0.1 + 1.7, 1e-6);
+}
+
 TEST(the_files_own_camera_lights_and_animation_are_used) {
     const char *model = blockout("a/staged.gltf", "0,1,2,3",
                                  CRATE ",{'name':'still'," LENS ",'translation':[0,0,7]},{'name':'dolly'," LENS "},"
@@ -82,6 +99,23 @@ TEST(a_sky_casts_no_shadow_but_a_room_does) {
     assert_false(is_taken_for_sky("{'name':'room'," CUBE ",'translation':[0,5,0],'scale':[45,10,45]}", ""));
     assert_false(is_taken_for_sky("{'name':'skyscraper'," CUBE ",'translation':[-9,50,0],'scale':[9,100,9]}", ""));
     assert_false(is_taken_for_sky("{" BALL ",'scale':[900,900,900]}", "--instances ball:cast_shadow=true"));
+}
+
+TEST(a_sky_is_found_though_a_mountain_stands_outside_it) {
+    const char *nodes = GROUND "," CRATE "," HOUSE ",{" BALL ",'scale':[900,900,900]},"
+                               "{" CUBE ",'translation':[700,50,0],'scale':[100,100,100]}";
+    const Scene *scene = play_imported(blockout("a/far.gltf", "0,1,2,3,4", nodes, NULL), "");
+    for (int i = 0; i < 5; i++)
+        assert_int_equal(scene->instances[i].cast_shadow, i != 3);
+}
+
+TEST(a_sky_that_the_camera_leaves_is_hidden) {
+    const char *nodes = GROUND "," HOUSE ",{'name':'sky'," BALL ",'scale':[56,56,56]}";
+    const char *model = blockout("a/tight.gltf", "0,1,2", nodes, NULL);
+    assert_true(vec3_length(play_imported(model, "")->cameras[0].position) > 28);
+    assert_false(instance_named("scene/sky")->visible);
+    assert_true(vec3_length(play_imported(model, "--path walk")->cameras[0].position) < 28);
+    assert_true(instance_named("scene/sky")->visible);
 }
 
 static const char *forest(void) {
@@ -166,8 +200,12 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bare_model_gets_a_sun_and_an_orbit),
         cmocka_unit_test(a_walk_keeps_to_the_ground_and_a_flyover_above_the_roofs),
+        cmocka_unit_test(a_walk_keeps_out_from_under_a_roof),
+        cmocka_unit_test(a_walk_finds_the_floor_under_an_inside_out_outline),
         cmocka_unit_test(the_files_own_camera_lights_and_animation_are_used),
         cmocka_unit_test(a_sky_casts_no_shadow_but_a_room_does),
+        cmocka_unit_test(a_sky_is_found_though_a_mountain_stands_outside_it),
+        cmocka_unit_test(a_sky_that_the_camera_leaves_is_hidden),
         cmocka_unit_test(fields_come_from_extras_and_patterns),
         cmocka_unit_test(fields_come_from_a_table),
         cmocka_unit_test(faulty_fields_are_refused),
