@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "settings/names.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -46,8 +47,10 @@ static char *bare_value(char *text) {
         return text_trim(text + 1);
     }
     *strchrnul(text, ';') = '\0';
-    if (strstr(text, " #"))
-        *strstr(text, " #") = '\0';
+    // The other two may be part of a path, so they need a blank before them.
+    for (char *c = text; *c; c++)
+        if (isblank((unsigned char)c[0]) && (c[1] == '#' || text_starts_with(c + 1, "//")))
+            c[1] = '\0';
     return text_trim(text);
 }
 

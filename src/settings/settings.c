@@ -82,8 +82,11 @@ static bool assign_number(Settings *settings, SettingId id, const char *value, E
     const SettingInfo *info = &setting_table[id];
     bool whole = info->type == SETTING_TYPE_INTEGER;
     double number = id == SETTING_SHADOW_QUALITY ? tier_from_name(value) : NO_TIER;
-    if ((number == NO_TIER && !parse_number(value, &number)) || number < info->minimum || number > info->maximum ||
-        (whole && number != floor(number)))
+    bool parsed = number != NO_TIER || parse_number(value, &number);
+    // Real projects have this: it leaves the choice to the engine.
+    if (id == SETTING_SCREEN_PERCENTAGE && number == 0)
+        parse_number(info->initial, &number);
+    if (!parsed || number < info->minimum || number > info->maximum || (whole && number != floor(number)))
         return fail_input(error, "%s takes a %snumber from %s to %s, not '%s'", info->name, whole ? "whole " : "",
                           number_text(info->minimum).text, number_text(info->maximum).text, value);
     settings->numbers[id] = number;

@@ -99,6 +99,7 @@ TEST(the_command_line_refuses_what_it_does_not_understand) {
     const cJSON *json = vsmsim_json("settings --set Cache.StaticSeparate.FramesStaticThreshold=7 --set Visualize=mip");
     assert_near(number_at(json, "r.Shadow.Virtual.Cache.FramesStaticThreshold.value"), 7, 0);
     assert_string_equal(text_at(json, "r.Shadow.Virtual.Visualize.value"), "mip");
+    assert_near(number_at(vsmsim_json("settings --set r.ScreenPercentage=0"), "r.ScreenPercentage.value"), 100, 0);
 }
 
 TEST(a_traces_unknown_names_are_warnings) {
