@@ -1,3 +1,5 @@
+#include "base/memory.h"
+#include "scene/state.h"
 #include "support/played.h"
 
 #include <stdio.h>
@@ -154,7 +156,7 @@ static Outcome run_capped(const char *generator, int megabytes) {
 
 // Endless lines of one event each, with a rising number between `before` and `after`.
 static const char *endless(const char *before, const char *after) {
-    const char *program = textf("s/.*/{'frame':0,'events':[%s&%s]}/", before, after);
+    const char *program = textf("s|.*|{'frame':0,'events':[%s&%s]}|", before, after);
     return textf("seq inf | sed -f %s", quoted_file("program.sed", program));
 }
 
@@ -167,17 +169,46 @@ TEST(endless_input_is_refused_at_a_limit) {
                  ":16387: there are more lights");
     assert_fails(run_capped(endless("{'op':'mesh','shape':'plane','id':", "}"), 512), 2, ":262146: more meshes");
     assert_fails(run_capped(endless("{'op':'add','mesh':'box','id':", "}"), 2048), 2, ":4194307: more instances");
+    const char *empty = quoted_file("empty.gltf", "{'asset':{'version':'2.0'}}");
+    assert_fails(run_capped(endless(textf("{'op':'scene','file':'%s','id':", empty), "}"), 512), 2,
+                 ":65539: there are more scenes");
     const char *start = quoted_file("start", "{'frame':0,'events':["),
                *event = quoted_file("event", "{'op':'camera'},");
     const char *crowd = textf("cat %s; yes $(cat %s) | head -n %d | tr -d '\\n'", start, event, MAX_LINE_EVENTS + 1);
     assert_fails(run_capped(crowd, 1024), 2, "give the frame several lines");
 }
 
+// Real meshes of that size would take gigabytes, so these only declare their triangles.
+static bool adopt_triangles(SceneState *scene, uint32_t count, uint32_t *slot, Error *error) {
+    Mesh *mesh = NEW(Mesh);
+    mesh->triangle_count = count;
+    bool adopted = state_mesh_adopt(scene, copy_text("mesh"), &mesh, slot, error);
+    mesh_free(mesh);
+    return adopted;
+}
+
+TEST(only_living_meshes_count_against_the_triangle_limit) {
+    SceneState scene = {0};
+    Error error;
+    uint32_t large, small, refused;
+    assert_true(adopt_triangles(&scene, MAX_LIVING_TRIANGLES - 1, &large, &error));
+    assert_true(adopt_triangles(&scene, 1, &small, &error));
+    assert_false(adopt_triangles(&scene, 1, &refused, &error));
+    assert_contains(error.message, "more triangles than the limit of 134217728");
+    state_mesh_release(&scene, small);
+    assert_true(adopt_triangles(&scene, 1, &small, &error));
+    state_meshes_free(&scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_bad_event_gets_its_line_and_cause), cmocka_unit_test(a_bad_file_gets_its_line_and_cause),
-        cmocka_unit_test(every_cut_of_a_line_is_refused),      cmocka_unit_test(the_frames_before_a_fault_play),
-        cmocka_unit_test(degenerate_content_replays),          cmocka_unit_test(endless_input_is_refused_at_a_limit),
+        cmocka_unit_test(a_bad_event_gets_its_line_and_cause),
+        cmocka_unit_test(a_bad_file_gets_its_line_and_cause),
+        cmocka_unit_test(every_cut_of_a_line_is_refused),
+        cmocka_unit_test(the_frames_before_a_fault_play),
+        cmocka_unit_test(degenerate_content_replays),
+        cmocka_unit_test(endless_input_is_refused_at_a_limit),
+        cmocka_unit_test(only_living_meshes_count_against_the_triangle_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
