@@ -84,17 +84,19 @@ TEST(a_skipped_merge_is_unexplained) {
 
 #define RIGID(amplitude) ",'invalidation':'rigid','wpo':{'amplitude':" amplitude "}"
 
-// The reed sways in the crate's pages, and the kite's box hangs over the crate's texels.
+// The reed sways beside the crate, and the kite's box hangs over the crate's texels.
 TEST(an_excuse_covers_only_its_own_instances_box) {
     const char *excused = ADD("reed", "box", "'position':[-5,1,0]" RIGID("0.3"))
-        ADD("kite", "plane", "'position':[-3.2,9,-2.4],'scale':0.01" RIGID("3"));
-    uint64_t alone = findings_at(yard(SUN CRATE(""), REMOVE("crate")), UNMASKED, 3, SKIP_INVALIDATION)->stale->pixels;
+        ADD("kite", "plane", "'position':[-3.2,9,-2.4],'scale':0.0001" RIGID("3"));
+    const char *settings = UNMASKED "ResolutionLodBiasDirectional=-2"; // for cells of about a metre
+    uint64_t alone = findings_at(yard(SUN CRATE(""), REMOVE("crate")), settings, 3, SKIP_INVALIDATION)->stale->pixels;
     const Findings *findings =
-        findings_at(yard(textf(SUN CRATE("") "%s", excused), REMOVE("crate")), UNMASKED, 3, SKIP_INVALIDATION);
-    assert_int_equal(arrlenu(findings->stale), 2);
-    const Staleness *unexplained = &findings->stale[findings->stale->reason != STALE_UNEXPLAINED];
-    assert_int_equal(unexplained->reason, STALE_UNEXPLAINED);
-    assert_int_equal(unexplained->pixels, alone);
+        findings_at(yard(textf(SUN CRATE("") "%s", excused), REMOVE("crate")), settings, 3, SKIP_INVALIDATION);
+    uint64_t pixels[STALE_REASONS] = {0};
+    for (size_t i = 0; i < arrlenu(findings->stale); i++)
+        pixels[findings->stale[i].reason] += findings->stale[i].pixels;
+    assert_true(pixels[STALE_RIGID] > 0);
+    assert_int_equal(pixels[STALE_UNEXPLAINED], alone);
 }
 
 static void check_violation(Fault fault, size_t index, const char *rule) {
