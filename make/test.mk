@@ -12,11 +12,12 @@ $(TEST_PROGRAMS): %.test: %.c.o $(TEST_SUPPORT) $(BUILD)/checked/libvsmsim.a
 	$(CC) $(SANITIZE) $^ $(LIBS) $(TEST_LIBS) -o $@
 
 .PHONY: test test-programs $(TEST_TARGETS)
-test-programs: all $(TEST_PROGRAMS)
+test-programs: $(TEST_PROGRAMS)
 
-# What does not build fails again under its own name, and is counted there.
+# A test program that does not build fails again under its own name, and is counted there.
 test:
-	$(MAKE) -s --keep-going $(ALL_CORES) test-programs || true
+	$(MAKE) $(ALL_CORES) all
+	$(MAKE) --keep-going $(ALL_CORES) test-programs || true
 	+MAKE='$(MAKE)' scripts/run-tests $(BUILD)/test-logs $(CHECKS) $(TEST_TARGETS)
 
 .SECONDEXPANSION:
