@@ -37,4 +37,5 @@ lint-mypy:
 .SECONDEXPANSION:
 $(TIDY_TARGETS): tidy/%: $$(GENERATED)
 	$(call say,TIDY,$*)
-	clang-tidy --quiet $* -- $(if $(filter %.c,$*),$(C_FLAGS),$(CXX_FLAGS)) -Itests -fno-caret-diagnostics
+	clang-tidy --quiet $* -- $(if $(filter %.c,$*),$(C_FLAGS),$(CXX_FLAGS)) -Itests -Isrc/recorder \
+	    -fno-caret-diagnostics

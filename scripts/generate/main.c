@@ -193,7 +193,7 @@ static void write_record_schema(JsonWriter *json, const char *type, const char *
 
 // clang-format off
 static const char *const header_members[] = {
-    "format", "{\"const\": \"" STATS_FORMAT "\"}",
+    "format", ("{\"const\": \"" STATS_FORMAT "\"}"),
     "version", "{\"const\": 1}",
     "tool_version", TEXT,
     "device", TEXT,
