@@ -80,6 +80,14 @@ TEST(the_files_own_camera_lights_and_animation_are_used) {
     assert_fails(vsmsim("import %s --camera 0 --path walk -o -", model), 2, "only one of");
 }
 
+TEST(a_camera_without_a_size_is_left_out) {
+    const char *model = blockout("a/sizeless.gltf", "0,1", CRATE ",{" LENS "}", NULL);
+    shell_ok("sed -i 's/[xy]mag/other_&/g' %s", model);
+    assert_false(play_imported(model, "")->cameras[0].ortho_width > 0);
+    assert_contains(import_output(), "is left out");
+    assert_contains(import_output(), "one orbit");
+}
+
 static bool is_taken_for_sky(const char *shell_node, const char *options) {
     const char *nodes = textf(GROUND "," CRATE ",%s", shell_node);
     const Scene *scene = play_imported(blockout("a/shell.gltf", "0,1,2", nodes, NULL), options);
@@ -203,6 +211,7 @@ int main(void) {
         cmocka_unit_test(a_walk_keeps_out_from_under_a_roof),
         cmocka_unit_test(a_walk_finds_the_floor_under_an_inside_out_outline),
         cmocka_unit_test(the_files_own_camera_lights_and_animation_are_used),
+        cmocka_unit_test(a_camera_without_a_size_is_left_out),
         cmocka_unit_test(a_sky_casts_no_shadow_but_a_room_does),
         cmocka_unit_test(a_sky_is_found_though_a_mountain_stands_outside_it),
         cmocka_unit_test(a_sky_that_the_camera_leaves_is_hidden),

@@ -102,8 +102,10 @@ static const GltfCamera *read_camera(Model *model, const cJSON *json) {
         double ymag = fabs(field_number(model, lens, "ymag", 0));
         camera->xmag = xmag > 0 ? xmag : ymag;
         camera->ymag = ymag > 0 ? ymag : xmag;
-        if (camera->xmag == 0)
-            model_fail(model, "its orthographic camera has neither \"xmag\" nor \"ymag\"");
+        if (camera->xmag == 0 && !model->failed) { // exporters have written these
+            warning("%s: an orthographic camera with neither \"xmag\" nor \"ymag\" is left out", model->path);
+            return NULL;
+        }
     } else {
         camera->yfov = field_number(model, lens, "yfov", 0);
         camera->aspect_ratio = fmax(field_number(model, lens, "aspectRatio", 0), 0);
