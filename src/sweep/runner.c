@@ -66,7 +66,7 @@ static bool open_replay(Attempt *attempt, const PlaybackOptions *trace, Error *e
                        .configurations = configurations,
                        .configuration_count = attempt->count,
                        .frames = frame_options(runner),
-                       .observer = {attempt, on_frame}};
+                       .observer = {attempt, on_frame, NULL}};
     attempt->replay = replay_open(&plan, error);
     free(configurations);
     return attempt->replay;
