@@ -8,8 +8,9 @@
 #define BLUE 0x3f7fff
 #define RED 0xf0402f
 
-static const uint32_t distinct[] = {0x808000, 0xf58231, 0xffe119, 0x42d4f4, 0x911eb4, 0x9a6324, 0xffffff,
-                                    0xe6194b, 0x469990, 0xdcbeff, 0x800000, 0xfabed4, 0xbfef45, 0x4363d8};
+// The common causes have Okabe and Ito's colours, which stay apart under colour blindness.
+static const uint32_t distinct[] = {0x808000, 0x9a6324, 0xcc79a7, 0xdcbeff, 0xd55e00, 0x800000, 0xf0e442,
+                                    0xffffff, 0x911eb4, 0xfabed4, 0x000075, 0x009e73, 0xe69f00, 0x56b4e9};
 _Static_assert(COUNT_OF(distinct) == COUNTER_CAUSES_RECEIVER_MASK - COUNTER_CAUSES_CACHE_OFF + 1,
                "each cause needs a colour");
 
@@ -20,7 +21,7 @@ static const Legend legends[PICTURE_MODES] = {
                       "mip 3, or level 11, 19", "mip 4, or level 12, 20", "mip 5, or level 13, 21",
                       "mip 6, or level 6, 14, 22", "mip 7, or level 7, 15"}},
     [PICTURE_CACHE] = {3, {GREEN, BLUE, RED}, {"cached", "static layer cached", "redrawn"}},
-    [PICTURE_CAUSE] = {1, {GREEN}, {"cached"}},
+    [PICTURE_CAUSE] = {1, {0x707880}, {"cached"}},
     [PICTURE_OVERDRAW] = {7,
                           {0x485060, 0x3060d0, 0x20b0b0, 0x60d040, 0xffe030, 0xff7020, 0xffffff},
                           {"not drawn in this frame", "1 triangle", "2 to 3", "4 to 7", "8 to 15", "16 to 31",
