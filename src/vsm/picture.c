@@ -10,7 +10,7 @@
 
 // The common causes have Okabe and Ito's colours, which stay apart under colour blindness.
 static const uint32_t distinct[] = {0x808000, 0x9a6324, 0xcc79a7, 0xdcbeff, 0xd55e00, 0x800000, 0xf0e442,
-                                    0xffffff, 0x911eb4, 0xfabed4, 0x000075, 0x009e73, 0xe69f00, 0x56b4e9};
+                                    0x0072b2, 0x911eb4, 0xfabed4, 0x000075, 0x009e73, 0xe69f00, 0x56b4e9};
 _Static_assert(COUNT_OF(distinct) == COUNTER_CAUSES_RECEIVER_MASK - COUNTER_CAUSES_CACHE_OFF + 1,
                "each cause needs a colour");
 

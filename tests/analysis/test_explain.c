@@ -60,13 +60,13 @@ TEST(every_invalidated_page_and_triangle_has_an_owner) {
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         double blamed = 0;
         for (uint32_t seed = 1; seed <= 3; seed++)
-            blamed += check_against_a_run(random_trace((RandomTrace){seed + 3 * i, 24, false}), options[i]);
+            blamed += check_against_a_run(random_trace(seed + 3 * i, false), options[i]);
         assert_true(blamed > 0);
     }
 }
 
 TEST(measuring_changes_no_counter_and_no_depth) {
-    ReplaySpec spec = {random_trace((RandomTrace){5, 20, false}), .options = {.hash_depth = true, .log_pages = true}};
+    ReplaySpec spec = {random_trace(5, false), .frame_limit = 20, .options = {.hash_depth = true, .log_pages = true}};
     const History *plain = replay_with(spec);
     spec.options.explain = true;
     assert_same_frames(plain, replay_with(spec));

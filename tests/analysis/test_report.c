@@ -97,6 +97,23 @@ TEST(a_long_run_keeps_its_spikes_and_zooms_to_every_frame) {
         assert_near(number_at(range, "0"), 54301, 0);
 }
 
+TEST(dragging_zooms_every_plot_and_the_pointer_reads_values) {
+    make_report(stats_file("a.jsonl", (MadeUpRun){.frames = 100, .fill = fill_varied}));
+    const cJSON *found = in_browser(
+        "const {graph, plot, series} = timelines.charts[1], box = plot.getBoundingClientRect();"
+        "const send = (type, frame) => [...plot.querySelectorAll('canvas')].at(-1).dispatchEvent(new MouseEvent(type,"
+        "    {bubbles: true, clientX: box.left + graph.toDomXCoord(frame), clientY: box.top + 50}));"
+        "const range = () => timelines.charts[0].graph.xAxisRange();"
+        "send('mousedown', 20); send('mousemove', 40); send('mouseup', 40); send('mousemove', 30.5);"
+        "const dragged = range(), value = series[0].figure.textContent; send('mousedown', 30); send('mouseup', 30); "
+        "send('dblclick', 30);"
+        "return {dragged, value, reset: range()};");
+    assert_near(number_at(found, "dragged.0"), 20, 0.5);
+    assert_near(number_at(found, "dragged.1"), 40, 0.5);
+    assert_string_equal(text_at(found, "value"), textf("%d", (int)value_of(30, COUNTER_WORK_COST)));
+    assert_near(number_at(found, "reset.1") - number_at(found, "reset.0"), 100, 0);
+}
+
 static void fill_changed(FrameStats *frame) {
     fill_varied(frame);
     frame->counters[COUNTER_WORK_COST] += frame->frame == 7 ? 500 : 0;
@@ -188,6 +205,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(plotted_values_equal_the_stats),
         cmocka_unit_test(a_long_run_keeps_its_spikes_and_zooms_to_every_frame),
+        cmocka_unit_test(dragging_zooms_every_plot_and_the_pointer_reads_values),
         cmocka_unit_test(two_runs_show_their_differences),
         cmocka_unit_test(a_trace_adds_culprits_and_pictures_under_the_runs_own_settings),
         cmocka_unit_test(a_sweep_is_ranked_plotted_and_sortable),

@@ -4,6 +4,7 @@
 #include "common/pages.h"
 
 #define BIT(reason) (1u << (reason))
+#define LEAST_TO_MERGE 32
 
 void culprits_follow_scene(Culprits *culprits, const Scene *scene, Ledger *instances, Ledger *groups) {
     while (arrlenu(culprits->slots) < arrlenu(scene->instances))
@@ -58,7 +59,8 @@ static Culprit culprit_of(const Culprits *culprits, const Scene *scene, Note not
 }
 
 // Later entries are from later frames, or from the same one and then agree, so the order of notes does not show.
-static void merge_repeats(Culprits *culprits, Culprit *list) {
+static void merge_repeats(Culprits *culprits, Pending *pending) {
+    Culprit *list = pending->list;
     uint32_t kept = 0;
     for (size_t i = 0; i < arrlenu(list); i++) {
         Culprit next = list[i];
@@ -75,14 +77,13 @@ static void merge_repeats(Culprits *culprits, Culprit *list) {
         if (next.reasons & BIT(REASON_WIND))
             first->band = next.band;
     }
-    arrsetlen(list, kept);
+    arrsetlen(pending->list, kept);
+    pending->merged = kept;
 }
 
-static Culprit **pending_of(Culprits *culprits, uint32_t slot) {
-    while (arrlenu(culprits->pending) <= slot) {
-        arrput(culprits->pending, NULL);
-        arrput(culprits->is_touched, false);
-    }
+static Pending *pending_of(Culprits *culprits, uint32_t slot) {
+    while (arrlenu(culprits->pending) <= slot)
+        arrput(culprits->pending, (Pending){0});
     return &culprits->pending[slot];
 }
 
@@ -91,23 +92,16 @@ static void append_notes(Culprits *culprits, const Scene *scene, const Note *not
     for (size_t i = 0; i < count; i++) {
         if ((notes[i].instance & NOTE_BEFORE) != before)
             continue;
-        uint32_t slot = notes[i].page >> NOTE_SLOT_SHIFT;
-        Culprit **list = pending_of(culprits, slot);
-        arrput(*list, culprit_of(culprits, scene, notes[i]));
-        if (!culprits->is_touched[slot])
-            arrput(culprits->touched, slot);
-        culprits->is_touched[slot] = true;
+        Pending *pending = pending_of(culprits, notes[i].page >> NOTE_SLOT_SHIFT);
+        arrput(pending->list, culprit_of(culprits, scene, notes[i]));
+        if (arrlenu(pending->list) > 2 * pending->merged + LEAST_TO_MERGE)
+            merge_repeats(culprits, pending);
     }
 }
 
 void culprits_add_notes(Culprits *culprits, const Scene *scene, const Note *notes, size_t count) {
     append_notes(culprits, scene, notes, count, NOTE_BEFORE);
     append_notes(culprits, scene, notes, count, 0);
-    for (size_t i = 0; i < arrlenu(culprits->touched); i++) {
-        merge_repeats(culprits, culprits->pending[culprits->touched[i]]);
-        culprits->is_touched[culprits->touched[i]] = false;
-    }
-    arrclear(culprits->touched);
 }
 
 static bool is_caused_by_instances(CounterId cause) {
@@ -126,7 +120,11 @@ const Culprit *culprits_settle(Culprits *culprits, const PageRecord *page) {
     arrclear(culprits->settled);
     if (page->state == PAGE_STATE_OVERFLOW || page->flags & REQUEST_POSTPONED)
         return culprits->settled;
-    Culprit *list = *pending_of(culprits, page->slot);
+    Pending *pending = pending_of(culprits, page->slot);
+    if (!pending->list)
+        return culprits->settled;
+    merge_repeats(culprits, pending);
+    Culprit *list = pending->list;
     size_t kept = 0;
     for (size_t i = 0; i < arrlenu(list); i++) {
         Culprit culprit = list[i];
@@ -136,18 +134,16 @@ const Culprit *culprits_settle(Culprits *culprits, const PageRecord *page) {
         if (culprit.reasons && is_caused_by_instances(page->cause))
             arrput(culprits->settled, culprit);
     }
-    if (list)
-        arrsetlen(list, kept);
+    arrsetlen(pending->list, kept);
+    pending->merged = kept;
     return culprits->settled;
 }
 
 void culprits_free(Culprits *culprits) {
     for (size_t i = 0; i < arrlenu(culprits->pending); i++)
-        arrfree(culprits->pending[i]);
+        arrfree(culprits->pending[i].list);
     arrfree(culprits->pending);
     arrfree(culprits->slots);
     arrfree(culprits->places);
-    arrfree(culprits->touched);
-    arrfree(culprits->is_touched);
     arrfree(culprits->settled);
 }

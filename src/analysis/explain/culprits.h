@@ -22,13 +22,17 @@ typedef struct {
     Names now, before;
 } SlotNames;
 
+// Repeats are merged when the list has doubled, so a page that nobody requests costs only its new notes.
+typedef struct {
+    Culprit *list; // stb_ds
+    size_t merged; // how many at its start are distinct
+} Pending;
+
 // Zeroed, it is empty. The arrays are stb_ds's.
 typedef struct {
-    SlotNames *slots;  // by instance slot
-    Culprit **pending; // by physical page
-    uint32_t *places;  // by instance name; scratch
-    uint32_t *touched; // physical pages; scratch
-    bool *is_touched;
+    SlotNames *slots; // by instance slot
+    Pending *pending; // by physical page
+    uint32_t *places; // by instance name; scratch
     Culprit *settled;
 } Culprits;
 

@@ -28,7 +28,8 @@ function chooser(label, options, onChoice) {
 }
 
 // Findings quote ids in backticks.
-const prose = (text) => text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? html("code", {}, part) : part));
+const prose = (text) => text.split(/`([^`]+)`/)
+    .map((part, i) => (i % 2 ? html("code", {}, part) : part.replace(/(\d) (m|MiB)\b/g, "$1\u00a0$2")));
 
 const numberFormat = (options) => new Intl.NumberFormat("en-US", options).format;
 const whole = numberFormat({ maximumFractionDigits: 0 });

@@ -1,5 +1,8 @@
 // One run: its totals, timelines, worst frames and marks.
 const CAUSES = Object.keys(report.counters).filter((name) => name.startsWith("causes."));
+// As in pictures. The other causes borrow the colours that a run leaves unused.
+const CAUSE_COLOURS = { light_moved: "pink", evicted: "red", first_use: "yellow", scene_update: "blue",
+                        deformation: "green", wpo: "orange", receiver_mask: "sky" };
 const MEBIBYTES_PER_PAGE = 0.125;
 
 // From an object shaped like a frame's counters.
@@ -38,9 +41,12 @@ function useFrames(runs) {
 function causeSeries(run) {
     const present = CAUSES.filter((name) => run.columns[name] !== 0 && name in run.columns)
         .sort((a, b) => statistic(run, "total", b) - statistic(run, "total", a));
-    const series = (present.length ? present : ["causes.first_use"]).map((name, i) => counterSeries(run, name, PALETTE[i]));
-    if (series.length <= PALETTE.length) return series;
-    const rest = series.splice(PALETTE.length - 1);
+    const series = (present.length ? present : ["causes.first_use"])
+        .map((name) => counterSeries(run, name, CAUSE_COLOURS[afterDot(name)]));
+    const rest = series.length > PALETTE.length ? series.splice(PALETTE.length - 1) : [];
+    const unused = PALETTE.filter((colour) => series.every((s) => s.colour !== colour) && !(rest.length && colour === "grey"));
+    for (const s of series) s.colour ??= unused.pop();
+    if (!rest.length) return series;
     return [...series, { name: "other", colour: "grey", values: addColumns(rest.map((s) => s.values)),
                          mean: sum(rest.map((s) => s.mean)), help: rest.map((s) => s.name).join(", ") }];
 }
@@ -89,11 +95,11 @@ function runTiles(run) {
     const [overflowing, blurred] = [framesWith(run, "pages.overflow"), framesWith(run, "resolution.global_bias")];
     return html("div", { class: "tiles" },
         tile("Cost per frame", number(of("mean", "work.cost")), `worst ${number(of("max", "work.cost"))}`),
-        tile("Redrawn per frame", number(redrawn), `${percent(redrawn / (of("mean", "pages.mapped") || 1))} of mapped pages`),
-        tile("Peak demand", number(of("max", "pages.requested")), `of ${plural(pool, "page")}, ${number(pool * MEBIBYTES_PER_PAGE)} MiB`),
+        tile("Redrawn per frame", number(redrawn), `${percent(redrawn / (of("mean", "pages.mapped") || 1))} of mapped`),
+        tile("Peak demand", number(of("max", "pages.requested")), `of ${whole(pool)} (${number(pool * MEBIBYTES_PER_PAGE)} MiB)`),
         tile("Overflow", overflowing ? plural(overflowing, "frame") : "None", `${plural(of("total", "pages.overflow"), "request")} unserved`, overflowing),
         tile("Lowered resolution", blurred ? plural(blurred, "frame") : "Never", `bias up to ${number(of("max", "resolution.global_bias"))}`, blurred),
-        tile("Churn", number(of("total", "lru.churn")), "pages evicted too soon"));
+        tile("Churn", number(of("total", "lru.churn")), "evicted too soon"));
 }
 
 const frameLink = (frame) => button("plain link", () => showFrame(frame), String(frame));

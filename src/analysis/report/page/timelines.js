@@ -81,6 +81,9 @@ function wholeTicks(...parameters) {
     return Dygraph.numericLinearTicks(...parameters).filter((tick) => Number.isInteger(tick.v));
 }
 
+// No grid line runs through the marks' labels.
+const belowLabels = (ticker) => (low, high, ...rest) => ticker(low, high, ...rest).filter((tick) => tick.v < high - 0.1 * (high - low));
+
 function drawChart(chart) {
     const order = drawingOrder(chart);
     const { frames, range } = timelines;
@@ -96,7 +99,7 @@ function drawChart(chart) {
         stackedGraph: Boolean(chart.stacked),
         fillGraph: Boolean(chart.stacked || chart.filled),
         fillAlpha: chart.stacked ? 0.9 : 0.2,
-        strokeWidth: chart.stacked ? 0 : 1.5,
+        strokeWidth: chart.stacked ? 1 : 1.5, // a spike narrower than a pixel shows only by its outline
         stepPlot: true,
         includeZero: true,
         legend: "never",
@@ -106,8 +109,9 @@ function drawChart(chart) {
         axisLineColor: themed("dim"),
         axes: {
             x: { drawGrid: false, ticker: wholeTicks, axisLabelFormatter: String, pixelsPerLabel: 70 },
-            y: { ticker: fractional ? Dygraph.numericLinearTicks : wholeTicks, axisLabelFormatter: (value) => compact(value),
-                 axisLabelWidth: 44, pixelsPerLabel: 32, valueRange: chartRange(chart, file) },
+            y: { ticker: belowLabels(fractional ? Dygraph.numericLinearTicks : wholeTicks),
+                 axisLabelFormatter: (value) => compact(value),
+                 axisLabelWidth: 44, pixelsPerLabel: 26, valueRange: chartRange(chart, file) },
         },
         underlayCallback: drawMarks,
         zoomCallback: (low, high) => zoomTo(high - low >= frames.at(-1) - frames[0] ? null : [low, high]),
