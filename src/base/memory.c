@@ -1,16 +1,4 @@
-#include <stddef.h>
-
-// stb_ds shifts a key's bytes into an int's sign bit, which GCC and Clang define but their sanitizer reports.
-__attribute__((no_sanitize("shift"))) size_t stbds_hash_bytes(void *p, size_t len, size_t seed);
-__attribute__((no_sanitize("shift"))) static size_t stbds_siphash_bytes(void *p, size_t len, size_t seed);
-
-// These two are wrapped below.
-#define stbds_hmput_key unguarded_hmput_key
-#define stbds_shmode_func unguarded_shmode_func
-#define STB_DS_IMPLEMENTATION
 #include "base/memory.h"
-#undef stbds_hmput_key
-#undef stbds_shmode_func
 
 #include <pthread.h>
 #include <stdarg.h>
@@ -18,26 +6,38 @@ __attribute__((no_sanitize("shift"))) static size_t stbds_siphash_bytes(void *p,
 #include <string.h>
 #include <unistd.h>
 
-void *stbds_hmput_key(void *map, size_t entry_size, void *key, size_t key_size, int mode);
-void *stbds_shmode_func(size_t entry_size, int mode);
+// stb_ds shifts a key's bytes into an int's sign bit, which GCC and Clang define but their sanitizer reports.
+// NOLINTNEXTLINE(readability-redundant-declaration): it adds the attribute.
+__attribute__((no_sanitize("shift"))) size_t stbds_hash_bytes(void *p, size_t len, size_t seed);
+__attribute__((no_sanitize("shift"))) static size_t stbds_siphash_bytes(void *p, size_t len, size_t seed);
+
+// These two are wrapped below.
+static void *unguarded_hmput_key(void *a, size_t elemsize, void *key, size_t keysize, int mode);
+static void *unguarded_shmode_func(size_t elemsize, int mode);
+#define stbds_hmput_key unguarded_hmput_key
+#define stbds_shmode_func unguarded_shmode_func
+#define STB_DS_IMPLEMENTATION
+#include <stb/stb_ds.h>
+#undef stbds_hmput_key
+#undef stbds_shmode_func
 
 // Making a map's table advances stb_ds's one global seed, so threads would race even with maps of their own.
 static pthread_mutex_t seed_lock = PTHREAD_MUTEX_INITIALIZER;
 
-void *stbds_hmput_key(void *map, size_t entry_size, void *key, size_t key_size, int mode) {
-    if (map && stbds_hash_table(STBDS_HASH_TO_ARR(map, entry_size)))
-        return unguarded_hmput_key(map, entry_size, key, key_size, mode);
+void *stbds_hmput_key(void *a, size_t elemsize, void *key, size_t keysize, int mode) {
+    if (a && stbds_hash_table(STBDS_HASH_TO_ARR(a, elemsize)))
+        return unguarded_hmput_key(a, elemsize, key, keysize, mode);
     pthread_mutex_lock(&seed_lock);
-    map = unguarded_hmput_key(map, entry_size, key, key_size, mode);
+    a = unguarded_hmput_key(a, elemsize, key, keysize, mode);
     pthread_mutex_unlock(&seed_lock);
-    return map;
+    return a;
 }
 
-void *stbds_shmode_func(size_t entry_size, int mode) {
+void *stbds_shmode_func(size_t elemsize, int mode) {
     pthread_mutex_lock(&seed_lock);
-    void *map = unguarded_shmode_func(entry_size, mode);
+    void *a = unguarded_shmode_func(elemsize, mode);
     pthread_mutex_unlock(&seed_lock);
-    return map;
+    return a;
 }
 
 static void *require(void *block) {
