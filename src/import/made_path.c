@@ -38,7 +38,7 @@ static void make_orbit(CameraPath *path, Box focus, double seconds, double half_
 }
 
 static void make_flyover(CameraPath *path, Box focus, double seconds) {
-    double clearance = MAX(box_width(focus) / 10, box_extent(focus).y);
+    double clearance = box_width(focus) / 10;
     Vec3 from = {focus.min.x, focus.max.y + clearance, focus.max.z};
     Vec3 travel = {focus.max.x - focus.min.x, 0, focus.min.z - focus.max.z};
     // Looking down at 45 degrees, the view runs from one corner to the other.
