@@ -191,9 +191,10 @@ static void write_record_schema(JsonWriter *json, const char *type, const char *
 #define COUNT "{\"type\": \"integer\", \"minimum\": 0}"
 #define REFERENCE(name) "{\"$ref\": \"#/$defs/" name "\"}"
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma)
 // clang-format off
 static const char *const header_members[] = {
-    "format", ("{\"const\": \"" STATS_FORMAT "\"}"),
+    "format", "{\"const\": \"" STATS_FORMAT "\"}",
     "version", "{\"const\": 1}",
     "tool_version", TEXT,
     "device", TEXT,
@@ -224,6 +225,7 @@ static const char *const summary_members[] = {
     NULL,
 };
 // clang-format on
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 static void print_schema(void) {
     JsonWriter json = {.stream = stdout, .indented = true};
