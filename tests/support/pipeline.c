@@ -105,7 +105,7 @@ const History *replay_start(ReplaySpec spec) {
     SettingLayers layers = layers_from(spec.settings);
     History *history = NEW(History);
     arrput(histories, history);
-    current = replay_open(&(ReplayPlan){.playback = {spec.path, {spec.resolution[0], spec.resolution[1]}},
+    current = replay_open(&(ReplayPlan){.playback = {spec.path, .resolution = {spec.resolution[0], spec.resolution[1]}},
                                         .gpu = test_gpu(),
                                         .frame_limit = spec.frame_limit ? spec.frame_limit : UINT64_MAX,
                                         .configurations = &layers,

@@ -71,26 +71,40 @@ static const uint32_t growing_queues[] = {
     QUEUE_LARGE + QUEUES_PER_PASS,
 };
 
+// A capacity is a whole number of its consumer's groups. Wide visits are few, and take a group each.
+static uint32_t small_capacity(uint32_t queue) {
+    return queue == QUEUE_WIDE_VISITS ? 1 : ITEM_THREADS;
+}
+
 static void shrink_queues(Canvas *canvas) {
     for (size_t i = 0; i < COUNT_OF(growing_queues); i++)
-        canvas->capacities[growing_queues[i]] = MIN(canvas->capacities[growing_queues[i]], ITEM_THREADS);
+        canvas->capacities[growing_queues[i]] =
+            MIN(canvas->capacities[growing_queues[i]], small_capacity(growing_queues[i]));
+}
+
+// A bit for each.
+static uint32_t grown_queues(const Canvas *canvas) {
+    uint32_t grown = 0;
+    for (size_t i = 0; i < COUNT_OF(growing_queues); i++)
+        grown |= (uint32_t)(canvas->capacities[growing_queues[i]] > small_capacity(growing_queues[i])) << i;
+    return grown;
 }
 
 TEST(queues_that_fill_with_frames_in_flight_lose_nothing) {
     const History *history = replay_start((ReplaySpec){trace, BUSY, .options.hash_depth = true});
     Pipeline *pipeline = replaying()->pipeline;
     Canvas *pool = &pipeline->caches[0]->canvas;
+    uint32_t grown = 0;
     do {
         if (pipeline->submitted == 0 || pipeline->submitted == 4) {
             assert_true(pipeline_drain(pipeline, &(Error){0}));
+            grown = pipeline->submitted ? grown_queues(pool) : 0;
             shrink_queues(pool);
             shrink_queues(&pipeline->cameras.canvas);
         }
     } while (replay_submit());
     assert_same_frames(plain, history);
-    for (size_t i = 0; i < COUNT_OF(growing_queues); i++)
-        if (pool->capacities[growing_queues[i]] == ITEM_THREADS)
-            fail_msg("queue %u never filled", growing_queues[i]);
+    assert_int_equal(grown | grown_queues(pool), (1U << COUNT_OF(growing_queues)) - 1);
 }
 
 // A GPU takes other routes than a software driver.
