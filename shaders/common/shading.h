@@ -111,6 +111,7 @@ SHARED_STRUCT(PageNotes) {
     Excuse excuses[EXCUSE_PLANES * EXCUSE_CELLS];
     uint differs; // from the fresh page, in this frame
     uint listings;
+    uint was_lazy; // in coarse-page mode 2, since its dynamic layer was drawn
 };
 
 // The invariants that the device checks.
@@ -119,9 +120,6 @@ SHARED_STRUCT(PageNotes) {
 #define BROKEN_PYRAMIDS 2u
 #define BROKEN_REQUESTS 3u
 #define BROKEN_KINDS 4u
-
-// Instances that one thread tests against a page.
-#define SUSPECTS_PER_THREAD 16u
 
 SHARED_ARRAY(ChangeArray, Change, 16);
 SHARED_ARRAY(PageNotesArray, PageNotes, 4);

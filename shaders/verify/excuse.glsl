@@ -15,13 +15,13 @@ uint skipped_for(Standing standing, Caster caster) {
     return standing.skips == STALE_COARSE_PAGE && !caster.dynamic ? STALE_NONE : standing.skips;
 }
 
-// The first of this thread's suspects; the next is LANES further on.
+// The first of this thread's `arguments.index` suspects; the next is LANES further on.
 uint first_suspect() {
-    return (arguments.first + gl_WorkGroupID.x) * LANES * SUSPECTS_PER_THREAD + LANE;
+    return (arguments.first + gl_WorkGroupID.x) * LANES * arguments.index + LANE;
 }
 
 uint suspects_end(uint count) {
-    return min(first_suspect() + LANES * SUSPECTS_PER_THREAD, unless_halted(count));
+    return min(first_suspect() + LANES * arguments.index, unless_halted(count));
 }
 
 void excuse(uint slot, PhysicalPage page, uint plane, Map map, Caster caster, uint blame) {

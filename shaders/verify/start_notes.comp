@@ -9,10 +9,13 @@ void main() {
     uint slot = group_index();
     if (halted())
         return;
-    uint planes = standing_of(slot).redrawn | 1u << PLANE_NOW;
+    Standing standing = standing_of(slot);
+    uint planes = standing.redrawn | 1u << PLANE_NOW;
     for (uint i = LANE; i < (has(PAGES[slot].flags, PAGE_MAPPED) ? EXCUSE_PLANES * EXCUSE_CELLS : 0u); i += LANES)
         if (has(planes, 1u << (i / EXCUSE_CELLS)))
             u.audit.notes.at[slot].excuses[i] = Excuse(0u, 0u, 0u);
     if (LANE == 0u)
         u.audit.notes.at[slot].differs = u.audit.notes.at[slot].listings = 0u;
+    if (LANE == 0u && has(PAGES[slot].flags, PAGE_MAPPED) && standing.skips != STALE_DEFERRED)
+        u.audit.notes.at[slot].was_lazy = uint(standing.skips == STALE_COARSE_PAGE && standing.redrawn == 0u);
 }

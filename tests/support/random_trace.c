@@ -111,8 +111,8 @@ static void put_setting(Writer *writer, size_t index) {
 
 static void put_field(Writer *writer, uint32_t instance, uint32_t field, bool adding) {
     const char *fields[] = {
-        ",'position':[" PLACE "]",
-        ",'rotation':[" TURN "]",
+        (",'position':[" PLACE "]"),
+        (",'rotation':[" TURN "]"),
         ",'scale':[<1|1|1|-1|4|0.05>,(0.2 3),(0.2 3)]",
         ",'nanite':<true|false>",
         ",'cast_shadow':<true|true|false>",

@@ -127,6 +127,12 @@ TEST(a_removed_instance_is_named_after_its_slot_is_reused) {
     check_clean(findings_at(trace, textf("%s1", settings), 5, NO_FAULT));
 }
 
+TEST(wind_stays_frozen_in_a_coarse_page_after_mode_2_ends) {
+    const char *trace = yard(SUN CRATE(",'wpo':{'amplitude':1,'frequency':3}"), SET("MarkCoarsePagesDirectional", "1"));
+    const char *settings = UNMASKED "MarkPixelPages=0 CoarsePagePixelThresholdDynamicNanite=0";
+    check_blame(findings_at(trace, settings, 6, NO_FAULT), "coarse_page", "crate");
+}
+
 TEST(a_distant_light_is_stale_until_its_turn) {
     const char *trace =
         yard(LIGHT("lamp", "spot", "'position':[0,7,-4],'direction':[0,-1,0.5],'range':20") CRATE(""), SHOVE);
@@ -183,6 +189,7 @@ int main(void) {
         cmocka_unit_test(corrupt_lists_tables_pyramids_and_requests_are_violations),
         cmocka_unit_test(a_static_instance_that_moves_is_stale_until_its_pages_are_redrawn),
         cmocka_unit_test(a_removed_instance_is_named_after_its_slot_is_reused),
+        cmocka_unit_test(wind_stays_frozen_in_a_coarse_page_after_mode_2_ends),
         cmocka_unit_test(a_distant_light_is_stale_until_its_turn),
         cmocka_unit_test(wind_that_starts_is_one_frame_late),
         cmocka_unit_test(detail_that_streams_in_is_stale_unless_it_invalidates),
