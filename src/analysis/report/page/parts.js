@@ -24,12 +24,18 @@ const themed = (name) => getComputedStyle(document.documentElement).getPropertyV
 
 function chooser(label, options, onChoice) {
     const change = (event) => onChoice(event.target.selectedIndex);
-    return html("select", { "aria-label": label, change }, options.map((text) => html("option", {}, text)));
+    return html(
+        "select",
+        { "aria-label": label, change },
+        options.map((text) => html("option", {}, text)),
+    );
 }
 
 // Findings quote ids in backticks.
-const prose = (text) => text.split(/`([^`]+)`/)
-    .map((part, i) => (i % 2 ? html("code", {}, part) : part.replace(/(\d) (m|MiB)\b/g, "$1\u00a0$2")));
+const prose = (text) =>
+    text
+        .split(/`([^`]+)`/)
+        .map((part, i) => (i % 2 ? html("code", {}, part) : part.replace(/(\d) (m|MiB)\b/g, "$1\u00a0$2")));
 
 const numberFormat = (options) => new Intl.NumberFormat("en-US", options).format;
 const whole = numberFormat({ maximumFractionDigits: 0 });
@@ -56,20 +62,42 @@ function cell(column, row, most) {
 function table(columns, rows) {
     const body = html("tbody", {});
     const most = columns.map((column) => column.bar && largest(rows.map(column.value)));
-    const lines = rows.map((row) => ({ row, node: html("tr", {}, columns.map((c, i) => cell(c, row, most[i]))) }));
+    const lines = rows.map((row) => ({
+        row,
+        node: html(
+            "tr",
+            {},
+            columns.map((c, i) => cell(c, row, most[i])),
+        ),
+    }));
     const headings = columns.map((column, i) =>
-        html("th", { class: column.text && "text", title: column.help }, button("plain", () => sort(i), column.name)));
+        html(
+            "th",
+            { class: column.text && "text", title: column.help },
+            button("plain", () => sort(i), column.name),
+        ),
+    );
     function sort(index) {
         const { value, text } = columns[index];
         const was = headings[index].getAttribute("aria-sort");
         const sign = (was ? was === "descending" : text) ? 1 : -1;
-        const order = (a, b) => (typeof a === "number" && typeof b === "number" ? (a > b) - (a < b)
-            : String(a ?? "").localeCompare(b ?? "", "en", { numeric: true }));
+        const order = (a, b) =>
+            typeof a === "number" && typeof b === "number"
+                ? (a > b) - (a < b)
+                : String(a ?? "").localeCompare(b ?? "", "en", { numeric: true });
         headings.forEach((heading) => heading.removeAttribute("aria-sort"));
         headings[index].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-        fill(body, {}, lines.sort((a, b) => sign * order(value(a.row), value(b.row))).map((line) => line.node));
+        fill(
+            body,
+            {},
+            lines.sort((a, b) => sign * order(value(a.row), value(b.row))).map((line) => line.node),
+        );
     }
-    fill(body, {}, lines.map((line) => line.node));
+    fill(
+        body,
+        {},
+        lines.map((line) => line.node),
+    );
     return html("div", { class: "scroll" }, html("table", {}, html("thead", {}, html("tr", {}, headings)), body));
 }
 

@@ -1,8 +1,15 @@
 // One run: its totals, timelines, worst frames and marks.
 const CAUSES = Object.keys(report.counters).filter((name) => name.startsWith("causes."));
 // As in pictures. The other causes borrow the colours that a run leaves unused.
-const CAUSE_COLOURS = { light_moved: "pink", evicted: "red", first_use: "yellow", scene_update: "blue",
-                        deformation: "green", wpo: "orange", receiver_mask: "sky" };
+const CAUSE_COLOURS = {
+    light_moved: "pink",
+    evicted: "red",
+    first_use: "yellow",
+    scene_update: "blue",
+    deformation: "green",
+    wpo: "orange",
+    receiver_mask: "sky",
+};
 const MEBIBYTES_PER_PAGE = 0.125;
 
 // From an object shaped like a frame's counters.
@@ -26,53 +33,109 @@ function valuesOf(run, name) {
 }
 
 function counterSeries(run, counter, colour, more) {
-    return { name: afterDot(counter), counter, colour, values: valuesOf(run, counter),
-             mean: statistic(run, "mean", counter) ?? NaN, help: report.counters[counter].meaning, ...more };
+    return {
+        name: afterDot(counter),
+        counter,
+        colour,
+        values: valuesOf(run, counter),
+        mean: statistic(run, "mean", counter) ?? NaN,
+        help: report.counters[counter].meaning,
+        ...more,
+    };
 }
 
 function useFrames(runs) {
     const [{ frames, stretches, summary }] = runs;
-    timelines.frames = runs.length === 1 ? frames : [...new Set(runs.flatMap((run) => run.frames))].sort((a, b) => a - b);
+    timelines.frames =
+        runs.length === 1 ? frames : [...new Set(runs.flatMap((run) => run.frames))].sort((a, b) => a - b);
     timelines.stretches = stretches;
     timelines.warmupEnd = summary.warmup ? frames[summary.warmup] : null;
 }
 
 // There are more causes than colours that can be told apart, so the rarest share one.
 function causeSeries(run) {
-    const present = CAUSES.filter((name) => run.columns[name] !== 0 && name in run.columns)
-        .sort((a, b) => statistic(run, "total", b) - statistic(run, "total", a));
-    const series = (present.length ? present : ["causes.first_use"])
-        .map((name) => counterSeries(run, name, CAUSE_COLOURS[afterDot(name)]));
+    const present = CAUSES.filter((name) => run.columns[name] !== 0 && name in run.columns).sort(
+        (a, b) => statistic(run, "total", b) - statistic(run, "total", a),
+    );
+    const series = (present.length ? present : ["causes.first_use"]).map((name) =>
+        counterSeries(run, name, CAUSE_COLOURS[afterDot(name)]),
+    );
     const rest = series.length > PALETTE.length ? series.splice(PALETTE.length - 1) : [];
-    const unused = PALETTE.filter((colour) => series.every((s) => s.colour !== colour) && !(rest.length && colour === "grey"));
+    const unused = PALETTE.filter(
+        (colour) => series.every((s) => s.colour !== colour) && !(rest.length && colour === "grey"),
+    );
     for (const s of series) s.colour ??= unused.pop();
     if (!rest.length) return series;
-    return [...series, { name: "other", colour: "grey", values: addColumns(rest.map((s) => s.values)),
-                         mean: sum(rest.map((s) => s.mean)), help: rest.map((s) => s.name).join(", ") }];
+    return [
+        ...series,
+        {
+            name: "other",
+            colour: "grey",
+            values: addColumns(rest.map((s) => s.values)),
+            mean: sum(rest.map((s) => s.mean)),
+            help: rest.map((s) => s.name).join(", "),
+        },
+    ];
 }
 
 function runTimelines(run) {
     // A pool that is mostly empty would flatten everything else.
-    const roomy = 3 * (statistic(run, "max", "pages.requested") + statistic(run, "max", "lru.retained")) < statistic(run, "max", "pages.pool");
+    const roomy =
+        3 * (statistic(run, "max", "pages.requested") + statistic(run, "max", "lru.retained")) <
+        statistic(run, "max", "pages.pool");
     const styles = { "pages.pool": { dashed: true, hidden: roomy }, "lru.free": { hidden: roomy } };
-    const lines = (colours) => Object.entries(colours).filter(([name]) => name in run.columns)
-        .map(([name, colour]) => counterSeries(run, name, colour, styles[name]));
+    const lines = (colours) =>
+        Object.entries(colours)
+            .filter(([name]) => name in run.columns)
+            .map(([name, colour]) => counterSeries(run, name, colour, styles[name]));
     const optional = (title, colours) => lines(colours).length > 0 && timeline(title, lines(colours));
     return timelineSection([
         timeline("Redrawn pages by cause", causeSeries(run), { stacked: true }),
         timeline("Work (cost)", lines({ "work.cost": "blue" }), { filled: true }),
-        timeline("Pool use (pages)", lines({ "pages.mapped": "blue", "lru.retained": "sky", "lru.free": "line" }), { stacked: true }),
-        timeline("Demand and overflow (pages)", lines({ "pages.requested": "blue", "pages.pool": "grey", "pages.overflow": "red" })),
-        timeline("Cached, invalidated and merged pages", lines({
-            "pages.static_cached": "blue", "pages.dynamic_cached": "sky", "pages.static_invalidated": "red",
-            "pages.dynamic_invalidated": "orange", "pages.new": "green", "pages.merged": "pink" })),
-        timeline("Churn (pages)", lines({ "lru.churn": "red", "lru.evicted": "orange", "lru.expired": "pink",
-                                          "lru.dropped": "green", "lru.revived": "blue" })),
+        timeline("Pool use (pages)", lines({ "pages.mapped": "blue", "lru.retained": "sky", "lru.free": "line" }), {
+            stacked: true,
+        }),
+        timeline(
+            "Demand and overflow (pages)",
+            lines({ "pages.requested": "blue", "pages.pool": "grey", "pages.overflow": "red" }),
+        ),
+        timeline(
+            "Cached, invalidated and merged pages",
+            lines({
+                "pages.static_cached": "blue",
+                "pages.dynamic_cached": "sky",
+                "pages.static_invalidated": "red",
+                "pages.dynamic_invalidated": "orange",
+                "pages.new": "green",
+                "pages.merged": "pink",
+            }),
+        ),
+        timeline(
+            "Churn (pages)",
+            lines({
+                "lru.churn": "red",
+                "lru.evicted": "orange",
+                "lru.expired": "pink",
+                "lru.dropped": "green",
+                "lru.revived": "blue",
+            }),
+        ),
         timeline("Dynamic resolution bias (levels)", lines({ "resolution.global_bias": "red" }), { filled: true }),
-        timeline("Triangles", lines({ "work.static_triangles": "blue", "work.dynamic_triangles": "orange" }), { stacked: true }),
-        optional("Shading (pixel-light pairs)", { "shading.coarser": "orange", "shading.missing": "red", "shading.over_light_limit": "blue" }),
+        timeline("Triangles", lines({ "work.static_triangles": "blue", "work.dynamic_triangles": "orange" }), {
+            stacked: true,
+        }),
+        optional("Shading (pixel-light pairs)", {
+            "shading.coarser": "orange",
+            "shading.missing": "red",
+            "shading.over_light_limit": "blue",
+        }),
         optional("Stale pixels", { "stale.pixels": "orange", "stale.unexplained_pixels": "red" }),
-        pickedTimeline("Any counter", countersFrom([run], "work.texels"), (name) => [counterSeries(run, name, "green")], { filled: true }),
+        pickedTimeline(
+            "Any counter",
+            countersFrom([run], "work.texels"),
+            (name) => [counterSeries(run, name, "green")],
+            { filled: true },
+        ),
     ]);
 }
 
@@ -93,80 +156,174 @@ function runTiles(run) {
     const redrawn = of("mean", "pages.new") + of("mean", "pages.dynamic_invalidated");
     const pool = of("max", "pages.pool");
     const [overflowing, blurred] = [framesWith(run, "pages.overflow"), framesWith(run, "resolution.global_bias")];
-    return html("div", { class: "tiles" },
+    return html(
+        "div",
+        { class: "tiles" },
         tile("Cost per frame", number(of("mean", "work.cost")), `worst ${number(of("max", "work.cost"))}`),
         tile("Redrawn per frame", number(redrawn), `${percent(redrawn / (of("mean", "pages.mapped") || 1))} of mapped`),
-        tile("Peak demand", number(of("max", "pages.requested")), `of ${whole(pool)} (${number(pool * MEBIBYTES_PER_PAGE)} MiB)`),
-        tile("Overflow", overflowing ? plural(overflowing, "frame") : "None", `${plural(of("total", "pages.overflow"), "request")} unserved`, overflowing),
-        tile("Lowered resolution", blurred ? plural(blurred, "frame") : "Never", `bias up to ${number(of("max", "resolution.global_bias"))}`, blurred),
-        tile("Churn", number(of("total", "lru.churn")), "evicted too soon"));
+        tile(
+            "Peak demand",
+            number(of("max", "pages.requested")),
+            `of ${whole(pool)} (${number(pool * MEBIBYTES_PER_PAGE)} MiB)`,
+        ),
+        tile(
+            "Overflow",
+            overflowing ? plural(overflowing, "frame") : "None",
+            `${plural(of("total", "pages.overflow"), "request")} unserved`,
+            overflowing,
+        ),
+        tile(
+            "Lowered resolution",
+            blurred ? plural(blurred, "frame") : "Never",
+            `bias up to ${number(of("max", "resolution.global_bias"))}`,
+            blurred,
+        ),
+        tile("Churn", number(of("total", "lru.churn")), "evicted too soon"),
+    );
 }
 
 const frameLink = (frame) => button("plain link", () => showFrame(frame), String(frame));
-const mainCause = (pagesOf) => CAUSES.filter(pagesOf).sort((a, b) => pagesOf(b) - pagesOf(a)).map(afterDot)[0];
+const mainCause = (pagesOf) =>
+    CAUSES.filter(pagesOf)
+        .sort((a, b) => pagesOf(b) - pagesOf(a))
+        .map(afterDot)[0];
 
 function worstFrames(run) {
     const rows = run.worst_frames.map((frame) => lowerBound(run.frames, frame));
-    const total = (name, ...counters) => ({ name, value: (row) => sum(counters.map((counter) => valueAt(run, counter, row))) });
+    const total = (name, ...counters) => ({
+        name,
+        value: (row) => sum(counters.map((counter) => valueAt(run, counter, row))),
+    });
     const markOf = (row) => run.stretches.findLast((stretch) => stretch.first_frame <= run.frames[row])?.mark;
-    return card("", table([
-        { name: "Frame", text: true, value: (row) => run.frames[row], show: frameLink },
-        rows.some(markOf) && { name: "Mark", text: true, value: markOf },
-        { ...total("Cost", "work.cost"), bar: true },
-        total("Requested", "pages.requested"),
-        total("Redrawn", "pages.new", "pages.dynamic_invalidated"),
-        total("Overflow", "pages.overflow"),
-        total("Triangles", "work.static_triangles", "work.dynamic_triangles"),
-        { name: "Main cause", text: true, value: (row) => mainCause((name) => valueAt(run, name, row)) },
-    ].filter(Boolean), rows));
+    return card(
+        "",
+        table(
+            [
+                { name: "Frame", text: true, value: (row) => run.frames[row], show: frameLink },
+                rows.some(markOf) && { name: "Mark", text: true, value: markOf },
+                { ...total("Cost", "work.cost"), bar: true },
+                total("Requested", "pages.requested"),
+                total("Redrawn", "pages.new", "pages.dynamic_invalidated"),
+                total("Overflow", "pages.overflow"),
+                total("Triangles", "work.static_triangles", "work.dynamic_triangles"),
+                { name: "Main cause", text: true, value: (row) => mainCause((name) => valueAt(run, name, row)) },
+            ].filter(Boolean),
+            rows,
+        ),
+    );
 }
 
 function marksSection(run) {
     const of = (name, which, counter) => ({ name, value: (stretch) => counterIn(stretch[which], counter) });
-    const show = (label, stretch) => button("plain link", () => {
-        zoomTo([stretch.first_frame, stretch.last_frame + 1]);
-        timelines.node.scrollIntoView();
-    }, label);
-    return run.stretches.some((stretch) => stretch.mark) && section("Marks", card("", table([
-        { name: "Mark", text: true, value: (stretch) => stretch.mark ?? "(none)", show },
-        field("First frame", "first_frame", { show: (frame) => String(frame) }), field("Frames", "frames"),
-        { ...of("Mean cost", "mean", "work.cost"), bar: true }, of("Worst cost", "max", "work.cost"),
-        of("Peak demand", "max", "pages.requested"), of("Overflow", "total", "pages.overflow"),
-        { name: "Main cause", text: true, value: (stretch) => mainCause((name) => counterIn(stretch.total, name)) },
-    ], run.stretches), run.more_stretches && dim(`Only the first ${whole(run.stretches.length)} are listed.`)));
+    const show = (label, stretch) =>
+        button(
+            "plain link",
+            () => {
+                zoomTo([stretch.first_frame, stretch.last_frame + 1]);
+                timelines.node.scrollIntoView();
+            },
+            label,
+        );
+    return (
+        run.stretches.some((stretch) => stretch.mark) &&
+        section(
+            "Marks",
+            card(
+                "",
+                table(
+                    [
+                        { name: "Mark", text: true, value: (stretch) => stretch.mark ?? "(none)", show },
+                        field("First frame", "first_frame", { show: (frame) => String(frame) }),
+                        field("Frames", "frames"),
+                        { ...of("Mean cost", "mean", "work.cost"), bar: true },
+                        of("Worst cost", "max", "work.cost"),
+                        of("Peak demand", "max", "pages.requested"),
+                        of("Overflow", "total", "pages.overflow"),
+                        {
+                            name: "Main cause",
+                            text: true,
+                            value: (stretch) => mainCause((name) => counterIn(stretch.total, name)),
+                        },
+                    ],
+                    run.stretches,
+                ),
+                run.more_stretches && dim(`Only the first ${whole(run.stretches.length)} are listed.`),
+            ),
+        )
+    );
 }
 
-const counterColumn = { name: "Counter", text: true, value: (name) => name, hint: (name) => report.counters[name].meaning };
+const counterColumn = {
+    name: "Counter",
+    text: true,
+    value: (name) => name,
+    hint: (name) => report.counters[name].meaning,
+};
 
 function countersTable(run) {
     const of = (name, which) => ({ name, value: (counter) => statistic(run, which, counter) });
-    return card("", table([
-        counterColumn, of("Total", "total"), of("Mean", "mean"), of("p95", "p95"), of("p99", "p99"), of("Max", "max"),
-        { name: "At frame", value: (name) => (statistic(run, "max", name) ? statistic(run, "max_frame", name) : null), show: frameLink },
-    ], countersFrom([run])));
+    return card(
+        "",
+        table(
+            [
+                counterColumn,
+                of("Total", "total"),
+                of("Mean", "mean"),
+                of("p95", "p95"),
+                of("p99", "p99"),
+                of("Max", "max"),
+                {
+                    name: "At frame",
+                    value: (name) => (statistic(run, "max", name) ? statistic(run, "max_frame", name) : null),
+                    show: frameLink,
+                },
+            ],
+            countersFrom([run]),
+        ),
+    );
 }
 
 function settingsTable(runs, names) {
-    const columns = runs.map((run) => ({ name: run.label ?? "Value", value: (name) => run.header.settings?.[name], show: (value) => String(value) }));
+    const columns = runs.map((run) => ({
+        name: run.label ?? "Value",
+        value: (name) => run.header.settings?.[name],
+        show: (value) => String(value),
+    }));
     return table([{ name: "Setting", text: true, value: shortName }, ...columns], names);
 }
 
 function describe(run) {
     const { header, summary, frames } = run;
-    return [plural(frames.length, "frame"), summary.warmup && `${whole(summary.warmup)} of warm-up`,
-            header.resolution?.join?.("×"), header.device].filter(Boolean).join(" · ");
+    return [
+        plural(frames.length, "frame"),
+        summary.warmup && `${whole(summary.warmup)} of warm-up`,
+        header.resolution?.join?.("×"),
+        header.device,
+    ]
+        .filter(Boolean)
+        .join(" · ");
 }
 
-const incomplete = (run) => !run.summary.complete && note(`${run.name} is incomplete: the run was interrupted or failed.`);
+const incomplete = (run) =>
+    !run.summary.complete && note(`${run.name} is incomplete: the run was interrupted or failed.`);
 
 function runPage(run) {
     useFrames([run]);
-    return { title: run.header.trace ?? run.name, subtitle: describe(run), content: [
-        incomplete(run), runTiles(run), report.explanation && findingsSection(report.explanation),
-        runTimelines(run), report.explanation && culpritsSection(report.explanation),
-        section("Worst frames", worstFrames(run), report.pictures && picturesGrid(run, report.pictures)), marksSection(run),
-        folded("All counters", countersTable(run)),
-        folded("Settings", card("", settingsTable([run], Object.keys(run.header.settings ?? {})))),
-        !report.explanation && dim(prose("Add `--trace FILE` for findings, culprits and pictures of the worst frames.")),
-    ] };
+    return {
+        title: run.header.trace ?? run.name,
+        subtitle: describe(run),
+        content: [
+            incomplete(run),
+            runTiles(run),
+            report.explanation && findingsSection(report.explanation),
+            runTimelines(run),
+            report.explanation && culpritsSection(report.explanation),
+            section("Worst frames", worstFrames(run), report.pictures && picturesGrid(run, report.pictures)),
+            marksSection(run),
+            folded("All counters", countersTable(run)),
+            folded("Settings", card("", settingsTable([run], Object.keys(run.header.settings ?? {})))),
+            !report.explanation &&
+                dim(prose("Add `--trace FILE` for findings, culprits and pictures of the worst frames.")),
+        ],
+    };
 }

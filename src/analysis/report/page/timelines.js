@@ -1,6 +1,6 @@
 // Plots over frames, which zoom together. A long run is thinned to each bucket's lowest and highest frames, so every
 // plotted point is a real frame's value and no spike is lost.
-const BUCKETS = 500;
+const BUCKETS = 250;
 const timelines = { charts: [], frames: [], stretches: [], warmupEnd: null, range: null };
 
 // The first index whose value is at least `wanted`.
@@ -48,7 +48,8 @@ function plottedRows(chart) {
     const columns = chart.stacked ? [...shown, addColumns(shown)] : shown;
     const split = Math.min(Math.max(lowerBound(frames, timelines.warmupEnd ?? 0), first), end);
     const kept = [0, ...rowsToPlot(columns, first, split), ...rowsToPlot(columns, split, end), frames.length - 1];
-    const rows = [...new Set(kept)].sort((a, b) => a - b)
+    const rows = [...new Set(kept)]
+        .sort((a, b) => a - b)
         .map((row) => [frames[row], ...order.map((series) => series.values[row])]);
     // A frame's value holds until the next frame starts.
     const last = rows.at(-1);
@@ -60,7 +61,8 @@ function drawMarks(context, area, graph) {
     context.save();
     context.font = "11px system-ui, sans-serif";
     context.fillStyle = themed("shade");
-    if (timelines.warmupEnd !== null) context.fillRect(area.x, area.y, Math.max(x(timelines.warmupEnd) - area.x, 0), area.h);
+    if (timelines.warmupEnd !== null)
+        context.fillRect(area.x, area.y, Math.max(x(timelines.warmupEnd) - area.x, 0), area.h);
     context.fillStyle = themed("dim");
     for (const stretch of timelines.stretches) {
         const left = Math.max(x(stretch.first_frame), area.x);
@@ -82,7 +84,10 @@ function wholeTicks(...parameters) {
 }
 
 // No grid line runs through the marks' labels.
-const belowLabels = (ticker) => (low, high, ...rest) => ticker(low, high, ...rest).filter((tick) => tick.v < high - 0.1 * (high - low));
+const belowLabels =
+    (ticker) =>
+    (low, high, ...rest) =>
+        ticker(low, high, ...rest).filter((tick) => tick.v < high - 0.1 * (high - low));
 
 function drawChart(chart) {
     const order = drawingOrder(chart);
@@ -92,14 +97,19 @@ function drawChart(chart) {
     const labels = order.map((_, i) => `s${i}`);
     const options = {
         labels: ["frame", ...labels],
-        series: Object.fromEntries(order.map((series, i) => [labels[i], {
-            color: themed(series.colour), strokePattern: series.dashed ? [5, 3] : null }])),
+        series: Object.fromEntries(
+            order.map((series, i) => [
+                labels[i],
+                { color: themed(series.colour), strokePattern: series.dashed ? [5, 3] : null },
+            ]),
+        ),
         visibility: order.map((series) => !series.hidden),
         dateWindow: range ?? [frames[0], frames.at(-1) + 1],
         stackedGraph: Boolean(chart.stacked),
         fillGraph: Boolean(chart.stacked || chart.filled),
         fillAlpha: chart.stacked ? 0.9 : 0.2,
-        strokeWidth: chart.stacked ? 1 : 1.5, // a spike narrower than a pixel shows only by its outline
+        // A spike narrower than a pixel shows only by its outline. Hairlines are far faster to draw.
+        strokeWidth: chart.stacked || file.length > BUCKETS ? 1 : 1.5,
         stepPlot: true,
         includeZero: true,
         legend: "never",
@@ -109,9 +119,13 @@ function drawChart(chart) {
         axisLineColor: themed("dim"),
         axes: {
             x: { drawGrid: false, ticker: wholeTicks, axisLabelFormatter: String, pixelsPerLabel: 70 },
-            y: { ticker: belowLabels(fractional ? Dygraph.numericLinearTicks : wholeTicks),
-                 axisLabelFormatter: (value) => compact(value),
-                 axisLabelWidth: 44, pixelsPerLabel: 26, valueRange: chartRange(chart, file) },
+            y: {
+                ticker: belowLabels(fractional ? Dygraph.numericLinearTicks : wholeTicks),
+                axisLabelFormatter: (value) => compact(value),
+                axisLabelWidth: 44,
+                pixelsPerLabel: 26,
+                valueRange: chartRange(chart, file),
+            },
         },
         underlayCallback: drawMarks,
         zoomCallback: (low, high) => zoomTo(high - low >= frames.at(-1) - frames[0] ? null : [low, high]),
@@ -144,8 +158,10 @@ function zoomTo(range) {
 function showValues(frame) {
     const { frames, stretches } = timelines;
     const row = frame === null ? null : Math.min(lowerBound(frames, frame), frames.length - 1);
-    const mark = row !== null && stretches.find((s) => s.first_frame <= frames[row] && frames[row] <= s.last_frame)?.mark;
-    timelines.place.textContent = row === null ? "Legends show means" : `Frame ${frames[row]}${mark ? ` · ${mark}` : ""}`;
+    const mark =
+        row !== null && stretches.find((s) => s.first_frame <= frames[row] && frames[row] <= s.last_frame)?.mark;
+    timelines.place.textContent =
+        row === null ? "Legends show means" : `Frame ${frames[row]}${mark ? ` · ${mark}` : ""}`;
     for (const series of timelines.charts.flatMap((chart) => chart.series)) {
         const value = row === null ? series.mean : series.values[row];
         series.figure.textContent = Number.isNaN(value) ? "–" : number(value);
@@ -173,22 +189,28 @@ function pointAt(chart, event) {
 
 function setSeries(chart, list) {
     chart.series = list;
-    chart.legend.replaceChildren(...list.map((series) => {
-        series.figure = html("b", {});
-        const toggle = () => {
-            series.hidden = !series.hidden;
-            item.setAttribute("aria-pressed", !series.hidden);
-            drawChart(chart);
-        };
-        const item = button("plain", toggle, swatch(`var(--${series.colour})`), series.name, series.figure);
-        return fill(item, { title: series.help, "aria-pressed": !series.hidden }, []);
-    }));
+    chart.legend.replaceChildren(
+        ...list.map((series) => {
+            series.figure = html("b", {});
+            const toggle = () => {
+                series.hidden = !series.hidden;
+                item.setAttribute("aria-pressed", !series.hidden);
+                drawChart(chart);
+            };
+            const item = button("plain", toggle, swatch(`var(--${series.colour})`), series.name, series.figure);
+            return fill(item, { title: series.help, "aria-pressed": !series.hidden }, []);
+        }),
+    );
 }
 
 // A series is {name, colour, values, mean}, with optional `help` and `dashed`; `values` has one for each frame.
 function timeline(title, series, options = {}) {
     const chart = { ...options, legend: html("div", { class: "legend" }) };
-    chart.plot = html("div", { class: "plot", mousemove: (event) => pointAt(chart, event), mouseleave: () => showValues(null) });
+    chart.plot = html("div", {
+        class: "plot",
+        mousemove: (event) => pointAt(chart, event),
+        mouseleave: () => showValues(null),
+    });
     setSeries(chart, series);
     timelines.charts.push(chart);
     chart.card = card(title, chart.plot, chart.legend);
@@ -211,9 +233,20 @@ function pickedTimeline(title, names, seriesOf, options) {
 function timelineSection(charts) {
     timelines.reset = button("", () => zoomTo(null), "Reset zoom");
     timelines.place = html("span", { class: "place" });
-    const help = html("span", { class: "dim" }, "Drag to zoom; click a legend to hide a series.",
-        timelines.warmupEnd !== null && " The warm-up is shaded.");
-    const toolbar = html("div", { class: "toolbar" }, html("h2", {}, "Timelines"), timelines.reset, help, timelines.place);
+    const help = html(
+        "span",
+        { class: "dim" },
+        "Drag to zoom; click a legend to hide a series.",
+        timelines.warmupEnd !== null && " The warm-up is shaded.",
+    );
+    const toolbar = html(
+        "div",
+        { class: "toolbar" },
+        html("h2", {}, "Timelines"),
+        timelines.reset,
+        help,
+        timelines.place,
+    );
     timelines.node = html("section", {}, toolbar, grid(charts.filter(Boolean).map((chart) => chart.card)));
     return timelines.node;
 }
