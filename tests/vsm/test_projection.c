@@ -76,7 +76,7 @@ TEST(hard_masks_match_embree_in_an_orthographic_view) {
 
 TEST(hard_masks_match_embree_on_the_city) {
     shell_ok("%s $SCRATCH city --frames 1", data_path("bench/make-traces"));
-    check_masks(scratch_path("city.jsonl"), (const char *[]){"sun", "lamp0,1", NULL});
+    check_masks(scratch_path("city.jsonl"), (const char *[]){"sun", "lamp0,1", "glow18", NULL});
 }
 
 // From straight above, at 1 cm a pixel, on a floor under a one-sided roof that covers x < 0. The camera is between
