@@ -114,13 +114,28 @@ static Phase halted_phase(Frame *frame) {
     return phase;
 }
 
+// The first configuration to fill a queue halts the others before they find out that theirs is short too. So they
+// all grow together; otherwise the frame would start again for each.
+static Control control_with_peers_needs(Frame *frame, const Pass *pass) {
+    Control control = *pass->result;
+    const Pass *peer;
+    for (size_t i = 0; (peer = pass_at(frame, i)); i++) {
+        for (uint32_t queue = 0; queue < QUEUE_COUNT && peer->canvas->main_phase == pass->canvas->main_phase; queue++) {
+            uint32_t needed = peer->result->queues[queue].count;
+            if (needed > peer->uniforms.target.queue_capacity[queue])
+                control.queues[queue].count = MAX(control.queues[queue].count, needed);
+        }
+    }
+    return control;
+}
+
 // The frames behind a halted one did nothing.
 static void resume(Pipeline *pipeline, Frame *frame, Phase phase) {
     for (uint64_t i = pipeline->delivered; i < pipeline->submitted; i++)
         gpu_batch_wait(frame_at(pipeline, i)->batch);
     const Pass *pass;
     for (size_t i = 0; (pass = pass_at(frame, i)); i++) {
-        Control control = *pass->result;
+        Control control = control_with_peers_needs(frame, pass);
         canvas_rewind(pass->canvas, &control, phase);
         gpu_write(pipeline->gpu, pass->control.place, &control, sizeof control);
     }
