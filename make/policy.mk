@@ -1,5 +1,5 @@
 # A policy is compiled between the interface and the driver. The binary holds the shipped ones, and those two texts for
-# compiling users' own (src/vsm/policy_file.c).
+# compiling users' own (src/vsm/policy/file.c).
 POLICIES := $(sort $(patsubst shaders/policy/%.glsl,%,$(wildcard shaders/policy/*/*.glsl)))
 POLICY_BUILD := $(BUILD)/generated/policy
 GENERATED += $(POLICY_BUILD)/shipped.inc $(POLICY_BUILD)/interface.text $(POLICY_BUILD)/driver.text

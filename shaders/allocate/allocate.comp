@@ -13,7 +13,7 @@ layout(buffer_reference, scalar, buffer_reference_align = 4) coherent buffer Sha
     uint at[];
 };
 
-#define LIST(list, index) AS(SharedLists, u.paging.lists).at[(list) * u.target.slot_count + (index)]
+#define LIST(list, index) AS(SharedLists, u.paging.lists).at[(list)*u.target.slot_count + (index)]
 
 // The w of a page's key is 1 for a retained page; otherwise x tells an empty page from a requested one.
 #define KEY_EMPTY uvec4(0u)
@@ -66,7 +66,8 @@ uint sort_pool(uvec2 share, uint misses, out uint hits) {
         if (key == KEY_REQUESTED)
             place = uvec2(LIST_REQUESTED, next_hit++);
         else if (key == KEY_EMPTY)
-            place = next_empty < filled ? uvec2(LIST_AVAILABLE, next_empty++) : uvec2(LIST_EMPTY, next_empty++ - filled);
+            place =
+                next_empty < filled ? uvec2(LIST_AVAILABLE, next_empty++) : uvec2(LIST_EMPTY, next_empty++ - filled);
         else if (evicted != 0u && key_at_most(key, limit))
             place = uvec2(LIST_AVAILABLE, filled + next_victim++);
         else

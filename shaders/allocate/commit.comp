@@ -48,7 +48,8 @@ uint flags_for_frame(uint flags, Request request, Map map) {
     bool redraw_dynamic = has(request.flags, REQUEST_REDRAW_DYNAMIC);
     bool detail = has(request.flags, REQUEST_PIXEL);
     bool mark_only = !redraw_dynamic && has(flags, PAGE_FORCE_CACHED);
-    uint wants = flag_if(redraw_static && !uncached, WANTS_STATIC) | flag_if(redraw_dynamic || mark_only, WANTS_DYNAMIC);
+    uint wants =
+        flag_if(redraw_static && !uncached, WANTS_STATIC) | flag_if(redraw_dynamic || mark_only, WANTS_DYNAMIC);
     if (redraw_static)
         demote_hzb(flags, 0u);
     if (redraw_dynamic)
@@ -134,7 +135,8 @@ void main() {
     PAGES[request.slot] = page;
     publish(page);
 
-    bool lacks_hzb = !has(page.flags, PAGE_HZB_VALID) || (rule(RULE_MERGED_HZB) && !has(page.flags, PAGE_HZB_VALID << 1));
+    bool lacks_hzb =
+        !has(page.flags, PAGE_HZB_VALID) || (rule(RULE_MERGED_HZB) && !has(page.flags, PAGE_HZB_VALID << 1));
     queue_push_word(QUEUE_FINISHED_PAGES,
                     has(page.flags, WANTS_STATIC) || (rule(RULE_BUILD_HZB) && (lacks_hzb || rule(RULE_FULL_HZB))),
                     request.slot);

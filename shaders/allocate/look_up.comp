@@ -26,10 +26,10 @@ uint cause_of_miss(Map map, uint entry) {
 }
 
 uint cause_of_redraw(bool refresh, bool other_flags, uint pending) {
-    return refresh                               ? COUNTER_CAUSES_DISTANT_REFRESH
+    return refresh                              ? COUNTER_CAUSES_DISTANT_REFRESH
            : has(pending, MARK_BY_SCENE_UPDATE) ? COUNTER_CAUSES_SCENE_UPDATE
            : has(pending, MARK_BY_LAYER_CHANGE) ? COUNTER_CAUSES_LAYER_CHANGE
-           : other_flags                         ? COUNTER_CAUSES_REQUEST_FLAGS
+           : other_flags                        ? COUNTER_CAUSES_REQUEST_FLAGS
            : has(pending, MARK_BY_DEFORMATION)  ? COUNTER_CAUSES_DEFORMATION
            : has(pending, MARK_BY_WPO)          ? COUNTER_CAUSES_WPO
                                                 : COUNTER_CAUSES_RECEIVER_MASK;

@@ -62,7 +62,8 @@ uint of_this_pass(uint queue) {
     return queue + arguments.late * QUEUES_PER_PASS;
 }
 
-// The carry takes a second turn of the loop, because lavapipe pays for every atomic in the code even when it is skipped.
+// The carry takes a second turn of the loop, because lavapipe pays for every atomic in the code even when it is
+// skipped.
 void add_to_bank(uint bank, uint counter, uint amount) {
     for (uint word = 0u; amount != 0u; word++)
         amount = uint(atomicAdd(CONTROL.counters[bank][counter][word], amount) > ~amount && word == 0u);

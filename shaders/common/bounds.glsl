@@ -30,8 +30,8 @@ vec3 last_column(vec4 rows[3]) {
 
 // A cell's exact place along one of a sun's axes.
 int along_axis(ivec3 axis, ivec3 cell, out float fraction) {
-    uvec2 sum = wide_sum(wide_sum(wide_product(axis.x, cell.x), wide_product(axis.y, cell.y)),
-                         wide_product(axis.z, cell.z));
+    uvec2 sum =
+        wide_sum(wide_sum(wide_product(axis.x, cell.x), wide_product(axis.y, cell.y)), wide_product(axis.z, cell.z));
     fraction = float((sum.x >> 6) & 0xffffffu) * (1.0 / 16777216.0);
     return int(sum.y << 2 | sum.x >> 30);
 }
@@ -75,14 +75,13 @@ Footprint footprint_of(ViewBox box, vec2 corner, vec2 size, bool perspective, bo
     // Whole numbers first, so that the window's place cannot change the rounding.
     ivec4 rect = ivec4(clamp(floor(vec4(low.xy, high.xy)) - corner.xyxy, vec4(-1.0), size.xyxy));
     ivec4 kept = intersect(rect, ivec4(0, 0, size - 1.0));
-    return Footprint(outside || is_empty(kept) ? ivec4(1 << 14, 1 << 14, -1, -1) : kept,
-                     nearest * (1.0 + BOX_MARGIN), inside && kept == rect);
+    return Footprint(outside || is_empty(kept) ? ivec4(1 << 14, 1 << 14, -1, -1) : kept, nearest * (1.0 + BOX_MARGIN),
+                     inside && kept == rect);
 }
 
 // At mip 0, with a local light's range applied.
 Footprint footprint_on(Map map, ViewBox box, vec2 corner) {
-    Footprint footprint =
-        footprint_of(box, corner, map.size, has(map.flags, MAP_PERSPECTIVE), has(map.flags, MAP_SUN));
+    Footprint footprint = footprint_of(box, corner, map.size, has(map.flags, MAP_PERSPECTIVE), has(map.flags, MAP_SUN));
     vec3 closest = max(abs(box.center) - box.extent, 0.0) * map.cm_per_unit;
     vec3 farthest = (abs(box.center) + box.extent) * map.cm_per_unit;
     if (map.range > 0.0 && dot3(closest, closest) > map.range * map.range)

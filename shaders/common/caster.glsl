@@ -28,8 +28,8 @@ Caster caster_on(Map map, GpuInstance instance, uint tick) {
 
     int last_wind_level = int((instance.flags >> INSTANCE_WIND_LEVEL_SHIFT) & 63u) + u.rules.wind_level_bias;
     caster.wind_allowed =
-        instance.wind_amplitude > 0.0 && (!has(map.flags, MAP_SUN) || map.sun_level <= last_wind_level ||
-                                          has(instance.flags, INSTANCE_WIND_EVERYWHERE));
+        instance.wind_amplitude > 0.0 &&
+        (!has(map.flags, MAP_SUN) || map.sun_level <= last_wind_level || has(instance.flags, INSTANCE_WIND_EVERYWHERE));
     float bounds = max(instance.wind_bounds, rule(RULE_TRUE_BOUNDS) ? instance.wind_amplitude : 0.0);
     caster.growth = last_column(map.rows) * (caster.wind_allowed ? bounds : 0.0);
     caster.box = view_box(caster.rows, instance.center, instance.extent, caster.growth, BOX_MARGIN);

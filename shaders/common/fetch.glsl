@@ -9,7 +9,8 @@ uvec2 heap_addresses[4] = heap_starts;
 #define FETCH_FROM(heap) \
     if (heap < HEAP_COUNT) { \
         uint offset = address.x - heap_addresses[heap].x; \
-        bool here = HEAP_COUNT == 1u || (address.y - uint(address.x < offset) == heap_addresses[heap].y && offset < 0x80000000u); \
+        bool here = HEAP_COUNT == 1u || \
+                    (address.y - uint(address.x < offset) == heap_addresses[heap].y && offset < 0x80000000u); \
         quad = mix(quad, imageLoad(heap_texels[heap], int((offset >> 4) + step)), bvec4(here)); \
     }
 
@@ -41,4 +42,5 @@ uvec4 fetch_4(const uvec2 address, const uint quads) {
 }
 
 // Keeps the compiler from dropping them.
-uvec4 never_fetched = HEAP_COUNT > 4u ? fetch_16(uvec2(0u), 0u) + fetch_8(uvec2(0u), 0u) + fetch_4(uvec2(0u), 0u) : uvec4(0u);
+uvec4 never_fetched = HEAP_COUNT > 4u ? fetch_16(uvec2(0u), 0u) + fetch_8(uvec2(0u), 0u) + fetch_4(uvec2(0u), 0u)
+                                      : uvec4(0u);

@@ -10,8 +10,9 @@ Footprint group_footprint(Map map, Group group) {
     ivec3 center = (group.low >> 1) + (group.high >> 1);
     Placement placement = place(map, center, vec3(0.0));
     vec4 rows[3] = map.rows;
-    [[unroll]] for (int i = 0; i < 3; i++)
+    [[unroll]] for (int i = 0; i < 3; i++) {
         rows[i].w = placement.origin[i];
+    }
     vec3 extent = vec3((group.high >> 1) - (group.low >> 1) + 2);
     // Rounding in one axis follows the distance along all three.
     float distance = has(map.flags, MAP_SUN) ? 0.0 : max3(abs(vec3(center - map.cell)));
@@ -55,7 +56,8 @@ void cull(Map map, uint map_index, Group group, uint index, uint counted, inout 
     uint job = queue_reserve(QUEUE_GROUPS, counts_only ? 1u : bitCount(visited_mips));
     uint carried = unsure_levels;
     for (uint left = counts_only ? 1u : visited_mips; left != 0u && job != NONE; left &= left - 1u) {
-        ITEMS(GroupJobArray, QUEUE_GROUPS)[job++] = GroupJob(index, map_index * MAP_MIPS + findLSB(left), carried, uint(counts_only));
+        ITEMS(GroupJobArray, QUEUE_GROUPS)[job++] =
+            GroupJob(index, map_index * MAP_MIPS + findLSB(left), carried, uint(counts_only));
         carried = 0u;
     }
     counts.outside += on_map ? 0u : counted * (map.mip_end - map.first_mip);

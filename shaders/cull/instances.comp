@@ -10,7 +10,9 @@
 // Small casters stay out of pages that only coarse marking asked for (3.4).
 bool is_detail(Map map, GpuInstance instance, Caster caster, float texels_per_unit) {
     bool nanite = has(instance.flags, INSTANCE_NANITE);
-    float threshold = !caster.dynamic ? u.rules.detail_radius.x : nanite ? u.rules.detail_radius.z : u.rules.detail_radius.y;
+    float threshold = !caster.dynamic ? u.rules.detail_radius.x
+                      : nanite        ? u.rules.detail_radius.z
+                                      : u.rules.detail_radius.y;
     threshold *= has(map.flags, MAP_PERSPECTIVE) ? max(caster.box.center.z, 1.0) : 1.0;
     vec3 squares = vec3(dot3(instance.axis[0], instance.axis[0]), dot3(instance.axis[1], instance.axis[1]),
                         dot3(instance.axis[2], instance.axis[2]));
@@ -39,7 +41,8 @@ Draw make_draw(Map map, uint level, GpuInstance instance, uint slot, Caster cast
     draw.size = map.size * shrink;
     draw.growth = caster.growth * scale;
     draw.flags = (caster.dynamic ? WANTS_DYNAMIC : WANTS_STATIC) << (detail ? WANTS_DETAIL_SHIFT : 0u) |
-                 flag_if(has(map.flags, MAP_PERSPECTIVE), DRAW_PERSPECTIVE) | flag_if(has(map.flags, MAP_SUN), DRAW_SUN) |
+                 flag_if(has(map.flags, MAP_PERSPECTIVE), DRAW_PERSPECTIVE) |
+                 flag_if(has(map.flags, MAP_SUN), DRAW_SUN) |
                  flag_if(has(map.flags, MAP_MIRRORED) != has(instance.flags, INSTANCE_MIRRORED), DRAW_MIRRORED) |
                  flag_if(caster.dynamic, DRAW_DYNAMIC) | flag_if(has(instance.flags, INSTANCE_NANITE), DRAW_NANITE) |
                  flag_if(instance.pose != 0u, DRAW_POSED) | (instance.flags & 0xff00u) | // surface and resident LOD
@@ -100,7 +103,8 @@ void main() {
     if (slot == NONE)
         return;
     GpuInstance instance = u.world.instances.at[slot];
-    bool shown = has(instance.flags, INSTANCE_VISIBLE) && has(map.surfaces, 1u << ((instance.flags >> INSTANCE_SURFACE_SHIFT) & 7u));
+    bool shown = has(instance.flags, INSTANCE_VISIBLE) &&
+                 has(map.surfaces, 1u << ((instance.flags >> INSTANCE_SURFACE_SHIFT) & 7u));
     if (CAMERA ? !shown : !has(instance.flags, INSTANCE_CASTS))
         return;
 
@@ -116,7 +120,8 @@ void main() {
     uint counted = uint(!nanite);
     uint own = counted * (1u - job.counts_only);
     count_in_pass(COUNTER_NON_NANITE_FRUSTUM_CULLED, outside ? own + counted * job.empty_levels : 0u);
-    count_in_pass(COUNTER_NON_NANITE_EMPTY_RECT_CULLED, outside ? 0u : (in_rect ? 0u : own) + counted * job.empty_levels);
+    count_in_pass(COUNTER_NON_NANITE_EMPTY_RECT_CULLED,
+                  outside ? 0u : (in_rect ? 0u : own) + counted * job.empty_levels);
     count_in_pass(COUNTER_NON_NANITE_PAGE_MASK_CULLED, in_rect && !wanted ? own : 0u);
     count_in_pass(COUNTER_NANITE_INSTANCES, uint(nanite && wanted));
     // A posed instance marks the box of its whole clip, where its next pose may fall.

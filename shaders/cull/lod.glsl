@@ -1,6 +1,7 @@
 // The cut through a mesh's levels of detail.
 
-// The largest error, in the mesh's units times Draw.lod_scale, that is allowed at the near and the far side of a sphere.
+// The largest error, in the mesh's units times Draw.lod_scale, that is allowed at the near and the far side of a
+// sphere.
 vec2 allowed_errors(Draw draw, vec3 center, float radius) {
     if (!has(draw.flags, DRAW_PERSPECTIVE))
         return vec2(1.0);
@@ -13,7 +14,8 @@ uint resident_lod(Draw draw) {
 }
 
 bool is_fine_enough(Draw draw, LodBound bound) {
-    return bound.level != ROOT_LEVEL && bound.error * draw.lod_scale <= allowed_errors(draw, bound.center, bound.radius).x;
+    return bound.level != ROOT_LEVEL &&
+           bound.error * draw.lod_scale <= allowed_errors(draw, bound.center, bound.radius).x;
 }
 
 // Whether the cut can pass through clusters with these errors, whose LOD spheres allow `allowed`.

@@ -15,8 +15,9 @@
 uint reproject(Map map, ivec2 page, inout ivec4 rect, inout float nearest) {
     ivec2 center = (page << PAGE_SHIFT) + (rect.xy + rect.zw) / 2;
     vec4 was;
-    [[unroll]] for (int i = 0; i < 4; i++)
+    [[unroll]] for (int i = 0; i < 4; i++) {
         was[i] = dot3(map.to_previous[i].xyz, vec3(center, nearest)) + map.to_previous[i].w;
+    }
     vec3 point = was.xyz * reciprocal(max(was.w, 1e-6));
     ivec2 moved = ivec2(clamp(point.xy, vec2(0.0), map.size - 1.0));
     ivec2 old_page = moved >> PAGE_SHIFT;
@@ -69,8 +70,8 @@ void mark_page(uint slot, uint page_flags, uint marks) {
     uint before = PAGES[slot].marks;
     if ((before & marks) != marks)
         before = atomicOr(PAGES[slot].marks, marks);
-    uint occluders = MARK_STATIC_DIRTY |
-                     flag_if(rule(RULE_MERGED_HZB) || has(page_flags, PAGE_UNCACHED_VIEW), MARK_DYNAMIC_DIRTY);
+    uint occluders =
+        MARK_STATIC_DIRTY | flag_if(rule(RULE_MERGED_HZB) || has(page_flags, PAGE_UNCACHED_VIEW), MARK_DYNAMIC_DIRTY);
     bool first_occluder = has(marks, occluders) && !has(before, occluders);
     queue_push_word(QUEUE_OCCLUDER_PAGES, first_occluder && arguments.late == 0u && rule(RULE_LATE_PASS), slot);
 }

@@ -46,8 +46,9 @@ void main() {
     for (uint cell = LANE; cell < (working ? 256u : 0u); cell += LANES) {
         uint first = slot * (PAGE_TEXELS / 4u) + (cell / 16u) * (8u * PAGE_SIZE / 4u) + cell % 16u * 2u;
         uint farthest = NONE;
-        [[unroll]] for (uint row = 0u; row < 8u; row++)
+        [[unroll]] for (uint row = 0u; row < 8u; row++) {
             farthest = min(farthest, farthest_of_row(layer, first + row * (PAGE_SIZE / 4u)));
+        }
         cells[cell] = farthest;
     }
     for (int height = 1; height <= 4; height++) {

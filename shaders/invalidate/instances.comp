@@ -35,8 +35,8 @@ void main() {
         ivec4 rect = intersect(caster.footprint.rect >> mip, texels_of(resident));
         int pages = area_of(rect >> PAGE_SHIFT);
         InvalidationJob job = InvalidationJob(pack_rect(rect), caster.footprint.nearest, marks,
-                                              table_of_level(map.storage, map.storage_halves, mip),
-                                              wrap_of(map.window), mip, change.slot | flag_if(old, NOTE_BEFORE));
+                                              table_of_level(map.storage, map.storage_halves, mip), wrap_of(map.window),
+                                              mip, change.slot | flag_if(old, NOTE_BEFORE));
         push(QUEUE_INVALIDATIONS, pages > 0 && pages <= 4 * NARROW_PAGES, job);
         push(QUEUE_WIDE_INVALIDATIONS, pages > 4 * NARROW_PAGES, job);
     }

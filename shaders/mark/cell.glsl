@@ -34,7 +34,8 @@ Wish wish_of(uint n, bool masked, float border) {
         vec2 texel = i == 0 ? point.texel : i == 1 ? point.texel + diagonal : point.texel - diagonal;
         wish.texels[i] = uvec2(clamp(texel, vec2(0.0), vec2((MAP_SIZE >> mip) - 1u)));
         uvec2 page = wish.texels[i] >> PAGE_SHIFT;
-        uvec2 bit = masked ? mask_bit(point.table, mip, wish.texels[i]) : request_bit(point.table, mip, page, REQUEST_PIXEL);
+        uvec2 bit =
+            masked ? mask_bit(point.table, mip, wish.texels[i]) : request_bit(point.table, mip, page, REQUEST_PIXEL);
         if (point.level != NONE && (i == 0 || page != wish.texels[0] >> PAGE_SHIFT) && !has(TABLES[bit.x], bit.y))
             wish.unmet |= 1u << i;
     }

@@ -29,8 +29,7 @@ vec3 payload_normal(uint payload) {
 void locate(inout Receiver receiver, vec2 at, float depth) {
     bool perspective = grid.perspective != 0u;
     float stretch = perspective ? reciprocal(max(depth, 1e-20)) : 1.0;
-    receiver.position = (grid.corner + grid.across * at.x + grid.down * at.y) * stretch +
-                        grid.ahead * (1.0 - depth);
+    receiver.position = (grid.corner + grid.across * at.x + grid.down * at.y) * stretch + grid.ahead * (1.0 - depth);
     receiver.pixel_size = grid.pixel_size * stretch;
 }
 
@@ -47,7 +46,8 @@ Receiver receiver_at(uvec2 at) {
     return receiver;
 }
 
-// Froxel marking knows only which cells of the frustum are occupied. Each sample also stands for one corner of its cell.
+// Froxel marking knows only which cells of the frustum are occupied. Each sample also stands for one corner of its
+// cell.
 Receiver froxel_corner(Receiver receiver, uvec2 at) {
     uvec2 corner = (at / FROXEL_SAMPLES + (at & 1u)) * FROXEL_SAMPLES;
     uint depth = (floatBitsToUint(receiver.depth) / FROXEL_DEPTH_STEP + ((at.x >> 1) & 1u)) * FROXEL_DEPTH_STEP;
@@ -58,8 +58,7 @@ Receiver froxel_corner(Receiver receiver, uvec2 at) {
 // Faces within about a degree of edge-on count as facing the light, so that rounding does not decide.
 bool faces_away(Receiver receiver, vec3 to_light) {
     float cosine = dot3(receiver.normal, to_light);
-    return cosine < 0.0 &&
-           cosine * cosine * 4096.0 > dot3(receiver.normal, receiver.normal) * dot3(to_light, to_light);
+    return cosine < 0.0 && cosine * cosine * 4096.0 > dot3(receiver.normal, receiver.normal) * dot3(to_light, to_light);
 }
 
 bool needs_shadow(Receiver receiver, vec3 to_light) {

@@ -8,11 +8,16 @@ uint policy_schedule(Page page, float absent) {
     return REDRAW_NOW;
 }
 
-void policy_on_allocate(Page page, float absent) {}
-void policy_on_hit(Page page, float absent) {}
-void policy_on_evict(Page page, float absent) {}
-void policy_on_drop(Page page, float absent) {}
-void policy_on_frame(float absent) {}
+void policy_on_allocate(Page page, float absent) {
+}
+void policy_on_hit(Page page, float absent) {
+}
+void policy_on_evict(Page page, float absent) {
+}
+void policy_on_drop(Page page, float absent) {
+}
+void policy_on_frame(float absent) {
+}
 
 layout(local_size_x_id = 1) in;
 

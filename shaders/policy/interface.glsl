@@ -52,7 +52,7 @@ layout(binding = 0, scalar) uniform PolicyBlock {
 };
 
 #define POLICY_OVERALL(copy, index) \
-    policy_uniforms.overall.at[(copy) * POLICY_OVERALL_WORDS + (index) % POLICY_OVERALL_WORDS]
+    policy_uniforms.overall.at[(copy)*POLICY_OVERALL_WORDS + (index) % POLICY_OVERALL_WORDS]
 
 uint overall(uint index) {
     return POLICY_OVERALL(0u, index);

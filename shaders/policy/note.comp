@@ -10,7 +10,8 @@ PageFacts facts_of_new(PhysicalPage page) {
     uint mip = page.level % MAP_MIPS;
     bool sun = has(map.flags, MAP_SUN);
     bool returned = (page.previous_entry & ENTRY_KIND) == ENTRY_EVICTED;
-    uint flags = FACT_RESIDENT | FACT_ALLOCATED | FACT_IN_VIEW | flag_if(sun, FACT_SUN) | flag_if(returned, FACT_RETURNED);
+    uint flags =
+        FACT_RESIDENT | FACT_ALLOCATED | FACT_IN_VIEW | flag_if(sun, FACT_SUN) | flag_if(returned, FACT_RETURNED);
     uint id = scramble(scramble(scramble(map.name + mip) + uint(page.address.x)) + uint(page.address.y));
     uint age = returned ? (u.world.tick - page.previous_entry) & ~ENTRY_KIND : 0u;
     return PageFacts(flags, id, page.address, sun ? map.sun_level : int(mip), distance_of(map, page.page),
@@ -19,7 +20,8 @@ PageFacts facts_of_new(PhysicalPage page) {
 
 void note_request(inout PageFacts facts, PhysicalPage page, uint request) {
     bool hit = !has(request, REQUEST_NEW);
-    facts.flags = (facts.flags & ~FACT_COARSE) | flag_if(!has(request, REQUEST_PIXEL), FACT_COARSE) | flag_if(hit, FACT_HIT);
+    facts.flags =
+        (facts.flags & ~FACT_COARSE) | flag_if(!has(request, REQUEST_PIXEL), FACT_COARSE) | flag_if(hit, FACT_HIT);
     facts.uses++;
     facts.visits += uint(!hit || facts.age > 1u);
     facts.waited = has(request, REQUEST_POSTPONED) ? facts.waited + 1u : 0u;

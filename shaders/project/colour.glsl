@@ -17,7 +17,7 @@ vec3 swatch(uint index) {
 
 uint cache_swatch(uint slot) {
     uint flags = ITEMS(RequestArray, QUEUE_REQUESTS)[PAGES[slot].order].flags;
-    return has(flags, REQUEST_REDRAW_STATIC) ? SWATCH_REDRAWN
+    return has(flags, REQUEST_REDRAW_STATIC)    ? SWATCH_REDRAWN
            : has(flags, REQUEST_REDRAW_DYNAMIC) ? SWATCH_STATIC_ONLY
                                                 : SWATCH_CACHED;
 }

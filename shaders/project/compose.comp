@@ -32,7 +32,8 @@ vec3 lit_colour(Receiver receiver, uvec4 sums, uvec2 pixel) {
         return HORIZON + (ZENITH - HORIZON) * clamp(2.0 * height_of(ray + u.receivers.ahead), 0.0, 1.0);
     }
     // Where lights pile up they are dimmed to the strength of one.
-    vec2 direct = vec2(sums.xy) * vec2(reciprocal(max(float(sums.z), SUM_UNIT)), reciprocal(max(float(sums.w), SUM_UNIT)));
+    vec2 direct =
+        vec2(sums.xy) * vec2(reciprocal(max(float(sums.z), SUM_UNIT)), reciprocal(max(float(sums.w), SUM_UNIT)));
     float open = 0.7 + 0.3 * height_of(receiver.normal) + 0.15 * height_of(receiver.normal.yxz);
     return tone_mapped(receiver.lit ? SUN_COLOUR * direct.x + LAMP_COLOUR * direct.y + SKY_LIGHT * open : vec3(1.0));
 }
@@ -59,5 +60,6 @@ void main() {
     if (halted() || any(greaterThanEqual(at, viewport.zw)))
         return;
     uvec2 pixel = (2u * at + 1u) * u.receivers.size / (2u * viewport.zw);
-    u.shading.image.at[(viewport.y + at.y) * u.shading.image_width + viewport.x + at.x] = 0xff000000u | colour_of(pixel);
+    u.shading.image.at[(viewport.y + at.y) * u.shading.image_width + viewport.x + at.x] =
+        0xff000000u | colour_of(pixel);
 }

@@ -40,7 +40,8 @@ float filter_texels(Receiver receiver, Beam beam, Tap center, bool wanted) {
     for (uint n = 0u; n < area_of(square) && wanted; n++) {
         vec2 step = vec2(nth_of(square, n)) * center.size;
         vec3 offset = right * step.x + up * step.y;
-        lit += uint(!finds_caster(tap_at(beam, receiver.position + offset, center.level, true), beam, receiver, offset, 0.0));
+        lit += uint(
+            !finds_caster(tap_at(beam, receiver.position + offset, center.level, true), beam, receiver, offset, 0.0));
     }
     return float(lit) * reciprocal(float(area_of(square)));
 }
@@ -81,7 +82,8 @@ bool is_blocked(Receiver receiver, Beam beam, Tap center, bool center_blocked, v
     bool blocked = false;
     float height = center.gap;
     uint searches = u.shading.ray_steps;
-    for (uint step = 0u; wanted && !blocked && (following || searches != 0u) && step <= 2u * u.shading.ray_steps; step++) {
+    for (uint step = 0u; wanted && !blocked && (following || searches != 0u) && step <= 2u * u.shading.ray_steps;
+         step++) {
         float share = (float(searches) - jitter) * stride;
         float climb = following ? min(height, top) : top * share * share;
         searches -= uint(!following);

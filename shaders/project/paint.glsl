@@ -11,7 +11,8 @@ float falloff(Beam beam) {
     float inside = (-dot3(beam.to_light, beam.light.direction) - beam.light.cos_cone) *
                    reciprocal(max(1.0 - beam.light.cos_cone, 1e-9));
     return window * window *
-           (beam.light.type == LOCAL_POINT ? 1.0 : clamp(inside * (beam.light.type == LOCAL_SPOT ? 4.0 : 1.0), 0.0, 1.0));
+           (beam.light.type == LOCAL_POINT ? 1.0
+                                           : clamp(inside * (beam.light.type == LOCAL_SPOT ? 4.0 : 1.0), 0.0, 1.0));
 }
 
 vec3 page_colour(Tap tap) {

@@ -12,6 +12,7 @@ int wrapped(float coordinate, int size, uint mode) {
 }
 
 bool passes_alpha(AlphaMask mask, vec2 uv) {
-    uint bit = uint(wrapped(uv.y, mask.size.y, mask.wrap >> 2) * mask.size.x + wrapped(uv.x, mask.size.x, mask.wrap & 3u));
+    uint bit =
+        uint(wrapped(uv.y, mask.size.y, mask.wrap >> 2) * mask.size.x + wrapped(uv.x, mask.size.x, mask.wrap & 3u));
     return has(GEOMETRY(WordArray)[mask.first_word + bit / 32u], 1u << (bit % 32u));
 }

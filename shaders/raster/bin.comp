@@ -83,11 +83,14 @@ void main() {
     bool tiled = samples >= float(u.target.tiled_samples * bitCount(tiles));
     bool banded = !CPU && samples > float(BAND_SAMPLES);
     // Each part is a tile, or the row of tiles that it starts, or just the bounds.
-    uint parts = tiled ? list_in_tiles(triangle, index, bounds, tiles) : banded ? (tiles >> findLSB(tiles) % 4) & 0x1111u : 1u;
+    uint parts = tiled    ? list_in_tiles(triangle, index, bounds, tiles)
+                 : banded ? (tiles >> findLSB(tiles) % 4) & 0x1111u
+                          : 1u;
     ivec4 reach = tiled ? ivec4(0) : ivec4(0, 0, PAGE_SIZE, banded ? 0u : PAGE_SIZE);
     uint next = queue_reserve(of_this_pass(QUEUE_SPANS), bitCount(parts));
     for (; parts != 0u && next != NONE; parts &= parts - 1u) {
         ivec4 rect = intersect(bounds, tile_samples(findLSB(parts)) + reach);
-        ITEMS(PairArray, of_this_pass(QUEUE_SPANS))[next++] = uvec2(index, pack_page(rect.xy) | pack_page(rect.zw) << 16);
+        ITEMS(PairArray, of_this_pass(QUEUE_SPANS))[next++] =
+            uvec2(index, pack_page(rect.xy) | pack_page(rect.zw) << 16);
     }
 }

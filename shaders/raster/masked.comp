@@ -27,8 +27,9 @@ void main() {
     vec3 lines[3] = vec3[](cross3(b.line * scale, c.line * scale), cross3(c.line * scale, a.line * scale),
                            cross3(a.line * scale, b.line * scale));
     vec2 uvs[3];
-    [[unroll]] for (int i = 0; i < 3; i++)
+    [[unroll]] for (int i = 0; i < 3; i++) {
         uvs[i] = GEOMETRY(Vec2Array)[source.first_uv + corners[i]];
+    }
     AlphaMask mask = GEOMETRY(AlphaMaskArray)[source.material >> MATERIAL_MASK_SHIFT];
     uint covered = 0u;
     for (uint n = LANE; n < area_of(bounds); n += LANES) {

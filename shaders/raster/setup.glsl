@@ -20,8 +20,8 @@ ivec3 short_edge(ivec2 normal, ivec2 point) {
 
 // Equal to short_edge() wherever that holds.
 ivec3 long_edge(ivec2 normal, ivec2 point) {
-    uvec2 sum = wide_sum(wide_sum(wide_product(-normal.x, point.x), wide_product(-normal.y, point.y)),
-                         uvec2(tie_bias(normal)));
+    uvec2 sum =
+        wide_sum(wide_sum(wide_product(-normal.x, point.x), wide_product(-normal.y, point.y)), uvec2(tie_bias(normal)));
     int high = int(sum.y);
     return ivec3(normal, high >= 64 ? EDGE_LIMIT : high < -64 ? -EDGE_LIMIT : int(sum.y << 24 | sum.x >> 8));
 }
@@ -63,9 +63,8 @@ vec3 unsnapped_plane(Vertex a, Vertex b, Vertex c, bool perspective, out int sid
 
 // A camera sample's low word: the surface, and the normal that the depth plane implies, on an octahedron.
 uint camera_payload(Source source, vec3 plane) {
-    float ahead = has(source.draw.flags, DRAW_PERSPECTIVE)
-                      ? plane.z + plane.x * source.lens.z + plane.y * source.lens.w
-                      : 1.0;
+    float ahead =
+        has(source.draw.flags, DRAW_PERSPECTIVE) ? plane.z + plane.x * source.lens.z + plane.y * source.lens.w : 1.0;
     vec3 normal = -vec3(plane.xy * source.lens.xy, ahead);
     vec2 side = normal.xy * reciprocal(max(abs(normal.x) + abs(normal.y) + abs(normal.z), 1e-30));
     uvec2 stored = uvec2(clamp(side, -1.0, 1.0) * 8191.0 + 8191.5);

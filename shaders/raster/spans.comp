@@ -29,8 +29,9 @@ void main() {
     Triangle triangle = ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[working ? job.x : 0u].setup;
     ivec4 rect = working ? ivec4(unpack_page(job.y), unpack_page(job.y >> 16)) : ivec4(0, 0, -1, -1);
     vec3 steps;
-    [[unroll]] for (int i = 0; i < 3; i++)
+    [[unroll]] for (int i = 0; i < 3; i++) {
         steps[i] = -reciprocal(triangle.edges[i].x == 0 ? 1.0 : float(triangle.edges[i].x));
+    }
 
     uint covered = 0u;
     for (int y = rect.y + int(LANE) / COLUMNS; y <= rect.w; y += int(LANES) / COLUMNS) {

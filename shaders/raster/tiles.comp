@@ -14,8 +14,9 @@ uvec4 payloads[ROWS];
 uint draw(Triangle triangle, ivec2 corner) {
     ivec4 x = corner.x + ivec4(0, 1, 2, 3);
     ivec4 sides[3];
-    [[unroll]] for (int i = 0; i < 3; i++)
+    [[unroll]] for (int i = 0; i < 3; i++) {
         sides[i] = triangle.edges[i].x * x + (triangle.edges[i].y * corner.y + triangle.edges[i].z);
+    }
     vec4 across = vec4(x) * triangle.plane.x;
     uvec4 covered = uvec4(0u);
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
@@ -30,8 +31,9 @@ uint draw(Triangle triangle, ivec2 corner) {
         }
         depths[row] = max(depths[row], written);
         covered -= inside;
-        [[unroll]] for (int i = 0; i < 3; i++)
+        [[unroll]] for (int i = 0; i < 3; i++) {
             sides[i] += triangle.edges[i].y;
+        }
     }
     return covered.x + covered.y + covered.z + covered.w;
 }
@@ -64,16 +66,18 @@ void main() {
 
     uint surface = bin / PAGE_TILES;
     ivec2 corner = ivec2(uvec2(bin & 3u, (bin >> 2) & 3u) * TILE_SIZE + uvec2(LANE % 8u * 4u, LANE / 8u * ROWS));
-    [[unroll]] for (uint row = 0u; row < ROWS; row++)
+    [[unroll]] for (uint row = 0u; row < ROWS; row++) {
         depths[row] = payloads[row] = uvec4(0u);
+    }
     uint covered = 0u;
     for (uint i = 0u; i < listed; i++) {
         uint index = u.target.bins.at[bin * BIN_TRIANGLES + i];
         covered += draw(ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[index].setup, corner);
     }
     uint first = ((surface >> 1) * PAGE_TEXELS + uint(corner.y) * PAGE_SIZE + uint(corner.x)) / 4u;
-    [[unroll]] for (uint row = 0u; row < ROWS; row++)
+    [[unroll]] for (uint row = 0u; row < ROWS; row++) {
         if (depths[row] != uvec4(0u))
             store_row(AS(QuadArray, layer_of(surface)), first + row * (PAGE_SIZE / 4u), depths[row], payloads[row]);
+    }
     count_in_pass(COUNTER_WORK_TEXELS, covered);
 }

@@ -7,7 +7,8 @@ SHARED_ARRAY(WideArray, uint64_t, 8);
 #endif
 
 WordArray layer_of(uint surface) {
-    return EITHER(WordArray, !CAMERA && has(surface, LAYER_STATIC), layer_addresses[LAYER_STATIC], layer_addresses[LAYER_DYNAMIC]);
+    return EITHER(WordArray, !CAMERA && has(surface, LAYER_STATIC), layer_addresses[LAYER_STATIC],
+                  layer_addresses[LAYER_DYNAMIC]);
 }
 
 // Among camera samples of equal depth the greatest payload wins, whatever the order.
@@ -32,8 +33,9 @@ float depth_at(Triangle triangle, ivec2 at) {
 
 bool covers(Triangle triangle, ivec2 at, out float depth) {
     int sides = 0;
-    [[unroll]] for (int i = 0; i < 3; i++)
+    [[unroll]] for (int i = 0; i < 3; i++) {
         sides |= triangle.edges[i].x * at.x + triangle.edges[i].y * at.y + triangle.edges[i].z;
+    }
     depth = depth_at(triangle, at);
     return sides >= 0 && depth <= 1.0;
 }

@@ -22,8 +22,8 @@ void main() {
     uint flags = request.slot == NONE ? 0u : PAGES[request.slot].flags & (PAGE_FRAME_FLAGS | PAGE_HZB_VALID);
     uvec2 hash = mixed(mixed(uvec2(0u), index), uvec4(request.level, request.page, request.mask));
     // An HZB that is built from a layer of an earlier frame is the cache's own.
-    bool builds_from_old = rule(RULE_BUILD_HZB) && flags != 0u &&
-                           !has(flags, PAGE_HZB_VALID | WANTS_STATIC | PAGE_UNCACHED_VIEW);
+    bool builds_from_old =
+        rule(RULE_BUILD_HZB) && flags != 0u && !has(flags, PAGE_HZB_VALID | WANTS_STATIC | PAGE_UNCACHED_VIEW);
     hash = mixed(mixed(hash, flags), builds_from_old ? u.sharing.own : NONE);
     bool reads_hzb = rule(RULE_NANITE_HZB | RULE_NON_NANITE_HZB) && has(flags, WANTS_ANY) &&
                      has(flags, PAGE_HZB_VALID | PAGE_HZB_GUESS);

@@ -10,7 +10,8 @@ void main() {
     bool differs = false;
     for (uint i = LANE; i < (mapped ? PAGE_TEXELS / 4u : 0u); i += LANES) {
         uint quad = slot * (PAGE_TEXELS / 4u) + i;
-        uvec4 fresh = max(AS(QuadArray, u.audit.fresh_layers[0]).at[quad], AS(QuadArray, u.audit.fresh_layers[1]).at[quad]);
+        uvec4 fresh =
+            max(AS(QuadArray, u.audit.fresh_layers[0]).at[quad], AS(QuadArray, u.audit.fresh_layers[1]).at[quad]);
         differs = fresh != AS(QuadArray, u.target.dynamic_layer).at[quad] ? true : differs;
     }
     if (differs)

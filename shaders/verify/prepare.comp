@@ -24,7 +24,8 @@ void main() {
     }
     if (!mapped || LANE != 0u)
         return;
-    page.flags = PAGE_RESIDENT | PAGE_MAPPED | (has(page.flags, PAGE_DETAIL) ? WANTS_ANY : WANTS_STATIC | WANTS_DYNAMIC);
+    page.flags =
+        PAGE_RESIDENT | PAGE_MAPPED | (has(page.flags, PAGE_DETAIL) ? WANTS_ANY : WANTS_STATIC | WANTS_DYNAMIC);
     page.marks = 0u;
     u.audit.fresh_pages.at[slot] = page;
     publish(slot, page);

@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/table.h"
-#include "vsm/policy_code.h"
-#include "vsm/policy_file.h"
+#include "vsm/policy/code.h"
+#include "vsm/policy/file.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stats/counters.h"
-#include "vsm/findings.h"
+#include "vsm/inspect/findings.h"
 
 #include <stdio.h>
 

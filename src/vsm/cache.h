@@ -4,7 +4,7 @@
 #include "stats/evidence.h"
 #include "vsm/lights.h"
 #include "vsm/page_log.h"
-#include "vsm/policy.h"
+#include "vsm/policy/policy.h"
 
 typedef struct {
     Settings settings;

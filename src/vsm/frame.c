@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "vsm/draw.h"
-#include "vsm/noting.h"
+#include "vsm/inspect/noting.h"
 #include "vsm/units.h"
 
 #define MARK_CELL_SIZE 16

@@ -1,7 +1,7 @@
 // One frame in flight. Once planned it no longer needs the scene, and can be recorded again from any phase.
 #pragma once
 
-#include "vsm/inspection.h"
+#include "vsm/inspect/inspection.h"
 #include "vsm/sharing.h"
 
 typedef struct {

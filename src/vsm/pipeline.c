@@ -1,7 +1,7 @@
 #include "vsm/pipeline.h"
 
 #include "base/memory.h"
-#include "vsm/noting.h"
+#include "vsm/inspect/noting.h"
 
 // By then nearly every kernel has been used: the cache is first kept in the third frame.
 #define REHEARSED_FRAMES 3

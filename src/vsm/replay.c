@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
-#include "vsm/policy_replay.h"
+#include "vsm/policy/replay.h"
 
 bool replay_resolve_settings(const Playback *playback, SettingLayers *layers, Settings *settings, Error *error) {
     size_t count;

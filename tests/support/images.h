@@ -2,7 +2,7 @@
 #pragma once
 
 #include "support/testing.h"
-#include "vsm/picture.h"
+#include "vsm/inspect/picture.h"
 
 const Picture *image_decoded(const void *png, size_t size);
 const Picture *image_at(const char *path);

@@ -1,4 +1,4 @@
-#include "vsm/projection.h"
+#include "vsm/inspect/projection.h"
 
 #include "base/memory.h"
 #include "base/text.h"

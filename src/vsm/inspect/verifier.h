@@ -2,8 +2,8 @@
 // whose cached texels differ.
 #pragma once
 
-#include "vsm/findings.h"
-#include "vsm/suspects.h"
+#include "vsm/inspect/findings.h"
+#include "vsm/inspect/suspects.h"
 
 typedef struct {
     Canvas canvas;

@@ -1,8 +1,8 @@
 // From the settings to a policy's kernel.
 #include "base/memory.h"
 #include "base/text.h"
-#include "vsm/policy.h"
-#include "vsm/policy_file.h"
+#include "vsm/policy/file.h"
+#include "vsm/policy/policy.h"
 
 #include <string.h>
 

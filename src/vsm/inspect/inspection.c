@@ -1,4 +1,4 @@
-#include "vsm/inspection.h"
+#include "vsm/inspect/inspection.h"
 
 #include "base/memory.h"
 #include "vsm/draw.h"

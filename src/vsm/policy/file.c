@@ -1,10 +1,10 @@
-#include "vsm/policy_file.h"
+#include "vsm/policy/file.h"
 
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
-#include "vsm/policy_code.h"
+#include "vsm/policy/code.h"
 
 #include <errno.h>
 #include <spawn.h>

@@ -1,6 +1,6 @@
 // What a frame requests does not depend on what the cache holds: even dynamic resolution reads only the number of
 // requests and the pool's size. So a first replay with the same settings, which draws nothing, finds the future.
-#include "vsm/policy_replay.h"
+#include "vsm/policy/replay.h"
 
 #include "base/memory.h"
 

@@ -1,4 +1,4 @@
-#include "vsm/policy_code.h"
+#include "vsm/policy/code.h"
 
 #include "base/memory.h"
 #include "base/text.h"

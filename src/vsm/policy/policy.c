@@ -1,4 +1,4 @@
-#include "vsm/policy.h"
+#include "vsm/policy/policy.h"
 
 #include "vsm/units.h"
 

@@ -1,4 +1,4 @@
-#include "vsm/noting.h"
+#include "vsm/inspect/noting.h"
 
 #include "base/memory.h"
 

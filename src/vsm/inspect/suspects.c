@@ -1,4 +1,4 @@
-#include "vsm/suspects.h"
+#include "vsm/inspect/suspects.h"
 
 #include "base/memory.h"
 

@@ -4,8 +4,8 @@
 
 #include "scene/scene.h"
 #include "vsm/pass.h"
-#include "vsm/policy_code.h"
-#include "vsm/policy_future.h"
+#include "vsm/policy/code.h"
+#include "vsm/policy/future.h"
 
 // Users' files, each read once for a whole replay. Zeroed, it is empty.
 typedef struct {

@@ -1,4 +1,4 @@
-#include "vsm/verifier.h"
+#include "vsm/inspect/verifier.h"
 
 #include "base/memory.h"
 #include "stats/identities.h"

@@ -1,4 +1,4 @@
-#include "vsm/policy_future.h"
+#include "vsm/policy/future.h"
 
 #include "base/memory.h"
 #include "common/shared.h"

@@ -1,7 +1,7 @@
 // The optional stages after the merge: projection, verification and pictures.
 #pragma once
 
-#include "vsm/verifier.h"
+#include "vsm/inspect/verifier.h"
 
 typedef struct {
     bool project; // adds the `shading` counters

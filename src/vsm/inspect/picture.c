@@ -1,8 +1,8 @@
-#include "vsm/picture.h"
+#include "vsm/inspect/picture.h"
 
 #include "base/memory.h"
 #include "stats/counters.h"
-#include "vsm/findings.h"
+#include "vsm/inspect/findings.h"
 
 #define GREEN 0x3fbf4f
 #define BLUE 0x3f7fff

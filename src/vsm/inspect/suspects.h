@@ -2,7 +2,7 @@
 // scene and not the pipeline's invalidations, so that one which is lost is not excused.
 #pragma once
 
-#include "vsm/projection.h"
+#include "vsm/inspect/projection.h"
 
 // What an instance slot held in the last frame.
 typedef struct {

@@ -1,4 +1,4 @@
-#include "vsm/findings.h"
+#include "vsm/inspect/findings.h"
 
 const StaleReason stale_reasons[STALE_REASONS] = {
     [STALE_NONE] = {"none", "not stale"},

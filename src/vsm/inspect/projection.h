@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vsm/cache.h"
-#include "vsm/picture.h"
+#include "vsm/inspect/picture.h"
 
 // What the stages before have planned.
 typedef struct {
