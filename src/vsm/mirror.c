@@ -63,6 +63,8 @@ static void set_state(GpuInstance *state, const Instance *instance, const Mesh *
                    flag_if(instance->invalidation >= INVALIDATION_RIGID, INSTANCE_RIGID) |
                    (uint32_t)instance->surface << INSTANCE_SURFACE_SHIFT |
                    MIN(instance->resident_lod, MAX_LOD_LEVELS - 1) << INSTANCE_RESIDENT_LOD_SHIFT;
+    state->wind_amplitude = state->wind_bounds = state->wind_distance = 0;
+    state->wind_frequency = state->padding = 0;
     if (instance->wind.amplitude > 0)
         set_wind(state, &instance->wind);
 }
@@ -112,28 +114,40 @@ static void apply_rules(Mirror *mirror, const Instance *instance, uint32_t slot,
     }
 }
 
+// Nearly all changes are moves, which alter nothing else that is tracked.
+static bool only_moved(const Instance *instance) {
+    return (instance->changes & ~CHANGE_RESENT) == CHANGE_TRANSFORM;
+}
+
+static void track(Mirror *mirror, const Scene *scene, const Instance *instance, Tracked *tracked, uint32_t flags) {
+    tracked->pose_offset = poses_acquire(&mirror->poses, &mirror->geometry, scene, instance);
+    poses_release(&mirror->poses, &mirror->geometry, tracked->pose);
+    tracked->pose = pose_key(scene, instance);
+    count_in(&mirror->census, tracked, -1);
+    tracked->flags = flags;
+    tracked->triangles = flags ? scene->meshes[instance->mesh].mesh->triangle_count : 0;
+    count_in(&mirror->census, tracked, 1);
+}
+
 static void update(Mirror *mirror, const Scene *scene, uint32_t slot, Updates *updates) {
     const Instance *instance = &scene->instances[slot];
     Tracked *tracked = &mirror->tracked[slot];
     const Mesh *mesh = instance->alive && instance->visible ? scene->meshes[instance->mesh].mesh : NULL;
-    GpuInstance state = {0};
+    GpuInstance *state = &updates->states[updates->count];
     if (mesh && mesh->triangle_count) {
-        set_state(&state, instance, mesh);
-        state.mesh = mirror->geometry.meshes[instance->mesh].index;
+        set_state(state, instance, mesh);
+        state->mesh = mirror->geometry.meshes[instance->mesh].index;
+    } else {
+        *state = (GpuInstance){0};
     }
-    apply_rules(mirror, instance, slot, updates->count, state.flags);
-    state.changed_tick = tracked->changed_tick;
-    state.deformed_tick = tracked->deformed_tick;
-    state.pose = poses_acquire(&mirror->poses, &mirror->geometry, scene, instance);
-    poses_release(&mirror->poses, &mirror->geometry, tracked->pose);
-
-    count_in(&mirror->census, tracked, -1);
-    tracked->pose = pose_key(scene, instance);
-    tracked->flags = state.flags;
-    tracked->triangles = mesh ? mesh->triangle_count : 0;
-    count_in(&mirror->census, tracked, 1);
+    apply_rules(mirror, instance, slot, updates->count, state->flags);
+    if (!only_moved(instance))
+        track(mirror, scene, instance, tracked, state->flags);
+    tracked->flags = state->flags;
+    state->changed_tick = tracked->changed_tick;
+    state->deformed_tick = tracked->deformed_tick;
+    state->pose = tracked->pose_offset;
     groups_touch(&mirror->groups, slot, instance->changes);
-    updates->states[updates->count] = state;
     updates->slots[updates->count++] = slot;
 }
 

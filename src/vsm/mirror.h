@@ -8,7 +8,7 @@
 
 // What the host remembers of an instance slot.
 typedef struct {
-    uint32_t flags, changed_tick, deformed_tick, triangles;
+    uint32_t flags, changed_tick, deformed_tick, triangles, pose_offset;
     PoseKey pose;
     bool listed_recent, listed_always;
 } Tracked;
