@@ -33,7 +33,7 @@ static void emit(Rewrite *rewrite, uint32_t op, const uint32_t *operands, size_t
 }
 
 static const uint32_t *definition(const Rewrite *rewrite, uint32_t id) {
-    static const uint32_t unknown[4] = {0};
+    static const uint32_t unknown[5] = {0};
     return id < rewrite->bound && rewrite->definitions[id] ? rewrite->definitions[id] : unknown;
 }
 
