@@ -9,6 +9,7 @@
 #define VARIANT_RAYS 0x2000000u
 #define VARIANT_PCF 0x4000000u
 #define VARIANT_PAINT 0x8000000u
+#define VARIANT_SPLIT 0x10000000u // the local lights take several passes
 
 // A group of ITEM_THREADS takes a square of pixels.
 #define PIXEL_TILE 8u
@@ -42,13 +43,14 @@ SHARED_STRUCT(Emitter) {
 
 SHARED_ARRAY(EmitterArray, Emitter, 16);
 
-// One view's pixels against one sun, or against all of its local lights.
+// One view's pixels against one sun, or against its local lights.
 SHARED_STRUCT(Shading) {
     EmitterArray emitters;
-    QuadArray sums;     // for each pixel, what its lights have painted
-    WordArray image;    // 0xffRRGGBB, or 0 outside the views
-    WordArray palette;  // 0xRRGGBB
-    WordArray overdraw; // for each texel of the pool
+    QuadArray sums;       // for each pixel, what its lights have painted
+    WordArray image;      // 0xffRRGGBB, or 0 outside the views
+    WordArray palette;    // 0xRRGGBB
+    WordArray overdraw;   // for each texel of the pool
+    WordArray lights_met; // for each pixel, in the passes so far; with VARIANT_SPLIT
     uvec4 viewport;
     uint image_width;
     uint mode;

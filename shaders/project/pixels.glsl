@@ -1,4 +1,4 @@
-// Walks the lights of a tile of pixels: one sun, or all the local lights in one pass.
+// Walks the lights of a tile of pixels: one sun, or the local lights.
 
 #include "mark/receiver.glsl"
 

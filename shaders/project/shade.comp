@@ -1,5 +1,6 @@
 #version 460
-// Projects shadows onto a view's pixels, and counts what they found. `arguments.index` is a sun's place in the view.
+// Projects shadows onto a view's pixels, and counts what they found.
+// `arguments.index` is a sun's place in the view, or the number of a pass over local lights.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
@@ -13,6 +14,7 @@
 const bool RAYS = (VARIANT & VARIANT_RAYS) != 0u;
 const bool PCF = (VARIANT & VARIANT_PCF) != 0u;
 const bool PAINT = (VARIANT & VARIANT_PAINT) != 0u;
+const bool SPLIT = (VARIANT & VARIANT_SPLIT) != 0u;
 
 uint lights_met = 0u;
 uvec3 found = uvec3(0u); // shadowed, coarser, missing
@@ -41,9 +43,15 @@ void meet_light(Receiver receiver, Beam beam, uint index) {
 void main() {
     if (RAYS)
         start_votes();
+    bool carries = SPLIT && all(lessThan(own_pixel(), u.receivers.size));
+    if (carries && arguments.index != 0u)
+        lights_met = u.shading.lights_met.at[own_pixel_index()];
+    uint within_limit = max(lights_met, u.shading.light_limit);
     walk_lights();
+    if (carries)
+        u.shading.lights_met.at[own_pixel_index()] = lights_met;
     count(COUNTER_SHADING_SHADOWED, found.x);
     count(COUNTER_SHADING_COARSER, found.y);
     count(COUNTER_SHADING_MISSING, found.z);
-    count(COUNTER_SHADING_OVER_LIGHT_LIMIT, lights_met - min(lights_met, u.shading.light_limit));
+    count(COUNTER_SHADING_OVER_LIGHT_LIMIT, lights_met - min(lights_met, within_limit));
 }

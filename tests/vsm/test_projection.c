@@ -189,6 +189,36 @@ TEST(scenario_light_limit) {
     assert_true(requested[0] == requested[1] && requested[1] == requested[2]);
 }
 
+// Lamps in one place, each of which costs a thread some thousand turns of its loops.
+static const char *stacked_lamps(int count) {
+    trace_begin(20, 12);
+    trace_add(0, GROUND ADD("crate", "box", "'position':[0,1,0],'scale':2")
+                     CAMERA("'position':[0,6,1],'look_at':[0,0,0]"));
+    for (int i = 0; i < count; i++)
+        trace_add(
+            0, LIGHT("%d", "spot", "'position':[3,6,0],'direction':[0,-1,0],'range':40,'cone':80,'source_radius':0.5"),
+            i);
+    return textf("%s --set SMRT.RayCountLocal=16 --set SMRT.SamplesPerRayLocal=16 --set SMRT.AdaptiveRayCount=0",
+                 trace_end(0));
+}
+
+TEST(every_one_of_many_overlapping_lights_counts) {
+    enum { COUNT = 200, LIMIT = 150 };
+    const char *run = "run --project -o /dev/null --set OnePassProjection.MaxLightsPerPixel";
+    const char *one = stacked_lamps(1), *many = stacked_lamps(COUNT);
+    double soft = number_at(vsmsim_json("%s=1 %s", run, one), "total.shading.shadowed");
+    double hard = number_at(vsmsim_json("%s=1 %s --set SMRT.RayCountLocal=0", run, one), "total.shading.shadowed");
+    double facing = number_at(vsmsim_json("%s=1 %s", run, stacked_lamps(2)), "total.shading.over_light_limit");
+    assert_true(soft > 0 && facing > 0);
+    const cJSON *all = vsmsim_json("%s=%d %s", run, LIMIT, many);
+    assert_near(number_at(all, "total.shading.shadowed"), LIMIT * soft + (COUNT - LIMIT) * hard, 0);
+    assert_near(number_at(all, "total.shading.over_light_limit"), (COUNT - LIMIT) * facing, 0);
+    const Picture *alone = rendered("%s --mode mask", one);
+    const Picture *among =
+        rendered("%s --mode mask --light %d --set OnePassProjection.MaxLightsPerPixel=%d", many, LIMIT - 1, LIMIT);
+    assert_int_equal(pixels_differing(alone, among), 0);
+}
+
 static const Picture *moved_by(Vec3 at, const char *options) {
     trace_begin(640, 360);
     trace_add_clutter(7, 14, at, 5, NULL);
@@ -219,6 +249,7 @@ int main(void) {
         cmocka_unit_test(a_distant_light_casts_shadows_from_its_one_page),
         cmocka_unit_test(projection_and_verification_change_no_other_counter),
         cmocka_unit_test(scenario_light_limit),
+        cmocka_unit_test(every_one_of_many_overlapping_lights_counts),
         cmocka_unit_test(a_scene_20_km_out_gives_the_same_picture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,8 +5,8 @@
 #include "vsm/map_space.h"
 #include "vsm/units.h"
 
-// Keeps a thread's loops short of the point where lavapipe ends them.
-#define MAX_PIXEL_TAPS 8192
+// Short of the point where lavapipe ends a thread's loops.
+#define MAX_LOOP_TURNS 60000
 #define MAX_ATLAS_SIDE 4096
 // A painted_light that no light of the lighting has.
 #define OTHER_LIGHT (NONE - 1)
@@ -27,13 +27,28 @@ static float real(const Plan *plan, SettingId id) {
     return device_float(settings_real(plan->settings, id));
 }
 
-// `lights` is the most that a pixel can filter.
-static Lighting start_lighting(const Plan *plan, SettingId rays, SettingId steps, uint32_t lights, bool has_size) {
+// The most loop turns that a thread can spend. A tap may try every level, and a loop takes one more turn to end.
+static uint32_t turns_per_tap(uint32_t levels) {
+    return levels + 2;
+}
+
+static uint32_t turns_per_ray(const Shading *shading, uint32_t levels) {
+    return (2 * shading->ray_steps + 1) * turns_per_tap(levels) + 2;
+}
+
+static uint32_t turns_per_local_light(const Lighting *lighting) {
+    const Shading *shading = &lighting->shading;
+    uint32_t side = lighting->variant & VARIANT_PCF ? 2 * shading->pcf_radius + 1 : 0;
+    uint32_t rays = lighting->variant & VARIANT_RAYS ? shading->rays : 0;
+    return (side * side + 2) * turns_per_tap(MAP_MIPS) + rays * turns_per_ray(shading, MAP_MIPS);
+}
+
+static Lighting start_lighting(const Plan *plan, SettingId rays, SettingId steps, uint32_t levels, bool has_size) {
     const Projection *projection = plan->projection;
     Lighting lighting = {.view = (uint32_t)arrlenu(projection->views) - 1, .shading = projection->shading};
     Shading *shading = &lighting.shading;
     shading->ray_steps = MAX(whole(plan, steps), 1);
-    shading->rays = MIN(whole(plan, rays), MAX(MAX_PIXEL_TAPS / (lights * (2 * shading->ray_steps + 1)), 1));
+    shading->rays = MIN(whole(plan, rays), MAX_LOOP_TURNS / turns_per_ray(shading, levels));
     shading->painted_light = plan->painted_light == NONE ? NONE : OTHER_LIGHT;
     lighting.variant = flag_if(shading->rays && has_size, VARIANT_RAYS) |
                        flag_if(!shading->rays && shading->pcf_radius, VARIANT_PCF) |
@@ -48,11 +63,12 @@ static void plan_sun(const Plan *plan, uint32_t view, uint32_t index) {
     double angle = plan->scene->lights[owner].source_angle;
     double depth =
         vec3_dot(map_sun_axis(&lights->list.maps[sun.first_map], 2), in_cm(plan->scene->cameras[view].position));
-    Lighting lighting = start_lighting(plan, SETTING_SMRT_RAY_COUNT_DIRECTIONAL,
-                                       SETTING_SMRT_SAMPLES_PER_RAY_DIRECTIONAL, 1, angle > 0);
+    Lighting lighting =
+        start_lighting(plan, SETTING_SMRT_RAY_COUNT_DIRECTIONAL, SETTING_SMRT_SAMPLES_PER_RAY_DIRECTIONAL,
+                       (uint32_t)(sun.last_level - sun.first_level + 1), angle > 0);
     lighting.variant |= VARIANT_SUN;
     lighting.sun = sun;
-    lighting.sun_index = index;
+    lighting.index = index;
     lighting.shading.sun_spread = device_float(exact_tan(MIN(angle / 2, 1.5)));
     lighting.shading.camera_depth = (int32_t)floor(depth);
     lighting.shading.camera_depth_offset = device_float(depth - floor(depth));
@@ -70,6 +86,27 @@ static Emitter emitter_of(const Light *light, const MapSet *set) {
                      .up = device_vector(in_cm(vec3_scale(vec3_cross(ahead, right), light->size[1] / 2))),
                      .radius = device_float(radius * CM_PER_METRE),
                      .first_mip = set->shape.first_mip};
+}
+
+// In as many passes as keep each within MAX_LOOP_TURNS. `painted` is an index in `locals`, or OTHER_LIGHT.
+static void plan_local_passes(const Plan *plan, Lighting lighting, const LocalLight *locals, const Emitter *emitters,
+                              uint32_t count, uint32_t painted) {
+    GpuBatch *batch = plan->frame->pass.batch;
+    uint32_t most = MAX(MAX_LOOP_TURNS / turns_per_local_light(&lighting), 1);
+    if (count > most) {
+        uvec2 size = arrlast(plan->projection->views).receivers.size;
+        lighting.variant |= VARIANT_SPLIT;
+        lighting.shading.lights_met = gpu_batch_zeros(batch, (size_t)size.x * size.y * sizeof(uint)).address;
+    }
+    for (uint32_t first = 0; first < count; first += most, lighting.index++) {
+        uint32_t taken = MIN(most, count - first);
+        lighting.local_lights = gpu_batch_copy(batch, locals + first, taken * sizeof *locals);
+        lighting.local_light_count = taken;
+        lighting.shading.emitters = gpu_batch_copy(batch, emitters + first, taken * sizeof *emitters);
+        if (plan->painted_light != NONE)
+            lighting.shading.painted_light = painted >= first ? painted - first : OTHER_LIGHT;
+        arrput(plan->projection->lightings, lighting);
+    }
 }
 
 // The view's marking list, with the distant lights put back among them.
@@ -93,15 +130,9 @@ static void plan_local_lights(const Plan *plan, uint32_t view) {
         emitters[count] = emitter_of(light, set);
         has_size |= emitters[count++].radius > 0;
     }
-    if (count) {
-        Lighting lighting = start_lighting(plan, SETTING_SMRT_RAY_COUNT_LOCAL, SETTING_SMRT_SAMPLES_PER_RAY_LOCAL,
-                                           MIN(count, plan->projection->shading.light_limit), has_size);
-        lighting.local_lights = gpu_batch_copy(plan->frame->pass.batch, locals, count * sizeof *locals);
-        lighting.local_light_count = count;
-        lighting.shading.emitters = gpu_batch_copy(plan->frame->pass.batch, emitters, count * sizeof *emitters);
-        lighting.shading.painted_light = plan->painted_light == NONE ? NONE : painted;
-        arrput(plan->projection->lightings, lighting);
-    }
+    Lighting lighting =
+        start_lighting(plan, SETTING_SMRT_RAY_COUNT_LOCAL, SETTING_SMRT_SAMPLES_PER_RAY_LOCAL, MAP_MIPS, has_size);
+    plan_local_passes(plan, lighting, locals, emitters, count, painted);
     free(locals);
     free(emitters);
 }
@@ -204,13 +235,15 @@ void projection_each_lighting(const Projection *projection, const Pass *pass, co
     for (size_t i = 0; i < arrlenu(projection->lightings); i++) {
         const Lighting *lighting = &projection->lightings[i];
         const ShadedView *view = &projection->views[lighting->view];
+        if (lighting->variant & variants & VARIANT_SPLIT && lighting->index)
+            gpu_batch_barrier(own.batch);
         own.uniforms.shading = lighting->shading;
         own.uniforms.shading.overdraw = projection->shading.overdraw;
         own.uniforms.sun = lighting->sun;
         own.uniforms.local_lights = lighting->local_lights;
         own.uniforms.local_light_count = lighting->local_light_count;
         look_through(&own, view, cameras);
-        pass_grid(&own, (Kernel){shader, .variant = lighting->variant & variants, .index = lighting->sun_index},
+        pass_grid(&own, (Kernel){shader, .variant = lighting->variant & variants, .index = lighting->index},
                   groups_for(view->receivers.size.x, PIXEL_TILE), groups_for(view->receivers.size.y, PIXEL_TILE));
     }
 }

@@ -19,10 +19,11 @@ typedef struct {
     const uint32_t *read_blames; // once the batch has run
 } ShadedView;
 
-// One view's pixels against one sun, or against its local lights.
+// One view's pixels against one sun, or against some of its local lights.
 typedef struct {
     uint32_t view; // index in Projection.views
-    uint32_t variant, sun_index;
+    uint32_t variant;
+    uint32_t index; // among the view's suns, or among its passes over local lights
     Shading shading;
     Sun sun;
     uint64_t local_lights;
