@@ -141,6 +141,7 @@ TEST(the_mask_is_set_apart_and_both_culprits_are_named) {
 TEST(large_jobs_rank_the_huge_mesh_first) {
     const cJSON *result = vsmsim_json("explain traces/large-jobs.jsonl");
     assert_string_equal(text_at(result, "large_jobs.0.id"), "terrain");
+    assert_string_equal(text_at(result, "instances.0.id"), "terrain");
     assert_null(entry(result, "groups", "id", "hidden"));
     assert_string_equal(text_at(finding(result, "large_jobs"), "subject"), "box");
 }

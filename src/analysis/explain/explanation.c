@@ -180,6 +180,8 @@ void explanation_add(Explanation *explanation, const Scene *scene, const FrameRe
     }
     if (!selected)
         return;
+    explanation->instances.uncached = explanation->groups.uncached =
+        explanation->totals.counters[COUNTER_CAUSES_CACHE_OFF] > 0;
     count_work(explanation, scene, evidence);
     count_resends(explanation, scene);
 }

@@ -33,10 +33,12 @@ uint64_t account_measure(const Account *account, Ranking ranking) {
     return (uint64_t[]){account->pages, account->triangles, account->large_jobs, account->resends}[ranking];
 }
 
+enum { ORDER_LENGTH = 4 };
+
 static int compare_accounts(const void *left, const void *right, void *context) {
     const Account *a = *(const Account *const *)left, *b = *(const Account *const *)right;
-    const Ranking order[] = {*(const Ranking *)context, RANK_PAGES, RANK_TRIANGLES, RANK_LARGE_JOBS};
-    for (size_t i = 0; i < COUNT_OF(order); i++)
+    const Ranking *order = context;
+    for (size_t i = 0; i < ORDER_LENGTH; i++)
         if (account_measure(a, order[i]) != account_measure(b, order[i]))
             return account_measure(a, order[i]) > account_measure(b, order[i]) ? -1 : 1;
     return strverscmp(a->id, b->id);
@@ -47,8 +49,10 @@ const Account **ledger_rank(const Ledger *ledger, Ranking ranking) {
     for (size_t i = 0; i < arrlenu(ledger->accounts); i++)
         if (ranking == RANK_PAGES || account_measure(&ledger->accounts[i], ranking))
             arrput(ranked, &ledger->accounts[i]);
+    Ranking order[ORDER_LENGTH] = {ranking, RANK_PAGES, ledger->uncached ? RANK_LARGE_JOBS : RANK_TRIANGLES,
+                                   ledger->uncached ? RANK_TRIANGLES : RANK_LARGE_JOBS};
     if (ranked)
-        qsort_r(ranked, arrlenu(ranked), sizeof *ranked, compare_accounts, &ranking);
+        qsort_r(ranked, arrlenu(ranked), sizeof *ranked, compare_accounts, order);
     return ranked;
 }
 

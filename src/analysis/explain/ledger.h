@@ -52,6 +52,7 @@ typedef struct {
 typedef struct {
     LedgerName *names;
     Account *accounts;
+    bool uncached; // pages were drawn with caching off, when none has a culprit: large jobs then outrank triangles
 } Ledger;
 
 // A lasting number for the id.
