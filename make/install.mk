@@ -24,6 +24,7 @@ install: all install-recorder
 	install -D -m 644 $(BUILD)/packaging/vsmsim.zsh "$(INTO)/share/zsh/site-functions/_vsmsim"
 	for file in $(INSTALLED_DATA); do install -D -m 644 $$file "$(INTO)/share/vsmsim/$$file" || exit; done
 	for file in $(INSTALLED_DOCS); do install -D -m 644 $$file "$(INTO)/share/doc/vsmsim/$$file" || exit; done
+	$(if $(DYGRAPHS_LICENSE),install -D -m 644 $(DYGRAPHS_LICENSE) "$(INTO)/share/doc/vsmsim/libraries/dygraphs.txt")
 	$(call say,INSTALL,$(INTO))
 
 uninstall:

@@ -24,6 +24,7 @@ TEST(the_installed_program_and_library_work) {
     assert_replays_as_the_build_does(INSTALLED);
     shell_ok(
         "cd " INSTALLED " && test -s share/vsmsim/schemas/trace.schema.json -a -s share/doc/vsmsim/docs/traces.md &&"
+        "grep -q Permission share/doc/vsmsim/libraries/dygraphs.txt &&"
         "cc share/vsmsim/examples/record.c $(PKG_CONFIG_PATH=lib/pkgconfig pkg-config --cflags --libs vsmtrace) "
         "-o $SCRATCH/record && $SCRATCH/record $SCRATCH/recorded.jsonl && bin/vsmsim info $SCRATCH/recorded.jsonl");
 }
