@@ -39,7 +39,7 @@ Gpu *test_gpu(void) {
     return gpu;
 }
 
-// The first identity that the frame breaks, or NULL.
+// The first identity that the frame breaks, or NULL. Apart from stats/identities.c, so that it checks that too.
 static const char *broken_identity(const uint64_t *now, const uint64_t *before) {
     uint64_t mapped = now[COUNTER_PAGES_MAPPED], fresh = now[COUNTER_PAGES_NEW], causes = 0, pairs = 0;
     for (int id = COUNTER_CAUSES_CACHE_OFF; id <= COUNTER_CAUSES_RECEIVER_MASK; id++)
