@@ -1,6 +1,7 @@
 #include "gpu/graphics.h"
 
 #include "base/memory.h"
+#include "gpu/barrier.h"
 
 struct GpuGraphics {
     Gpu *gpu;
@@ -129,6 +130,8 @@ void gpu_graphics_end(const GpuGraphics *graphics, GpuBatch *batch, GpuPlace cou
         return;
     vkCmdEndQuery(commands, graphics->fragments, 0);
     vkCmdEndRenderPass(commands);
+    // The copy is a transfer, into a buffer that earlier commands read.
+    gpu_record_barrier(commands);
     vkCmdCopyQueryPoolResults(commands, graphics->fragments, 0, 1, count.handle, count.offset, sizeof(uint64_t),
                               VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
 }
