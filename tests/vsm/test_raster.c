@@ -247,6 +247,38 @@ TEST(wind_moves_vertices_by_its_documented_function) {
     assert_near(best, 0, 0.02);
 }
 
+// The merged depths of the requested pages, in address order, once the cache is in use. An stb_ds array.
+static float *courtyard_depths(bool hardware_raster) {
+    const History *history =
+        replay_with((ReplaySpec){.path = "traces/courtyard.jsonl",
+                                 .frame_limit = 4,
+                                 .options = {.log_pages = true, .hardware_raster = hardware_raster}});
+    const SeenFrame *frame = &history->frames[3];
+    float *depths = NULL;
+    for (size_t i = 0; i < arrlenu(frame->pages); i++)
+        read_page(frame->pages[i].slot, LAYER_DYNAMIC, arraddnptr(depths, PAGE_TEXELS));
+    return depths;
+}
+
+TEST(the_hardware_rasterizer_differs_only_at_a_few_texels) {
+    float *compute = courtyard_depths(false), *hardware = courtyard_depths(true);
+    assert_int_equal(arrlenu(compute), arrlenu(hardware));
+    size_t covered = 0, coverage_differs = 0, depth_differs = 0;
+    for (size_t i = 0; i < MIN(arrlenu(compute), arrlenu(hardware)); i++) {
+        covered += compute[i] != 0;
+        coverage_differs += (compute[i] != 0) != (hardware[i] != 0);
+        // For a sun that is two texels of depth; for a local light, 0.01% of the distance.
+        depth_differs += fabsf(compute[i] - hardware[i]) > compute[i] * (compute[i] > 0.4F ? 5e-7F : 1e-4F);
+    }
+    arrfree(compute);
+    arrfree(hardware);
+    print_message("of %zu covered texels, %zu differ in coverage and %zu in depth\n", covered, coverage_differs,
+                  depth_differs);
+    assert_true(covered > (size_t)20 * PAGE_TEXELS);
+    assert_true(coverage_differs < covered / 1000);
+    assert_true(depth_differs < covered / 100);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shared_edges_leave_no_gap_and_hit_nothing_twice),
@@ -257,6 +289,7 @@ int main(void) {
         cmocka_unit_test(twice_as_far_is_a_half_to_a_quarter_of_the_triangles),
         cmocka_unit_test(a_tile_with_more_triangles_than_its_bin_holds_loses_none),
         cmocka_unit_test(seventy_thousand_triangles_in_one_tile_are_all_drawn),
+        cmocka_unit_test(the_hardware_rasterizer_differs_only_at_a_few_texels),
         cmocka_unit_test(wind_moves_vertices_by_its_documented_function),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
