@@ -86,7 +86,7 @@ SHARED_STRUCT(GroupJob) {
 #define DRAW_SUN 0x20u
 #define DRAW_MIRRORED 0x40u
 #define DRAW_DYNAMIC 0x80u
-#define DRAW_SURFACE_SHIFT 8u       // 3 bits
+// The 3 bits at INSTANCE_SURFACE_SHIFT are the instance's.
 #define DRAW_RESIDENT_LOD_SHIFT 11u // 5 bits
 #define DRAW_NANITE 0x10000u
 #define DRAW_POSED 0x20000u

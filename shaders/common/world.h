@@ -12,8 +12,8 @@ SHARED_STRUCT(GpuMesh) {
     vec3 lod_center;
     float lod_radius;
     uint level_count;
-    uint triangle_count;
-    float bend_scale; // with bend_offset, maps a vertex's y to its height in the mesh, from 0 to 1
+    uint triangle_count; // without glass
+    float bend_scale;    // with bend_offset, maps a vertex's y to its height in the mesh, from 0 to 1
     float bend_offset;
     LodLevel levels[MAX_LOD_LEVELS];
 };
@@ -21,11 +21,14 @@ SHARED_STRUCT(GpuMesh) {
 // On the device, Cluster.material is these bits below the index of an AlphaMask.
 #define MATERIAL_TWO_SIDED 1u
 #define MATERIAL_MASKED 2u
-#define MATERIAL_MASK_SHIFT 2u
+#define MATERIAL_GLASS 4u
+#define MATERIAL_MASK_SHIFT 3u
+
+#define MASK_GRADED 0x10u // a byte for each texel, not a bit
 
 SHARED_STRUCT(AlphaMask) {
     uint first_word;
-    uint wrap; // WrapMode of u, and of v shifted by 2
+    uint wrap; // WrapMode of u, of v shifted by 2, and MASK_GRADED
     ivec2 size;
 };
 
@@ -36,6 +39,7 @@ SHARED_STRUCT(AlphaMask) {
 #define INSTANCE_DEFORMING 0x10u
 #define INSTANCE_RIGID 0x20u // wind and deformation invalidate nothing
 #define INSTANCE_WIND_EVERYWHERE 0x40u
+#define INSTANCE_HAS_GLASS 0x80u
 #define INSTANCE_SURFACE_SHIFT 8u       // 3 bits
 #define INSTANCE_RESIDENT_LOD_SHIFT 11u // 5 bits
 #define INSTANCE_WIND_LEVEL_SHIFT 16u   // 6 bits: floor(log2(wind_distance))
@@ -43,8 +47,16 @@ SHARED_STRUCT(AlphaMask) {
 #ifdef VULKAN // Surface in C
 #define SURFACE_UNLIT 1u
 #define SURFACE_SUBSURFACE 2u
+#define SURFACE_WATER 3u
+#define SURFACE_TRANSLUCENT 4u
 #define SURFACE_HAIR 5u
 #define SURFACE_FIRST_PERSON 6u
+
+// `flags` are an instance's or its draw's. Water transmits light too, and stays water.
+uint surface_of(uint flags, uint material) {
+    uint surface = (flags >> INSTANCE_SURFACE_SHIFT) & 7u;
+    return (material & MATERIAL_GLASS) != 0u && surface != SURFACE_WATER ? SURFACE_TRANSLUCENT : surface;
+}
 #endif
 
 // A tick counts replayed frames from 1, and 0 means never.

@@ -14,6 +14,12 @@ bool is_large(ivec4 rect, uint triangles) {
     return uint(side * side) > 512u * triangles;
 }
 
+// Glass casts nothing, and a camera's grid takes only its own surfaces.
+bool takes_material(Draw draw, uint material) {
+    return CAMERA ? has(u.target.maps.at[draw.level / MAP_MIPS].surfaces, 1u << surface_of(draw.flags, material))
+                  : !has(material, MATERIAL_GLASS);
+}
+
 // Narrows a candidate from the draw to one of its clusters, and returns the texels under it.
 ivec4 narrow(inout Candidate candidate, Draw draw, Cluster cluster) {
     Footprint part = part_footprint(draw, cluster.center, cluster.extent);
@@ -30,7 +36,7 @@ ivec4 narrow(inout Candidate candidate, Draw draw, Cluster cluster) {
     candidate.marks |= flag_if(nanite && !fine && rule(RULE_LOD_DELTA), MARK_LOD_DELTA);
     if (!CAMERA && is_large(part.rect, cluster.triangle_count))
         ITEMS(VisitArray, QUEUE_VISITS)[candidate.visit].result = VISIT_LARGE;
-    return nanite && !on_cut ? ivec4(1 << 14, 1 << 14, -1, -1) : rect;
+    return (nanite && !on_cut) || !takes_material(draw, cluster.material) ? ivec4(1 << 14, 1 << 14, -1, -1) : rect;
 }
 
 void main() {

@@ -103,8 +103,9 @@ void main() {
     if (slot == NONE)
         return;
     GpuInstance instance = u.world.instances.at[slot];
-    bool shown = has(instance.flags, INSTANCE_VISIBLE) &&
-                 has(map.surfaces, 1u << ((instance.flags >> INSTANCE_SURFACE_SHIFT) & 7u));
+    uint glass = flag_if(has(instance.flags, INSTANCE_HAS_GLASS), MATERIAL_GLASS);
+    uint surfaces = 1u << surface_of(instance.flags, 0u) | 1u << surface_of(instance.flags, glass);
+    bool shown = has(instance.flags, INSTANCE_VISIBLE) && has(map.surfaces, surfaces);
     if (CAMERA ? !shown : !has(instance.flags, INSTANCE_CASTS))
         return;
 

@@ -11,8 +11,12 @@ int wrapped(float coordinate, int size, uint mode) {
     return rest < size ? rest : period - 1 - rest;
 }
 
-bool passes_alpha(AlphaMask mask, vec2 uv) {
-    uint bit =
-        uint(wrapped(uv.y, mask.size.y, mask.wrap >> 2) * mask.size.x + wrapped(uv.x, mask.size.x, mask.wrap & 3u));
-    return has(GEOMETRY(WordArray)[mask.first_word + bit / 32u], 1u << (bit % 32u));
+// `at` is u, v and the vertex alpha, in units of the cutoff.
+bool passes_alpha(AlphaMask mask, vec3 at) {
+    int texel =
+        wrapped(at.y, mask.size.y, (mask.wrap >> 2) & 3u) * mask.size.x + wrapped(at.x, mask.size.x, mask.wrap & 3u);
+    bool graded = has(mask.wrap, MASK_GRADED);
+    uint bit = uint(texel) << (graded ? 3u : 0u);
+    uint bits = GEOMETRY(WordArray)[mask.first_word + bit / 32u] >> (bit % 32u);
+    return graded ? float(bits & 255u) * at.z >= 255.0 : has(bits, 1u);
 }

@@ -9,7 +9,7 @@
 const bool MASKS = (VARIANT & VARIANT_MASKS) != 0u;
 
 layout(location = 0) flat in uvec4 target;
-layout(location = 1) in vec3 varyings;
+layout(location = 1) in vec4 varyings;
 layout(location = 2) flat in uint material;
 
 void main() {
@@ -19,7 +19,7 @@ void main() {
     if (any(greaterThan(page, window.zw)) || !has(target.w, 1u << page_in_window(window, page)))
         discard;
     if (MASKS && has(material, MATERIAL_MASKED) &&
-        !passes_alpha(GEOMETRY(AlphaMaskArray)[material >> MATERIAL_MASK_SHIFT], varyings.yz))
+        !passes_alpha(GEOMETRY(AlphaMaskArray)[material >> MATERIAL_MASK_SHIFT], varyings.yzw))
         discard;
     uint slot = slot_of_entry(TABLES[entry_index(target.x, target.y, target.y >> 16, page)]);
     uint flags = target.w >> 4;

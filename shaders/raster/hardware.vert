@@ -7,7 +7,7 @@
 #include "raster/source.glsl"
 
 layout(location = 0) flat out uvec4 target; // page table, wrap | mip << 16, window, wanted pages | flags << 4
-layout(location = 1) out vec3 varyings;     // a sun's depth, and the uv
+layout(location = 1) out vec4 varyings;     // a sun's depth, the uv and the vertex alpha
 layout(location = 2) flat out uint material;
 out float gl_ClipDistance[2];
 
@@ -37,5 +37,5 @@ void main() {
     uint wanted = whole ? (visit.result >> (VISIT_PAGES_SHIFT + 4u * arguments.late)) & 15u : 1u;
     target = uvec4(draw.table, draw.wrap | draw.level % MAP_MIPS << 16, window, wanted | draw.flags << 4);
     material = source.material;
-    varyings = vec3(view.z, has(material, MATERIAL_MASKED) ? GEOMETRY(Vec2Array)[source.first_uv + corner] : vec2(0.0));
+    varyings = vec4(view.z, has(material, MATERIAL_MASKED) ? GEOMETRY(Vec3Array)[source.first_uv + corner] : vec3(0.0));
 }

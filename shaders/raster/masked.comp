@@ -26,9 +26,9 @@ void main() {
     float scale = power_of_two(-exponent_of(max(max3(abs(a.line)), max(max3(abs(b.line)), max3(abs(c.line))))));
     vec3 lines[3] = vec3[](cross3(b.line * scale, c.line * scale), cross3(c.line * scale, a.line * scale),
                            cross3(a.line * scale, b.line * scale));
-    vec2 uvs[3];
+    vec3 uvs[3];
     [[unroll]] for (int i = 0; i < 3; i++) {
-        uvs[i] = GEOMETRY(Vec2Array)[source.first_uv + corners[i]];
+        uvs[i] = GEOMETRY(Vec3Array)[source.first_uv + corners[i]];
     }
     AlphaMask mask = GEOMETRY(AlphaMaskArray)[source.material >> MATERIAL_MASK_SHIFT];
     uint covered = 0u;
@@ -38,7 +38,7 @@ void main() {
         vec3 weights = vec3(dot3(lines[0], point), dot3(lines[1], point), dot3(lines[2], point));
         float sum = weights.x + weights.y + weights.z;
         weights = clamp(weights * (abs(sum) < 1e-30 ? 0.0 : reciprocal(sum)), 0.0, 1.0);
-        vec2 uv = uvs[0] + (uvs[1] - uvs[0]) * weights.y + (uvs[2] - uvs[0]) * weights.z;
+        vec3 uv = uvs[0] + (uvs[1] - uvs[0]) * weights.y + (uvs[2] - uvs[0]) * weights.z;
         float depth;
         if (covers(triangle, at, depth) && passes_alpha(mask, uv)) {
             write_sample(triangle, at, depth);

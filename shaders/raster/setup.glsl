@@ -68,7 +68,7 @@ uint camera_payload(Source source, vec3 plane) {
     vec3 normal = -vec3(plane.xy * source.lens.xy, ahead);
     vec2 side = normal.xy * reciprocal(max(abs(normal.x) + abs(normal.y) + abs(normal.z), 1e-30));
     uvec2 stored = uvec2(clamp(side, -1.0, 1.0) * 8191.0 + 8191.5);
-    return ((source.draw.flags >> DRAW_SURFACE_SHIFT) & 7u) << 29 | flag_if(normal.z < 0.0, 1u << 28) | stored.y << 14 |
+    return surface_of(source.draw.flags, source.material) << 29 | flag_if(normal.z < 0.0, 1u << 28) | stored.y << 14 |
            stored.x;
 }
 

@@ -19,11 +19,13 @@ static XXH128_hash_t hash_content(const WeldedMesh *welded) {
     XXH128_hash_t hash = {0};
     absorb(&hash, mesh->positions, mesh->vertex_count * sizeof(vec3));
     absorb(&hash, mesh->uvs, mesh->vertex_count * sizeof(vec2));
+    if (mesh->alphas)
+        absorb(&hash, mesh->alphas, mesh->vertex_count * sizeof(float));
     absorb(&hash, mesh->indices, mesh->triangle_count * sizeof(uint32_t[3]));
     absorb(&hash, mesh->triangle_materials, mesh->triangle_count * sizeof(uint32_t));
     for (uint32_t i = 0; i < mesh->material_count; i++) {
         const Material *m = &mesh->materials[i];
-        uint32_t fields[] = {m->two_sided, m->mask_width, m->mask_height, m->wrap_u, m->wrap_v};
+        uint32_t fields[] = {m->two_sided | m->glass << 1, m->mask_width, m->mask_height, m->wrap_u, m->wrap_v};
         absorb(&hash, fields, sizeof fields);
         absorb(&hash, m->mask_bits, material_mask_words(m) * sizeof(uint32_t));
     }

@@ -53,6 +53,13 @@ typedef struct {
     struct GltfModel *model;
 } Gltf;
 
+// How a material is read. The first that applies counts, from the last up.
+typedef enum { READ_SOLID, READ_MASKED, READ_BLENDED, READ_TRANSLUCENT, READING_COUNT } MaterialReading;
+
+typedef struct {
+    uint64_t of[READING_COUNT];
+} MaterialCounts;
+
 typedef struct {
     uint64_t triangles; // summed over instances
     uint64_t instances;
@@ -69,9 +76,15 @@ bool gltf_is_model_path(const char *path);
 // A mesh in its own space, to be placed by gltf_instance_transform(). It has a rig when an animation skins or morphs
 // it, and then clip i is animation i. The caller owns it, and it outlives the Gltf.
 Mesh *gltf_mesh(Gltf *gltf, uint32_t mesh, Error *error);
+// Likewise the whole scene as one mesh.
+Mesh *gltf_merged_mesh(Gltf *gltf, Error *error);
 // The glTF mesh's own name, or "mesh7". Not unique.
 const char *gltf_mesh_name(const Gltf *gltf, uint32_t mesh);
 bool gltf_summarize(Gltf *gltf, GltfSummary *summary, Error *error);
+// Of the materials on the meshes that have been asked for or summarized. Primitives without one share a solid one.
+MaterialCounts gltf_material_counts(const Gltf *gltf);
+// Such as "3 solid, 1 masked, 0 blended (as masks at 0.5), 2 translucent (no shadow)". The caller frees it.
+char *material_counts_text(const MaterialCounts *counts);
 
 // Where a node's mesh goes, given the node's world transform. A skinned mesh is already in the scene's space.
 Affine gltf_instance_transform(const GltfNode *node, const Affine *world, uint32_t instance);

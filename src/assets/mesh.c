@@ -53,6 +53,7 @@ void mesh_free(Mesh *mesh) {
         free(mesh->materials[i].mask_bits);
     free(mesh->positions);
     free(mesh->uvs);
+    free(mesh->alphas);
     free(mesh->indices);
     free(mesh->triangle_materials);
     free(mesh->materials);

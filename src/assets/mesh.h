@@ -16,6 +16,8 @@ typedef enum { WRAP_REPEAT = 0, WRAP_CLAMP = 1, WRAP_MIRROR = 2 } WrapMode;
 
 typedef struct {
     bool two_sided;
+    bool glass;  // casts nothing, and is a translucent surface
+    bool graded; // the mask holds each texel's alpha as a byte, which passes where it times Mesh.alphas reaches 255
     // NULL for a solid material. Otherwise bit (y * mask_width + x) is set where the texel passes the alpha cutoff.
     uint32_t *mask_bits;
     uint32_t mask_width, mask_height; // at most 16384
@@ -42,10 +44,12 @@ typedef struct {
 typedef struct {
     vec3 *positions; // finite, in the rest pose; counter-clockwise triangles face front
     vec2 *uvs;       // texture transforms applied; NULL unless a material is masked
+    float *alphas;   // vertex alpha times the material's, over its cutoff; NULL unless a mask is graded
     uint32_t *indices;
     uint32_t *triangle_materials;
     Material *materials;
     uint32_t vertex_count, triangle_count, material_count;
+    uint32_t glass_triangle_count;
     Box bounds; // of the rest pose; empty without triangles
     Rig *rig;   // NULL without clips
 } Mesh;
@@ -68,5 +72,6 @@ void rig_pose(const Rig *rig, uint32_t clip, double seconds, Affine *joints, flo
 Vec3 rig_position(const Rig *rig, uint32_t vertex, const Affine *joints, const float *morph_weights);
 
 static inline size_t material_mask_words(const Material *material) {
-    return material->mask_bits ? ((size_t)material->mask_width * material->mask_height + 31) / 32 : 0;
+    size_t bits = (size_t)material->mask_width * material->mask_height * (material->graded ? 8 : 1);
+    return material->mask_bits ? (bits + 31) / 32 : 0;
 }

@@ -53,7 +53,7 @@ static uint64_t words_needed(const Mesh *mesh, const ClusterSet *set) {
     uint64_t words = SECTION_WORDS(GpuMesh, 1) + SECTION_WORDS(Cluster, set->cluster_count) +
                      SECTION_WORDS(ClusterNode, set->node_count) + SECTION_WORDS(vec3, set->vertex_count) +
                      SECTION_WORDS(uint, set->triangle_count) + SECTION_WORDS(AlphaMask, mesh->material_count) +
-                     SECTION_WORDS(vec2, mesh->uvs ? set->vertex_count : 0);
+                     SECTION_WORDS(vec3, mesh->uvs ? set->vertex_count : 0);
     for (uint32_t i = 0; i < mesh->material_count; i++)
         words += material_mask_words(&mesh->materials[i]);
     if (mesh->rig)
@@ -70,7 +70,7 @@ static uint32_t stage_masks(Staged *staged, const Mesh *mesh) {
     for (uint32_t i = 0; i < mesh->material_count; i++) {
         const Material *material = &mesh->materials[i];
         STAGE(staged, uint, material_mask_words(material), material->mask_bits, &masks[i].first_word);
-        masks[i].wrap = material->wrap_u | material->wrap_v << 2;
+        masks[i].wrap = material->wrap_u | material->wrap_v << 2 | flag_if(material->graded, MASK_GRADED);
         masks[i].size = (ivec2){(int32_t)material->mask_width, (int32_t)material->mask_height};
     }
     return first;
@@ -81,11 +81,12 @@ static void stage_clusters(Staged *staged, const Mesh *mesh, const ClusterSet *s
     uint32_t first_mask = stage_masks(staged, mesh);
     STAGE(staged, uint, set->triangle_count, set->triangles, &first_triangle);
     vec3 *positions = STAGE(staged, vec3, set->vertex_count, NULL, &stored->first_vertex);
-    vec2 *uvs = STAGE(staged, vec2, mesh->uvs ? set->vertex_count : 0, NULL, &first_uv);
+    vec3 *uvs = STAGE(staged, vec3, mesh->uvs ? set->vertex_count : 0, NULL, &first_uv);
     for (uint32_t i = 0; i < set->vertex_count; i++) {
-        positions[i] = mesh->positions[set->vertices[i]];
+        uint32_t vertex = set->vertices[i];
+        positions[i] = mesh->positions[vertex];
         if (mesh->uvs)
-            uvs[i] = mesh->uvs[set->vertices[i]];
+            uvs[i] = (vec3){mesh->uvs[vertex].x, mesh->uvs[vertex].y, mesh->alphas ? mesh->alphas[vertex] : 1};
     }
     Cluster *clusters = STAGE(staged, Cluster, set->cluster_count, set->clusters, &stored->first_cluster);
     for (uint32_t i = 0; i < set->cluster_count; i++) {
@@ -96,7 +97,7 @@ static void stage_clusters(Staged *staged, const Mesh *mesh, const ClusterSet *s
         cluster->first_triangle += first_triangle;
         cluster->material = (first_mask + cluster->material) << MATERIAL_MASK_SHIFT |
                             flag_if(material->two_sided, MATERIAL_TWO_SIDED) |
-                            flag_if(material->mask_bits, MATERIAL_MASKED);
+                            flag_if(material->mask_bits, MATERIAL_MASKED) | flag_if(material->glass, MATERIAL_GLASS);
         stored->masked |= material->mask_bits != NULL;
     }
 }
@@ -114,7 +115,7 @@ static void stage_hierarchy(Staged *staged, const Mesh *mesh, const ClusterSet *
     *header = (GpuMesh){.lod_center = set->lod_center,
                         .lod_radius = set->lod_radius,
                         .level_count = set->level_count,
-                        .triangle_count = mesh->triangle_count,
+                        .triangle_count = mesh->triangle_count - mesh->glass_triangle_count,
                         .bend_scale = flat ? 0 : (float)(1 / height),
                         .bend_offset = flat ? 1 : device_float(-mesh->bounds.min.y / height)};
     for (uint32_t i = 0; i < set->level_count; i++) {

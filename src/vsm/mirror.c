@@ -56,7 +56,9 @@ static void set_state(GpuInstance *state, const Instance *instance, const Mesh *
     state->center = device_vector(box_center(bounds));
     state->extent = device_vector(box_extent(bounds));
     state->scale = device_float(largest_stretch(&instance->transform) * CM_PER_METRE);
-    state->flags = INSTANCE_VISIBLE | flag_if(instance->cast_shadow, INSTANCE_CASTS) |
+    bool casts = instance->cast_shadow && mesh->glass_triangle_count < mesh->triangle_count;
+    state->flags = INSTANCE_VISIBLE | flag_if(casts, INSTANCE_CASTS) |
+                   flag_if(mesh->glass_triangle_count > 0, INSTANCE_HAS_GLASS) |
                    flag_if(instance->nanite, INSTANCE_NANITE) |
                    flag_if(affine_determinant(&instance->transform) < 0, INSTANCE_MIRRORED) |
                    flag_if(instance->deforming || instance->clip != NO_CLIP, INSTANCE_DEFORMING) |
@@ -74,6 +76,8 @@ static void count_in(Census *census, const Tracked *tracked, int64_t sign) {
         return;
     census->triangles += sign * tracked->triangles;
     census->surfaces[tracked->flags >> INSTANCE_SURFACE_SHIFT & 7] += sign;
+    if (tracked->flags & INSTANCE_HAS_GLASS)
+        census->surfaces[SURFACE_TRANSLUCENT] += sign;
     if (tracked->flags & INSTANCE_CASTS)
         *(tracked->flags & INSTANCE_NANITE ? &census->nanite_casters : &census->non_nanite_casters) += sign;
 }

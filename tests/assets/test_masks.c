@@ -49,12 +49,42 @@ TEST(texels_pass_when_alpha_times_factor_reaches_the_cutoff) {
 
 TEST(what_cannot_cut_a_hole_is_solid) {
     check_mask("mask.png", "'alphaMode':'MASK','alphaCutoff':0", TEXTURE, SOLID);
-    check_mask("absent.png", "'alphaMode':'BLEND'", TEXTURE, SOLID);
     check_mask("absent.png", "'alphaMode':'MASK','alphaCutoff':0", TEXTURE, SOLID);
     check_mask("absent.JPG", "'alphaMode':'MASK'", TEXTURE, SOLID);
     check_mask("absent','mimeType':'image/jpeg", "'alphaMode':'MASK'", TEXTURE, SOLID);
     stbi_write_jpg(scratch_path("mask.jpg"), 3, 2, 4, PIXELS, 90);
     check_mask("mask.jpg", "'alphaMode':'MASK'", TEXTURE, SOLID);
+}
+
+TEST(blending_is_a_mask_at_one_half) {
+    check_mask("mask.png", "'alphaMode':'BLEND','alphaCutoff':1", TEXTURE, 0x1c);
+    check_mask("mask.png", "'alphaMode':'BLEND'", "'baseColorFactor':[1,1,1,0.49]", 0);
+    check_mask("mask.png", "'alphaMode':'BLEND'", "'baseColorFactor':[1,1,1,0.5]", SOLID);
+    check_mask("absent.png", "'alphaMode':'BLEND'", TEXTURE, SOLID);
+}
+
+#define TRANSMITS(factor, more) "'extensions':{'KHR_materials_transmission':{'transmissionFactor':" #factor more "}}"
+#define BY_RED ",'transmissionTexture':{'index':0}"
+
+static bool is_glass(const char *image, const char *material, const char *colour) {
+    Mesh *mesh = loaded_mesh(masked_file(image, material, colour));
+    bool glass = mesh->materials[0].glass;
+    assert_int_equal(mesh->glass_triangle_count, glass);
+    mesh_free(mesh);
+    return glass;
+}
+
+TEST(what_transmits_half_is_glass_or_a_hole) {
+    assert_true(is_glass("mask.png", TRANSMITS(0.5, ""), ""));
+    assert_false(is_glass("mask.png", TRANSMITS(0.49, ""), ""));
+    assert_false(is_glass("mask.png", TRANSMITS(1, BY_RED), ""));
+    stbi_write_png(scratch_path("red.png"), 3, 1, 1, (uint8_t[]){255, 127, 128}, 0);
+    check_mask("red.png", TRANSMITS(1, BY_RED), "", 0x2);
+    check_mask("red.png", TRANSMITS(0.9, BY_RED), "", 0x6);
+    assert_true(is_glass("red.png", "'alphaMode':'MASK'," TRANSMITS(1, BY_RED), TEXTURE));
+    assert_false(is_glass("red.png", "'alphaMode':'MASK'," TRANSMITS(0.9, BY_RED), TEXTURE));
+    stbi_write_jpg(scratch_path("red.jpg"), 2, 1, 1, (uint8_t[]){20, 20}, 90);
+    assert_false(is_glass("red.jpg", TRANSMITS(1, BY_RED), ""));
 }
 
 TEST(a_mask_needs_its_image) {
@@ -83,6 +113,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(texels_pass_when_alpha_times_factor_reaches_the_cutoff),
         cmocka_unit_test(what_cannot_cut_a_hole_is_solid),
+        cmocka_unit_test(blending_is_a_mask_at_one_half),
+        cmocka_unit_test(what_transmits_half_is_glass_or_a_hole),
         cmocka_unit_test(a_mask_needs_its_image),
         cmocka_unit_test(texture_transforms_and_wrap_modes_carry_over),
     };

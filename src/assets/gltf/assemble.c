@@ -6,14 +6,16 @@
 #include <string.h>
 
 #define MAX_UV 1e6
+#define MAX_ALPHA 1e6 // in units of the cutoff, where 255 already passes all but a clear texel
 
 typedef struct {
     Model *model;
     Mesh *mesh; // its counts grow as its arrays fill
     bool whole_scene, detailed, rigged;
     Rigging rigging;
-    IndexMap *material_slots; // stb_ds map, from the file's index
-    uint32_t solid_slots[2];  // one-sided and two-sided
+    IndexMap *material_slots;   // stb_ds map, from twice the file's index, plus 1 for a graded mask
+    uint32_t solid_slots[2][2]; // by `glass` and `two_sided`
+    bool graded;
 } Assembly;
 
 vec3 checked_position(Model *model, Vec3 position) {
@@ -36,18 +38,20 @@ static uint32_t add_material(Mesh *mesh, Material material) {
 // Solid materials that cast alike become one, so that their triangles can share clusters.
 static uint32_t material_slot(Assembly *assembly, const Material *material, uint32_t index) {
     if (!material->mask_bits) {
-        uint32_t *slot = &assembly->solid_slots[material->two_sided];
+        uint32_t *slot = &assembly->solid_slots[material->glass][material->two_sided];
         if (*slot == NONE)
-            *slot = add_material(assembly->mesh, (Material){.two_sided = material->two_sided});
+            *slot =
+                add_material(assembly->mesh, (Material){.two_sided = material->two_sided, .glass = material->glass});
         return *slot;
     }
-    if (hmgeti(assembly->material_slots, index) < 0) {
+    uint32_t key = 2 * index + material->graded;
+    if (hmgeti(assembly->material_slots, key) < 0) {
         if (!model_reserve(assembly->model, material_mask_words(material) * sizeof(uint32_t)))
             return NONE;
         uint32_t slot = add_material(assembly->mesh, *material);
-        hmput(assembly->material_slots, index, slot);
+        hmput(assembly->material_slots, key, slot);
     }
-    return hmget(assembly->material_slots, index);
+    return hmget(assembly->material_slots, key);
 }
 
 static void add_uvs(Assembly *assembly, const Primitive *primitive, vec2 *uvs) {
@@ -64,15 +68,40 @@ static void add_uvs(Assembly *assembly, const Primitive *primitive, vec2 *uvs) {
     }
 }
 
+static double vertex_alpha(const Primitive *primitive, uint32_t vertex) {
+    return fmin(fmax(accessor_number(&primitive->colours, primitive->vertices[vertex], 3), 0), 1);
+}
+
+static const Material *material_of(Assembly *assembly, const Primitive *primitive) {
+    static const Material solid = {0};
+    if (!assembly->detailed)
+        return &solid;
+    double least_alpha = 1;
+    for (uint32_t i = 0; primitive->colours.data && i < primitive->vertex_count; i++)
+        least_alpha = fmin(least_alpha, vertex_alpha(primitive, i));
+    return load_material(assembly->model, primitive->material, least_alpha);
+}
+
+static void add_alphas(Assembly *assembly, const Primitive *primitive, float *alphas) {
+    const FileMaterial *material = survey_material(assembly->model, primitive->material);
+    for (uint32_t i = 0; i < primitive->vertex_count; i++)
+        alphas[i] = narrow(fmin(vertex_alpha(primitive, i) * material->factor / material->cutoff, MAX_ALPHA));
+    assembly->graded = true;
+}
+
 static void add_primitive(Assembly *assembly, const Primitive *primitive, const Binding *binding,
                           const Affine *placement) {
     Mesh *mesh = assembly->mesh;
-    const Material *material = load_material(assembly->model, assembly->detailed ? primitive->material : NONE);
+    const Material *material = material_of(assembly, primitive);
     uint32_t slot = material ? material_slot(assembly, material, primitive->material) : NONE;
     if (slot == NONE)
         return;
     if (material->mask_bits)
         add_uvs(assembly, primitive, &mesh->uvs[mesh->vertex_count]);
+    if (material->graded)
+        add_alphas(assembly, primitive, &mesh->alphas[mesh->vertex_count]);
+    if (material->glass)
+        mesh->glass_triangle_count += primitive->triangle_count;
     if (assembly->rigged)
         rigging_add_vertices(&assembly->rigging, binding, primitive, placement);
     for (uint32_t i = 0; !assembly->rigged && i < primitive->vertex_count; i++) {
@@ -159,6 +188,7 @@ static bool prepare(Assembly *assembly, const uint32_t *nodes) {
     assembly->mesh = NEW(Mesh);
     *assembly->mesh = (Mesh){.positions = NEW_ARRAY(vec3, vertices),
                              .uvs = NEW_ARRAY(vec2, vertices),
+                             .alphas = NEW_ARRAY(float, vertices),
                              .indices = NEW_ARRAY(uint32_t, 3 * triangles),
                              .triangle_materials = NEW_ARRAY(uint32_t, triangles)};
     return true;
@@ -178,12 +208,16 @@ static void fill(Assembly *assembly, const uint32_t *nodes) {
         free(mesh->uvs);
         mesh->uvs = NULL;
     }
+    if (!assembly->graded) {
+        free(mesh->alphas);
+        mesh->alphas = NULL;
+    }
     hmfree(assembly->material_slots);
 }
 
 Mesh *assemble_mesh(Model *model, uint32_t node, bool detailed) {
     Assembly assembly = {
-        .model = model, .whole_scene = node == NONE, .detailed = detailed, .solid_slots = {NONE, NONE}};
+        .model = model, .whole_scene = node == NONE, .detailed = detailed, .solid_slots = {{NONE, NONE}, {NONE, NONE}}};
     uint32_t *nodes = NULL;
     if (node != NONE)
         arrput(nodes, node);

@@ -21,7 +21,7 @@ static bool make_caches(Model *model) {
     model->buffers = model_allocate(model, model_count(model, BUFFERS), sizeof(Span));
     model->views = model_allocate(model, model_count(model, BUFFER_VIEWS), sizeof(Span));
     model->accessors = model_allocate(model, model_count(model, ACCESSORS), sizeof(Accessor));
-    model->materials = model_allocate(model, model_count(model, MATERIALS), sizeof(Material *));
+    model->materials = model_allocate(model, model_count(model, MATERIALS) + 1, sizeof(FileMaterial));
     model->meshes = model_allocate(model, model_count(model, MESHES), sizeof(FileMesh));
     model->file_nodes = model_allocate(model, model_count(model, NODES), sizeof(FileNode));
     return !model->failed;
@@ -82,12 +82,14 @@ Mesh *gltf_mesh(Gltf *gltf, uint32_t mesh, Error *error) {
     return report(gltf->model, error) ? result : NULL;
 }
 
+Mesh *gltf_merged_mesh(Gltf *gltf, Error *error) {
+    Mesh *result = assemble_mesh(gltf->model, NONE, true);
+    return report(gltf->model, error) ? result : NULL;
+}
+
 Mesh *mesh_from_gltf(const char *path, Error *error) {
     Gltf *gltf = gltf_open(path, error);
-    if (!gltf)
-        return NULL;
-    Mesh *mesh = assemble_mesh(gltf->model, NONE, true);
-    report(gltf->model, error);
+    Mesh *mesh = gltf ? gltf_merged_mesh(gltf, error) : NULL;
     gltf_close(gltf);
     return mesh;
 }

@@ -1,47 +1,93 @@
-// What a material means for shadows: its sidedness and, in MASK mode, one bit for each texel of its base colour.
+// What a material means for shadows: its sidedness, whether it is glass, and which of its texels are holes.
 #include "assets/gltf/model.h"
 #include "base/memory.h"
-#include "base/text.h"
 
-#include <limits.h>
-#include <stb/stb_image.h>
-#include <string.h>
-#include <webp/decode.h>
+#include <inttypes.h>
 
-enum { GL_CLAMP_TO_EDGE = 33071, GL_MIRRORED_REPEAT = 33648 };
+#define BLEND_CUTOFF 0.5
+#define GLASS_TRANSMISSION 0.5 // and more
+
 enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
 
-typedef struct {
-    bool masked;
-    double factor, cutoff;
-    const cJSON *texture_info;
-} AlphaTest;
+static size_t texel_count(const Channel *channel) {
+    return (size_t)channel->width * channel->height;
+}
 
-// Alpha is the last of a pixel's bytes.
-typedef struct {
-    uint8_t *pixels;
-    int width, height;
-    size_t pixel_size;
-} Image;
+// Only a MASK material cannot do without its image. The others are still well described by their factors.
+static Channel load_texels(Model *model, const FileMaterial *material, const cJSON *info, ChannelName name) {
+    bool had_failed = model->failed;
+    Channel channel = load_channel(model, info, name);
+    if (model->failed && !had_failed && !(material->needs_image && name == CHANNEL_ALPHA)) {
+        warning("%s: materials[%td]: %s; its factor decides alone", model->path, material - model->materials,
+                model->error.message);
+        model->failed = false;
+    }
+    return channel;
+}
 
-static AlphaTest read_alpha_test(Model *model, uint32_t index) {
+static bool transmits(uint8_t texel, double factor) {
+    return texel / 255.0 * factor >= GLASS_TRANSMISSION;
+}
+
+static void read_alpha_test(Model *model, const cJSON *json, FileMaterial *material) {
     static const char *const modes[] = {"OPAQUE", "MASK", "BLEND", NULL};
-    const cJSON *json = index == NONE ? NULL : model->tables[MATERIALS][index];
-    if (field_choice(model, json, "alphaMode", modes) != ALPHA_MASK)
-        return (AlphaTest){0};
+    uint32_t mode = field_choice(model, json, "alphaMode", modes);
+    if (mode == ALPHA_OPAQUE)
+        return;
     const cJSON *glossy = extension(json, "KHR_materials_pbrSpecularGlossiness");
     const cJSON *colour = glossy ? glossy : field(json, "pbrMetallicRoughness");
     double factor[4] = {1, 1, 1, 1};
     field_numbers(model, colour, glossy ? "diffuseFactor" : "baseColorFactor", factor, 4);
-    AlphaTest test = {true, factor[3], field_number(model, json, "alphaCutoff", 0.5), NULL};
+    material->reading = mode == ALPHA_MASK ? READ_MASKED : READ_BLENDED;
+    material->needs_image = mode == ALPHA_MASK;
+    material->factor = factor[3];
+    material->cutoff = mode == ALPHA_MASK ? field_number(model, json, "alphaCutoff", 0.5) : BLEND_CUTOFF;
     // Otherwise every texel passes, or none, and the image may as well be missing.
-    if (test.cutoff > 0 && test.factor >= test.cutoff)
-        test.texture_info = field(colour, glossy ? "diffuseTexture" : "baseColorTexture");
-    return test;
+    material->tests_alpha = material->cutoff > 0 && material->factor >= material->cutoff;
+    if (material->tests_alpha)
+        material->texture = field(colour, glossy ? "diffuseTexture" : "baseColorTexture");
+}
+
+// Where only some texels transmit, they become a mask's holes. If the alpha test takes the mask, most texels decide.
+static void read_transmission(Model *model, const cJSON *json, FileMaterial *material) {
+    double factor = field_number(model, json, "transmissionFactor", 0);
+    if (factor < GLASS_TRANSMISSION)
+        return;
+    const cJSON *info = field(json, "transmissionTexture");
+    Channel red = load_texels(model, material, info, CHANNEL_RED);
+    size_t clear = 0;
+    for (size_t i = 0; i < texel_count(&red); i++)
+        clear += transmits(red.texels[i], factor);
+    free(red.texels);
+    if (clear > 0 && clear < texel_count(&red) && !material->texture && material->cutoff > 0) {
+        material->reading = MAX(material->reading, READ_MASKED);
+        material->texture = info;
+        material->transmission = factor;
+    } else if (2 * clear >= texel_count(&red)) {
+        material->reading = READ_TRANSLUCENT;
+    }
+}
+
+static FileMaterial *material_at(Model *model, uint32_t index) {
+    return &model->materials[index == NONE ? model_count(model, MATERIALS) : index];
+}
+
+const FileMaterial *survey_material(Model *model, uint32_t index) {
+    FileMaterial *material = material_at(model, index);
+    if (material->surveyed || model->failed)
+        return material;
+    const cJSON *json = index == NONE ? NULL : model->tables[MATERIALS][index];
+    *material = (FileMaterial){.factor = 1, .cutoff = BLEND_CUTOFF};
+    read_alpha_test(model, json, material);
+    read_transmission(model, extension(json, "KHR_materials_transmission"), material);
+    material->plain = (Material){.two_sided = cJSON_IsTrue(field(json, "doubleSided")),
+                                 .glass = material->reading == READ_TRANSLUCENT};
+    material->surveyed = model_check(model, MATERIALS, index);
+    return material;
 }
 
 UvSource material_uv_source(Model *model, uint32_t index) {
-    const cJSON *info = read_alpha_test(model, index).texture_info;
+    const cJSON *info = survey_material(model, index)->texture;
     if (!info)
         return (UvSource){.set = NONE};
     const cJSON *transform = extension(info, "KHR_texture_transform");
@@ -58,120 +104,79 @@ UvSource material_uv_source(Model *model, uint32_t index) {
                       {sine * scale[1], cosine * scale[1]}};
 }
 
-// Reads the header alone, so that a size can be refused before it is allocated.
-static bool measure_image(Model *model, Span file, Image *image, bool *has_alpha) {
-    int channels;
-    // A PNG's header does not tell of transparency by colour key.
-    *has_alpha = !has_magic(file, "\xff\xd8");
-    bool png_or_jpeg = (has_magic(file, "\x89PNG") || !*has_alpha) && file.size <= INT_MAX;
-    if (png_or_jpeg ? !stbi_info_from_memory(file.data, (int)file.size, &image->width, &image->height, &channels)
-                    : !WebPGetInfo(file.data, file.size, &image->width, &image->height))
-        return model_fail(model, "an alpha mask needs it, but it is no PNG, JPEG or WebP (for KTX2, convert the file "
-                                 "with `gltf-transform ktxdecompress`)");
-    if (image->width > MAX_MASK_SIZE || image->height > MAX_MASK_SIZE)
-        return model_fail(model, "it is %d by %d, and the limit for an alpha mask is %d", image->width, image->height,
-                          MAX_MASK_SIZE);
-    return model_reserve(model, (size_t)image->width * (size_t)image->height);
+static Channel load_alpha(Model *model, const FileMaterial *material) {
+    bool by_transmission = material->transmission > 0;
+    Channel channel = load_texels(model, material, material->texture, by_transmission ? CHANNEL_RED : CHANNEL_ALPHA);
+    for (size_t i = 0; by_transmission && i < texel_count(&channel); i++)
+        channel.texels[i] = transmits(channel.texels[i], material->transmission) ? 0 : UINT8_MAX;
+    return channel;
 }
 
-// Leaves `pixels` NULL for an image that is opaque by its format.
-static void decode_image(Model *model, Span file, Image *image) {
-    bool has_alpha;
-    if (!measure_image(model, file, image, &has_alpha) || !has_alpha)
-        return;
-    if (has_magic(file, "\x89PNG")) {
-        int channels;
-        image->pixel_size = 2;
-        image->pixels = stbi_load_from_memory(file.data, (int)file.size, &image->width, &image->height, &channels, 2);
-    } else {
-        image->pixel_size = 4;
-        image->pixels = WebPDecodeRGBA(file.data, file.size, &image->width, &image->height);
-    }
-    if (!image->pixels)
-        model_fail(model, "the image is damaged");
-}
-
-// A JPEG has no alpha, so its absence changes no shadow. One that is there is judged by its bytes.
-static bool is_absent_jpeg(Model *model, const cJSON *json, const char *uri) {
-    bool is_jpeg = text_ends_with(uri, ".jpg") || text_ends_with(uri, ".jpeg") ||
-                   strcmp(field_text(model, json, "mimeType", ""), "image/jpeg") == 0;
-    return is_jpeg && uri_is_absent(model, uri);
-}
-
-static Image load_image(Model *model, const cJSON *texture) {
-    static const char *const sources[] = {"EXT_texture_webp", "KHR_texture_basisu", "EXT_texture_avif",
-                                          "MSFT_texture_dds"};
-    uint32_t index = field_index(model, texture, "source", IMAGES);
-    for (size_t i = 0; index == NONE && i < COUNT_OF(sources); i++)
-        index = field_index(model, extension(texture, sources[i]), "source", IMAGES);
-    Image image = {0};
-    if (index == NONE)
-        return image;
-    const cJSON *json = model->tables[IMAGES][index];
-    const char *uri = field_text(model, json, "uri", NULL);
-    if (uri && is_absent_jpeg(model, json, uri))
-        return image;
-    Span file;
-    if (uri ? load_uri(model, uri, &file)
-            : load_view(model, required_index(model, json, "bufferView", BUFFER_VIEWS), &file))
-        decode_image(model, file, &image);
-    model_check(model, IMAGES, index);
-    return image;
-}
-
-static WrapMode read_wrap(Model *model, const cJSON *sampler, const char *name) {
-    uint32_t mode = field_integer(model, sampler, name, 0);
-    if (mode == GL_CLAMP_TO_EDGE)
-        return WRAP_CLAMP;
-    return mode == GL_MIRRORED_REPEAT ? WRAP_MIRROR : WRAP_REPEAT;
+static void allocate_mask(Model *model, const Channel *alpha, Material *mask) {
+    mask->mask_width = alpha->width;
+    mask->mask_height = alpha->height;
+    mask->wrap_u = alpha->wrap_u;
+    mask->wrap_v = alpha->wrap_v;
+    size_t bits = texel_count(alpha) * (mask->graded ? 8 : 1);
+    mask->mask_bits = model_keep(model, NEW_ARRAY(uint32_t, (bits + 31) / 32));
 }
 
 // A mask that lets every texel pass leaves the material solid.
-static void make_mask(Model *model, const AlphaTest *test, const Image *image, Material *material) {
-    bool passes[256];
-    for (int alpha = 0; alpha < 256; alpha++)
-        passes[alpha] = alpha / 255.0 * test->factor >= test->cutoff;
-    size_t count = (size_t)image->width * (size_t)image->height;
-    uint32_t *bits = model_keep(model, NEW_ARRAY(uint32_t, (count + 31) / 32));
-    size_t passed = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t bit = passes[image->pixels[(i + 1) * image->pixel_size - 1]];
-        bits[i / 32] |= bit << i % 32;
-        passed += bit;
+static void make_plain_mask(Model *model, FileMaterial *material) {
+    int least = 0;
+    while (least <= UINT8_MAX && least / 255.0 * material->factor < material->cutoff && material->cutoff > 0)
+        least++;
+    Channel alpha = load_alpha(model, material);
+    material->least_passing = INFINITY;
+    bool has_holes = false;
+    for (size_t i = 0; i < texel_count(&alpha); i++) {
+        has_holes |= alpha.texels[i] < least;
+        if (alpha.texels[i] >= least)
+            material->least_passing = MIN(material->least_passing, alpha.texels[i]);
     }
-    if (passed == count)
-        return;
-    material->mask_bits = bits;
-    material->mask_width = (uint32_t)image->width;
-    material->mask_height = (uint32_t)image->height;
+    if (has_holes)
+        allocate_mask(model, &alpha, &material->plain);
+    for (size_t i = 0; has_holes && i < texel_count(&alpha); i++)
+        material->plain.mask_bits[i / 32] |= (uint32_t)(alpha.texels[i] >= least) << i % 32;
+    free(alpha.texels);
 }
 
-static void load_mask(Model *model, const AlphaTest *test, Material *material) {
-    const cJSON *texture = field_target(model, test->texture_info, "index", TEXTURES);
-    const cJSON *sampler = field_target(model, texture, "sampler", SAMPLERS);
-    material->wrap_u = read_wrap(model, sampler, "wrapS");
-    material->wrap_v = read_wrap(model, sampler, "wrapT");
-    Image image = load_image(model, texture);
-    Image white = {(uint8_t[]){255}, 1, 1, 1};
-    make_mask(model, test, image.pixels ? &image : &white, material);
-    if (image.pixel_size == 4)
-        WebPFree(image.pixels);
-    else
-        stbi_image_free(image.pixels);
+static void make_graded_mask(Model *model, FileMaterial *material) {
+    Channel alpha = load_alpha(model, material);
+    material->graded = material->plain;
+    material->graded.graded = true;
+    allocate_mask(model, &alpha, &material->graded);
+    for (size_t i = 0; i < texel_count(&alpha); i++)
+        material->graded.mask_bits[i / 4] |= (uint32_t)alpha.texels[i] << 8 * (i % 4);
+    free(alpha.texels);
 }
 
-const Material *load_material(Model *model, uint32_t index) {
-    static const Material plain = {0};
-    if (index == NONE)
-        return &plain;
-    if (model->materials[index])
-        return model->materials[index];
-    Material *material = model_keep(model, NEW(Material));
-    material->two_sided = cJSON_IsTrue(field(model->tables[MATERIALS][index], "doubleSided"));
-    AlphaTest test = read_alpha_test(model, index);
-    if (test.masked)
-        load_mask(model, &test, material);
-    if (model_check(model, MATERIALS, index))
-        model->materials[index] = material;
-    return model->materials[index];
+const Material *load_material(Model *model, uint32_t index, double least_vertex_alpha) {
+    FileMaterial *material = material_at(model, index);
+    if (!survey_material(model, index)->surveyed || model->failed)
+        return NULL;
+    if (!material->loaded)
+        make_plain_mask(model, material);
+    bool graded = material->tests_alpha && material->least_passing < INFINITY &&
+                  material->least_passing / 255 * material->factor * least_vertex_alpha < material->cutoff;
+    if (graded && !material->graded.mask_bits && !model->failed)
+        make_graded_mask(model, material);
+    material->loaded = model_check(model, MATERIALS, index);
+    if (!material->loaded)
+        return NULL;
+    return graded ? &material->graded : &material->plain;
+}
+
+MaterialCounts gltf_material_counts(const Gltf *gltf) {
+    MaterialCounts counts = {0};
+    for (uint32_t i = 0; i <= model_count(gltf->model, MATERIALS); i++)
+        counts.of[gltf->model->materials[i].reading] += gltf->model->materials[i].surveyed;
+    return counts;
+}
+
+char *material_counts_text(const MaterialCounts *counts) {
+    return format_text("%" PRIu64 " solid, %" PRIu64 " masked, %" PRIu64 " blended (as masks at %g), %" PRIu64
+                       " translucent (no shadow)",
+                       counts->of[READ_SOLID], counts->of[READ_MASKED], counts->of[READ_BLENDED], BLEND_CUTOFF,
+                       counts->of[READ_TRANSLUCENT]);
 }

@@ -61,7 +61,7 @@ typedef struct {
 
 // A list of triangles, whatever the file's mode was.
 typedef struct {
-    Accessor positions, uvs;
+    Accessor positions, uvs, colours; // the last two only where a mask needs them
     Accessor joints[MAX_JOINT_SETS], weights[MAX_JOINT_SETS];
     Accessor *targets;  // of positions; some may be absent
     uint32_t *vertices; // the accessors' elements that triangles use
@@ -83,6 +83,27 @@ typedef struct {
     uint32_t set; // NONE without a texture
     double offset[2], u_axis[2], v_axis[2];
 } UvSource;
+
+// One channel of a texture, a byte for each texel.
+typedef struct {
+    uint8_t *texels; // release with free()
+    uint32_t width, height;
+    WrapMode wrap_u, wrap_v;
+} Channel;
+
+typedef enum { CHANNEL_RED = 0, CHANNEL_ALPHA = 3 } ChannelName;
+
+typedef struct {
+    bool surveyed, loaded;
+    MaterialReading reading;
+    bool needs_image;
+    bool tests_alpha;       // by MASK or BLEND mode, with an outcome that a texture or a vertex can change
+    double factor, cutoff;  // 1 and 0.5 for an opaque material
+    const cJSON *texture;   // the textureInfo that cuts holes, or NULL
+    double transmission;    // the factor, if that texture is the transmission's; otherwise 0
+    double least_passing;   // the lowest texel alpha that passes, from 0 to 255; INFINITY if none does
+    Material plain, graded; // the second is made for the first primitive whose vertex alpha cuts holes
+} FileMaterial;
 
 typedef struct {
     uint32_t mesh, skin; // or NONE
@@ -107,7 +128,7 @@ typedef struct GltfModel {
     // These follow their tables, and are filled on first use.
     Span *buffers, *views;
     Accessor *accessors;
-    Material **materials;
+    FileMaterial *materials; // and then the default one
     FileMesh *meshes;
     FileNode *file_nodes;
     Motion *motion;
@@ -176,8 +197,14 @@ Vec3 accessor_vec3(const Accessor *accessor, uint32_t element);
 bool survey_meshes(Model *model);
 bool load_primitives(Model *model, uint32_t mesh);
 
-// material.c. `index` may be NONE. The model owns the result.
-const Material *load_material(Model *model, uint32_t index);
+// texture.c. A texture without an image, and the alpha of a JPEG, are one texel of 255; so is the result of a fault.
+Channel load_channel(Model *model, const cJSON *texture_info, ChannelName name);
+
+// material.c. `index` may be NONE. The model owns the results.
+// All but the masks, and so without the base colour's image.
+const FileMaterial *survey_material(Model *model, uint32_t index);
+// For a primitive whose vertices have at least this alpha.
+const Material *load_material(Model *model, uint32_t index, double least_vertex_alpha);
 UvSource material_uv_source(Model *model, uint32_t index);
 
 // nodes.c

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { MODE_TRIANGLES = 4, MODE_STRIP = 5, MODE_FAN = 6 };
 
@@ -126,12 +127,25 @@ static void check_counts(Model *model, const Primitive *primitive, const Accesso
                        primitive->positions.count);
 }
 
+// Colours of three numbers have no alpha.
+static void load_vertex_alpha(const Source *source, Primitive *primitive) {
+    Model *model = source->model;
+    if (!survey_material(model, primitive->material)->tests_alpha)
+        return;
+    const cJSON *colours = field_target(model, field(source->json, "attributes"), "COLOR_0", ACCESSORS);
+    if (strcmp(field_text(model, colours, "type", ""), "VEC4") != 0)
+        return;
+    load_attribute(source, "COLOR_0", 4, &primitive->colours);
+    check_counts(model, primitive, &primitive->colours, 1);
+}
+
 static bool load_attributes(const Source *source, Primitive *primitive) {
     Model *model = source->model;
     load_attribute(source, "POSITION", 3, &primitive->positions);
     uint32_t uv_set = material_uv_source(model, primitive->material).set;
     if (uv_set != NONE)
         load_set(source, "TEXCOORD", uv_set, 2, &primitive->uvs);
+    load_vertex_alpha(source, primitive);
     load_skinning(source, primitive);
     load_targets(model, source->json, primitive);
     check_counts(model, primitive, &primitive->uvs, 1);

@@ -166,6 +166,21 @@ static bool nothing_is_added(Trial *trial) {
     return true;
 }
 
+// Where vertex alpha varies, the edge of a hole may move as far as the vertex does.
+static double fade_cost(const Trial *trial) {
+    const Collapser *collapser = trial->collapser;
+    const Mesh *mesh = collapser->welded->mesh;
+    Vec3 step = vec3_sub(collapser->sites[trial->target].position, collapser->sites[trial->fan->site].position);
+    for (uint32_t i = 0; i < trial->fan->count; i++) {
+        const Triangle *triangle = &collapser->patch->triangles[trial->fan->corners[i] / 3];
+        const uint32_t *at = triangle->vertices;
+        if (mesh->materials[triangle->material].graded &&
+            (mesh->alphas[at[0]] != mesh->alphas[at[1]] || mesh->alphas[at[0]] != mesh->alphas[at[2]]))
+            return vec3_dot(step, step);
+    }
+    return 0;
+}
+
 // A corner that crosses a seam gets some other part of the texture, so its whole triangle may be wrong.
 static bool masks_hold(Trial *trial) {
     for (uint32_t i = 0; trial->collapser->welded->mesh->uvs && i < trial->survivor_count; i++) {
@@ -174,7 +189,7 @@ static bool masks_hold(Trial *trial) {
             !raise_cost(trial, MAX(facet->uu, facet->vv) / 4))
             return false;
     }
-    return true;
+    return !trial->collapser->welded->mesh->alphas || raise_cost(trial, fade_cost(trial));
 }
 
 // A limb that is straight at rest still needs its elbow.

@@ -91,8 +91,9 @@ void patch_free(Patch *patch) {
 static Triangle *welded_triangles(const WeldedMesh *welded) {
     const Mesh *mesh = welded->mesh;
     struct meshopt_Stream streams[] = {{welded->sites, sizeof(uint32_t), sizeof(uint32_t)},
-                                       {mesh->uvs, sizeof(vec2), sizeof(vec2)}};
-    uint32_t *textured = mesh->uvs ? first_equal_vertices(streams, 2, mesh->vertex_count) : NULL;
+                                       {mesh->uvs, sizeof(vec2), sizeof(vec2)},
+                                       {mesh->alphas, sizeof(float), sizeof(float)}};
+    uint32_t *textured = mesh->uvs ? first_equal_vertices(streams, mesh->alphas ? 3 : 2, mesh->vertex_count) : NULL;
     Triangle *triangles = NEW_ARRAY(Triangle, mesh->triangle_count);
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         triangles[i].material = mesh->triangle_materials[i];
