@@ -4,7 +4,7 @@ VERSION := 0.1.0
 BUILD := build
 .DEFAULT_GOAL := all
 
-PACKAGES := vulkan libcjson libzstd libxxhash stb libwebp
+PACKAGES := vulkan SPIRV-Headers libcjson libzstd libxxhash stb libwebp
 WARNINGS := -Wall -Wextra -Wshadow -Wvla -Wformat=2 -Wundef $(if $(WERROR),-Werror)
 OPTIMIZE ?= -O2 -g
 # Contraction would make host results depend on the compiler and the processor.
@@ -23,6 +23,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 say = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %-8s%s\n' $(1) "$(2)")
 # For a make within a recipe, unless the user has chosen a number of jobs.
 ALL_CORES = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+# Turns its input into the items of a C array.
+AS_C_BYTES := od -An -v -tu1 | sed 's/[0-9]\+/&,/g'
 define LINK
 $(call say,LINK,$@)
 $(CC) $(LDFLAGS) $^ $(LIBS) -o $@

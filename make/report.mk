@@ -9,4 +9,4 @@ $(BUILD)/generated/report_style.inc: $(DYGRAPHS)/dygraph.min.css $(REPORT_PAGE)/
 $(BUILD)/generated/report_script.inc: $(DYGRAPHS)/dygraph.min.js $(REPORT_PARTS:%=$(REPORT_PAGE)/%.js)
 $(BUILD)/generated/report_%.inc:
 	@mkdir -p $(@D)
-	sed '/^\/.# sourceMappingURL/d' $^ | od -An -v -tu1 | sed 's/[0-9]\+/&,/g' >$@
+	sed '/^\/.# sourceMappingURL/d' $^ | $(AS_C_BYTES) >$@

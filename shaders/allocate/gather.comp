@@ -9,8 +9,8 @@ uint requested(uint word) {
 }
 
 void main() {
-    bool working = group_index() < queue_length(QUEUE_REQUESTED_LEVELS);
-    uint level = working ? ITEMS(WordArray, QUEUE_REQUESTED_LEVELS)[group_index()] : 0u;
+    bool working;
+    uint level = ITEMS(WordArray, QUEUE_REQUESTED_LEVELS)[group_item(QUEUE_REQUESTED_LEVELS, working)];
     uint mip = level % MAP_MIPS;
     uint bits = requests_of_level(table_of(level), mip);
     uvec2 share = share_of(working ? level_words(mip) / 16u : 0u);

@@ -3,8 +3,9 @@
 #include "common/kernel.glsl"
 
 void main() {
-    uint job = ITEMS(WordArray, QUEUE_CLEARS)[group_index()];
-    uint quads = group_index() < queue_length(QUEUE_CLEARS) ? PAGE_TEXELS / 4u : 0u;
+    bool working;
+    uint job = ITEMS(WordArray, QUEUE_CLEARS)[group_item(QUEUE_CLEARS, working)];
+    uint quads = working ? PAGE_TEXELS / 4u : 0u;
     uint first = (job >> 2) * (PAGE_TEXELS / 4u);
     bool seed = has(job, 1u);
     QuadArray layer = EITHER(QuadArray, has(job, LAYER_STATIC << 1), u.target.static_layer, u.target.dynamic_layer);

@@ -27,6 +27,13 @@ uint queue_length(uint queue) {
     return unless_halted(CONTROL.queues[queue].count);
 }
 
+// For a pass that takes a group for each item: the item to read. lavapipe loads from an address that a whole group
+// shares even in code that no thread runs. So an idle group reads item 0, which was written if the pass runs at all.
+uint group_item(uint queue, out bool working) {
+    working = group_index() < queue_length(queue);
+    return group_index() * uint(working);
+}
+
 // Counts `amount` more items, and grows the consumer's dispatch to cover them, or halts if they do not fit. Returns the
 // first. One atomic in a loop does both, as in add_to_bank().
 uint queue_grow(uint queue, uint amount) {
@@ -48,12 +55,14 @@ uint queue_grow(uint queue, uint amount) {
 // Room for `amount` items, or NONE if that is 0 or they do not fit. The order of items is not defined.
 // `queue` must be the same throughout the subgroup.
 uint queue_reserve(uint queue, uint amount) {
-    uint total = subgroupAdd(amount);
-    uint before = subgroupExclusiveAdd(amount);
+    // One thread can ask for the whole subgroup only where the others are sure to wait for its answer.
+    const bool pooled = (VARIANT & VARIANT_RECONVERGES) != 0u;
+    uint total = pooled ? subgroupAdd(amount) : amount;
+    uint before = pooled ? subgroupExclusiveAdd(amount) : 0u;
     uint first = 0u;
-    if (subgroupElect())
+    if (!pooled || subgroupElect())
         first = queue_grow(queue, total);
-    first = subgroupBroadcastFirst(first);
+    first = pooled ? subgroupBroadcastFirst(first) : first;
     uint capacity = u.target.queue_capacity[queue];
     return amount != 0u && first <= capacity && total <= capacity - first ? first + before : NONE;
 }

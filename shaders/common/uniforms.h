@@ -12,13 +12,14 @@
 
 // Specialization constant 0.
 #define VARIANT_CAMERA 0x1u
-#define VARIANT_CPU 0x2u         // tuned for a software driver
-#define VARIANT_WIDE 0x4u        // a group for each item, rather than a thread
-#define VARIANT_MERGED 0x8u      // the HZB of both layers
-#define VARIANT_RESOLVE 0x10u    // without 64-bit atomics, the camera's second pass: payloads where the depth won
-#define VARIANT_HARDWARE 0x20u   // culls for the hardware rasterizer
-#define VARIANT_FROXELS 0x80000u // marks for the corners of the samples' froxels
-#define VARIANT_MASKS 0x40000u   // some material is alpha-masked
+#define VARIANT_CPU 0x2u          // tuned for a software driver
+#define VARIANT_WIDE 0x4u         // a group for each item, rather than a thread
+#define VARIANT_MERGED 0x8u       // the HZB of both layers
+#define VARIANT_RESOLVE 0x10u     // without 64-bit atomics, the camera's second pass: payloads where the depth won
+#define VARIANT_HARDWARE 0x20u    // culls for the hardware rasterizer
+#define VARIANT_RECONVERGES 0x40u // a subgroup's threads meet again after a branch
+#define VARIANT_FROXELS 0x80000u  // marks for the corners of the samples' froxels
+#define VARIANT_MASKS 0x40000u    // some material is alpha-masked
 
 #define RULE_NANITE_HZB 0x1u
 #define RULE_NON_NANITE_HZB 0x2u
@@ -174,7 +175,9 @@ SHARED_STRUCT(Uniforms) {
 SHARED_STRUCT(PassArguments) {
     uint late;  // 1 in the late pass
     uint first; // item of this dispatch, when one cannot hold them all
-    uint index; // whatever else the pass names
+    uint index; // this and the address are whatever else the pass names
+    uint seed;
+    DeviceAddress address;
 };
 
 #endif

@@ -93,9 +93,9 @@ void queue_draw(Draw draw, uint mesh, bool whole_box) {
 }
 
 void main() {
-    bool working = group_index() < queue_length(QUEUE_GROUPS);
-    GroupJob job = ITEMS(GroupJobArray, QUEUE_GROUPS)[group_index()];
-    uint level = working ? job.level : 0u;
+    bool working;
+    GroupJob job = ITEMS(GroupJobArray, QUEUE_GROUPS)[group_item(QUEUE_GROUPS, working)];
+    uint level = job.level;
     uint mip = level % MAP_MIPS;
     Map map = u.target.maps.at[level / MAP_MIPS];
     ivec4 uncached = CAMERA ? ivec4(0, 0, 127, 127) : level_rect(u.target.levels.at[level].uncached);

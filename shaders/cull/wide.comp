@@ -6,9 +6,9 @@
 #include "cull/page_test.glsl"
 
 void main() {
-    bool working = group_index() < queue_length(QUEUE_WIDE_VISITS);
-    Candidate candidate = ITEMS(CandidateArray, QUEUE_WIDE_VISITS)[group_index()];
-    Draw draw = ITEMS(DrawArray, QUEUE_DRAWS)[working ? candidate.draw : 0u];
+    bool working;
+    Candidate candidate = ITEMS(CandidateArray, QUEUE_WIDE_VISITS)[group_item(QUEUE_WIDE_VISITS, working)];
+    Draw draw = ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw];
     ivec4 pages = ivec4(unpack_page(candidate.slot), unpack_page(candidate.slot >> 16));
     for (uint n = LANE; n < area_of(pages) && working; n += LANES)
         test_page(draw, candidate, nth_of(pages, n));

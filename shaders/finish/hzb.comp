@@ -38,8 +38,8 @@ bool needs_build(uint flags, uint marks) {
 }
 
 void main() {
-    bool working = CAMERA ? !halted() : group_index() < queue_length(arguments.index);
-    uint slot = CAMERA ? group_index() : working ? ITEMS(WordArray, arguments.index)[group_index()] : 0u;
+    bool working = !halted();
+    uint slot = CAMERA ? group_index() : ITEMS(WordArray, arguments.index)[group_item(arguments.index, working)];
     uint flags = CAMERA ? PAGE_UNCACHED_VIEW : PAGES[slot].flags;
     working = working && (CAMERA || needs_build(flags, PAGES[slot].marks));
     QuadArray layer = EITHER(QuadArray, has(flags, PAGE_UNCACHED_VIEW), u.target.dynamic_layer, u.target.static_layer);

@@ -4,8 +4,8 @@
 #include "common/tables.glsl"
 
 void main() {
-    bool working = group_index() < queue_length(QUEUE_FINISHED_PAGES);
-    uint slot = working ? ITEMS(WordArray, QUEUE_FINISHED_PAGES)[group_index()] : 0u;
+    bool working;
+    uint slot = ITEMS(WordArray, QUEUE_FINISHED_PAGES)[group_item(QUEUE_FINISHED_PAGES, working)];
     uint marks = working ? PAGES[slot].marks : 0u;
     uint first = slot * (PAGE_TEXELS / 4u);
     QuadArray merged = AS(QuadArray, u.target.dynamic_layer);

@@ -7,8 +7,9 @@
 
 void main() {
     const uint queue = WIDE ? QUEUE_WIDE_INVALIDATIONS : QUEUE_INVALIDATIONS;
-    uint index = WIDE ? group_index() : thread_index();
-    if (index >= queue_length(queue))
+    bool working = thread_index() < queue_length(queue);
+    uint index = WIDE ? group_item(queue, working) : thread_index();
+    if (!working)
         return;
     InvalidationJob job = ITEMS(InvalidationJobArray, queue)[index];
     ivec4 rect = unpack_rect(job.rect);

@@ -37,11 +37,13 @@ void find_cell_lights(vec3 low, vec3 high) {
     barrier();
 }
 
-// Steps through the cell's lights in order. Start with (0, 0); returns NONE at the end.
-uint next_cell_light(inout uvec2 cursor) {
+// Steps through the cell's lights in order. Start with (0, 0). Even at the end `light` is a real one, because lavapipe
+// goes through the caller's loop once more and loads that light.
+bool next_cell_light(inout uvec2 cursor, out uint light) {
     while (cursor.y == 0u && cursor.x < light_words())
         cursor.y = cell_lights[cursor.x++];
-    uint light = cursor.y == 0u ? NONE : (cursor.x - 1u) * 32u + uint(findLSB(cursor.y));
+    bool found = cursor.y != 0u;
+    light = min((cursor.x - 1u) * 32u + uint(findLSB(cursor.y)), u.local_light_count - 1u);
     cursor.y &= cursor.y - 1u;
-    return light;
+    return found;
 }

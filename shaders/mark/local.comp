@@ -37,7 +37,7 @@ void main() {
     }
     find_cell_lights(low, high);
     uvec2 cursor = uvec2(0u);
-    for (uint index = next_cell_light(cursor); index != NONE; index = next_cell_light(cursor)) {
+    for (uint index; next_cell_light(cursor, index);) {
         light = u.local_lights.at[index];
         mark_samples(samples, has(u.local_flags, MAP_RECEIVER_MASK), u.rules.local_dilation);
     }

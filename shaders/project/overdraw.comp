@@ -10,10 +10,9 @@
 
 void main() {
     uint queue = of_this_pass(QUEUE_ITEMS);
-    if (group_index() >= queue_length(queue))
-        return;
-    Source source = source_of(ITEMS(ItemArray, queue)[group_index()]);
-    for (uint index = LANE; index < source.triangle_count; index += LANES) {
+    bool working;
+    Source source = source_of(ITEMS(ItemArray, queue)[group_item(queue, working)]);
+    for (uint index = LANE; working && index < source.triangle_count; index += LANES) {
         uvec3 corners = corners_of(source, index);
         Triangle triangle;
         ivec4 bounds = set_up(source, vertex_of(source, corners.x), vertex_of(source, corners.y),

@@ -58,6 +58,6 @@ void walk_lights() {
     }
     find_cell_lights(receiver.lit ? receiver.position : vec3(1e30), receiver.lit ? receiver.position : vec3(-1e30));
     uvec2 cursor = uvec2(0u);
-    for (uint index = next_cell_light(cursor); index != NONE; index = next_cell_light(cursor))
+    for (uint index; next_cell_light(cursor, index);)
         meet_light(receiver, local_beam(receiver, bias_factor, index), index);
 }

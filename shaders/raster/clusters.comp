@@ -53,9 +53,8 @@ void queue_triangles(uint item, uint chosen, bool masked) {
 
 void main() {
     uint queue = of_this_pass(QUEUE_ITEMS);
-    bool working = group_index() < queue_length(queue);
-    Item item = ITEMS(ItemArray, queue)[group_index()];
-    Source source = source_of(Item(working ? item.draw : 0u, working ? item.cluster : 0u, item.surface, item.page));
+    bool working;
+    Source source = source_of(ITEMS(ItemArray, queue)[group_item(queue, working)]);
     bool masked = has(source.material, MATERIAL_MASKED);
     uint covered = 0u;
     uint queued = 0u; // a bit for each of this thread's triangles

@@ -11,9 +11,10 @@
 
 void main() {
     uint queue = of_this_pass(QUEUE_MASKED);
-    if (group_index() >= queue_length(queue))
+    bool working;
+    uvec2 from = ITEMS(PairArray, queue)[group_item(queue, working)];
+    if (!working)
         return;
-    uvec2 from = ITEMS(PairArray, queue)[group_index()];
     Source source = source_of(ITEMS(ItemArray, of_this_pass(QUEUE_ITEMS))[from.x]);
     uvec3 corners = corners_of(source, from.y);
     Vertex a = vertex_of(source, corners.x);

@@ -24,9 +24,9 @@ ivec2 row_span(Triangle triangle, vec3 steps, int y, ivec2 span) {
 
 void main() {
     uint queue = of_this_pass(QUEUE_SPANS);
-    bool working = group_index() < queue_length(queue);
-    uvec2 job = ITEMS(PairArray, queue)[group_index()];
-    Triangle triangle = ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[working ? job.x : 0u].setup;
+    bool working;
+    uvec2 job = ITEMS(PairArray, queue)[group_item(queue, working)];
+    Triangle triangle = ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[job.x].setup;
     ivec4 rect = working ? ivec4(unpack_page(job.y), unpack_page(job.y >> 16)) : ivec4(0, 0, -1, -1);
     vec3 steps;
     [[unroll]] for (int i = 0; i < 3; i++) {

@@ -55,9 +55,9 @@ void store_row(QuadArray layer, uint quad, uvec4 depth, uvec4 payload) {
 }
 
 void main() {
-    bool working = group_index() < queue_length(of_this_pass(QUEUE_TILES));
-    uint bin = working ? ITEMS(WordArray, of_this_pass(QUEUE_TILES))[group_index()] : 0u;
-    uint listed = working ? min(u.target.bin_counts.at[bin], BIN_TRIANGLES) : 0u;
+    bool working;
+    uint bin = ITEMS(WordArray, of_this_pass(QUEUE_TILES))[group_item(of_this_pass(QUEUE_TILES), working)];
+    uint listed = min(u.target.bin_counts.at[bin], BIN_TRIANGLES);
     barrier();
     if (!working)
         return;
@@ -70,10 +70,13 @@ void main() {
         depths[row] = payloads[row] = uvec4(0u);
     }
     uint covered = 0u;
-    for (uint i = 0u; i < listed; i++) {
+    // A queued tile lists at least one triangle. With the test at the top, lavapipe would follow the entry after the
+    // last.
+    uint i = 0u;
+    do {
         uint index = u.target.bins.at[bin * BIN_TRIANGLES + i];
         covered += draw(ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[index].setup, corner);
-    }
+    } while (++i < listed);
     uint first = ((surface >> 1) * PAGE_TEXELS + uint(corner.y) * PAGE_SIZE + uint(corner.x)) / 4u;
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
         if (depths[row] != uvec4(0u))

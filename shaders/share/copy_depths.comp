@@ -7,10 +7,11 @@
 #include "share/peers.glsl"
 
 void main() {
-    if (group_index() >= unless_halted(u.sharing.peers.at[u.sharing.own].copied_pages.count))
+    bool working = group_index() < unless_halted(u.sharing.peers.at[u.sharing.own].copied_pages.count);
+    uint slot = ITEMS(WordArray, QUEUE_FINISHED_PAGES)[group_index() * uint(working)];
+    if (!working)
         return;
     uint leader = ROLE(u.sharing.own, SHARED_DRAWING).leader;
-    uint slot = ITEMS(WordArray, QUEUE_FINISHED_PAGES)[group_index()];
     uint source = slot_of_request(leader, PAGES[slot].order);
     const uint quads = PAGE_TEXELS / 4u;
     QuadArray layer = AS(QuadArray, TARGET_OF(leader).static_layer);

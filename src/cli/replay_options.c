@@ -17,7 +17,8 @@ const Option setting_options[] = {
 const Option playback_options[] = {
     {"frames", OPTION_INTEGER, "N", "Stop after N frames", .min = 1, .max = 1e15},
     {"resolution", OPTION_TEXT, "WxH", .help = "Override the trace's resolution"},
-    {"device", OPTION_TEXT, "NAME|INDEX", .help = "Part of a Vulkan device's name, or its index; default: the fastest"},
+    {"device", OPTION_TEXT, "DEVICE",
+     .help = "A Vulkan device's index, UUID, PCI address or part of its name; default: the fastest"},
     {"raster", OPTION_CHOICE, "compute|hardware",
      .help = "The shadow rasterizer; default: compute, which gives the same bytes on every driver"},
     {0},

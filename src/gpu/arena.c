@@ -42,6 +42,8 @@ void gpu_arena_reset(Gpu *gpu, GpuArena *arena) {
             free_chunk(gpu, &chunk);
             continue;
         }
+        gpu_discard(gpu, &chunk.host, 0, MIN(chunk.used, chunk.host.size));
+        gpu_discard(gpu, &chunk.device, 0, MIN(chunk.used, chunk.device.size));
         chunk.used = 0;
         arena->chunks[kept++] = chunk;
     }

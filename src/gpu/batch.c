@@ -308,6 +308,14 @@ void gpu_batch_wait(GpuBatch *batch) {
     batch->running = false;
 }
 
+// Since the first timestamp. They must come in order.
+static double seconds_at(GpuClock *clock, uint64_t tick) {
+    clock->elapsed_ticks += clock->started ? (tick - clock->last_tick) & clock->tick_mask : 0;
+    clock->last_tick = tick;
+    clock->started = true;
+    return (double)clock->elapsed_ticks * clock->seconds_per_tick;
+}
+
 const GpuSpan *gpu_batch_spans(GpuBatch *batch, size_t *count) {
     Gpu *gpu = batch->gpu;
     uint64_t ticks[MAX_SPANS + 1];
@@ -316,11 +324,9 @@ const GpuSpan *gpu_batch_spans(GpuBatch *batch, size_t *count) {
         GPU_CALL(gpu, vkGetQueryPoolResults, gpu->device, batch->timestamps, 0, batch->span_count + 1, sizeof ticks,
                  ticks, sizeof *ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT))
         *count = batch->span_count;
-    if (*count && !gpu->first_tick)
-        gpu->first_tick = ticks[0];
     for (size_t i = 0; i < *count; i++) {
-        batch->spans[i].start = (double)(ticks[i] - gpu->first_tick) * gpu->seconds_per_tick;
-        batch->spans[i].end = (double)(ticks[i + 1] - gpu->first_tick) * gpu->seconds_per_tick;
+        batch->spans[i].start = seconds_at(&gpu->clock, ticks[i]);
+        batch->spans[i].end = seconds_at(&gpu->clock, ticks[i + 1]);
     }
     return batch->spans;
 }

@@ -1,12 +1,17 @@
 #include "gpu/buffer.h"
 
 #include "base/maths.h"
+#include "base/memory.h"
 #include "gpu/barrier.h"
 
 #include <string.h>
 
 #define MIB (1024.0 * 1024.0)
 #define GRANULE 256
+// lavapipe takes one more turn of a loop with every thread off, and still loads from an address that they all share.
+// So there is room for such a load after the last item of any array.
+#define OVERRUN_BYTES 4096
+#define NOISE_BYTES ((uint64_t)1 << 20)
 #define HEAP_BYTES (((uint64_t)1 << 31) - 65536)
 
 static uint32_t memory_type(const Gpu *gpu, uint32_t allowed, GpuMemory memory) {
@@ -82,13 +87,32 @@ static bool create_heap(Gpu *gpu, GpuHeap *heap, uint64_t size) {
     return false;
 }
 
-void gpu_start_heaps(Gpu *gpu) {
+// A linear congruential generator's upper half. Each call goes on from the last.
+static uint32_t next_noise(Gpu *gpu) {
+    gpu->noise_state = gpu->noise_state * 6364136223846793005ULL + 2ULL * gpu->noise_seed + 1;
+    return (uint32_t)(gpu->noise_state >> 32);
+}
+
+static void start_noise(Gpu *gpu) {
+    GpuBuffer noise = gpu_buffer_create(gpu, 2 * NOISE_BYTES, GPU_HOST_MEMORY, "noise");
+    for (size_t i = 0; i < noise.size / sizeof(uint32_t); i++)
+        ((uint32_t *)noise.mapped)[i] = next_noise(gpu);
+    gpu->noise = NEW(GpuBuffer);
+    *gpu->noise = noise;
+}
+
+void gpu_start_buffers(Gpu *gpu) {
     gpu->heaps.in_use = gpu->info.has_slow_loads;
     if (!create_heap(gpu, &gpu->heaps.placeholder, GRANULE))
         gpu_check(gpu, VK_ERROR_OUT_OF_DEVICE_MEMORY, "vkAllocateMemory");
+    if (gpu->noise_seed)
+        start_noise(gpu);
 }
 
-void gpu_free_heaps(Gpu *gpu) {
+void gpu_end_buffers(Gpu *gpu) {
+    if (gpu->noise)
+        gpu_buffer_free(gpu, gpu->noise);
+    free(gpu->noise);
     free_heap(gpu, &gpu->heaps.placeholder);
     for (uint32_t i = 0; i < gpu->heaps.count; i++)
         free_heap(gpu, &gpu->heaps.heaps[i]);
@@ -133,7 +157,8 @@ GpuBuffer gpu_buffer_create(Gpu *gpu, uint64_t size, GpuMemory memory, const cha
         error_set(&gpu->failure, STATUS_SYSTEM_FAILED, "%s allows %.0f MiB in one buffer", gpu->info.name,
                   (double)gpu->info.max_buffer_bytes / MIB);
     VkMemoryRequirements needs;
-    if (!create_handle(gpu, size, &buffer.handle, &needs) || !bind_memory(gpu, &buffer, needs, memory)) {
+    uint64_t padded = MIN(size + OVERRUN_BYTES, gpu->info.max_buffer_bytes);
+    if (!create_handle(gpu, padded, &buffer.handle, &needs) || !bind_memory(gpu, &buffer, needs, memory)) {
         error_prefix(&gpu->failure, "cannot allocate %.0f MiB for %s", (double)size / MIB, purpose);
         gpu_buffer_free(gpu, &buffer);
         return buffer;
@@ -141,6 +166,7 @@ GpuBuffer gpu_buffer_create(Gpu *gpu, uint64_t size, GpuMemory memory, const cha
     buffer.size = size;
     buffer.address = address_of(gpu, buffer.handle);
     gpu->allocated_bytes += buffer.size;
+    gpu_discard(gpu, &buffer, 0, padded);
     return buffer;
 }
 
@@ -153,36 +179,67 @@ void gpu_buffer_free(Gpu *gpu, GpuBuffer *buffer) {
     *buffer = (GpuBuffer){0};
 }
 
-// Copies `size` bytes, zeroes the `zeros` bytes after them, and waits.
-static void transfer(Gpu *gpu, GpuPlace from, GpuPlace to, uint64_t size, uint64_t zeros) {
+// For commands that run after all earlier work. NULL if the device has failed.
+static VkCommandBuffer begin_transfer(Gpu *gpu) {
     VkCommandBuffer commands = gpu_allocate_commands(gpu);
-    if (gpu_begin_commands(gpu, commands)) {
-        gpu_record_barrier(commands);
-        if (size)
-            vkCmdCopyBuffer(commands, from.handle, to.handle, 1, &(VkBufferCopy){from.offset, to.offset, size});
-        if (zeros)
-            vkCmdFillBuffer(commands, to.handle, to.offset + size, zeros, 0);
-        gpu_record_host_barrier(commands);
-        VkSubmitInfo submit = {
-            .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
-        (void)(GPU_CALL(gpu, vkEndCommandBuffer, commands) &&
-               GPU_CALL(gpu, vkQueueSubmit, gpu->queue, 1, &submit, VK_NULL_HANDLE));
-    }
+    if (!gpu_begin_commands(gpu, commands))
+        return NULL;
+    gpu_record_barrier(commands);
+    return commands;
+}
+
+static void finish_transfer(Gpu *gpu, VkCommandBuffer commands) {
+    gpu_record_host_barrier(commands);
+    VkSubmitInfo submit = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+    (void)(GPU_CALL(gpu, vkEndCommandBuffer, commands) &&
+           GPU_CALL(gpu, vkQueueSubmit, gpu->queue, 1, &submit, VK_NULL_HANDLE));
     gpu_check(gpu, vkQueueWaitIdle(gpu->queue), "vkQueueWaitIdle");
     vkFreeCommandBuffers(gpu->device, gpu->command_pool, 1, &commands);
 }
 
-void gpu_buffer_grow(Gpu *gpu, GpuBuffer *buffer, uint64_t size, const char *purpose) {
+// Copies `size` bytes, zeroes the `zeros` bytes after them, and waits.
+static void transfer(Gpu *gpu, GpuPlace from, GpuPlace to, uint64_t size, uint64_t zeros) {
+    VkCommandBuffer commands = size + zeros ? begin_transfer(gpu) : NULL;
+    if (!commands)
+        return;
+    if (size)
+        vkCmdCopyBuffer(commands, from.handle, to.handle, 1, &(VkBufferCopy){from.offset, to.offset, size});
+    if (zeros)
+        vkCmdFillBuffer(commands, to.handle, to.offset + size, zeros, 0);
+    finish_transfer(gpu, commands);
+}
+
+void gpu_discard(Gpu *gpu, const GpuBuffer *buffer, uint64_t offset, uint64_t size) {
+    VkCommandBuffer commands = gpu->noise && size ? begin_transfer(gpu) : NULL;
+    if (!commands)
+        return;
+    for (uint64_t done = 0; done < size; done += NOISE_BYTES) {
+        VkBufferCopy part = {next_noise(gpu) % NOISE_BYTES / 4 * 4, offset + done, MIN(size - done, NOISE_BYTES)};
+        vkCmdCopyBuffer(commands, gpu->noise->handle, buffer->handle, 1, &part);
+    }
+    finish_transfer(gpu, commands);
+}
+
+static void enlarge(Gpu *gpu, GpuBuffer *buffer, uint64_t size, bool zeroed, const char *purpose) {
     if (buffer->handle && size <= buffer->size)
         return;
     // Half as much again keeps the copying linear.
-    uint64_t roomy = MIN(buffer->size + buffer->size / 2, gpu->info.max_buffer_bytes - 256);
+    uint64_t roomy = MIN(buffer->size + buffer->size / 2, gpu->info.max_buffer_bytes - GRANULE);
     GpuBuffer grown = gpu_buffer_create(gpu, MAX(size, roomy), GPU_DEVICE_MEMORY, purpose);
     if (!grown.handle)
         return;
-    transfer(gpu, gpu_place(buffer, 0), gpu_place(&grown, 0), buffer->size, grown.size - buffer->size);
+    transfer(gpu, gpu_place(buffer, 0), gpu_place(&grown, 0), buffer->size, zeroed ? grown.size - buffer->size : 0);
     gpu_buffer_free(gpu, buffer);
     *buffer = grown;
+}
+
+void gpu_buffer_grow(Gpu *gpu, GpuBuffer *buffer, uint64_t size, const char *purpose) {
+    enlarge(gpu, buffer, size, true, purpose);
+}
+
+void gpu_buffer_reserve(Gpu *gpu, GpuBuffer *buffer, uint64_t size, const char *purpose) {
+    enlarge(gpu, buffer, size, false, purpose);
 }
 
 void gpu_zero(Gpu *gpu, const GpuBuffer *buffer) {

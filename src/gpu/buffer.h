@@ -8,14 +8,14 @@
 typedef enum { GPU_DEVICE_MEMORY, GPU_HOST_MEMORY } GpuMemory;
 
 // All zeros is an empty buffer.
-typedef struct {
+struct GpuBuffer {
     VkBuffer handle;
     VkDeviceMemory memory; // its own, unless it is in a heap
     GpuHeap *heap;
     Range in_heap;
     uint64_t address, size;
     void *mapped; // NULL in device memory
-} GpuBuffer;
+};
 
 // A place in a buffer.
 typedef struct {
@@ -36,13 +36,17 @@ GpuBuffer gpu_buffer_create(Gpu *gpu, uint64_t size, GpuMemory memory, const cha
 void gpu_buffer_free(Gpu *gpu, GpuBuffer *buffer);
 
 // For gpu_open() and gpu_close().
-void gpu_start_heaps(Gpu *gpu);
-void gpu_free_heaps(Gpu *gpu);
+void gpu_start_buffers(Gpu *gpu);
+void gpu_end_buffers(Gpu *gpu);
 
 // These wait for all work on the device.
 
 // Makes a buffer in device memory at least `size` long. It keeps its contents, and the rest is zeros.
 void gpu_buffer_grow(Gpu *gpu, GpuBuffer *buffer, uint64_t size, const char *purpose);
+// The same, but the rest is undefined.
+void gpu_buffer_reserve(Gpu *gpu, GpuBuffer *buffer, uint64_t size, const char *purpose);
+// Says that nothing will read these bytes before it has written them. Without a noise seed this does nothing.
+void gpu_discard(Gpu *gpu, const GpuBuffer *buffer, uint64_t offset, uint64_t size);
 void gpu_zero(Gpu *gpu, const GpuBuffer *buffer);
 void gpu_write(Gpu *gpu, GpuPlace place, const void *data, size_t size);
 void gpu_read(Gpu *gpu, GpuPlace place, void *data, size_t size);

@@ -1,35 +1,13 @@
 #include "gpu/device.h"
 
-#include "base/maths.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "gpu/buffer.h"
 #include "gpu/kernel.h"
-
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
 #define NO_DEVICE \
     "no Vulkan device was found. Without a GPU, install lavapipe: sudo apt-get install mesa-vulkan-drivers " \
     "(and check VK_DRIVER_FILES if it is set)"
-
-// From slowest to fastest.
-static const struct {
-    VkPhysicalDeviceType type;
-    const char *name;
-} kinds[] = {{VK_PHYSICAL_DEVICE_TYPE_OTHER, "other"},
-             {VK_PHYSICAL_DEVICE_TYPE_CPU, "cpu"},
-             {VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU, "virtual"},
-             {VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU, "integrated"},
-             {VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, "discrete"}};
-
-typedef struct {
-    VkPhysicalDevice physical;
-    GpuInfo info;
-    size_t speed; // index in `kinds`
-    uint32_t queue_family;
-    double seconds_per_tick;
-} Candidate;
 
 bool gpu_check(Gpu *gpu, VkResult result, const char *call) {
     if (result == VK_SUCCESS || gpu_failed(gpu))
@@ -71,9 +49,32 @@ static bool listen_to_validation(Gpu *gpu) {
     return GPU_CALL(gpu, create_messenger, gpu->instance, &info, NULL, &gpu->messenger);
 }
 
+static bool is_switched_on(const char *variable) {
+    return text_equal(getenv(variable), "1");
+}
+
+// The loader hides drivers that are layered on another API from programs that do not ask for them.
+static bool can_list_portability_drivers(void) {
+    uint32_t count = 0;
+    VkExtensionProperties *offered = NULL;
+    vkEnumerateInstanceExtensionProperties(NULL, &count, NULL);
+    arrsetlen(offered, count);
+    bool can = vkEnumerateInstanceExtensionProperties(NULL, &count, offered) == VK_SUCCESS &&
+               gpu_has_extension(offered, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
+    arrfree(offered);
+    return can;
+}
+
 static bool create_instance(Gpu *gpu) {
-    const char *wish = getenv("VSMSIM_VALIDATE");
-    bool validate = wish && strcmp(wish, "1") == 0;
+    bool validate = is_switched_on("VSMSIM_VALIDATE"), portable = can_list_portability_drivers();
+    const char *extensions[3];
+    uint32_t extension_count = 0;
+    if (portable)
+        extensions[extension_count++] = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
+    if (validate) {
+        extensions[extension_count++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+        extensions[extension_count++] = VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME;
+    }
     VkValidationFeaturesEXT features = {
         .sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
         .enabledValidationFeatureCount = 1,
@@ -83,14 +84,14 @@ static bool create_instance(Gpu *gpu) {
     VkInstanceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
         .pNext = validate ? &features : NULL,
+        .flags = portable ? VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR : 0,
         .pApplicationInfo = &(VkApplicationInfo){.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                                  .pApplicationName = "vsmsim",
                                                  .apiVersion = VK_API_VERSION_1_2},
         .enabledLayerCount = validate,
         .ppEnabledLayerNames = (const char *[]){"VK_LAYER_KHRONOS_validation"},
-        .enabledExtensionCount = validate ? 2 : 0,
-        .ppEnabledExtensionNames =
-            (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME},
+        .enabledExtensionCount = extension_count,
+        .ppEnabledExtensionNames = extensions,
     };
     VkResult result = vkCreateInstance(&info, NULL, &gpu->instance);
     if (result == VK_ERROR_LAYER_NOT_PRESENT)
@@ -100,119 +101,12 @@ static bool create_instance(Gpu *gpu) {
     return !validate || listen_to_validation(gpu);
 }
 
-static void examine_features(Candidate *candidate, VkSubgroupFeatureFlags subgroup_operations) {
-    const VkSubgroupFeatureFlags needed =
-        VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT;
-    VkPhysicalDeviceVulkan12Features newer = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
-    VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &newer};
-    vkGetPhysicalDeviceFeatures2(candidate->physical, &all);
-    GpuInfo *info = &candidate->info;
-    info->has_wide_atomics = all.features.shaderInt64 && newer.shaderBufferInt64Atomics;
-    info->has_graphics = all.features.fragmentStoresAndAtomics && all.features.shaderClipDistance &&
-                         all.features.occlusionQueryPrecise && all.features.vertexPipelineStoresAndAtomics;
-    info->missing = !newer.bufferDeviceAddress                 ? "bufferDeviceAddress"
-                    : !newer.scalarBlockLayout                 ? "scalarBlockLayout"
-                    : (subgroup_operations & needed) != needed ? "subgroup votes, arithmetic and ballots"
-                                                               : NULL;
-}
-
-// Prefers a family that can also draw.
-static void examine_queues(Candidate *candidate) {
-    VkQueueFamilyProperties families[16];
-    uint32_t count = COUNT_OF(families);
-    vkGetPhysicalDeviceQueueFamilyProperties(candidate->physical, &count, families);
-    bool computes = false, draws = false;
-    for (uint32_t i = 0; i < count && !draws; i++) {
-        if (!(families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) || !families[i].timestampValidBits)
-            continue;
-        candidate->queue_family = i;
-        computes = true;
-        draws = families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT;
-    }
-    candidate->info.has_graphics &= draws;
-    if (!computes)
-        candidate->info.missing = "a compute queue with timestamps";
-}
-
-// lavapipe's driver version says nothing, but its description starts with "Mesa 22.3.6".
-static bool is_old_lavapipe(const VkPhysicalDeviceVulkan12Properties *properties) {
-    return properties->driverID == VK_DRIVER_ID_MESA_LLVMPIPE && strverscmp(properties->driverInfo, "Mesa 23.2") < 0;
-}
-
-static Candidate examine(VkPhysicalDevice physical) {
-    Candidate candidate = {.physical = physical};
-    GpuInfo *info = &candidate.info;
-    VkPhysicalDeviceVulkan12Properties v12 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
-    VkPhysicalDeviceVulkan11Properties v11 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES,
-                                              .pNext = &v12};
-    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &v11};
-    vkGetPhysicalDeviceProperties(physical, &all.properties);
-    memcpy(info->name, all.properties.deviceName, sizeof info->name);
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (kinds[i].type == all.properties.deviceType)
-            candidate.speed = i;
-    info->kind = kinds[candidate.speed].name;
-    info->is_cpu = all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    if (all.properties.apiVersion < VK_API_VERSION_1_2) {
-        info->missing = "Vulkan 1.2";
-        return candidate;
-    }
-    vkGetPhysicalDeviceProperties2(physical, &all);
-    snprintf(info->driver, sizeof info->driver, "%s %s", v12.driverName, v12.driverInfo);
-    info->has_slow_loads = is_old_lavapipe(&v12);
-    info->max_buffer_bytes = v11.maxMemoryAllocationSize;
-    info->max_group_threads = all.properties.limits.maxComputeWorkGroupInvocations;
-    candidate.seconds_per_tick = all.properties.limits.timestampPeriod * 1e-9;
-    examine_features(&candidate, v11.subgroupSupportedOperations);
-    examine_queues(&candidate);
-
-    VkPhysicalDeviceMemoryProperties memory;
-    vkGetPhysicalDeviceMemoryProperties(physical, &memory);
-    for (uint32_t i = 0; i < memory.memoryHeapCount; i++)
-        if (memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
-            info->memory_bytes = MAX(info->memory_bytes, memory.memoryHeaps[i].size);
-    // CPU drivers report a token heap and allocate from the process.
-    if (info->is_cpu)
-        info->memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    return candidate;
-}
-
 // Returns an stb_ds array, or NULL after failing `gpu`.
-static Candidate *find_candidates(Gpu *gpu) {
-    VkPhysicalDevice devices[64];
-    uint32_t count = COUNT_OF(devices);
-    if (!create_instance(gpu))
-        return NULL;
-    if (vkEnumeratePhysicalDevices(gpu->instance, &count, devices) < 0 || count == 0) {
+static GpuAdapter *find_adapters(Gpu *gpu) {
+    GpuAdapter *adapters = create_instance(gpu) ? gpu_find_adapters(gpu->instance) : NULL;
+    if (!adapters && !gpu_failed(gpu))
         error_set(&gpu->failure, STATUS_SYSTEM_FAILED, NO_DEVICE);
-        return NULL;
-    }
-    Candidate *candidates = NULL;
-    for (uint32_t i = 0; i < count; i++)
-        arrput(candidates, examine(devices[i]));
-    return candidates;
-}
-
-static const Candidate *choose(Gpu *gpu, const Candidate *candidates, const char *choice) {
-    char *end = NULL;
-    unsigned long index = choice ? strtoul(choice, &end, 10) : 0;
-    // A larger number, such as 4090, is part of a name.
-    bool by_index = choice && end != choice && !*end && index < 64;
-    const Candidate *best = NULL;
-    for (size_t i = 0; i < arrlenu(candidates); i++) {
-        const Candidate *other = &candidates[i];
-        if (choice && (by_index ? i != index : !strcasestr(other->info.name, choice)))
-            continue;
-        if (!best || (!other->info.missing && (best->info.missing || other->speed > best->speed)))
-            best = other;
-    }
-    if (!best)
-        error_set(&gpu->failure, STATUS_SYSTEM_FAILED, "no Vulkan device matches '%s'; `vsmsim devices` lists them",
-                  choice);
-    else if (best->info.missing)
-        error_set(&gpu->failure, STATUS_SYSTEM_FAILED, "%s lacks %s; lavapipe (package mesa-vulkan-drivers) has it",
-                  best->info.name, best->info.missing);
-    return gpu_failed(gpu) ? NULL : best;
+    return adapters;
 }
 
 static void create_layouts(Gpu *gpu) {
@@ -237,14 +131,32 @@ static void create_layouts(Gpu *gpu) {
            GPU_CALL(gpu, vkCreatePipelineLayout, gpu->device, &layout, NULL, &gpu->pipeline_layout));
 }
 
-static void create_device(Gpu *gpu, const Candidate *chosen) {
-    gpu->info = chosen->info;
-    gpu->physical = chosen->physical;
-    gpu->seconds_per_tick = chosen->seconds_per_tick;
+static void take_adapter(Gpu *gpu, const GpuAdapter *adapter) {
+    const char *noise = getenv("VSMSIM_NOISE");
+    gpu->info = adapter->info;
+    gpu->physical = adapter->physical;
+    gpu->clock = (GpuClock){.tick_mask = adapter->tick_mask, .seconds_per_tick = adapter->seconds_per_tick};
+    gpu->noise_seed = noise ? (uint32_t)strtoul(noise, NULL, 10) : 0;
+    gpu->tuned_for_cpu = gpu->info.is_cpu && !is_switched_on("VSMSIM_GPU_VARIANTS");
+    gpu->info.has_slow_loads &= gpu->tuned_for_cpu;
+    // Validation layers from before 2024 refuse the extension.
+    gpu->info.can_reconverge &= !gpu->messenger;
     vkGetPhysicalDeviceMemoryProperties(gpu->physical, &gpu->memory);
+}
+
+static void create_device(Gpu *gpu, const GpuAdapter *chosen) {
+    take_adapter(gpu, chosen);
+    const char *extensions[2];
+    uint32_t extension_count = 0;
+    if (gpu->info.can_reconverge)
+        extensions[extension_count++] = RECONVERGENCE_EXTENSION;
+    if (gpu->info.is_portability_subset)
+        extensions[extension_count++] = PORTABILITY_SUBSET_EXTENSION;
+    ReconvergenceFeatures reconvergence = {.sType = RECONVERGENCE_FEATURES_TYPE, .shaderMaximalReconvergence = VK_TRUE};
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = &(VkPhysicalDeviceVulkan12Features){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                                     .pNext = gpu->info.can_reconverge ? &reconvergence : NULL,
                                                      .bufferDeviceAddress = VK_TRUE,
                                                      .scalarBlockLayout = VK_TRUE,
                                                      .shaderBufferInt64Atomics = gpu->info.has_wide_atomics},
@@ -253,6 +165,8 @@ static void create_device(Gpu *gpu, const Candidate *chosen) {
                                                         .queueFamilyIndex = chosen->queue_family,
                                                         .queueCount = 1,
                                                         .pQueuePriorities = (float[]){1}},
+        .enabledExtensionCount = extension_count,
+        .ppEnabledExtensionNames = extensions,
         .pEnabledFeatures = &(VkPhysicalDeviceFeatures){.shaderInt64 = gpu->info.has_wide_atomics,
                                                         .fragmentStoresAndAtomics = gpu->info.has_graphics,
                                                         .occlusionQueryPrecise = gpu->info.has_graphics,
@@ -267,28 +181,28 @@ static void create_device(Gpu *gpu, const Candidate *chosen) {
     vkGetDeviceQueue(gpu->device, chosen->queue_family, 0, &gpu->queue);
     if (GPU_CALL(gpu, vkCreateCommandPool, gpu->device, &pool, NULL, &gpu->command_pool))
         create_layouts(gpu);
-    gpu_start_heaps(gpu);
+    gpu_start_buffers(gpu);
 }
 
 GpuInfo *gpu_list(Error *error) {
     Gpu *gpu = NEW(Gpu);
-    Candidate *candidates = find_candidates(gpu);
+    GpuAdapter *adapters = find_adapters(gpu);
     GpuInfo *list = NULL;
-    for (size_t i = 0; i < arrlenu(candidates); i++)
-        arrput(list, candidates[i].info);
+    for (size_t i = 0; i < arrlenu(adapters); i++)
+        arrput(list, adapters[i].info);
     gpu_ok(gpu, error);
-    arrfree(candidates);
+    arrfree(adapters);
     gpu_close(gpu);
     return list;
 }
 
 Gpu *gpu_open(const char *choice, Error *error) {
     Gpu *gpu = NEW(Gpu);
-    Candidate *candidates = find_candidates(gpu);
-    const Candidate *chosen = candidates ? choose(gpu, candidates, choice) : NULL;
+    GpuAdapter *adapters = find_adapters(gpu);
+    const GpuAdapter *chosen = adapters ? gpu_choose_adapter(adapters, choice, &gpu->failure) : NULL;
     if (chosen)
         create_device(gpu, chosen);
-    arrfree(candidates);
+    arrfree(adapters);
     if (gpu_ok(gpu, error))
         return gpu;
     gpu_close(gpu);
@@ -301,7 +215,7 @@ void gpu_close(Gpu *gpu) {
     if (gpu->device) {
         vkDeviceWaitIdle(gpu->device);
         gpu_free_kernels(gpu);
-        gpu_free_heaps(gpu);
+        gpu_end_buffers(gpu);
         vkDestroyPipelineLayout(gpu->device, gpu->pipeline_layout, NULL);
         vkDestroyDescriptorSetLayout(gpu->device, gpu->set_layout, NULL);
         vkDestroyCommandPool(gpu->device, gpu->command_pool, NULL);

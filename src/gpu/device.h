@@ -1,27 +1,23 @@
 // A Vulkan device. Failures are sticky, as with stdio: after the first, calls do nothing and gpu_ok() tells why.
 #pragma once
 
-#include "base/error.h"
+#include "gpu/adapter.h"
 #include "gpu/heaps.h"
 
-#include <stdint.h>
-#include <vulkan/vulkan.h>
-
+// The device's timestamps wrap around, so time is summed from one to the next.
 typedef struct {
-    char name[VK_MAX_PHYSICAL_DEVICE_NAME_SIZE];
-    char driver[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE + 1];
-    const char *kind;    // "discrete", "integrated", "virtual", "cpu" or "other"
-    const char *missing; // a feature that we need and it lacks, or NULL
-    uint64_t memory_bytes, max_buffer_bytes;
-    uint32_t max_group_threads;
-    bool is_cpu, has_wide_atomics, has_graphics;
-    bool has_slow_loads; // see heaps.h
-} GpuInfo;
+    uint64_t tick_mask, last_tick, elapsed_ticks;
+    double seconds_per_tick;
+    bool started;
+} GpuClock;
 
+typedef struct GpuBuffer GpuBuffer;
 typedef struct GpuKernel GpuKernel;
 
 typedef struct {
     GpuInfo info;
+    bool tuned_for_cpu;  // shaders take their variants and group sizes for software drivers
+    uint32_t noise_seed; // unless 0, memory whose contents are undefined is filled with noise
     uint64_t allocated_bytes;
     Error failure; // status is STATUS_OK until something fails
 
@@ -36,10 +32,11 @@ typedef struct {
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout pipeline_layout;
     VkShaderStageFlags shader_stages;
-    double seconds_per_tick;
+    GpuClock clock;
+    GpuBuffer *noise; // with a seed, random words to copy from
+    uint64_t noise_state;
     GpuHeaps heaps;
     bool rehearsing;
-    uint64_t first_tick;
     GpuKernel **kernels;  // stb_ds array
     uint32_t **kept_code; // likewise, and so is each module
 } Gpu;
@@ -50,8 +47,8 @@ typedef struct {
 // Returns an stb_ds array, in Vulkan's order, or NULL when there is no device.
 GpuInfo *gpu_list(Error *error);
 
-// `choice` is part of a name or an index; NULL takes the fastest kind. With VSMSIM_VALIDATE=1 in the environment the
-// validation layers run, and anything that they report is a failure.
+// `choice` is as for gpu_choose_adapter(). It follows VSMSIM_VALIDATE, VSMSIM_NOISE and VSMSIM_GPU_VARIANTS in the
+// environment, which docs/drivers.md explains.
 Gpu *gpu_open(const char *choice, Error *error);
 void gpu_close(Gpu *gpu);
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static VkResult create_module(const Gpu *gpu, Spirv code, VkShaderModule *module) {
-    uint32_t *words = spirv_without_contraction(code);
+    uint32_t *words = spirv_made_exact(code, (SpirvRequests){gpu->info.can_round_to_even, gpu->info.can_reconverge});
     if (gpu_heaps_read(&gpu->heaps)) {
         uint32_t *direct = words;
         words = spirv_with_texel_loads((Spirv){direct, arrlenu(direct)});

@@ -5,66 +5,63 @@
 
 #include <string.h>
 
-typedef struct {
-    bool extended;
-    uint32_t first, last;
-    const char *name;
-} Inexact;
+// From the SPIR-V registry, since Debian 12's headers are older.
+#define RECONVERGENCE_EXTENSION "SPV_KHR_maximal_reconvergence"
+#define MAXIMALLY_RECONVERGES 6023
 
-static const Inexact inexact[] = {
-    {false, 136, 136, "float division"},
-    {false, 140, 141, "mod()"},
-    {false, 143, 147, "a matrix product"},
-    {false, 148, 148, "dot()"},
-    {true, 1, 1, "round()"},
-    {true, 10, 10, "fract()"},
-    {true, 11, 25, "a trigonometric function"},
-    {true, 26, 30, "pow(), exp() or log()"},
-    {true, 31, 32, "a square root"},
-    {true, 33, 34, "determinant() or inverse()"},
-    {true, 46, 46, "mix() of floats"},
-    {true, 49, 50, "smoothstep() or fma()"},
-    {true, 54, 65, "a packing function"},
-    {true, 66, 72, "a geometric function, such as length() or cross()"},
-};
-
-bool spirv_check_exact(Spirv code, Error *error) {
-    if (code.count < HEADER_WORDS || code.words[0] != SPIRV_MAGIC)
-        return fail_input(error, "not a SPIR-V module");
-    for (size_t at = HEADER_WORDS; at < code.count; at += word_count(code.words[at])) {
-        uint32_t length = word_count(code.words[at]);
-        bool extended = opcode(code.words[at]) == OP_EXT_INST;
-        if (length < (extended ? 5 : 1) || length > code.count - at)
-            return fail_input(error, "the SPIR-V module is damaged");
-        uint32_t number = extended ? code.words[at + 4] : opcode(code.words[at]);
-        for (size_t i = 0; i < COUNT_OF(inexact); i++)
-            if (inexact[i].extended == extended && number >= inexact[i].first && number <= inexact[i].last)
-                return fail_input(error, "it uses %s, whose result differs between drivers", inexact[i].name);
-    }
-    return true;
+void spirv_emit(uint32_t **out, uint32_t op, const uint32_t *operands, size_t count) {
+    arrput(*out, first_word(op, count + 1));
+    memcpy(arraddnptr(*out, count), operands, count * sizeof *operands);
 }
 
 static bool can_be_fused(uint32_t word) {
     uint32_t op = opcode(word);
-    return word_count(word) > 2 &&
-           (op == OP_F_NEGATE || op == OP_F_ADD || op == OP_F_SUB || op == OP_F_MUL || op == OP_VECTOR_TIMES_SCALAR);
+    return word_count(word) > 2 && (op == SpvOpFNegate || op == SpvOpFAdd || op == SpvOpFSub || op == SpvOpFMul ||
+                                    op == SpvOpVectorTimesScalar);
 }
 
-uint32_t *spirv_without_contraction(Spirv code) {
-    // Decorations stand before the first type.
-    size_t types = HEADER_WORDS;
-    while (types < code.count &&
-           (opcode(code.words[types]) < OP_TYPE_VOID || opcode(code.words[types]) > OP_TYPE_FORWARD_POINTER))
-        types += word_count(code.words[types]);
-
-    uint32_t *words = NULL;
-    memcpy(arraddnptr(words, types), code.words, types * sizeof *words);
-    for (size_t at = types; at < code.count; at += word_count(code.words[at])) {
-        if (!can_be_fused(code.words[at]))
-            continue;
-        uint32_t decoration[] = {3U << 16 | OP_DECORATE, code.words[at + 2], DECORATION_NO_CONTRACTION};
-        memcpy(arraddnptr(words, 3), decoration, sizeof decoration);
+static void forbid_fusing(uint32_t **out, Spirv code) {
+    EACH_INSTRUCTION(at, code) {
+        if (can_be_fused(code.words[at]))
+            SPIRV_EMIT(out, SpvOpDecorate, code.words[at + 2], SpvDecorationNoContraction);
     }
-    memcpy(arraddnptr(words, code.count - types), code.words + types, (code.count - types) * sizeof *words);
-    return words;
+}
+
+static void declare_requests(uint32_t **out, SpirvRequests requests) {
+    uint32_t name[sizeof RECONVERGENCE_EXTENSION / sizeof(uint32_t) + 1] = {0};
+    memcpy(name, RECONVERGENCE_EXTENSION, sizeof RECONVERGENCE_EXTENSION);
+    if (requests.round_to_even)
+        SPIRV_EMIT(out, SpvOpCapability, SpvCapabilityRoundingModeRTE);
+    if (requests.reconverge)
+        spirv_emit(out, SpvOpExtension, name, COUNT_OF(name));
+}
+
+static void make_requests(uint32_t **out, SpirvRequests requests, uint32_t entry_point) {
+    if (requests.round_to_even)
+        SPIRV_EMIT(out, SpvOpExecutionMode, entry_point, SpvExecutionModeRoundingModeRTE, 32);
+    if (requests.reconverge)
+        SPIRV_EMIT(out, SpvOpExecutionMode, entry_point, MAXIMALLY_RECONVERGES);
+}
+
+// A module's sections are in a fixed order: capabilities, extensions, the entry point, its modes, decorations, types.
+uint32_t *spirv_made_exact(Spirv code, SpirvRequests requests) {
+    uint32_t *out = NULL;
+    memcpy(arraddnptr(out, SPIRV_HEADER_WORDS), code.words, SPIRV_HEADER_WORDS * sizeof *out);
+    bool declared = false, decorated = false;
+    EACH_INSTRUCTION(at, code) {
+        const uint32_t *words = &code.words[at];
+        uint32_t op = opcode(*words);
+        if (!declared && op != SpvOpCapability) {
+            declare_requests(&out, requests);
+            declared = true;
+        }
+        if (!decorated && op >= SpvOpTypeVoid && op <= SpvOpTypeForwardPointer) {
+            forbid_fusing(&out, code);
+            decorated = true;
+        }
+        spirv_emit(&out, op, words + 1, word_count(*words) - 1);
+        if (op == SpvOpEntryPoint)
+            make_requests(&out, requests, words[2]);
+    }
+    return out;
 }

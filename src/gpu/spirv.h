@@ -12,12 +12,18 @@ typedef struct {
     size_t count;
 } Spirv;
 
-// Fails on a malformed module, and on an inexact instruction, which it names.
+// Fails on a malformed module, and on any instruction that is not known to be exact, which it names.
 bool spirv_check_exact(Spirv code, Error *error);
 
-// A copy of a well-formed module with NoContraction on all float arithmetic, as an stb_ds array. This stands in for
-// `precise` on every expression; the module must not have been optimized, since that fuses first.
-uint32_t *spirv_without_contraction(Spirv code);
+// What a driver does only when a module asks for it. Ask only for what the device offers.
+typedef struct {
+    bool round_to_even; // otherwise it may round towards zero
+    bool reconverge;    // otherwise a subgroup's threads may stay apart after a branch
+} SpirvRequests;
+
+// A copy of a well-formed module, as an stb_ds array, with the requests and with NoContraction on all float arithmetic.
+// That stands in for `precise` on every expression; the module must not have been optimized, since that fuses first.
+uint32_t *spirv_made_exact(Spirv code, SpirvRequests requests);
 
 // A copy, as an stb_ds array, whose loads through addresses go through texel buffers instead (see heaps.h).
 uint32_t *spirv_with_texel_loads(Spirv code);

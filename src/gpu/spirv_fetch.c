@@ -24,49 +24,41 @@ typedef struct {
     uint32_t next_word;
 } Fetched;
 
-#define EMIT(rewrite, op, ...) \
-    emit(rewrite, op, (uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))
-
-static void emit(Rewrite *rewrite, uint32_t op, const uint32_t *operands, size_t count) {
-    arrput(rewrite->out, (uint32_t)(count + 1) << 16 | op);
-    memcpy(arraddnptr(rewrite->out, count), operands, count * sizeof *operands);
-}
-
 static const uint32_t *definition(const Rewrite *rewrite, uint32_t id) {
     static const uint32_t unknown[5] = {0};
     return id < rewrite->bound && rewrite->definitions[id] ? rewrite->definitions[id] : unknown;
 }
 
 static void index_module(Rewrite *rewrite, Spirv code) {
-    for (size_t at = HEADER_WORDS; at < code.count; at += word_count(code.words[at])) {
+    EACH_INSTRUCTION(at, code) {
         const uint32_t *words = &code.words[at];
         uint32_t op = opcode(*words);
-        uint32_t id = op >= OP_TYPE_VOID && op <= OP_TYPE_FUNCTION ? words[1]
-                      : op == OP_CONSTANT || op == OP_FUNCTION     ? words[2]
-                                                                   : 0;
+        uint32_t id = op >= SpvOpTypeVoid && op <= SpvOpTypeFunction ? words[1]
+                      : op == SpvOpConstant || op == SpvOpFunction   ? words[2]
+                                                                     : 0;
         if (id && id < rewrite->bound)
             rewrite->definitions[id] = words;
-        for (size_t i = 0; op == OP_NAME && i < COUNT_OF(fetch_names); i++)
+        for (size_t i = 0; op == SpvOpName && i < COUNT_OF(fetch_names); i++)
             if (strncmp((const char *)&words[2], fetch_names[i], strlen(fetch_names[i])) == 0)
                 rewrite->fetches[i] = words[1];
     }
 }
 
 static uint32_t part_count(const Rewrite *rewrite, const uint32_t *type) {
-    return opcode(*type) == OP_TYPE_VECTOR   ? type[3]
-           : opcode(*type) == OP_TYPE_ARRAY  ? definition(rewrite, type[3])[3]
-           : opcode(*type) == OP_TYPE_STRUCT ? word_count(*type) - 2
-                                             : 0;
+    return opcode(*type) == SpvOpTypeVector   ? type[3]
+           : opcode(*type) == SpvOpTypeArray  ? definition(rewrite, type[3])[3]
+           : opcode(*type) == SpvOpTypeStruct ? word_count(*type) - 2
+                                              : 0;
 }
 
 static uint32_t part_type(const uint32_t *type, uint32_t part) {
-    return type[opcode(*type) == OP_TYPE_STRUCT ? 2 + part : 2];
+    return type[opcode(*type) == SpvOpTypeStruct ? 2 + part : 2];
 }
 
 // NOLINTBEGIN(misc-no-recursion): types nest only as deep as the shared structs do.
 static uint32_t words_in(const Rewrite *rewrite, uint32_t type_id) {
     const uint32_t *type = definition(rewrite, type_id);
-    if (opcode(*type) == OP_TYPE_INT || opcode(*type) == OP_TYPE_FLOAT)
+    if (opcode(*type) == SpvOpTypeInt || opcode(*type) == SpvOpTypeFloat)
         return type[2] == 32 ? 1 : NOT_PLAIN;
     uint32_t words = 0;
     for (uint32_t part = 0; part < part_count(rewrite, type) && words < NOT_PLAIN; part++)
@@ -80,8 +72,8 @@ static void assemble(Rewrite *rewrite, Fetched *fetched, uint32_t type_id, uint3
     uint32_t parts = part_count(rewrite, type);
     if (!parts) {
         uint32_t word = rewrite->next_id++, at = fetched->next_word++;
-        EMIT(rewrite, OP_COMPOSITE_EXTRACT, rewrite->word_type, word, fetched->quads[at / 4], at % 4);
-        EMIT(rewrite, type_id == rewrite->word_type ? OP_COPY_OBJECT : OP_BITCAST, type_id, id, word);
+        SPIRV_EMIT(&rewrite->out, SpvOpCompositeExtract, rewrite->word_type, word, fetched->quads[at / 4], at % 4);
+        SPIRV_EMIT(&rewrite->out, type_id == rewrite->word_type ? SpvOpCopyObject : SpvOpBitcast, type_id, id, word);
         return;
     }
     uint32_t operands[2 + 4 * MAX_QUADS] = {type_id, id};
@@ -89,32 +81,32 @@ static void assemble(Rewrite *rewrite, Fetched *fetched, uint32_t type_id, uint3
         operands[2 + part] = rewrite->next_id++;
         assemble(rewrite, fetched, part_type(type, part), operands[2 + part]);
     }
-    emit(rewrite, OP_COMPOSITE_CONSTRUCT, operands, 2 + parts);
+    spirv_emit(&rewrite->out, SpvOpCompositeConstruct, operands, 2 + parts);
 }
 // NOLINTEND(misc-no-recursion)
 
 // Only loads through addresses state their alignment. The operands are type, result, pointer, access and alignment.
 static bool replace_load(Rewrite *rewrite, const uint32_t *load) {
-    if (opcode(*load) != OP_LOAD || word_count(*load) != 6 || load[4] != MEMORY_ACCESS_ALIGNED)
+    if (opcode(*load) != SpvOpLoad || word_count(*load) != 6 || load[4] != SpvMemoryAccessAlignedMask)
         return false;
     uint32_t words = words_in(rewrite, load[1]);
     if (words == NOT_PLAIN)
         return false;
     uint32_t fetch = rewrite->fetches[load[5] >= 16 ? 2 : load[5] >= 8];
     uint32_t address = rewrite->next_id++;
-    EMIT(rewrite, OP_BITCAST, rewrite->pair_type, address, load[3]);
+    SPIRV_EMIT(&rewrite->out, SpvOpBitcast, rewrite->pair_type, address, load[3]);
     Fetched fetched = {0};
     for (uint32_t quad = 0; 4 * quad < words; quad++) {
         fetched.quads[quad] = rewrite->next_id++;
-        EMIT(rewrite, OP_FUNCTION_CALL, rewrite->quad_type, fetched.quads[quad], fetch, address,
-             rewrite->first_constant + quad);
+        SPIRV_EMIT(&rewrite->out, SpvOpFunctionCall, rewrite->quad_type, fetched.quads[quad], fetch, address,
+                   rewrite->first_constant + quad);
     }
     assemble(rewrite, &fetched, load[1], load[2]);
     return true;
 }
 
 uint32_t *spirv_with_texel_loads(Spirv code) {
-    uint32_t bound = code.words[ID_BOUND_WORD];
+    uint32_t bound = code.words[SPIRV_ID_BOUND_WORD];
     Rewrite rewrite = {.definitions = NEW_ARRAY(const uint32_t *, bound),
                        .bound = bound,
                        .first_constant = bound,
@@ -125,17 +117,17 @@ uint32_t *spirv_with_texel_loads(Spirv code) {
         const uint32_t *signature = definition(&rewrite, definition(&rewrite, rewrite.fetches[0])[4]);
         rewrite.quad_type = signature[2], rewrite.pair_type = signature[3], rewrite.word_type = signature[4];
     }
-    memcpy(arraddnptr(rewrite.out, HEADER_WORDS), code.words, HEADER_WORDS * sizeof *code.words);
+    memcpy(arraddnptr(rewrite.out, SPIRV_HEADER_WORDS), code.words, SPIRV_HEADER_WORDS * sizeof *code.words);
     bool needs_constants = can_fetch;
-    for (size_t at = HEADER_WORDS; at < code.count; at += word_count(code.words[at])) {
+    EACH_INSTRUCTION(at, code) {
         const uint32_t *words = &code.words[at];
-        for (uint32_t quad = 0; needs_constants && opcode(*words) == OP_FUNCTION && quad < MAX_QUADS; quad++)
-            EMIT(&rewrite, OP_CONSTANT, rewrite.word_type, rewrite.first_constant + quad, quad);
-        needs_constants &= opcode(*words) != OP_FUNCTION;
+        for (uint32_t quad = 0; needs_constants && opcode(*words) == SpvOpFunction && quad < MAX_QUADS; quad++)
+            SPIRV_EMIT(&rewrite.out, SpvOpConstant, rewrite.word_type, rewrite.first_constant + quad, quad);
+        needs_constants &= opcode(*words) != SpvOpFunction;
         if (!can_fetch || !replace_load(&rewrite, words))
-            emit(&rewrite, opcode(*words), words + 1, word_count(*words) - 1);
+            spirv_emit(&rewrite.out, opcode(*words), words + 1, word_count(*words) - 1);
     }
-    rewrite.out[ID_BOUND_WORD] = rewrite.next_id;
+    rewrite.out[SPIRV_ID_BOUND_WORD] = rewrite.next_id;
     free(rewrite.definitions);
     return rewrite.out;
 }

@@ -1,44 +1,29 @@
-// The little of SPIR-V's encoding that our rewrites need. The numbers are from its specification.
+// Walking a SPIR-V module's instructions.
 #pragma once
 
-#include <stdint.h>
+#include "gpu/spirv.h"
 
-enum {
-    SPIRV_MAGIC = 0x07230203,
-    ID_BOUND_WORD = 3,
-    HEADER_WORDS = 5,
-    OP_NAME = 5,
-    OP_EXT_INST = 12,
-    OP_TYPE_VOID = 19,
-    OP_TYPE_INT = 21,
-    OP_TYPE_FLOAT = 22,
-    OP_TYPE_VECTOR = 23,
-    OP_TYPE_ARRAY = 28,
-    OP_TYPE_STRUCT = 30,
-    OP_TYPE_FUNCTION = 33,
-    OP_TYPE_FORWARD_POINTER = 39,
-    OP_CONSTANT = 43,
-    OP_FUNCTION = 54,
-    OP_FUNCTION_CALL = 57,
-    OP_LOAD = 61,
-    OP_DECORATE = 71,
-    OP_COMPOSITE_CONSTRUCT = 80,
-    OP_COMPOSITE_EXTRACT = 81,
-    OP_COPY_OBJECT = 83,
-    OP_BITCAST = 124,
-    OP_F_NEGATE = 127,
-    OP_F_ADD = 129,
-    OP_F_SUB = 131,
-    OP_F_MUL = 133,
-    OP_VECTOR_TIMES_SCALAR = 142,
-    DECORATION_NO_CONTRACTION = 42,
-    MEMORY_ACCESS_ALIGNED = 2,
-};
+#include <spirv/unified1/spirv.h>
+
+enum { SPIRV_GENERATOR_WORD = 2, SPIRV_ID_BOUND_WORD = 3, SPIRV_HEADER_WORDS = 5 };
 
 static inline uint32_t opcode(uint32_t word) {
-    return word & 0xffff;
+    return word & SpvOpCodeMask;
 }
 
 static inline uint32_t word_count(uint32_t word) {
-    return word >> 16;
+    return word >> SpvWordCountShift;
 }
+
+static inline uint32_t first_word(uint32_t op, size_t words) {
+    return (uint32_t)words << SpvWordCountShift | op;
+}
+
+// Appends an instruction to an stb_ds array.
+void spirv_emit(uint32_t **out, uint32_t op, const uint32_t *operands, size_t count);
+#define SPIRV_EMIT(out, op, ...) \
+    spirv_emit(out, op, (uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))
+
+// `at` is where each instruction starts.
+#define EACH_INSTRUCTION(at, code) \
+    for (size_t at = SPIRV_HEADER_WORDS; (at) < (code).count; (at) += word_count((code).words[at]))

@@ -57,8 +57,8 @@ static bool resize_pool(Cache *cache, Error *error) {
                            pool_size(cache), gpu->info.name, cache_largest_pool(&gpu->info));
     canvas_resize(&cache->canvas, pool_size(cache));
     gpu_buffer_grow(gpu, &cache->pages, slots * sizeof(PhysicalPage), "the page pool");
-    gpu_buffer_grow(gpu, &cache->lists, slots * LIST_COUNT * sizeof(uint), "the page pool");
-    gpu_buffer_grow(gpu, &cache->page_keys, slots * sizeof(uvec4), "the page pool");
+    gpu_buffer_reserve(gpu, &cache->lists, slots * LIST_COUNT * sizeof(uint), "the page pool");
+    gpu_buffer_reserve(gpu, &cache->page_keys, slots * sizeof(uvec4), "the page pool");
     return true;
 }
 
@@ -120,7 +120,7 @@ bool cache_plan(CacheFrame *frame, GpuBatch *batch, const Scene *scene, Mirror *
     if ((cache_needs_idle(cache) && !resize_pool(cache, error)) ||
         !lights_update(&cache->lights, scene, &cache->settings, mirror->tick, cache->reset, error))
         return false;
-    gpu_buffer_grow(cache->canvas.gpu, &cache->tables, list->tables.end * sizeof(uint), "page tables");
+    gpu_buffer_reserve(cache->canvas.gpu, &cache->tables, list->tables.end * sizeof(uint), "page tables");
     canvas_reserve(&cache->canvas, QUEUE_REQUESTED_LEVELS, arrlenu(list->maps) * MAP_MIPS);
 
     frame->pass = pass_plan(batch, &cache->canvas, list->maps, arrlenu(list->maps));
@@ -137,8 +137,8 @@ bool cache_plan(CacheFrame *frame, GpuBatch *batch, const Scene *scene, Mirror *
 }
 
 void cache_describe(Cache *cache, Uniforms *uniforms) {
-    gpu_buffer_grow(cache->canvas.gpu, &cache->request_keys, cache->canvas.capacities[QUEUE_REQUESTS] * sizeof(uvec4),
-                    "requests");
+    gpu_buffer_reserve(cache->canvas.gpu, &cache->request_keys,
+                       cache->canvas.capacities[QUEUE_REQUESTS] * sizeof(uvec4), "requests");
     uniforms->target.tables = cache->tables.address;
     uniforms->target.pages = cache->pages.address;
     uniforms->policing.slots = cache->policies.slots.address;

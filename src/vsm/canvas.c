@@ -71,8 +71,8 @@ void canvas_reserve(Canvas *canvas, uint32_t queue, uint64_t items) {
         return;
     uint32_t row = row_items(queue, items);
     canvas->capacities[queue] = groups_for(items, row) * row;
-    gpu_buffer_grow(canvas->gpu, &canvas->queues[queue], (uint64_t)canvas->capacities[queue] * kinds[queue].item_bytes,
-                    "a frame's work");
+    gpu_buffer_reserve(canvas->gpu, &canvas->queues[queue],
+                       (uint64_t)canvas->capacities[queue] * kinds[queue].item_bytes, "a frame's work");
 }
 
 void canvas_expect(Canvas *canvas, uint64_t instances, uint64_t triangles) {
@@ -90,9 +90,9 @@ void canvas_expect(Canvas *canvas, uint64_t instances, uint64_t triangles) {
 
 Canvas canvas_create(Gpu *gpu, Phase main_phase) {
     Canvas canvas = {.gpu = gpu, .main_phase = main_phase, .for_cameras = main_phase == PHASE_CAMERA};
-    canvas.small_samples = gpu->info.is_cpu ? 64 : 48;
+    canvas.small_samples = gpu->tuned_for_cpu ? 64 : 48;
     // A GPU's atomics are quicker than its tiles. A tile also cannot leave a sample's payload to a second drawing.
-    bool tiled = gpu->info.is_cpu && (!canvas.for_cameras || gpu->info.has_wide_atomics);
+    bool tiled = gpu->tuned_for_cpu && (!canvas.for_cameras || gpu->info.has_wide_atomics);
     canvas.tiled_samples = tiled ? 64 : NEVER_TILED;
     for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
         if (!canvas.for_cameras || queue >= QUEUE_GROUPS)
@@ -137,7 +137,7 @@ void canvas_resize(Canvas *canvas, uint32_t slot_count) {
     canvas->bins =
         gpu_buffer_create(gpu, tiled_slots * SLOT_BINS * BIN_TRIANGLES * sizeof(uint), GPU_DEVICE_MEMORY, purpose);
     gpu_buffer_grow(gpu, &canvas->bin_counts, slots * SLOT_BINS * sizeof(uint), purpose);
-    gpu_buffer_grow(gpu, &canvas->hzb, slots * HZB_BYTES, purpose);
+    gpu_buffer_reserve(gpu, &canvas->hzb, slots * HZB_BYTES, purpose);
     canvas_reserve(canvas, QUEUE_TILES, slots * SLOT_BINS);
     canvas_reserve(canvas, QUEUE_TILES + QUEUES_PER_PASS, slots * SLOT_BINS);
     if (canvas->for_cameras)
@@ -181,11 +181,19 @@ Phase canvas_halted_phase(const Canvas *canvas, const Control *control, const Ta
     return phase;
 }
 
+// A whole number of rows that fits in one buffer.
+static uint64_t most_items(const Canvas *canvas, uint32_t queue) {
+    uint64_t items = MIN(canvas->gpu->info.max_buffer_bytes / kinds[queue].item_bytes,
+                         queue == QUEUE_REQUESTS ? MAX_REQUESTS : MAX_ITEMS);
+    return items - items % row_items(queue, items);
+}
+
 static void grow(Canvas *canvas, uint32_t queue, uint64_t needed) {
-    uint64_t limit = queue == QUEUE_REQUESTS ? MAX_REQUESTS : MAX_ITEMS;
+    uint64_t limit = most_items(canvas, queue);
     if (needed > limit && !gpu_failed(canvas->gpu))
         error_set(&canvas->gpu->failure, STATUS_BAD_INPUT, "a frame needs more than %llu %s", (unsigned long long)limit,
-                  queue == QUEUE_REQUESTS ? "pages; raise the resolution bias" : "items of work");
+                  queue == QUEUE_REQUESTS ? "pages; raise the resolution bias"
+                                          : "items of work; raise the resolution bias or sim.LodErrorTexels");
     canvas_reserve(canvas, queue, MIN(2 * needed, limit));
 }
 

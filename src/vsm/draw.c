@@ -19,7 +19,7 @@ static void run(const Drawing *drawing, DrawStep *step, uint32_t late) {
 static void cull_groups(const Pass *pass, uint32_t late) {
     uint32_t groups = MAX(pass->uniforms.world.group_count, 1);
     uint32_t threads = pass_threads(pass, 32);
-    uint32_t per_thread = pass->canvas->gpu->info.is_cpu ? 64 : groups > 1024 ? 4 : 1;
+    uint32_t per_thread = pass->canvas->gpu->tuned_for_cpu ? 64 : groups > 1024 ? 4 : 1;
     pass_grid(
         pass,
         (Kernel){"cull/groups.comp", .threads = threads, .late = late, .index = per_thread, .gate = pass->culling_gate},

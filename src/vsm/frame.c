@@ -34,6 +34,28 @@ static void step_shared(const Frame *frame, void (*step)(const SharedWork *work,
     gpu_batch_barrier(frame->batch);
 }
 
+static void discard_work(const Pass *pass) {
+    for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
+        pass_discard(pass, &pass->canvas->queues[queue]);
+    pass_discard(pass, &pass->canvas->bins);
+}
+
+// What the previous frame left in the buffers that last for one.
+static void discard_frame(const Frame *frame) {
+    discard_work(&frame->camera);
+    pass_discard(&frame->camera, &frame->camera.canvas->layers[LAYER_DYNAMIC]);
+    for (size_t i = 0; i < arrlenu(frame->caches); i++) {
+        const CacheFrame *cache = &frame->caches[i];
+        discard_work(&cache->pass);
+        pass_discard(&cache->pass, &cache->cache->lists);
+        pass_discard(&cache->pass, &cache->cache->page_keys);
+        pass_discard(&cache->pass, &cache->cache->request_keys);
+    }
+    for (size_t i = 0; inspection_pass(&frame->inspection, i); i++)
+        discard_work(inspection_pass(&frame->inspection, i));
+    gpu_batch_barrier(frame->batch);
+}
+
 static void update_scene(const Frame *frame) {
     const Pass *pass = &frame->camera;
     pass_each_thread(pass, (Kernel){.shader = "scene/update_instances.comp"}, pass->uniforms.world.update_count);
@@ -167,6 +189,7 @@ void frame_record(Frame *frame, Phase from, const FrameOptions *options) {
     Drawing shadows = {frame->shadows, arrlenu(frame->shadows), "shadow_cull", "shadow_raster", "hzb"};
     if (from <= PHASE_BEGIN) {
         gpu_batch_stage(batch, "scene");
+        discard_frame(frame);
         update_scene(frame);
         for_each_policy(frame, policy_start_frame);
         step_caches(frame, update_addresses);

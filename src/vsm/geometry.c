@@ -28,7 +28,8 @@ Block geometry_take(Geometry *geometry, uint64_t words) {
     Block block = {.words = ranges_take(&geometry->space, words)};
     if (geometry->space.end > UINT32_MAX / 4 && !gpu_failed(geometry->gpu))
         error_set(&geometry->gpu->failure, STATUS_BAD_INPUT, "the meshes and their poses take more than 4 GiB");
-    gpu_buffer_grow(geometry->gpu, &geometry->buffer, geometry->space.end * sizeof(uint32_t), "meshes");
+    gpu_buffer_reserve(geometry->gpu, &geometry->buffer, geometry->space.end * sizeof(uint32_t), "meshes");
+    gpu_discard(geometry->gpu, &geometry->buffer, block.words.first * sizeof(uint32_t), words * sizeof(uint32_t));
     return block;
 }
 

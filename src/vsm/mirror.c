@@ -223,7 +223,7 @@ static void plan_instances(Mirror *mirror, const Scene *scene, GpuBatch *batch, 
     for (size_t i = 0; i < arrlenu(scene->changed); i++)
         update(mirror, scene, scene->changed[i], &updates);
     gpu_buffer_grow(mirror->gpu, &mirror->instances, mirror->groups.capacity * sizeof(GpuInstance), "instances");
-    gpu_buffer_grow(mirror->gpu, &mirror->before, most * sizeof(GpuInstance), "instances");
+    gpu_buffer_reserve(mirror->gpu, &mirror->before, most * sizeof(GpuInstance), "instances");
     world->updates = states.place.address;
     world->update_slots = slots.place.address;
     world->update_count = updates.count;

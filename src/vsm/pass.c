@@ -36,21 +36,24 @@ void pass_read_back(Pass *pass) {
 }
 
 uint32_t pass_threads(const Pass *pass, uint32_t on_gpu) {
-    return pass->canvas->gpu->info.is_cpu ? CPU_LANES : on_gpu;
+    const Gpu *gpu = pass->canvas->gpu;
+    return gpu->tuned_for_cpu ? CPU_LANES : gpu->info.max_group_threads < on_gpu ? 256 : on_gpu;
 }
 
 uint32_t pass_most_threads(const Pass *pass) {
-    const GpuInfo *info = &pass->canvas->gpu->info;
-    return info->is_cpu || info->max_group_threads < 1024 ? 256 : 1024;
+    return MAX(pass_threads(pass, 1024), 256);
 }
 
 static const GpuKernel *prepare(const Pass *pass, Kernel kernel, uint32_t first) {
     Gpu *gpu = pass->canvas->gpu;
-    uint32_t variant =
-        kernel.variant | flag_if(pass->canvas->for_cameras, VARIANT_CAMERA) | flag_if(gpu->info.is_cpu, VARIANT_CPU);
+    uint32_t variant = kernel.variant | flag_if(pass->canvas->for_cameras, VARIANT_CAMERA) |
+                       flag_if(gpu->tuned_for_cpu, VARIANT_CPU) |
+                       flag_if(gpu->tuned_for_cpu || gpu->info.can_reconverge, VARIANT_RECONVERGES);
     gpu_batch_pass(pass->batch, kernel.shader);
     gpu_batch_bind(pass->batch, pass->handle);
-    gpu_batch_arguments(pass->batch, &(PassArguments){kernel.late, first, kernel.index}, sizeof(PassArguments));
+    gpu_batch_arguments(pass->batch,
+                        &(PassArguments){kernel.late, first, kernel.index, gpu->noise_seed, kernel.address},
+                        sizeof(PassArguments));
     return gpu_kernel(gpu, kernel.code.words ? kernel.code : gpu_shader(kernel.shader), variant,
                       kernel.threads ? kernel.threads : ITEM_THREADS);
 }
@@ -82,4 +85,11 @@ void pass_each_thread(const Pass *pass, Kernel kernel, uint64_t count) {
 void pass_each_item(const Pass *pass, Kernel kernel, uint32_t queue) {
     GpuPlace groups = gpu_place_after(pass->control.place, offsetof(Control, queues) + queue * sizeof(Queue));
     pass_indirect(pass, kernel, groups);
+}
+
+void pass_discard(const Pass *pass, const GpuBuffer *buffer) {
+    uint32_t quads = (uint32_t)(buffer->size / sizeof(uvec4));
+    if (pass->canvas->gpu->noise_seed)
+        pass_each_thread(pass, (Kernel){"scene/noise.comp", .index = quads, .address = buffer->address},
+                         groups_for(quads, 256));
 }

@@ -24,6 +24,7 @@ typedef struct {
     uint32_t threads; // in a group; ITEM_THREADS if 0
     uint32_t variant; // besides the canvas's and the device's
     uint32_t late, index;
+    uint64_t address;
     GpuUpload gate; // if given, a grid's one dispatch takes its size from this uvec4, which the device may zero
 } Kernel;
 
@@ -46,3 +47,5 @@ void pass_each_group(const Pass *pass, Kernel kernel, uint64_t count);
 void pass_grid(const Pass *pass, Kernel kernel, uint64_t columns, uint32_t rows);
 void pass_indirect(const Pass *pass, Kernel kernel, GpuPlace groups);
 void pass_each_item(const Pass *pass, Kernel kernel, uint32_t queue);
+// As gpu_discard(), but at its place among the passes, and not after a halt.
+void pass_discard(const Pass *pass, const GpuBuffer *buffer);

@@ -233,7 +233,7 @@ static bool plan(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *er
     Pass *pass;
     for (size_t i = 0; (pass = pass_at(frame, i)); i++) {
         pass->uniforms.world = world;
-        if (!pipeline->gpu->info.is_cpu)
+        if (!pipeline->gpu->tuned_for_cpu)
             canvas_expect(pass->canvas, arrlenu(scene->instances), (uint64_t)pipeline->mirror.census.triangles);
         pass->has_masks = pipeline->mirror.geometry.has_masks;
         pass->hardware_raster = pipeline->options.hardware_raster && i > 0;

@@ -1,8 +1,11 @@
 // The program as users run it, on each driver and on none.
+#include "base/memory.h"
+#include "support/drivers.h"
+#include "support/random_trace.h"
 #include "support/sample_scenes.h"
 
-#define LAVAPIPE "VK_DRIVER_FILES=$(ls /usr/share/vulkan/icd.d/lvp_icd.*.json | head -1)"
-#define SWIFTSHADER "VK_DRIVER_FILES=/usr/lib/chromium/vk_swiftshader_icd.json"
+#define NOISY " VSMSIM_NOISE=7"
+#define AS_GPU " VSMSIM_GPU_VARIANTS=1"
 
 static const char *frame_lines(const char *environment, const char *device, const char *arguments) {
     shell_ok("%s vsmsim run %s --hash-depth -o $SCRATCH/stats.jsonl", environment, arguments);
@@ -10,18 +13,57 @@ static const char *frame_lines(const char *environment, const char *device, cons
     return shell_ok("grep '\"type\":\"frame\"' $SCRATCH/stats.jsonl");
 }
 
-static void check_drivers(const char *arguments) {
-    const char *expected = frame_lines(LAVAPIPE " LP_NUM_THREADS=1", "llvmpipe", arguments);
-    assert_contains(expected, "\"depth\"");
-    assert_string_equal(frame_lines(LAVAPIPE " LP_NUM_THREADS=2", "llvmpipe", arguments), expected);
-    assert_string_equal(frame_lines(SWIFTSHADER, "SwiftShader", arguments), expected);
-}
+static const char *busy, *busy_lines;
 
 // The pool is too small at first, so that eviction, overflow and dynamic resolution take part.
+static int replay_plainly(void **state) {
+    (void)state;
+    busy = textf("%s --set MaxPhysicalPages=64 --set ResolutionLodBiasDirectional=-2 --set DynamicHZB=1 "
+                 "--set Cache.FramesStaticThreshold=2 --set UseReceiverMaskLocal=1",
+                 busy_trace());
+    busy_lines = frame_lines(LAVAPIPE " LP_NUM_THREADS=1", "llvmpipe", busy);
+    assert_contains(busy_lines, "\"depth\"");
+    return 0;
+}
+
 TEST(frame_lines_are_the_same_bytes_on_every_driver_and_thread_count) {
-    check_drivers(textf("%s --set MaxPhysicalPages=64 --set ResolutionLodBiasDirectional=-2 --set DynamicHZB=1 "
-                        "--set Cache.FramesStaticThreshold=2 --set UseReceiverMaskLocal=1",
-                        busy_trace()));
+    assert_string_equal(frame_lines(LAVAPIPE " LP_NUM_THREADS=2", "llvmpipe", busy), busy_lines);
+    assert_string_equal(frame_lines(SWIFTSHADER NOISY, "SwiftShader", busy), busy_lines);
+}
+
+TEST(noise_and_the_variants_for_gpus_change_nothing) {
+    assert_string_equal(frame_lines(LAVAPIPE NOISY, "llvmpipe", busy), busy_lines);
+    assert_string_equal(frame_lines(LAVAPIPE NOISY AS_GPU " VSMSIM_VALIDATE=1", "llvmpipe", busy), busy_lines);
+}
+
+// It runs loads that no thread asks for, and crashes where such an address comes from noise.
+TEST(the_current_lavapipe_gives_the_same_bytes) {
+    const char *modes[] = {"", NOISY, NOISY AS_GPU};
+    for (size_t i = 0; i < COUNT_OF(modes); i++)
+        assert_string_equal(frame_lines(textf("%s%s", current_lavapipe(), modes[i]), "llvmpipe", busy), busy_lines);
+}
+
+TEST(the_current_lavapipe_verifies_explains_sweeps_and_renders_alike) {
+    const char *noisy = textf("%s" NOISY, current_lavapipe());
+    const char *commands[] = {
+        textf("verify %s --json", random_trace(1, false)),
+        textf("explain %s --json", busy),
+        textf("sweep %s --vary sim.Policy=lru,worth --vary MaxPhysicalPages=96,256 -o $SCRATCH/sweep >/dev/null && "
+              "zstdcat $SCRATCH/sweep/*/*.zst | grep '\"type\":\"frame\"' && rm -r $SCRATCH/sweep",
+              busy_trace()),
+        "render traces/courtyard.jsonl --frame 1 --resolution 320x180 -o - | cksum",
+    };
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        assert_string_equal(shell_ok("%s vsmsim %s", noisy, commands[i]), shell_ok(LAVAPIPE " vsmsim %s", commands[i]));
+}
+
+TEST(real_races_give_the_same_bytes_on_both_lavapipes) {
+    const char *races[] = {"cocoa_temple", "cornfield_crossing", "hacienda"};
+    for (size_t i = 0; i < COUNT_OF(races); i++) {
+        const char *race = textf("%s/%s/trace.jsonl.zst --frames 3 --resolution 480x270", data_path("games"), races[i]);
+        assert_string_equal(frame_lines(textf("%s" NOISY, current_lavapipe()), "llvmpipe", race),
+                            frame_lines(LAVAPIPE, "llvmpipe", race));
+    }
 }
 
 TEST(a_bad_line_ends_the_run_with_status_2_after_the_frames_before_it) {
@@ -55,9 +97,13 @@ TEST(without_a_device_the_status_is_3_and_the_package_is_named) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frame_lines_are_the_same_bytes_on_every_driver_and_thread_count),
+        cmocka_unit_test(noise_and_the_variants_for_gpus_change_nothing),
+        cmocka_unit_test(the_current_lavapipe_gives_the_same_bytes),
+        cmocka_unit_test(the_current_lavapipe_verifies_explains_sweeps_and_renders_alike),
+        cmocka_unit_test(real_races_give_the_same_bytes_on_both_lavapipes),
         cmocka_unit_test(a_bad_line_ends_the_run_with_status_2_after_the_frames_before_it),
         cmocka_unit_test(too_many_lights_in_view_are_refused_with_status_2),
         cmocka_unit_test(without_a_device_the_status_is_3_and_the_package_is_named),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, replay_plainly, NULL);
 }

@@ -90,7 +90,7 @@ static void each_page(const Pass *pass, const char *shader) {
 
 static void each_page_and_suspect(const Pass *pass, const char *shader, uint32_t suspects) {
     // Most groups have nothing to do, and a software driver pays dearly for each.
-    uint32_t threads = pass_threads(pass, 64), each = pass->canvas->gpu->info.is_cpu ? 512 : 16;
+    uint32_t threads = pass_threads(pass, 64), each = pass->canvas->gpu->tuned_for_cpu ? 512 : 16;
     pass_grid(pass, (Kernel){shader, .threads = threads, .index = each}, groups_for(suspects, threads * each),
               pass->canvas->slot_count);
 }

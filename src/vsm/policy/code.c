@@ -3,34 +3,13 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "common/policy.h"
+#include "gpu/spirv_words.h"
 #include "vsm/units.h"
 
 #include <string.h>
 
 // Defines `shipped`.
 #include "policy/shipped.inc"
-
-// Numbers from the SPIR-V specification.
-enum {
-    HEADER_WORDS = 5,
-    OP_NAME = 5,
-    OP_LINE = 8,
-    OP_CAPABILITY = 17,
-    OP_TYPE_INT = 21,
-    OP_SPEC_CONSTANT_TRUE = 48,
-    OP_SPEC_CONSTANT_FALSE = 49,
-    OP_SPEC_CONSTANT = 50,
-    OP_DECORATE = 71,
-    DECORATION_SPEC_ID = 1,
-    CAPABILITY_SHADER = 1,
-    CAPABILITY_BUFFER_ADDRESSES = 5347,
-};
-
-#define EACH_INSTRUCTION(at, code) for (size_t at = HEADER_WORDS; (at) < (code).count; (at) += (code).words[at] >> 16)
-
-static uint32_t opcode(const uint32_t *instruction) {
-    return *instruction & 0xffff;
-}
 
 const ShippedPolicy *policies_shipped(size_t *count) {
     *count = COUNT_OF(shipped);
@@ -47,7 +26,7 @@ const ShippedPolicy *policy_find_shipped(PolicyKind kind, const char *name) {
 // The first instruction of this kind whose first operand is `id`, or NULL.
 static const uint32_t *find(Spirv code, uint32_t wanted, uint32_t id) {
     EACH_INSTRUCTION(at, code) {
-        if (opcode(&code.words[at]) == wanted && code.words[at + 1] == id)
+        if (opcode(code.words[at]) == wanted && code.words[at + 1] == id)
             return &code.words[at];
     }
     return NULL;
@@ -56,7 +35,7 @@ static const uint32_t *find(Spirv code, uint32_t wanted, uint32_t id) {
 // The compiler names only the functions that are called, as "name(type;type;".
 static bool calls(Spirv code, const char *start, const char *end) {
     EACH_INSTRUCTION(at, code) {
-        const char *name = opcode(&code.words[at]) == OP_NAME ? (const char *)&code.words[at + 2] : "";
+        const char *name = opcode(code.words[at]) == SpvOpName ? (const char *)&code.words[at + 2] : "";
         if (text_starts_with(name, start) && text_ends_with(name, end))
             return true;
     }
@@ -70,11 +49,11 @@ static bool defines(Spirv code, const char *function) {
 
 static DeclaredParameter parameter_at(Spirv code, size_t at, const uint32_t *name) {
     const uint32_t *constant = &code.words[at];
-    DeclaredParameter parameter = {(const char *)&name[2], PARAMETER_BOOL, opcode(constant) == OP_SPEC_CONSTANT_TRUE,
+    DeclaredParameter parameter = {(const char *)&name[2], PARAMETER_BOOL, opcode(*constant) == SpvOpSpecConstantTrue,
                                    at};
-    if (opcode(constant) != OP_SPEC_CONSTANT)
+    if (opcode(*constant) != SpvOpSpecConstant)
         return parameter;
-    const uint32_t *integer = find(code, OP_TYPE_INT, constant[1]);
+    const uint32_t *integer = find(code, SpvOpTypeInt, constant[1]);
     float real;
     memcpy(&real, &constant[3], sizeof real);
     parameter.type = !integer ? PARAMETER_FLOAT : integer[3] ? PARAMETER_INT : PARAMETER_UINT;
@@ -83,9 +62,9 @@ static DeclaredParameter parameter_at(Spirv code, size_t at, const uint32_t *nam
 }
 
 static void note_constant(PolicyTraits *traits, Spirv code, size_t at) {
-    const uint32_t *number = find(code, OP_DECORATE, code.words[at + 2]);
-    const uint32_t *name = find(code, OP_NAME, code.words[at + 2]);
-    if (!number || !name || number[2] != DECORATION_SPEC_ID || number[3] < POLICY_FIRST_PARAMETER)
+    const uint32_t *number = find(code, SpvOpDecorate, code.words[at + 2]);
+    const uint32_t *name = find(code, SpvOpName, code.words[at + 2]);
+    if (!number || !name || number[2] != SpvDecorationSpecId || number[3] < POLICY_FIRST_PARAMETER)
         return;
     if (traits->parameter_count < MAX_POLICY_PARAMETERS)
         traits->parameters[traits->parameter_count] = parameter_at(code, at, name);
@@ -99,11 +78,11 @@ PolicyTraits policy_traits(Spirv code) {
                            .foresees = calls(code, "next_use(", "")};
     EACH_INSTRUCTION(at, code) {
         const uint32_t *instruction = &code.words[at];
-        if (opcode(instruction) >= OP_SPEC_CONSTANT_TRUE && opcode(instruction) <= OP_SPEC_CONSTANT)
+        if (opcode(*instruction) >= SpvOpSpecConstantTrue && opcode(*instruction) <= SpvOpSpecConstant)
             note_constant(&traits, code, at);
-        if (opcode(instruction) == OP_CAPABILITY)
+        if (opcode(*instruction) == SpvOpCapability)
             traits.needs_extensions |=
-                instruction[1] != CAPABILITY_SHADER && instruction[1] != CAPABILITY_BUFFER_ADDRESSES;
+                instruction[1] != SpvCapabilityShader && instruction[1] != SpvCapabilityPhysicalStorageBufferAddresses;
     }
     return traits;
 }
@@ -127,7 +106,7 @@ bool policy_set_parameter(uint32_t *words, const DeclaredParameter *parameter, d
                           number_text(range[0]).text, number_text(range[1]).text, number_text(value).text);
     uint32_t *constant = &words[parameter->word];
     if (parameter->type == PARAMETER_BOOL)
-        *constant = 3U << 16 | (value != 0 ? OP_SPEC_CONSTANT_TRUE : OP_SPEC_CONSTANT_FALSE);
+        *constant = first_word(value != 0 ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse, 3);
     else if (whole)
         constant[3] = (uint32_t)(int64_t)value;
     else
@@ -138,7 +117,7 @@ bool policy_set_parameter(uint32_t *words, const DeclaredParameter *parameter, d
 uint32_t policy_inexact_line(Spirv code) {
     uint32_t line = 0;
     EACH_INSTRUCTION(at, code) {
-        if (opcode(&code.words[at]) != OP_LINE)
+        if (opcode(code.words[at]) != SpvOpLine)
             continue;
         if (!spirv_check_exact((Spirv){code.words, at}, &(Error){0}))
             break;

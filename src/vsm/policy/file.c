@@ -2,19 +2,20 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/memory_file.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "gpu/spirv_words.h"
 #include "vsm/policy/code.h"
 
 #include <errno.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <xxhash.h>
 
-enum { MAX_SOURCE_BYTES = 256 << 10, MAX_CODE_BYTES = 16 << 20, GENERATOR_WORD = 2, STREAMS = 3 };
+enum { MAX_SOURCE_BYTES = 256 << 10, MAX_CODE_BYTES = 16 << 20, STREAMS = 3 };
 
 // What the compiler calls the user's file, whose own name could hold anything.
 #define STAND_IN "<policy>"
@@ -32,8 +33,8 @@ static const char driver_text[] =
 static uint32_t seal_of(const uint32_t *words, size_t count) {
     uint64_t build = XXH3_64bits_withSeed(driver_text, sizeof driver_text,
                                           XXH3_64bits(interface_text, sizeof interface_text) + words[1]);
-    return (uint32_t)XXH3_64bits_withSeed(words + GENERATOR_WORD + 1, (count - GENERATOR_WORD - 1) * sizeof *words,
-                                          build);
+    return (uint32_t)XXH3_64bits_withSeed(words + SPIRV_GENERATOR_WORD + 1,
+                                          (count - SPIRV_GENERATOR_WORD - 1) * sizeof *words, build);
 }
 
 static uint32_t *read_words(const char *path, Error *error) {
@@ -41,19 +42,13 @@ static uint32_t *read_words(const char *path, Error *error) {
     if (!file_read(path, MAX_CODE_BYTES, &bytes, error))
         return NULL;
     uint32_t *words = NULL;
-    if (bytes.size % sizeof *words == 0 && bytes.size / sizeof *words > GENERATOR_WORD)
+    if (bytes.size % sizeof *words == 0 && bytes.size / sizeof *words > SPIRV_GENERATOR_WORD)
         memcpy(arraddnptr(words, bytes.size / sizeof *words), bytes.data, bytes.size);
     else
         error_set(error, STATUS_BAD_INPUT, "%s: not a SPIR-V module", path);
     free(bytes.data);
     return words;
 }
-
-// One of the compiler's standard streams.
-typedef struct {
-    int descriptor;
-    char path[32];
-} MemoryFile;
 
 static bool run_glslc(const MemoryFile *streams, bool with_lines, int *status, Error *error) {
     const char *arguments[] = {"glslc", "--target-env=vulkan1.2", "-O0", "-fshader-stage=compute", "-o-",
@@ -92,24 +87,20 @@ static void report_first_error(const char *path, const MemoryFile *messages, Err
 
 static uint32_t *compile(const char *path, const char *text, bool with_lines, Error *error) {
     text += text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    MemoryFile streams[STREAMS];
+    char *source = format_text("%s#line 1 \"" STAND_IN "\"\n%s\n\n#line 1 \"after its end\"\n%s", interface_text, text,
+                               driver_text);
+    MemoryFile streams[STREAMS] = {0};
     bool ok = true;
-    for (int i = 0; i < STREAMS; i++) {
-        streams[i].descriptor = memfd_create("policy", MFD_CLOEXEC);
-        snprintf(streams[i].path, sizeof streams[i].path, "/proc/self/fd/%d", streams[i].descriptor);
-        ok = ok && streams[i].descriptor >= 0;
-    }
-    ok = ok && dprintf(streams[0].descriptor, "%s#line 1 \"" STAND_IN "\"\n%s\n\n#line 1 \"after its end\"\n%s",
-                       interface_text, text, driver_text) > 0;
-    ok = (ok && lseek(streams[0].descriptor, 0, SEEK_SET) == 0) ||
-         fail_system(error, "cannot compile %s: %s", path, strerror(errno));
+    for (int i = 0; ok && i < STREAMS; i++)
+        ok = memory_file_create(&streams[i], source, i == 0 ? strlen(source) : 0, error);
+    free(source);
     int status = 0;
     ok = ok && run_glslc(streams, with_lines, &status, error);
     if (ok && status != 0)
         report_first_error(path, &streams[2], error);
     uint32_t *words = ok && status == 0 ? read_words(streams[1].path, error) : NULL;
     for (int i = 0; i < STREAMS; i++)
-        close(streams[i].descriptor);
+        memory_file_close(&streams[i]);
     return words;
 }
 
@@ -136,7 +127,7 @@ static uint32_t *load_source(const char *path, Error *error) {
         arrfree(words);
     }
     if (words)
-        words[GENERATOR_WORD] = seal_of(words, arrlenu(words));
+        words[SPIRV_GENERATOR_WORD] = seal_of(words, arrlenu(words));
     free(bytes.data);
     return words;
 }
@@ -144,7 +135,7 @@ static uint32_t *load_source(const char *path, Error *error) {
 static bool check(Spirv code, Error *error) {
     if (!spirv_check_exact(code, error))
         return false;
-    if (code.words[GENERATOR_WORD] != seal_of(code.words, code.count))
+    if (code.words[SPIRV_GENERATOR_WORD] != seal_of(code.words, code.count))
         return fail_input(error, "it is damaged, or not from this build's `vsmsim policies FILE.glsl -o FILE.spv`");
     PolicyTraits traits = policy_traits(code);
     if (traits.needs_extensions)

@@ -1,0 +1,53 @@
+// What a physical device offers, and which one a user's choice means.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+#include <vulkan/vulkan.h>
+
+typedef struct {
+    char name[VK_MAX_PHYSICAL_DEVICE_NAME_SIZE];
+    char driver[VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE + 1];
+    char uuid[37];       // 8-4-4-4-12 hex digits
+    char pci[20];        // domain:bus:device.function, or empty if the driver does not say
+    const char *kind;    // "discrete", "integrated", "virtual", "cpu" or "other"
+    const char *missing; // a feature that we need and it lacks, or NULL
+    uint64_t memory_bytes, max_buffer_bytes;
+    uint32_t max_group_threads;
+    bool is_cpu, has_wide_atomics, has_graphics;
+    bool has_slow_loads;        // see heaps.h
+    bool can_round_to_even;     // shaders may ask for round-to-nearest-even
+    bool can_reconverge;        // they may ask for a subgroup's threads to meet again after a branch
+    bool is_portability_subset; // layered on another API, as MoltenVK is
+} GpuInfo;
+
+typedef struct {
+    VkPhysicalDevice physical;
+    GpuInfo info;
+    size_t speed; // a rank of its kind
+    uint32_t queue_family;
+    uint64_t tick_mask; // the bits of a timestamp that count
+    double seconds_per_tick;
+} GpuAdapter;
+
+// From the Vulkan registry, since Debian 12's headers are older, and hide the second as a beta.
+#define RECONVERGENCE_EXTENSION "VK_KHR_shader_maximal_reconvergence"
+#define PORTABILITY_SUBSET_EXTENSION "VK_KHR_portability_subset"
+#define RECONVERGENCE_FEATURES_TYPE ((VkStructureType)1000434000)
+
+typedef struct {
+    VkStructureType sType;
+    void *pNext;
+    VkBool32 shaderMaximalReconvergence;
+} ReconvergenceFeatures;
+
+// The entries are an stb_ds array.
+bool gpu_has_extension(const VkExtensionProperties *offered, const char *name);
+
+// Returns an stb_ds array, in Vulkan's order; NULL if there is no device.
+GpuAdapter *gpu_find_adapters(VkInstance instance);
+// `choice` is an index, a UUID, a PCI address or part of a name.
+bool gpu_is_meant(const GpuInfo *info, size_t index, const char *choice);
+// The fastest kind among those that `choice` means, or among all if it is NULL.
+const GpuAdapter *gpu_choose_adapter(const GpuAdapter *adapters, const char *choice, Error *error);

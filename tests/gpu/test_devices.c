@@ -1,0 +1,133 @@
+// Choosing and checking devices, and devices that differ from ours as the Vulkan specification allows.
+#include "base/file.h"
+#include "gpu/spirv_words.h"
+#include "support/drivers.h"
+#include "support/pipeline.h"
+
+#define TINY_RUN "run traces/device-check.jsonl --frames 2 -o /dev/null"
+
+TEST(the_check_passes_on_every_driver) {
+    const char *drivers[] = {LAVAPIPE, SWIFTSHADER};
+    for (size_t i = 0; i < COUNT_OF(drivers); i++)
+        assert_true(
+            bool_at(parsed_json(shell_ok("cd / && %s vsmsim devices --check --json", drivers[i])), "devices.0.passed"));
+    assert_null(json_at(vsmsim_json("devices"), "devices.0.passed"));
+    assert_fails(vsmsim("devices --check --device abacus"), 3, "no usable device matches abacus");
+}
+
+TEST(the_check_fails_on_a_device_that_rounds_towards_zero) {
+    Outcome outcome = shell(LAVAPIPE " %s MOCK_ROUND_TO_ZERO=1 vsmsim devices --check", other_hardware());
+    assert_fails(outcome, 1, "in frame 0");
+    assert_contains(outcome.out, "failed: ");
+}
+
+TEST(the_checks_trace_takes_every_route) {
+    const uint32_t routes[] = {QUEUE_ITEMS,      QUEUE_ITEMS + QUEUES_PER_PASS, QUEUE_MASKED, QUEUE_SPANS, QUEUE_TILES,
+                               QUEUE_WIDE_VISITS};
+    uint32_t shadows[QUEUE_COUNT] = {0}, cameras[QUEUE_COUNT] = {0};
+    replay_start((ReplaySpec){.path = "traces/device-check.jsonl"});
+    while (replay_next()) {
+        const Frame *frame = pipeline_last_frame(replaying()->pipeline);
+        for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++) {
+            shadows[queue] += frame->shadows[0]->result->queues[queue].count;
+            cameras[queue] += frame->camera.result->queues[queue].count;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(routes); i++)
+        assert_true(shadows[routes[i]] > 0 || (routes[i] == QUEUE_TILES && !test_gpu()->tuned_for_cpu));
+    assert_true(cameras[QUEUE_MASKED] > 0 && cameras[QUEUE_SPANS] > 0);
+}
+
+TEST(a_device_is_chosen_by_its_uuid_or_its_address) {
+    const char *mocked = textf(LAVAPIPE " %s MOCK_PCI=1 vsmsim", other_hardware());
+    const cJSON *device = json_at(parsed_json(shell_ok("%s devices --json", mocked)), "devices.0");
+    assert_string_equal(text_at(device, "pci"), "0000:3b:00.0");
+    // lavapipe's starts with the letters "mesa".
+    assert_memory_equal(text_at(device, "uuid"), "6d657361-", 9);
+    shell_ok("%s " TINY_RUN " --device GPU-%s", mocked, text_at(device, "uuid"));
+    shell_ok("%s " TINY_RUN " --device 00000000:3B:00.0", mocked);
+    assert_fails(shell("%s " TINY_RUN " --device 00010000:3B:00.0", mocked), 3, "no Vulkan device matches");
+    assert_fails(shell("%s " TINY_RUN " --device GPU-6d657361", mocked), 3, "no Vulkan device matches");
+}
+
+TEST(a_portability_driver_is_found_and_acknowledged) {
+    shell_ok(LAVAPIPE "; jq '.file_format_version = \"1.0.1\" | .ICD.is_portability_driver = true' $VK_DRIVER_FILES > "
+                      "$SCRATCH/layered.json");
+    shell_ok("VK_DRIVER_FILES=$SCRATCH/layered.json %s MOCK_SUBSET=1 vsmsim " TINY_RUN, other_hardware());
+}
+
+TEST(timestamps_that_wrap_give_true_times) {
+    Outcome outcome =
+        shell("%s MOCK_TICK_BITS=40 vsmsim " TINY_RUN " --profile $SCRATCH/profile.json", other_hardware());
+    assert_int_equal(outcome.status, 0);
+    // In microseconds. The clock's period is over 1,000 seconds.
+    double latest =
+        strtod(shell_ok("jq '[.traceEvents[] | (.ts // 0) + (.dur // 0)] | max' $SCRATCH/profile.json"), NULL);
+    assert_true(latest > 0 && latest < 1e9);
+}
+
+// The execution modes of a module that the driver was given, by their numbers in the SPIR-V registry.
+static bool asks_for(const char *driver, uint32_t mode) {
+    shell_ok("rm -f $SCRATCH/module.spv && %s %s MOCK_MODULES=$SCRATCH/module.spv vsmsim " TINY_RUN, driver,
+             other_hardware());
+    Bytes bytes;
+    assert_true(file_read(scratch_path("module.spv"), SIZE_MAX / 2, &bytes, &(Error){0}));
+    Spirv code = {(const uint32_t *)bytes.data, bytes.size / sizeof(uint32_t)};
+    bool asked = false;
+    EACH_INSTRUCTION(at, code) {
+        asked |= opcode(code.words[at]) == SpvOpExecutionMode && code.words[at + 2] == mode;
+    }
+    free(bytes.data);
+    return asked;
+}
+
+TEST(rounding_and_reconvergence_are_asked_for_where_they_are_offered) {
+    enum { ROUND_TO_EVEN = 4462, RECONVERGE = 6023 };
+    assert_true(asks_for(LAVAPIPE, ROUND_TO_EVEN));
+    assert_false(asks_for(LAVAPIPE, RECONVERGE));
+    assert_false(asks_for(SWIFTSHADER, ROUND_TO_EVEN));
+    assert_true(asks_for(current_lavapipe(), RECONVERGE));
+}
+
+// 8192x8192 pixels at 200%, with 8 bytes for each sample of each of three views.
+TEST(no_buffer_passes_4_gib_even_where_the_driver_allows_it) {
+    trace_begin(8192, 8192);
+    trace_at(0, ONLOOKER, CAMERA("'view':1,'position':[0,1,0]"), CAMERA("'view':2,'position':[0,1,0]"));
+    assert_fails(shell("%s MOCK_BUFFER_BYTES=%llu vsmsim run %s -o /dev/null --set r.ScreenPercentage=200 --set "
+                       "PageMarkingPixelStrideX=1 --set PageMarkingPixelStrideY=1",
+                       other_hardware(), 1ULL << 40, trace_end(0)),
+                 3, "allows 4096 MiB in one buffer");
+}
+
+TEST(a_queue_stops_growing_at_the_largest_buffer) {
+    Gpu *gpu = test_gpu();
+    GpuInfo real = gpu->info;
+    gpu->info.max_buffer_bytes = 1 << 20;
+    Canvas canvas = canvas_create(gpu, PHASE_SHADOWS);
+    canvas_resize(&canvas, 1);
+    Control control = {.queues[QUEUE_DRAWS].count = 6000};
+    canvas_rewind(&canvas, &control, PHASE_SHADOWS);
+    assert_in_range(canvas.capacities[QUEUE_DRAWS], 6000, (1 << 20) / sizeof(Draw));
+    assert_string_equal(gpu->failure.message, "");
+    control.queues[QUEUE_DRAWS].count = 8000;
+    canvas_rewind(&canvas, &control, PHASE_SHADOWS);
+    assert_contains(gpu->failure.message, "items of work");
+    gpu->failure = (Error){0};
+    gpu->info = real;
+    canvas_free(&canvas);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_check_passes_on_every_driver),
+        cmocka_unit_test(the_check_fails_on_a_device_that_rounds_towards_zero),
+        cmocka_unit_test(the_checks_trace_takes_every_route),
+        cmocka_unit_test(a_device_is_chosen_by_its_uuid_or_its_address),
+        cmocka_unit_test(a_portability_driver_is_found_and_acknowledged),
+        cmocka_unit_test(timestamps_that_wrap_give_true_times),
+        cmocka_unit_test(rounding_and_reconvergence_are_asked_for_where_they_are_offered),
+        cmocka_unit_test(no_buffer_passes_4_gib_even_where_the_driver_allows_it),
+        cmocka_unit_test(a_queue_stops_growing_at_the_largest_buffer),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
