@@ -12,6 +12,8 @@
 
 #include <string.h>
 
+enum { PAGE_COLUMNS = 116 };
+
 static void print_range(const SettingInfo *info) {
     if (info->type == SETTING_TYPE_TEXT)
         fputs("text", stdout);
@@ -45,9 +47,17 @@ static void print_tiers(void) {
     }
 }
 
-static void print_names_without_effect(void) {
-    for (const char *const *name = names_without_effect; *name; name++)
-        printf("`%s`%s\n", *name, name[1] ? "," : ".");
+static void print_unsimulated(void) {
+    size_t column = 0;
+    for (const UnsimulatedVariable *variable = unsimulated_variables; variable->name; variable++) {
+        const char *name = setting_name_short(variable->name);
+        bool wraps = column + strlen(name) > PAGE_COLUMNS;
+        column = (wraps ? 0 : column) + (size_t)printf("%s`%s`%s",
+                                                       wraps    ? "\n"
+                                                       : column ? " "
+                                                                : "",
+                                                       name, variable[1].name ? "," : ".\n");
+    }
 }
 
 static bool starts_group(CounterId id) {
@@ -82,7 +92,7 @@ typedef struct {
 static const Part parts[] = {
     {"settings", print_settings},
     {"tiers", print_tiers},
-    {"names without effect", print_names_without_effect},
+    {"unsimulated variables", print_unsimulated},
     {"counters", print_counters},
     {"commands", print_commands_markdown},
     {"roff commands", print_commands_roff},
@@ -189,6 +199,8 @@ static void write_record_schema(JsonWriter *json, const char *type, const char *
 
 #define TEXT "{\"type\": \"string\"}"
 #define COUNT "{\"type\": \"integer\", \"minimum\": 0}"
+#define SIZE "{\"type\": \"array\", \"items\": " COUNT ", \"minItems\": 2, \"maxItems\": 2}"
+#define VALUES "{\"type\": \"object\", \"additionalProperties\": {\"type\": [\"number\", \"string\"]}}"
 #define REFERENCE(name) "{\"$ref\": \"#/$defs/" name "\"}"
 
 // NOLINTBEGIN(bugprone-suspicious-missing-comma)
@@ -200,8 +212,9 @@ static const char *const header_members[] = {
     "device", TEXT,
     "raster", "{\"enum\": [\"compute\", \"hardware\"]}",
     "trace", TEXT,
-    "resolution", "{\"type\": \"array\", \"items\": " COUNT ", \"minItems\": 2, \"maxItems\": 2}",
-    "settings", "{\"type\": \"object\", \"additionalProperties\": {\"type\": [\"number\", \"string\"]}}",
+    "resolution", SIZE,
+    "settings", VALUES,
+    "unsimulated", VALUES,
     NULL,
 };
 static const char *const frame_members[] = {
@@ -222,6 +235,9 @@ static const char *const summary_members[] = {
     "p99", REFERENCE("statistics"),
     "max", REFERENCE("statistics"),
     "max_frame", REFERENCE("statistics"),
+    "whole_trace", "{\"type\": \"boolean\"}",
+    "tier", "{\"type\": [\"string\", \"null\"]}",
+    "render_resolution", SIZE,
     NULL,
 };
 // clang-format on
@@ -235,9 +251,9 @@ static void print_schema(void) {
     json_write_text(&json, "$comment", "Written by `make generated` from src/stats/counters.def.");
     json_write_raw(&json, "oneOf", "[" REFERENCE("header") ", " REFERENCE("frame") ", " REFERENCE("summary") "]");
     json_begin_object(&json, "$defs");
-    write_record_schema(&json, "header", header_members, 0);
+    write_record_schema(&json, "header", header_members, 1);
     write_record_schema(&json, "frame", frame_members, 1);
-    write_record_schema(&json, "summary", summary_members, 0);
+    write_record_schema(&json, "summary", summary_members, 3);
     json_write_raw(&json, "hash", "{\"type\": \"string\", \"pattern\": \"^[0-9a-f]{16}$\"}");
     write_counters_schema(&json, "counters", true);
     write_counters_schema(&json, "statistics", false);

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/pipe_copy.h"
+#include "settings/notices.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -47,6 +48,7 @@ bool batch_session_prepare(BatchSession *session, const Arguments *arguments, Er
     if (!replay_options_parse(arguments, &options, error))
         return false;
     session->options = options;
+    setting_layers_warn(&options.layers);
     session->runner = (Runner){.device = options.device,
                                .frame_limit = options.frame_limit,
                                .warmup = options.warmup,

@@ -46,9 +46,10 @@ static bool settings_of_trace(const PlaybackOptions *trace, Settings *settings, 
     return ok;
 }
 
-// A tier's values are all listed themselves, and a file's name in stats is no reason to run that file's shader.
+// What a tier or a default stands for is listed itself, and a file's name in stats is no reason to run its shader.
 static bool needs_adopting(const cJSON *item, const Settings *own) {
-    if (text_equal(item->string, setting_table[SETTING_SHADOW_QUALITY].name) ||
+    if (text_starts_with(item->string, GROUP_PREFIX) ||
+        text_equal(item->string, setting_table[SETTING_SCREEN_PERCENTAGE_DEFAULT].name) ||
         (cJSON_IsString(item) && setting_text_is_file(item->valuestring)))
         return false;
     SettingEntry entry;
@@ -100,6 +101,7 @@ static bool finish_timeline(Rerun *rerun, Error *error) {
     free(text);
     bool ok = timeline_finish(rerun->timeline, error);
     rerun->timeline->summary.complete = rerun->inquiry.complete;
+    rerun->timeline->summary.setup = replay_end(rerun->session.replay, 0, true).setup;
     return ok;
 }
 

@@ -106,7 +106,7 @@ static bool open_outputs(Run *run, Error *error) {
 
 static bool replay(Run *run, double start, Error *error) {
     bool ok = session_run(&run->session, error);
-    RunEnd end = replay_end(run->session.replay, ok);
+    RunEnd end = replay_end(run->session.replay, 0, ok);
     ok = stats_writer_close(run->writer, end, &run->summary, error);
     profile_end_trace(&run->profile);
     // These files cannot say that they are incomplete.

@@ -1,9 +1,10 @@
 #include "cli/session.h"
 
 #include "base/interrupt.h"
+#include "settings/notices.h"
 
 bool session_prepare(Session *session, const Arguments *arguments, Error *error) {
-    *session = (Session){0};
+    *session = (Session){.warns_of_settings = true};
     ReplayOptions options;
     if (!replay_options_parse(arguments, &options, error))
         return false;
@@ -27,6 +28,8 @@ bool session_open(Session *session, Error *error) {
 }
 
 void session_close(Session *session) {
+    if (session->replay && session->warns_of_settings)
+        setting_layers_warn(session->replay->layers);
     replay_close(session->replay);
     replay_options_free(&session->options);
 }

@@ -10,6 +10,7 @@ typedef struct {
     ReplayPlan plan; // a command adds its own parts between session_prepare() and session_open()
     Replay *replay;
     Progress progress;
+    bool warns_of_settings; // when it closes, so that those of the trace's `set` events count
 } Session;
 
 // The first operand is the trace. Call session_close() whether or not these succeed.

@@ -4,6 +4,7 @@
 #include "cli/table.h"
 #include "scene/playback.h"
 #include "settings/names.h"
+#include "settings/notices.h"
 
 #include <string.h>
 
@@ -16,7 +17,7 @@ typedef struct {
 
 static Listed list_one(const SettingEntry *entry, const Assignment *flat) {
     SettingName name = setting_name_find(entry->name);
-    Listed listed = {*entry, .simulated = name.kind != NAME_WITHOUT_EFFECT};
+    Listed listed = {*entry, .simulated = name.kind != NAME_UNSIMULATED};
     listed.help = name.kind == NAME_SETTING ? setting_table[name.id].help : "";
     for (size_t i = arrlenu(flat); i-- > 0;)
         if (strcasecmp(flat[i].name, entry->name) == 0)
@@ -31,9 +32,7 @@ static Listed *list_all(const Settings *settings, const Assignment *flat) {
     for (size_t i = 0; settings_entry(settings, i, &entry); i++)
         arrput(list, list_one(&entry, flat));
     for (size_t i = 0; i < arrlenu(flat); i++) {
-        entry = (SettingEntry){0};
-        entry.text = text_to_number(flat[i].value, &entry.number) ? NULL : flat[i].value;
-        snprintf(entry.name, sizeof entry.name, "%s", flat[i].name);
+        entry = assignment_entry(&flat[i]);
         Listed listed = list_one(&entry, flat);
         if (!listed.simulated && listed.assigned && listed.assigned[0] == &flat[i])
             arrput(list, listed);
@@ -106,6 +105,7 @@ static bool add_trace_header(const char *path, SettingLayers *layers, Error *err
     Playback *playback = playback_open(&(PlaybackOptions){.path = path, .without_clusters = true}, error);
     if (!playback)
         return false;
+    layers->output_rows = playback_scene(playback)->resolution[1];
     size_t count = 0;
     const TraceSetting *settings = playback_settings(playback, &count);
     bool ok = true;
@@ -118,7 +118,7 @@ static bool add_trace_header(const char *path, SettingLayers *layers, Error *err
 static void warn_of_idle_tiers(const SettingLayers *layers, const Settings *settings) {
     const Assignment *idle = NULL;
     for (int tier = 0; !idle && tier < TIER_COUNT; tier++)
-        idle = layers->assignments[LAYER_INI_TIER + tier];
+        idle = layers->assignments[tier_section_layer(SHADOW_GROUP, tier)];
     if (idle && settings_int(settings, SETTING_SHADOW_QUALITY) == NO_TIER)
         warning("%s: no tier is chosen, so no [ShadowQuality@N] section applies; use --quality", idle->source);
 }
@@ -131,6 +131,7 @@ static bool run_settings(const Arguments *arguments, Error *error) {
               setting_layers_resolve(&layers, &settings, error);
     if (ok) {
         warn_of_idle_tiers(&layers, &settings);
+        setting_layers_warn_if_off(&layers);
         Assignment *flat = setting_layers_flatten(&layers);
         print_settings(arguments, &settings, flat);
         assignments_free(flat);

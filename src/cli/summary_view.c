@@ -75,7 +75,7 @@ void summary_print(const Summary *summary, SummaryView view, FILE *stream) {
     fprintf(stream, "\n%s frame%s", number_text_grouped((double)summary->frames).text, summary->frames == 1 ? "" : "s");
     if (summary->measured_frames < summary->frames)
         fprintf(stream, ", the first %" PRIu64 " left out as warm-up", summary->frames - summary->measured_frames);
-    fprintf(stream, "%s.%s\n", summary->complete ? "" : ", INCOMPLETE",
+    fprintf(stream, "%s; %s.%s\n", summary->complete ? "" : ", INCOMPLETE", run_setup_text(summary->setup).text,
             view.with_zeros ? "" : " Counters that are not listed stayed at 0.");
     if (view.budgets)
         print_met_budgets(view.budgets, summary, stream);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "settings/names.h"
+#include "settings/resolution.h"
 
 #include <string.h>
 
@@ -25,7 +26,7 @@ void assignments_free(Assignment *assignments) {
 }
 
 SettingLayers setting_layers_copy(const SettingLayers *layers) {
-    SettingLayers copy = {0};
+    SettingLayers copy = {.output_rows = layers->output_rows};
     for (int layer = 0; layer < LAYER_COUNT; layer++) {
         const Assignment *list = layers->assignments[layer];
         for (size_t i = 0; i < arrlenu(list); i++)
@@ -40,19 +41,31 @@ void setting_layers_free(SettingLayers *layers) {
     *layers = (SettingLayers){0};
 }
 
-static Assignment *find(Assignment *list, const char *name) {
-    for (size_t i = 0; i < arrlenu(list); i++)
-        if (strcasecmp(list[i].name, name) == 0)
-            return &list[i];
+const Assignment *assignments_winner(const Assignment *assignments, const char *name) {
+    for (size_t i = arrlenu(assignments); i-- > 0;)
+        if (strcasecmp(assignments[i].name, name) == 0)
+            return &assignments[i];
     return NULL;
+}
+
+SettingEntry assignment_entry(const Assignment *assignment) {
+    SettingEntry entry = {0};
+    entry.text = setting_parse_number(assignment->value, &entry.number) ? NULL : assignment->value;
+    snprintf(entry.name, sizeof entry.name, "%s", assignment->name);
+    return entry;
+}
+
+bool assignment_is_zero(const Assignment *assignment) {
+    SettingEntry entry = assignment_entry(assignment);
+    return !entry.text && entry.number == 0;
 }
 
 // A layer holds each name once, so a trace that sets something in every frame does not make it grow.
 static bool store(Assignment **list, const char *name, const char *value, const char *source, Error *error) {
-    Assignment *earlier = find(*list, name);
+    const Assignment *earlier = assignments_winner(*list, name);
     if (earlier) {
         size_t index = (size_t)(earlier - *list);
-        free_assignment(earlier);
+        free_assignment(&(*list)[index]);
         arrdel(*list, index);
     }
     if (arrlenu(*list) == MAX_NAMES_IN_LAYER)
@@ -75,7 +88,7 @@ bool setting_layers_assign(SettingLayers *layers, SettingLayer layer, const char
     Assignment **list = &layers->assignments[layer];
     SettingName found = setting_name_find(name);
     if (found.kind == NAME_UNKNOWN && layer == LAYER_TRACE) {
-        if (find(*list, name) || !is_meant_for_us(name))
+        if (assignments_winner(*list, name) || !is_meant_for_us(name))
             return true;
         setting_name_warn(name, source);
         return store(list, name, value, source, error); // only so as to warn once
@@ -85,7 +98,7 @@ bool setting_layers_assign(SettingLayers *layers, SettingLayer layer, const char
         return fail_input(error, "%s: a trace may not name a file for %s; use --set or a config file", source,
                           found.full);
     // A bad value under a tier that is not in use harms nothing, so resolving checks those.
-    Settings trial = {0};
+    Settings trial = settings_defaults();
     if (!is_tier_section(layer) && !settings_assign(&trial, name, value, error))
         return fail_within(error, "%s", source);
     return store(list, found.full, value, source, error);
@@ -102,64 +115,139 @@ bool setting_layers_assign_pair(SettingLayers *layers, SettingLayer layer, const
     return ok;
 }
 
-static const Assignment *tier_choice(const SettingLayers *layers, int layer) {
-    return find(layers->assignments[layer], setting_table[SETTING_SHADOW_QUALITY].name);
+// The strongest assignment to a variable such as sg.ShadowQuality, which stands for the values of others.
+typedef struct {
+    const Assignment *assignment; // NULL if there is none
+    int layer;
+} Choice;
+
+static Choice choice_of(const SettingLayers *layers, const char *name) {
+    Choice choice = {.layer = LAYER_COUNT};
+    while (!choice.assignment && choice.layer > 0)
+        choice.assignment = assignments_winner(layers->assignments[--choice.layer], name);
+    return choice;
 }
 
-static int tier_of(const Assignment *choice) {
-    Settings trial = {0};
-    Error unused;
-    bool valid = choice && settings_assign(&trial, choice->name, choice->value, &unused);
-    return valid ? settings_int(&trial, SETTING_SHADOW_QUALITY) : NO_TIER;
+static int tier_of(const SettingLayers *layers, int group) {
+    const Assignment *choice = choice_of(layers, group_variables[group]).assignment;
+    if (!choice)
+        return group == SHADOW_GROUP ? NO_TIER : ENGINE_TIER;
+    SettingEntry entry = assignment_entry(choice);
+    return tier_from_name(entry.text ? entry.text : number_text(entry.number).text);
 }
 
-// Leaves out the names that the choice's own source sets among `siblings`.
-static void append_tier(Assignment **flat, const Assignment *choice, Assignment *siblings) {
-    int tier = tier_of(choice);
-    if (tier == NO_TIER)
+// A trace's choice spares the names that its own line sets.
+static void append_implied(Assignment **flat, const SettingLayers *layers, Choice choice, SettingId id,
+                           const char *value, const char *reason) {
+    const Assignment *own = assignments_winner(layers->assignments[LAYER_TRACE], setting_table[id].name);
+    if (choice.layer == LAYER_TRACE && own && strcmp(own->source, choice.assignment->source) == 0)
         return;
-    char *source = format_text("%s (%s tier)", choice->source, tier_names[tier]);
-    for (size_t i = 0; i < TIER_SETTING_COUNT; i++) {
-        const char *name = setting_table[tier_settings[i].id].name;
-        const Assignment *own = find(siblings, name);
-        if (!own || strcmp(own->source, choice->source) != 0)
-            append(flat, name, tier_settings[i].values[tier], source);
-    }
+    char *source = format_text("%s (%s)", choice.assignment->source, reason);
+    append(flat, setting_table[id].name, value, source);
     free(source);
 }
 
+static void append_tier(Assignment **flat, const SettingLayers *layers, Choice choice) {
+    int tier = tier_of(layers, SHADOW_GROUP);
+    if (tier == NO_TIER)
+        return;
+    char *reason = format_text("%s tier", tier_names[tier]);
+    for (const TierSetting *row = tier_settings; row < tier_settings + TIER_SETTING_COUNT; row++)
+        append_implied(flat, layers, choice, row->id, row->values[tier], reason);
+    free(reason);
+}
+
+static void append_resolution_quality(Assignment **flat, const SettingLayers *layers, Choice choice) {
+    const Assignment *quality = choice.assignment;
+    if (!assignment_is_zero(quality))
+        append_implied(flat, layers, choice, SETTING_SCREEN_PERCENTAGE, quality->value, quality->name);
+}
+
+// What the choices imply, if its place is here: after `previous`, or with NULL at the start of LAYER_QUALITY.
+static void append_choices(Assignment **flat, const SettingLayers *layers, const Assignment *previous) {
+    static const struct {
+        SettingId id;
+        void (*append)(Assignment **flat, const SettingLayers *layers, Choice choice);
+    } kinds[] = {{SETTING_SHADOW_QUALITY, append_tier}, {SETTING_RESOLUTION_QUALITY, append_resolution_quality}};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        Choice choice = choice_of(layers, setting_table[kinds[i].id].name);
+        if (choice.assignment && (previous ? choice.assignment == previous : choice.layer > LAYER_TRACE))
+            kinds[i].append(flat, layers, choice);
+    }
+}
+
+static void append_layer(Assignment **flat, const SettingLayers *layers, int layer) {
+    const Assignment *list = layers->assignments[layer];
+    if (layer == LAYER_QUALITY)
+        append_choices(flat, layers, NULL);
+    for (size_t i = 0; i < arrlenu(list); i++) {
+        if (setting_name_find(list[i].name).kind != NAME_UNKNOWN)
+            append(flat, list[i].name, list[i].value, list[i].source);
+        if (layer <= LAYER_TRACE)
+            append_choices(flat, layers, &list[i]);
+    }
+}
+
+// The sections of an assumed tier rank as low as it does.
+static void append_tier_sections(Assignment **flat, const SettingLayers *layers, bool assumed) {
+    for (int group = 0; group < GROUP_COUNT; group++) {
+        int tier = tier_of(layers, group);
+        if (tier != NO_TIER && assumed == (choice_of(layers, group_variables[group]).layer == LAYER_ASSUMED))
+            append_layer(flat, layers, tier_section_layer(group, tier));
+    }
+}
+
+static bool assign_all(const Assignment *flat, Settings *settings, Error *error) {
+    *settings = settings_defaults();
+    for (size_t i = 0; i < arrlenu(flat); i++)
+        if (!settings_assign(settings, flat[i].name, flat[i].value, error))
+            return fail_within(error, "%s", flat[i].source);
+    return true;
+}
+
+static void append_percentage(Assignment **flat, SettingId cause, double percentage) {
+    const Assignment *assignment = assignments_winner(*flat, setting_table[cause].name);
+    if (!assignment)
+        return;
+    char *source = format_text("%s (%s)", assignment->source, assignment->name);
+    append(flat, setting_table[SETTING_SCREEN_PERCENTAGE].name, number_text(percentage).text, source);
+    free(source);
+}
+
+// Ends the list with the r.ScreenPercentage that its default and its limits give, so nothing else need read those.
+static void append_resolution(Assignment **flat, uint32_t output_rows) {
+    Settings settings;
+    if (!assign_all(*flat, &settings, &(Error){0}))
+        return; // resolving reports it
+    const Assignment *given = assignments_winner(*flat, setting_table[SETTING_SCREEN_PERCENTAGE].name);
+    double *percentage = &settings.numbers[SETTING_SCREEN_PERCENTAGE];
+    if (!given || assignment_is_zero(given)) {
+        *percentage = settings_real(&settings, SETTING_SCREEN_PERCENTAGE_DEFAULT);
+        append_percentage(flat, SETTING_SCREEN_PERCENTAGE_DEFAULT, *percentage);
+    }
+    SettingId limit = SETTING_COUNT;
+    if (output_rows && resolution_limit(&settings, output_rows, percentage, &limit))
+        append_percentage(flat, limit, *percentage);
+}
+
 Assignment *setting_layers_flatten(const SettingLayers *layers) {
-    const Assignment *trace_choice = tier_choice(layers, LAYER_TRACE);
-    const Assignment *choice = NULL;
-    for (int layer = LAYER_COUNT; !choice && layer-- > 0;)
-        choice = tier_choice(layers, layer);
-    int tier = tier_of(choice);
     Assignment *flat = NULL;
     for (int layer = 0; layer < LAYER_COUNT; layer++) {
-        if (is_tier_section(layer) && layer != LAYER_INI_TIER + tier)
-            continue;
-        if (layer == LAYER_QUALITY && choice != trace_choice)
-            append_tier(&flat, choice, NULL);
-        Assignment *list = layers->assignments[layer];
-        for (size_t i = 0; i < arrlenu(list); i++) {
-            if (setting_name_find(list[i].name).kind != NAME_UNKNOWN)
-                append(&flat, list[i].name, list[i].value, list[i].source);
-            if (&list[i] == trace_choice)
-                append_tier(&flat, trace_choice, list);
-        }
+        if (!is_tier_section(layer))
+            append_layer(&flat, layers, layer);
+        if (layer == LAYER_ASSUMED || layer == LAYER_QUALITY)
+            append_tier_sections(&flat, layers, layer == LAYER_ASSUMED);
     }
+    append_resolution(&flat, layers->output_rows);
     return flat;
 }
 
 bool setting_layers_resolve(const SettingLayers *layers, Settings *settings, Error *error) {
-    Settings resolved = settings_defaults();
+    Settings resolved;
     Assignment *flat = setting_layers_flatten(layers);
-    bool ok = true;
-    for (size_t i = 0; ok && i < arrlenu(flat); i++)
-        ok = settings_assign(&resolved, flat[i].name, flat[i].value, error) || fail_within(error, "%s", flat[i].source);
+    bool ok = assign_all(flat, &resolved, error) && settings_check(&resolved, error);
     assignments_free(flat);
-    if (!ok || !settings_check(&resolved, error))
-        return false;
-    *settings = resolved;
-    return true;
+    if (ok)
+        *settings = resolved;
+    return ok;
 }

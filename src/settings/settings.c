@@ -52,6 +52,15 @@ bool setting_text_is_file(const char *text) {
     return text_ends_with(text, ".glsl") || text_ends_with(text, ".spv");
 }
 
+const SettingId shadow_switches[SHADOW_SWITCH_COUNT] = {SETTING_ENABLE, SETTING_DYNAMIC_SHADOW_QUALITY};
+
+bool settings_shadows_on(const Settings *settings) {
+    for (size_t i = 0; i < SHADOW_SWITCH_COUNT; i++)
+        if (!settings_int(settings, shadow_switches[i]))
+            return false;
+    return true;
+}
+
 Settings settings_defaults(void) {
     Settings settings = {0};
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
@@ -63,8 +72,7 @@ Settings settings_defaults(void) {
     return settings;
 }
 
-// Config files also hold truth words, and floats with C's suffix.
-static bool parse_number(const char *value, double *number) {
+bool setting_parse_number(const char *value, double *number) {
     static const char *const truth_words[] = {"false", "true", "off", "on", "no", "yes"};
     for (size_t i = 0; i < COUNT_OF(truth_words); i++) {
         if (strcasecmp(value, truth_words[i]) == 0) {
@@ -82,10 +90,10 @@ static bool assign_number(Settings *settings, SettingId id, const char *value, E
     const SettingInfo *info = &setting_table[id];
     bool whole = info->type == SETTING_TYPE_INTEGER;
     double number = id == SETTING_SHADOW_QUALITY ? tier_from_name(value) : NO_TIER;
-    bool parsed = number != NO_TIER || parse_number(value, &number);
-    // Real projects have this: it leaves the choice to the engine.
+    bool parsed = number != NO_TIER || setting_parse_number(value, &number);
+    // Real projects have this: it leaves the choice to the engine's default.
     if (id == SETTING_SCREEN_PERCENTAGE && number == 0)
-        parse_number(info->initial, &number);
+        number = settings_real(settings, SETTING_SCREEN_PERCENTAGE_DEFAULT);
     if (!parsed || number < info->minimum || number > info->maximum || (whole && number != floor(number)))
         return fail_input(error, "%s takes a %snumber from %s to %s, not '%s'", info->name, whole ? "whole " : "",
                           number_text(info->minimum).text, number_text(info->maximum).text, value);
@@ -105,7 +113,7 @@ static bool assign_parameter(Settings *settings, const SettingName *name, const 
     PolicySetting *policy = &settings->policies[policy_index(name->id)];
     size_t index = find_parameter(policy, name->parameter);
     double number = 0;
-    if (!parse_number(value, &number))
+    if (!setting_parse_number(value, &number))
         return fail_input(error, "%s takes a number, not '%s'", name->full, value);
     if (index == MAX_POLICY_PARAMETERS || strlen(name->parameter) >= MAX_PARAMETER_NAME)
         return fail_input(error, "%s: a policy has at most %d parameters, with names of at most %d bytes", name->full,
@@ -120,7 +128,7 @@ bool settings_assign(Settings *settings, const char *name, const char *value, Er
     SettingName found = setting_name_find(name);
     if (found.kind == NAME_UNKNOWN)
         return fail_input(error, "unknown setting %s%s", name, suggestion(setting_name_nearest(name)).text);
-    if (found.kind == NAME_WITHOUT_EFFECT)
+    if (found.kind == NAME_UNSIMULATED)
         return true;
     if (found.kind == NAME_PARAMETER)
         return assign_parameter(settings, &found, value, error);
@@ -152,7 +160,7 @@ bool settings_reset_cache(const Settings *before, const Settings *after) {
         if (!same && setting_table[id].resets_cache)
             return true;
     }
-    return false;
+    return settings_shadows_on(before) != settings_shadows_on(after);
 }
 
 bool settings_entry(const Settings *settings, size_t index, SettingEntry *entry) {

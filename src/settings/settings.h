@@ -63,6 +63,14 @@ double settings_parameter(const Settings *settings, SettingId id, const char *na
 // Whether a policy's text names a file to compile or load, rather than a shipped policy.
 bool setting_text_is_file(const char *text);
 
+// Each of these turns virtual shadow maps off when it is 0.
+enum { SHADOW_SWITCH_COUNT = 2 };
+extern const SettingId shadow_switches[SHADOW_SWITCH_COUNT];
+bool settings_shadows_on(const Settings *settings);
+
+// Also takes what config files hold: truth words, and floats with C's suffix.
+bool setting_parse_number(const char *value, double *number);
+
 Settings settings_defaults(void);
 // Checks and stores one value. A tier's own values come through settings/layers.h, not through this.
 bool settings_assign(Settings *settings, const char *name, const char *value, Error *error);

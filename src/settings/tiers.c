@@ -17,6 +17,9 @@ const TierSetting tier_settings[TIER_SETTING_COUNT] = {
     {SETTING_MARK_COARSE_PAGES_LOCAL, {"2", "2", "2", "1", "1"}},
 };
 
+const char *const group_variables[GROUP_COUNT] = {"sg.ShadowQuality", "sg.ViewDistanceQuality", "sg.FoliageQuality",
+                                                  "sg.PostProcessQuality"};
+
 int tier_from_name(const char *name) {
     for (int tier = 0; tier < TIER_COUNT; tier++)
         if (strcasecmp(name, tier_names[tier]) == 0 || (name[0] == '0' + tier && name[1] == '\0'))

@@ -22,7 +22,8 @@ struct StatsReader {
     char *mark;
     FrameStats frame; // the latest
     uint64_t frames;
-    bool frame_waits, ended, has_summary, complete, warned;
+    bool frame_waits, ended, has_summary, complete, whole_trace, warned;
+    RunSetup setup;
     uint64_t trace_hash, geometry_hash;
 };
 
@@ -121,6 +122,8 @@ static void read_summary(StatsReader *reader, const cJSON *record) {
     reader->has_summary = true;
     reader->complete = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(record, "complete")) &&
                        number_member(record, "frames") == (double)reader->frames;
+    reader->whole_trace = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(record, "whole_trace"));
+    run_setup_read_members(&reader->setup, record);
     hash_parse(text_member(record, "trace_hash"), &reader->trace_hash);
     hash_parse(text_member(record, "geometry_hash"), &reader->geometry_hash);
 }
@@ -184,6 +187,7 @@ static bool read_header(StatsReader *reader, Error *error) {
         return fail_input(error, "%s: pretty-printed JSON; stats have one record to a line, as `jq -c` writes", name);
     if (!has_text(reader->header, "format", STATS_FORMAT))
         return fail_input(error, "%s: not a stats file: it must start with a header of format " STATS_FORMAT, name);
+    reader->setup = run_setup_of_header(reader->header); // for a file that ends without a summary
     double version = number_member(reader->header, "version");
     if (isnan(version))
         return fail_input(error, "%s: the header needs a number as `version`", name);
@@ -232,6 +236,8 @@ const CounterSet *stats_reader_counters(const StatsReader *reader) {
 
 void stats_reader_ending(const StatsReader *reader, Summary *summary) {
     summary->complete = reader->complete;
+    summary->whole_trace = reader->whole_trace;
+    summary->setup = reader->setup;
     summary->trace_hash = reader->trace_hash;
     summary->geometry_hash = reader->geometry_hash;
 }

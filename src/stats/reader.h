@@ -20,7 +20,7 @@ ReadStatus stats_reader_next(StatsReader *reader, FrameStats *frame, Error *erro
 const cJSON *stats_reader_header(const StatsReader *reader);
 // What every frame has. Known from the start.
 const CounterSet *stats_reader_counters(const StatsReader *reader);
-// After READ_END: fills in `complete` and the hashes, which are 0 when the file does not give them.
+// After READ_END: fills in what the frames do not tell. The hashes are 0 when the file does not give them.
 void stats_reader_ending(const StatsReader *reader, Summary *summary);
 
 // Reads a whole file.

@@ -63,6 +63,8 @@ void summary_write_members(const Summary *summary, JsonWriter *json) {
     json_write_integer(json, "frames", (int64_t)summary->frames);
     json_write_integer(json, "warmup", (int64_t)(summary->frames - summary->measured_frames));
     json_write_bool(json, "complete", summary->complete);
+    json_write_bool(json, "whole_trace", summary->whole_trace);
+    run_setup_write_members(summary->setup, json);
     json_write_hash(json, "trace_hash", summary->trace_hash);
     json_write_hash(json, "geometry_hash", summary->geometry_hash);
     for (Statistic statistic = 0; statistic < STATISTIC_COUNT; statistic++)

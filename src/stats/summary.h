@@ -5,6 +5,7 @@
 #include "base/json_writer.h"
 #include "stats/counters.h"
 #include "stats/distribution.h"
+#include "stats/setup.h"
 
 typedef enum {
     STATISTIC_TOTAL,
@@ -21,6 +22,8 @@ extern const char *const statistic_names[STATISTIC_COUNT];
 typedef struct {
     CounterSet set;
     bool complete;
+    bool whole_trace;         // the trace ended before any limit on frames did
+    RunSetup setup;           // as of the last frame
     uint64_t frames;          // all of them
     uint64_t measured_frames; // those after the warm-up, which the rest describes
     uint64_t trace_hash, geometry_hash;
@@ -38,7 +41,7 @@ typedef struct {
 
 // False for a frame of the warm-up.
 bool summary_add(SummaryBuilder *builder, const FrameStats *frame);
-// Releases the builder. The caller fills in `complete` and the hashes.
+// Releases the builder. The caller fills in `complete`, `whole_trace`, `setup` and the hashes.
 Summary summary_finish(SummaryBuilder *builder, const CounterSet *set);
 
 // Writes the summary record's members into an open object, so that the caller can add its own.

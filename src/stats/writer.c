@@ -3,6 +3,7 @@
 #include "base/line_writer.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "settings/notices.h"
 #include "stats/frame_line.h"
 
 #include <string.h>
@@ -59,6 +60,8 @@ void stats_header_write_members(const StatsOptions *options, JsonWriter *json) {
     json_write_integer(json, NULL, options->resolution[1]);
     json_end_array(json);
     settings_write_json(options->settings, json, "settings");
+    if (options->layers)
+        setting_layers_write_unsimulated(options->layers, json, "unsimulated");
 }
 
 static bool write_header(LineWriter *lines, const StatsOptions *options, Error *error) {
@@ -119,6 +122,8 @@ static bool end_file(StatsWriter *writer, const Summary *summary, bool run_faile
 bool stats_writer_close(StatsWriter *writer, RunEnd end, Summary *summary, Error *error) {
     *summary = summary_finish(&writer->builder, &writer->set);
     summary->complete = end.outcome == RUN_COMPLETE;
+    summary->whole_trace = summary->complete && end.whole_trace;
+    summary->setup = end.setup;
     summary->trace_hash = end.trace_hash;
     summary->geometry_hash = end.geometry_hash;
     bool run_failed = end.outcome == RUN_FAILED;

@@ -1,7 +1,7 @@
 // Turns a run's frames into a summary and, if wanted, a stats file.
 #pragma once
 
-#include "settings/settings.h"
+#include "settings/layers.h"
 #include "stats/summary.h"
 
 #define STATS_FORMAT "vsmsim-stats"
@@ -19,6 +19,7 @@ typedef struct {
     const Settings *settings;
     StatsParts parts;
     uint64_t warmup;
+    const SettingLayers *layers; // optional: what gave `settings`, for the variables that are not simulated
 } StatsOptions;
 
 typedef enum {
@@ -30,6 +31,8 @@ typedef enum {
 typedef struct {
     RunOutcome outcome;
     uint64_t trace_hash, geometry_hash;
+    bool whole_trace;
+    RunSetup setup;
 } RunEnd;
 
 StatsWriter *stats_writer_open(const StatsOptions *options, Error *error);

@@ -38,7 +38,7 @@ static bool add_axis(SettingGrid *grid, const char *typed_name, char *list, Erro
     SettingName name = setting_name_find(typed_name);
     if (name.kind == NAME_UNKNOWN)
         return fail_input(error, "unknown setting %s%s", typed_name, suggestion(setting_name_nearest(typed_name)).text);
-    if (name.kind == NAME_WITHOUT_EFFECT)
+    if (name.kind == NAME_UNSIMULATED)
         warning("%s changes nothing that is simulated", name.full);
     for (size_t i = 0; i < arrlenu(grid->axes); i++)
         if (strcasecmp(grid->axes[i].name, name.full) == 0)

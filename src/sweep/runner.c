@@ -101,7 +101,7 @@ static void close_writers(const Attempt *attempt, char *const *inputs) {
     const JobObserver *observer = &attempt->runner->observer;
     for (size_t i = 0; i < attempt->count; i++) {
         Job *job = attempt->jobs[i];
-        stats_writer_close(attempt->writers[i], replay_end(attempt->replay, true), &job->summary, &job->error);
+        stats_writer_close(attempt->writers[i], replay_end(attempt->replay, i, true), &job->summary, &job->error);
         observer->on_done(observer->context, job, inputs);
     }
 }

@@ -1,6 +1,7 @@
 #include "vsm/cameras.h"
 
 #include "base/memory.h"
+#include "settings/resolution.h"
 #include "vsm/map_space.h"
 #include "vsm/units.h"
 
@@ -31,7 +32,7 @@ bool camera_rules_equal(CameraRules a, CameraRules b) {
 }
 
 static double pixels_along(const Camera *camera, CameraRules rules, int axis) {
-    return ceil(camera->viewport[2 + axis] * rules.screen_percentage / 100);
+    return rendered_pixels(camera->viewport[2 + axis], rules.screen_percentage);
 }
 
 double camera_pixel_size(const Camera *camera, CameraRules rules) {

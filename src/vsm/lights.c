@@ -71,7 +71,8 @@ static double bias_of(const Update *update, const Kind *kind, const LightCache *
 // A light that appears or moves is uncached for that frame, and rebuilds its cache in the next.
 static Verdict judge(Update *update, const Kind *kind, const Light *light, MapSet *set, MapShape shape) {
     bool moved = light->moved || !set->shape.count;
-    bool cache_off = !setting(update, SETTING_CACHE) || setting(update, kind->force_invalidate);
+    bool distant = shape.first_mip > 0; // only a forced invalidation of 2 reaches these
+    bool cache_off = !setting(update, SETTING_CACHE) || setting(update, kind->force_invalidate) > distant;
     bool dropped = moved || cache_off || set->was_uncached || update->reset;
     Verdict verdict = {
         .fate = map_set_reshape(set, &update->lights->list, shape) ? PAGES_NONE
@@ -241,7 +242,10 @@ bool lights_update(Lights *lights, const Scene *scene, const Settings *settings,
     for (uint32_t i = 0; i < arrlenu(scene->lights); i++) {
         if (scene->lights[i].moved)
             lights->caches[i].moved_tick = tick;
-        (scene->lights[i].type == LIGHT_DIRECTIONAL ? update_sun : update_local)(&update, i);
+        if (settings_shadows_on(settings))
+            (scene->lights[i].type == LIGHT_DIRECTIONAL ? update_sun : update_local)(&update, i);
+        else
+            release_light(&lights->caches[i], &lights->list);
     }
     refresh_distant(&update);
     if (update.full_maps > MAX_FULL_MAPS || arrlenu(lights->list.maps) > UINT16_MAX)

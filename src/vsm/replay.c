@@ -6,6 +6,7 @@
 #include "vsm/policy/replay.h"
 
 bool replay_resolve_settings(const Playback *playback, SettingLayers *layers, Settings *settings, Error *error) {
+    layers->output_rows = playback_scene(playback)->resolution[1];
     size_t count;
     const TraceSetting *given = playback_settings(playback, &count);
     for (size_t i = 0; i < count; i++)
@@ -113,15 +114,19 @@ StatsOptions replay_stats_options(const Replay *replay, size_t configuration) {
     return (StatsOptions){.device = replay->pipeline->gpu->info.name,
                           .resolution = {scene->resolution[0], scene->resolution[1]},
                           .hardware_raster = replay->pipeline->options.hardware_raster,
-                          .settings = replay_settings(replay, configuration)};
+                          .settings = replay_settings(replay, configuration),
+                          .layers = &replay->layers[configuration]};
 }
 
-RunEnd replay_end(const Replay *replay, bool succeeded) {
-    return (RunEnd){.outcome = !succeeded            ? RUN_FAILED
-                               : replay->interrupted ? RUN_INTERRUPTED
-                                                     : RUN_COMPLETE,
-                    .trace_hash = playback_trace_hash(replay->playback),
-                    .geometry_hash = playback_geometry_hash(replay->playback)};
+RunEnd replay_end(const Replay *replay, size_t configuration, bool succeeded) {
+    return (RunEnd){
+        .outcome = !succeeded            ? RUN_FAILED
+                   : replay->interrupted ? RUN_INTERRUPTED
+                                         : RUN_COMPLETE,
+        .whole_trace = replay->pipeline->submitted < replay->frame_limit,
+        .setup = run_setup_of(replay_settings(replay, configuration), playback_scene(replay->playback)->resolution),
+        .trace_hash = playback_trace_hash(replay->playback),
+        .geometry_hash = playback_geometry_hash(replay->playback)};
 }
 
 void replay_stop_after(Replay *replay, int64_t frame) {

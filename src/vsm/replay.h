@@ -57,4 +57,4 @@ double replay_progress(const Replay *replay);
 // For stats_writer_open(), without the paths, the parts and the warm-up.
 StatsOptions replay_stats_options(const Replay *replay, size_t configuration);
 // For stats_writer_close().
-RunEnd replay_end(const Replay *replay, bool succeeded);
+RunEnd replay_end(const Replay *replay, size_t configuration, bool succeeded);

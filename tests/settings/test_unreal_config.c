@@ -30,9 +30,9 @@ TEST(priority_decides_and_not_file_order) {
     static const char *const rising[][2] = {
         {"DefaultScalability.ini", "[ShadowQuality@Cine]\n"},
         {"DefaultEngine.ini", "[/Script/Engine.RendererSettings]\n"},
-        {"DefaultDeviceProfiles.ini", "[Windows DeviceProfile]\n+CVars="},
         {"BaseEngine.ini", "[SystemSettings]\n"},
         {"DefaultEngine.ini", "[ConsoleVariables]\n"},
+        {"DefaultDeviceProfiles.ini", "[Windows DeviceProfile]\n+CVars="},
         {"ConsoleVariables.ini", "[Startup]\n"},
     };
     const char *arguments = "--quality cinematic --ini $SCRATCH/Game --device-profile windows";
@@ -126,7 +126,6 @@ TEST(scenario_pinned_setting) {
         assert_near(number_at(json, POOL ".value"), 768, 0);
         assert_string_equal(text_at(json, POOL ".source"), "traces/pinned-setting/Config/DefaultEngine.ini:4");
         assert_near(number_at(json, "r.Shadow.Virtual.SMRT.RayCountDirectional.value"), rays[i], 0);
-        assert_false(bool_at(json, "r.Shadow.Virtual.Enable.simulated"));
         assert_fails(outcome, 0, "DefaultEngine.ini:6: unknown setting");
         assert_contains(outcome.err, "did you mean r.Shadow.Virtual.ResolutionLodBiasDirectional?");
     }

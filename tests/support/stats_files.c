@@ -20,6 +20,7 @@ const char *stats_file(const char *name, MadeUpRun run) {
         assert_true(stats_writer_add(writer, &frame, &error));
     }
     Summary summary;
+    run.end.setup = run_setup_of(&settings, options.resolution);
     assert_int_equal(stats_writer_close(writer, run.end, &summary, &error), run.end.outcome != RUN_FAILED);
     return path;
 }

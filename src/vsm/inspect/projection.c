@@ -122,7 +122,7 @@ static void plan_local_lights(const Plan *plan, uint32_t view) {
     for (uint32_t i = 0; i < arrlenu(plan->scene->lights); i++) {
         const Light *light = &plan->scene->lights[i];
         const MapSet *set = &lights->caches[i].sets[0];
-        if (light->type == LIGHT_DIRECTIONAL || !local_light_in_view(light, &frustum))
+        if (light->type == LIGHT_DIRECTIONAL || !set->shape.count || !local_light_in_view(light, &frustum))
             continue;
         painted = i == plan->painted_light ? count : painted;
         locals[count] =

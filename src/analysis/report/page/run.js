@@ -297,7 +297,8 @@ function describe(run) {
     return [
         plural(frames.length, "frame"),
         summary.warmup && `${whole(summary.warmup)} of warm-up`,
-        header.resolution?.join?.("×"),
+        `quality tier ${summary.tier ?? "none"}`,
+        summary.render_resolution[0] && `rendered at ${summary.render_resolution.join("×")}`,
         header.device,
     ]
         .filter(Boolean)

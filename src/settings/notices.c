@@ -1,0 +1,45 @@
+#include "settings/notices.h"
+
+#include "base/memory.h"
+#include "settings/names.h"
+
+static bool is_unsimulated_change(const Assignment *flat, const Assignment *assignment) {
+    const UnsimulatedVariable *variable = setting_name_find(assignment->name).unsimulated;
+    return variable && assignments_winner(flat, assignment->name) == assignment &&
+           !unsimulated_is_default(variable, assignment->value);
+}
+
+void setting_layers_warn_if_off(const SettingLayers *layers) {
+    Assignment *flat = setting_layers_flatten(layers);
+    for (size_t i = 0; i < SHADOW_SWITCH_COUNT; i++) {
+        const SettingInfo *info = &setting_table[shadow_switches[i]];
+        const Assignment *winner = assignments_winner(flat, info->name);
+        if (winner && assignment_is_zero(winner))
+            warning("%s: %s=0 turns virtual shadow maps off, so there are no pages; --set %s=%s overrides it",
+                    winner->source, info->name, setting_name_short(info->name), info->initial);
+    }
+    assignments_free(flat);
+}
+
+void setting_layers_warn(const SettingLayers *layers) {
+    setting_layers_warn_if_off(layers);
+    Assignment *flat = setting_layers_flatten(layers);
+    for (size_t i = 0; i < arrlenu(flat); i++)
+        if (is_unsimulated_change(flat, &flat[i]))
+            warning("%s: %s=%s is not simulated, so the figures do not show its effect", flat[i].source, flat[i].name,
+                    flat[i].value);
+    assignments_free(flat);
+}
+
+void setting_layers_write_unsimulated(const SettingLayers *layers, JsonWriter *json, const char *key) {
+    Assignment *flat = setting_layers_flatten(layers);
+    json_begin_object(json, key);
+    for (size_t i = 0; i < arrlenu(flat); i++) {
+        if (!is_unsimulated_change(flat, &flat[i]))
+            continue;
+        SettingEntry entry = assignment_entry(&flat[i]);
+        setting_entry_write_json(&entry, json, entry.name);
+    }
+    json_end_object(json);
+    assignments_free(flat);
+}

@@ -1,0 +1,11 @@
+// Where a run's settings make its figures mislead: what the user is told, and what a stats header keeps.
+#pragma once
+
+#include "settings/layers.h"
+
+// Warns if shadows are off, and of each unsimulated variable that is not at its default. Call it once in a command.
+void setting_layers_warn(const SettingLayers *layers);
+// The same for the first alone.
+void setting_layers_warn_if_off(const SettingLayers *layers);
+// Those variables, as an object from full name to value.
+void setting_layers_write_unsimulated(const SettingLayers *layers, JsonWriter *json, const char *key);
