@@ -1,7 +1,6 @@
 #include "base/line_reader.h"
 
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "base/maths.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -15,6 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum { BLOCK_BYTES = 128 * 1024, MAGIC_BYTES = 4, CANCEL_CHECK_MILLISECONDS = 20 };
 
@@ -71,12 +71,9 @@ void line_reader_close(LineReader *reader) {
 
 static bool wait_for_bytes(LineReader *reader, Error *error) {
     struct pollfd request = {.fd = reader->file, .events = POLLIN};
-    while (!atomic_load(&reader->cancelled)) {
+    while (!atomic_load(&reader->cancelled))
         if (reader->is_regular || poll(&request, 1, CANCEL_CHECK_MILLISECONDS) > 0)
             return true;
-        if (interrupt_requested())
-            break;
-    }
     return fail_system(error, "reading was cancelled");
 }
 
@@ -116,6 +113,9 @@ static bool read_magic(LineReader *reader, Error *error) {
         reader->zstd = ZSTD_createDStream();
         if (!reader->zstd)
             return fail_system(error, "out of memory");
+        // `zstd --long` asks for a larger window than is allowed by default.
+        ZSTD_DCtx_setParameter(reader->zstd, ZSTD_d_windowLogMax,
+                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
         memcpy(reader->packed_bytes, reader->text, MAGIC_BYTES);
         reader->packed = (ZSTD_inBuffer){reader->packed_bytes, MAGIC_BYTES, 0};
         reader->end = 0;
@@ -128,6 +128,8 @@ static bool decompress(LineReader *reader, Error *error) {
     for (;;) {
         if (reader->packed.pos < reader->packed.size || reader->inside_zstd_frame) {
             size_t result = ZSTD_decompressStream(reader->zstd, &output, &reader->packed);
+            if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+                return fail_system(error, "out of memory for the zstd stream's window; compress it without --long");
             if (ZSTD_isError(result))
                 return fail_input(error, "the zstd stream is damaged: %s", ZSTD_getErrorName(result));
             reader->inside_zstd_frame = result != 0;

@@ -1,8 +1,10 @@
 #include "base/output_file.h"
 
 #include "base/memory.h"
+#include "base/partial_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -51,31 +53,39 @@ void output_protect(const char *path) {
     pthread_mutex_unlock(&inputs_lock);
 }
 
-static bool check_not_input(const char *path, Error *error) {
+static bool is_input(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0)
-        return true;
+        return false;
     pthread_mutex_lock(&inputs_lock);
-    bool is_input = is_listed(&status);
+    bool listed = is_listed(&status);
     pthread_mutex_unlock(&inputs_lock);
-    return !is_input || fail_input(error, "%s is an input of this command; choose another name for the output", path);
+    return listed;
+}
+
+static bool check_not_input(const char *path, Error *error) {
+    return !is_input(path) ||
+           fail_input(error, "%s is an input of this command; choose another name for the output", path);
 }
 
 static bool fail_to_write(const char *path, Error *error) {
     int cause = errno ? errno : EIO;
     bool wrong_path = cause == ENOENT || cause == ENOTDIR || cause == EISDIR || cause == ENAMETOOLONG;
     error_set(error, wrong_path ? STATUS_BAD_INPUT : STATUS_SYSTEM_FAILED, "cannot write %s: %s", path,
-              strerror(cause));
+              cause == ENOENT ? "its folder does not exist" : strerror(cause));
     return false;
 }
 
-// Another process, running or killed, may own PATH.partial.
-static void create_partial(OutputFile *file) {
-    file->partial_path = format_text("%s.partial", file->path);
-    for (unsigned attempt = 2; !(file->stream = fopen(file->partial_path, "wxe")) && errno == EEXIST; attempt++) {
-        free(file->partial_path);
-        file->partial_path = format_text("%s.%u.partial", file->path, attempt);
-    }
+// With links followed. The caller frees it.
+static char *target_of(const char *path) {
+    char *target = realpath(path, NULL);
+    return target ? target : copy_text(path);
+}
+
+void output_remove_left_over(const char *path) {
+    char *target = target_of(path);
+    partial_remove_left_over(target, is_input);
+    free(target);
 }
 
 static void release(OutputFile *file) {
@@ -86,31 +96,63 @@ static void release(OutputFile *file) {
     *file = (OutputFile){0};
 }
 
+static bool check_name(const char *path, Error *error) {
+    if (!*path)
+        return fail_input(error, "the output's name is empty");
+    if (!check_not_input(path, error))
+        return false;
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return errno == ENOENT || fail_to_write(path, error);
+    errno = EISDIR;
+    return (!S_ISDIR(status.st_mode) && access(path, W_OK) == 0) || fail_to_write(path, error);
+}
+
+static bool is_pipe_or_device(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+static bool open_partial(OutputFile *file, const char *path, Error *error) {
+    file->path = target_of(path);
+    int descriptor = partial_create(file->path, &file->partial_path);
+    file->stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (!file->stream) {
+        fail_to_write(path, error);
+        release(file);
+        return false;
+    }
+    struct stat earlier;
+    if (stat(path, &earlier) == 0)
+        fchmod(descriptor, earlier.st_mode & ACCESSPERMS);
+    return true;
+}
+
+// A pipe is not opened, which its reader would take for the end.
+bool output_check(const char *path, Error *error) {
+    OutputFile trial = {0};
+    bool ok = !path || strcmp(path, "-") == 0 ||
+              (check_name(path, error) && (is_pipe_or_device(path) || open_partial(&trial, path, error)));
+    output_discard(&trial);
+    return ok;
+}
+
 bool output_open(OutputFile *file, const char *path, Error *error) {
     *file = (OutputFile){0};
     if (strcmp(path, "-") == 0) {
         *file = (OutputFile){.stream = stdout, .path = copy_text("standard output")};
         return true;
     }
-    if (!*path)
-        return fail_input(error, "the output's name is empty");
-    if (!check_not_input(path, error))
+    if (!check_name(path, error))
         return false;
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    char *target = exists && S_ISREG(status.st_mode) ? realpath(path, NULL) : NULL;
-    file->path = target ? target : copy_text(path);
-    if (exists && !S_ISREG(status.st_mode))
-        file->stream = fopen(path, "we");
-    else if (!exists || access(path, W_OK) == 0)
-        create_partial(file);
-    if (!file->stream) {
-        fail_to_write(path, error);
-        release(file);
-        return false;
+    if (!is_pipe_or_device(path)) {
+        output_remove_left_over(path);
+        return open_partial(file, path, error);
     }
-    if (exists && file->partial_path)
-        fchmod(fileno(file->stream), status.st_mode & ACCESSPERMS);
+    FILE *stream = fopen(path, "we");
+    if (!stream)
+        return fail_to_write(path, error);
+    *file = (OutputFile){.stream = stream, .path = copy_text(path)};
     return true;
 }
 
@@ -122,9 +164,13 @@ static bool take_name(OutputFile *file, Error *error) {
     // Inputs are found as a trace plays, so the check at opening is not enough.
     if (!check_not_input(file->path, error))
         return false;
-    int closed = fclose(file->stream);
-    file->stream = NULL;
-    return (closed == 0 && rename(file->partial_path, file->path) == 0) || fail_to_write(file->path, error);
+    // Some file systems report failed writes only on closing. A copy is closed, so that the lock stays.
+    int descriptor = fileno(file->stream);
+    if (close(fcntl(descriptor, F_DUPFD_CLOEXEC, 0)) != 0)
+        return fail_to_write(file->path, error);
+    if (!partial_is_at(descriptor, file->partial_path))
+        return fail_system(error, "cannot write %s: another process removed %s", file->path, file->partial_path);
+    return rename(file->partial_path, file->path) == 0 || fail_to_write(file->path, error);
 }
 
 bool output_commit(OutputFile *file, Error *error) {
@@ -139,7 +185,7 @@ bool output_commit(OutputFile *file, Error *error) {
 }
 
 void output_discard(OutputFile *file) {
-    if (file->partial_path)
+    if (file->partial_path && partial_is_at(fileno(file->stream), file->partial_path))
         unlink(file->partial_path);
     release(file);
 }
@@ -148,6 +194,16 @@ void output_keep_partial(OutputFile *file) {
     if (file->partial_path)
         warning("the unfinished output is in %s", file->partial_path);
     release(file);
+}
+
+bool output_commit_unfinished(OutputFile *file, char **kept_at, Error *error) {
+    if (!file->partial_path || access(file->path, F_OK) != 0)
+        return output_commit(file, error);
+    bool ok = output_flush(file, error);
+    if (kept_at)
+        *kept_at = copy_text(file->partial_path);
+    output_keep_partial(file);
+    return ok;
 }
 
 bool output_save(const char *path, const void *bytes, size_t size, Error *error) {

@@ -123,7 +123,7 @@ static bool replay_trace(Study *study, const Arguments *arguments, Error *error)
         return false;
     session->plan.frames.log_pages = true;
     session->plan.observer = (Observer){study, .on_frame = log_frame};
-    if (!session_open(session, error) || !session_run(session, error))
+    if (!session_open(session, error) || !session_run(session, ALL_FRAMES, error))
         return false;
     const Settings *last = replay_settings(session->replay, 0);
     if (!study->log)

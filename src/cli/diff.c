@@ -46,8 +46,10 @@ static bool report(const Arguments *arguments, const Diff *diff, Error *error) {
 static bool run_diff(const Arguments *arguments, Error *error) {
     DiffRules rules = {0};
     Diff diff = {0};
-    bool ok = parse_rules(arguments, &rules, error) && diff_paths(&diff, arguments->operands, &rules, error) &&
-              report(arguments, &diff, error);
+    bool ok = parse_rules(arguments, &rules, error) &&
+              output_check(argument_text(arguments, "markdown", NULL), error) &&
+              output_check(argument_text(arguments, "junit", NULL), error) &&
+              diff_paths(&diff, arguments->operands, &rules, error) && report(arguments, &diff, error);
     diff_free(&diff);
     diff_rules_free(&rules);
     return ok;

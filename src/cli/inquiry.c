@@ -13,14 +13,7 @@ static bool explain_frame(void *context, size_t configuration, const FrameResult
 }
 
 static bool run_selection(Session *session, const Selection *selection, Error *error) {
-    if (!session_open(session, error))
-        return false;
-    while (!session->replay->ended) {
-        if (!session_step(session, error))
-            return false;
-        replay_stop_after(session->replay, selection->last);
-    }
-    return true;
+    return session_open(session, error) && session_run(session, selection->last, error);
 }
 
 static bool check_selection(const Inquiry *inquiry, Error *error) {
@@ -70,9 +63,19 @@ static bool apply_settings(const Remedy *remedy, SettingLayers *layers, Error *e
     return true;
 }
 
+static void *begin_editing(const void *remedy) {
+    EditedScene *edited = NEW(EditedScene);
+    edited->remedy = remedy;
+    return edited;
+}
+
+static void end_editing(void *edited) {
+    edited_scene_free(edited);
+    free(edited);
+}
+
 static bool try_remedy(const Inquiry *inquiry, Advice *advice, Error *error) {
     Trial trial = {&inquiry->explanation.selection, .totals = &advice->trial};
-    EditedScene edited = {.remedy = &advice->remedy};
     Session session = {.options.layers = setting_layers_copy(inquiry->session->plan.configurations),
                        .plan = inquiry->session->plan};
     session.plan.configurations = &session.options.layers;
@@ -80,13 +83,12 @@ static bool try_remedy(const Inquiry *inquiry, Advice *advice, Error *error) {
     session.plan.frames = (FrameOptions){.hardware_raster = session.plan.frames.hardware_raster};
     session.plan.observer = (Observer){&trial, .on_frame = count_frame};
     if (advice->remedy.edit != EDIT_NONE)
-        session.plan.editor = (SceneEditor){&edited, edited_scene_follow};
+        session.plan.editor = (SceneEditor){&advice->remedy, begin_editing, edited_scene_follow, end_editing};
     bool ok = apply_settings(&advice->remedy, &session.options.layers, error) &&
               run_selection(&session, trial.selection, error);
     advice->tried = ok && !session.replay->interrupted;
     session_close(&session);
-    edited_scene_free(&edited);
-    return ok;
+    return ok || interrupt_requested();
 }
 
 // A trial that fails, as with a pool too large for the device, does not cost the user the explanation.

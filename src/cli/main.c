@@ -25,7 +25,8 @@ static bool run_with(const Command *command, char *const *words, size_t count, E
         help_print_command(command);
     else if (ok)
         ok = command->run(&arguments, error);
-    arguments_free(&arguments);
+    if (!interrupt_requested()) // a slow call may still be reading them
+        arguments_free(&arguments);
     return ok;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/pictures.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 
 #include <stb/stb_image_write.h>
@@ -46,11 +47,7 @@ bool pictures_render(ReplayPlan plan, uint32_t mode, const int64_t *frames, size
                                  .inspect.picture = {.mode = mode, .ranges = ranges, .range_count = count}};
     plan.observer = (Observer){&(Album){frames, count, pngs}, .on_frame = keep_picture};
     Replay *replay = replay_open(&plan, error);
-    bool ok = replay;
-    while (ok && !replay->ended) {
-        ok = replay_step(replay, error);
-        replay_stop_after(replay, last);
-    }
+    bool ok = replay ? replay_play(replay, last, (ReplayWatcher){0}, error) : interrupt_requested();
     replay_close(replay);
     free(ranges);
     return ok;

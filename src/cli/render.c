@@ -1,4 +1,3 @@
-#include "base/folder.h"
 #include "base/json_writer.h"
 #include "base/memory.h"
 #include "base/output_file.h"
@@ -95,22 +94,15 @@ static bool prepare(Render *render, const Arguments *arguments, Error *error) {
 // So that a path which cannot be written is refused before the replay.
 static bool try_output(const Render *render, Error *error) {
     char *path = render->numbered ? numbered_path(render->output, render->range.first) : copy_text(render->output);
-    char *folder = path_beside(path, ".");
-    bool ok = text_equal(path, "-") || path_is_folder(folder) ||
-              fail_input(error, "cannot write %s: its folder does not exist", path);
-    free(folder);
+    bool ok = output_check(path, error);
     free(path);
     return ok;
 }
 
 static bool replay(Render *render, Error *error) {
-    Replay *replay = render->session.replay;
-    while (!replay->ended) {
-        if (!session_step(&render->session, error))
-            return false;
-        replay_stop_after(replay, render->range.last);
-    }
-    if (arrlenu(render->saved) || replay->interrupted)
+    if (!session_run(&render->session, render->range.last, error))
+        return false;
+    if (arrlenu(render->saved) || render->session.replay->interrupted)
         return true;
     if (render->first_seen == INT64_MAX)
         return fail_input(error, "the trace has no frames");

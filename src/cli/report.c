@@ -1,4 +1,5 @@
 #include "base/folder.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
@@ -158,14 +159,6 @@ static bool add_sweep(Report *report, Error *error) {
     return ok;
 }
 
-// So that a path which cannot be written is refused before a long replay.
-static bool try_output(const char *path, Error *error) {
-    OutputFile file = {0};
-    bool ok = text_equal(path, "-") || access(path, F_OK) == 0 || output_open(&file, path, error);
-    output_discard(&file);
-    return ok;
-}
-
 static void announce(const Report *report, const char *path) {
     if (report->arguments->json) {
         JsonWriter json = {.stream = stdout, .indented = true};
@@ -186,12 +179,14 @@ static bool run_report(const Arguments *arguments, Error *error) {
     OutputFile file = {0};
     page_begin(&report.page);
     // The output opens last, when every input is known and protected from it.
-    bool ok = sort_operands(&report, error) && try_output(path, error) &&
+    bool ok = sort_operands(&report, error) && output_check(path, error) &&
               (report.sweep ? add_sweep : add_runs)(&report, error) && output_open(&file, path, error);
     page_end(&report.page, ok ? file.stream : NULL);
-    ok = ok && output_commit(&file, error);
+    char *kept_at = NULL;
+    ok = ok && (interrupt_requested() ? output_commit_unfinished(&file, &kept_at, error) : output_commit(&file, error));
     if (ok)
-        announce(&report, path);
+        announce(&report, kept_at ? kept_at : path);
+    free(kept_at);
     texts_free(report.stats);
     return ok;
 }

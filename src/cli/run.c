@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
@@ -16,6 +17,7 @@ typedef struct {
     Budgets budgets;
     StatsParts parts;
     char *stats_path;
+    char *kept_at; // where the stats are instead, if they are unfinished and an earlier file has their name
     StatsWriter *writer;
     OutputFile extras[EXTRA_FILES];
     Profile profile;
@@ -62,6 +64,9 @@ static bool check_outputs(const Run *run, Error *error) {
             if (output_path(run, i) && output_path(run, j) && strcmp(output_path(run, i), output_path(run, j)) == 0 &&
                 strcmp(output_path(run, i), "/dev/null") != 0)
                 return fail_input(error, "%s is named for two outputs", output_path(run, i));
+    for (int i = 0; i <= EXTRA_FILES; i++)
+        if (!output_check(output_path(run, i), error))
+            return false;
     return true;
 }
 
@@ -73,7 +78,7 @@ static bool prepare(Run *run, Error *error) {
     free(name);
     run->parts = stats_parts_given(arguments);
     CounterSet counters = counter_set_of(run->parts);
-    if (!session_prepare(&run->session, arguments, error) || !check_outputs(run, error) ||
+    if (!check_outputs(run, error) || !session_prepare(&run->session, arguments, error) ||
         !budget_options_parse(arguments, &run->budgets, error) || !budgets_require(&run->budgets, &counters, error))
         return false;
     ReplayPlan *plan = &run->session.plan;
@@ -105,8 +110,9 @@ static bool open_outputs(Run *run, Error *error) {
 }
 
 static bool replay(Run *run, double start, Error *error) {
-    bool ok = session_run(&run->session, error);
+    bool ok = session_run(&run->session, ALL_FRAMES, error);
     RunEnd end = replay_end(run->session.replay, 0, ok);
+    end.kept_at = &run->kept_at;
     ok = stats_writer_close(run->writer, end, &run->summary, error);
     profile_end_trace(&run->profile);
     // These files cannot say that they are incomplete.
@@ -120,12 +126,37 @@ static bool replay(Run *run, double start, Error *error) {
     return ok;
 }
 
+// The trace's header may be unread, so the file's has what the command line gives, and no device.
+static void leave_stats_without_frames(Run *run, Error *error) {
+    const ReplayOptions *given = &run->session.options;
+    Settings settings;
+    if (!setting_layers_resolve(&given->layers, &settings, error))
+        return;
+    StatsOptions options = {.path = run->stats_path,
+                            .trace_path = run->arguments->operands[0],
+                            .device = "",
+                            .resolution = {given->resolution[0], given->resolution[1]},
+                            .hardware_raster = given->hardware_raster,
+                            .settings = &settings,
+                            .layers = &given->layers,
+                            .parts = run->parts,
+                            .warmup = given->warmup};
+    StatsWriter *writer = stats_writer_open(&options, error);
+    RunEnd end = {.outcome = RUN_INTERRUPTED, .setup = run_setup_of(&settings, given->resolution)};
+    if (writer && stats_writer_close(writer, end, &run->summary, error))
+        summary_warn(&run->summary);
+}
+
+static const char *stats_place(const Run *run) {
+    return run->kept_at ? run->kept_at : run->stats_path;
+}
+
 static void print_json(const Run *run) {
     JsonWriter json = {.stream = stdout, .indented = true};
     json_begin_object(&json, NULL);
     summary_write_members(&run->summary, &json);
     budgets_write_member(&run->budgets, &run->summary, &json);
-    json_write_text(&json, "stats", run->stats_path);
+    json_write_text(&json, "stats", stats_place(run));
     json_write_text(&json, "device", run->session.replay->pipeline->gpu->info.name);
     json_begin_object(&json, "seconds");
     json_write_number(&json, "load", run->session.replay->load_seconds);
@@ -141,16 +172,20 @@ static void print_table(const Run *run) {
     fprintf(stream, "\n%.1f frames/s on %s, after %.2f s of loading. Stats: ",
             (double)run->summary.frames / run->replay_seconds, run->session.replay->pipeline->gpu->info.name,
             run->session.replay->load_seconds);
-    text_write(stream, run->stats_path, ESCAPE_TERMINAL);
+    text_write(stream, stats_place(run), ESCAPE_TERMINAL);
     fputc('\n', stream);
 }
 
 static bool run_run(const Arguments *arguments, Error *error) {
     Run *run = NEW(Run);
     run->arguments = arguments;
+    interrupt_catch();
     bool ok = prepare(run, error);
     double start = clock_seconds();
-    ok = ok && session_open(&run->session, error) && open_outputs(run, error) && replay(run, start, error);
+    ok = ok && session_open(&run->session, error);
+    if (!ok && interrupt_requested())
+        leave_stats_without_frames(run, error);
+    ok = ok && open_outputs(run, error) && replay(run, start, error);
     if (ok) {
         (arguments->json ? print_json : print_table)(run);
         summary_warn(&run->summary);
@@ -162,6 +197,7 @@ static bool run_run(const Arguments *arguments, Error *error) {
     budgets_free(&run->budgets);
     profile_free(&run->profile);
     free(run->stats_path);
+    free(run->kept_at);
     free(run);
     return ok;
 }

@@ -1,7 +1,23 @@
 #include "cli/session.h"
 
 #include "base/interrupt.h"
+#include "cli/progress.h"
 #include "settings/notices.h"
+
+typedef struct {
+    const Arguments *arguments;
+    PlaybackOptions *playback;
+} ModelImport;
+
+static bool import_model_if_given(void *context, Error *error) {
+    ModelImport import = *(ModelImport *)context;
+    PlaybackOptions own = *import.playback; // the session may not outlive the call
+    slow_call_begin();
+    bool ok = import_for_playback(import.arguments, &own, error);
+    slow_call_end();
+    *import.playback = own;
+    return ok;
+}
 
 bool session_prepare(Session *session, const Arguments *arguments, Error *error) {
     *session = (Session){.warns_of_settings = true};
@@ -17,13 +33,12 @@ bool session_prepare(Session *session, const Arguments *arguments, Error *error)
         .configuration_count = 1,
         .frames = {.hardware_raster = options.hardware_raster},
     };
-    return import_for_playback(arguments, &session->plan.playback, error);
+    return interruptible_run(import_model_if_given, &(ModelImport){arguments, &session->plan.playback}, error);
 }
 
 bool session_open(Session *session, Error *error) {
-    session->replay = replay_open(&session->plan, error);
     interrupt_catch();
-    session->progress = progress_begin("frames");
+    session->replay = replay_open(&session->plan, error);
     return session->replay;
 }
 
@@ -34,21 +49,15 @@ void session_close(Session *session) {
     replay_options_free(&session->options);
 }
 
-bool session_step(Session *session, Error *error) {
-    Replay *replay = session->replay;
-    bool ok = replay_step(replay, error);
-    if (ok && !replay->ended)
-        progress_update(&session->progress, replay->pipeline->delivered, replay_progress(replay));
-    else
-        progress_end(&session->progress);
-    return ok;
+static void show_progress(void *progress, const Replay *replay) {
+    progress_update(progress, replay->pipeline->delivered, replay_progress(replay));
 }
 
-bool session_run(Session *session, Error *error) {
-    while (!session->replay->ended)
-        if (!session_step(session, error))
-            return false;
-    return true;
+bool session_run(Session *session, int64_t last_frame, Error *error) {
+    Progress progress = progress_begin("frames");
+    bool ok = replay_play(session->replay, last_frame, (ReplayWatcher){&progress, show_progress}, error);
+    progress_end(&progress);
+    return ok;
 }
 
 StatsOptions session_stats_options(const Session *session) {

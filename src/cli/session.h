@@ -1,7 +1,6 @@
 // What the commands that replay one trace share: their options, the replay and its progress bar.
 #pragma once
 
-#include "cli/progress.h"
 #include "cli/replay_options.h"
 #include "vsm/replay.h"
 
@@ -9,7 +8,6 @@ typedef struct {
     ReplayOptions options;
     ReplayPlan plan; // a command adds its own parts between session_prepare() and session_open()
     Replay *replay;
-    Progress progress;
     bool warns_of_settings; // when it closes, so that those of the trace's `set` events count
 } Session;
 
@@ -18,9 +16,8 @@ bool session_prepare(Session *session, const Arguments *arguments, Error *error)
 bool session_open(Session *session, Error *error);
 void session_close(Session *session);
 
-// As replay_step().
-bool session_step(Session *session, Error *error);
-bool session_run(Session *session, Error *error);
+// As replay_play().
+bool session_run(Session *session, int64_t last_frame, Error *error);
 
 // For stats_writer_open(), without the path and the parts.
 StatsOptions session_stats_options(const Session *session);

@@ -47,8 +47,9 @@ static bool run_verify(const Arguments *arguments, Error *error) {
                        .warmup = session.options.warmup};
     session.plan.observer = (Observer){&verdict, .on_frame = add_frame};
     session.plan.frames.inspect = (InspectionOptions){.verify = true, .blame = true};
-    ok = ok && session_open(&session, error) && (!junit_path || output_open(&junit, junit_path, error)) &&
-         session_run(&session, error) && report(arguments, &verdict, !session.replay->interrupted, &junit, error);
+    ok = ok && (!junit_path || output_open(&junit, junit_path, error)) && session_open(&session, error) &&
+         session_run(&session, ALL_FRAMES, error) &&
+         report(arguments, &verdict, !session.replay->interrupted, &junit, error);
     output_discard(&junit);
     verdict_free(&verdict);
     session_close(&session);

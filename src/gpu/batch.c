@@ -1,5 +1,6 @@
 #include "gpu/batch.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "gpu/arena.h"
 #include "gpu/barrier.h"
@@ -303,8 +304,12 @@ void gpu_batch_submit(GpuBatch *batch) {
 
 void gpu_batch_wait(GpuBatch *batch) {
     Gpu *gpu = batch->gpu;
-    if (batch->running)
-        gpu_check(gpu, vkWaitForFences(gpu->device, 1, &batch->fence, VK_TRUE, UINT64_MAX), "vkWaitForFences");
+    if (!batch->running)
+        return;
+    slow_call_begin();
+    VkResult result = vkWaitForFences(gpu->device, 1, &batch->fence, VK_TRUE, UINT64_MAX);
+    slow_call_end();
+    gpu_check(gpu, result, "vkWaitForFences");
     batch->running = false;
 }
 

@@ -1,5 +1,6 @@
 #include "gpu/buffer.h"
 
+#include "base/interrupt.h"
 #include "base/maths.h"
 #include "base/memory.h"
 #include "gpu/barrier.h"
@@ -194,7 +195,10 @@ static void finish_transfer(Gpu *gpu, VkCommandBuffer commands) {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
     (void)(GPU_CALL(gpu, vkEndCommandBuffer, commands) &&
            GPU_CALL(gpu, vkQueueSubmit, gpu->queue, 1, &submit, VK_NULL_HANDLE));
-    gpu_check(gpu, vkQueueWaitIdle(gpu->queue), "vkQueueWaitIdle");
+    slow_call_begin();
+    VkResult result = vkQueueWaitIdle(gpu->queue);
+    slow_call_end();
+    gpu_check(gpu, result, "vkQueueWaitIdle");
     vkFreeCommandBuffers(gpu->device, gpu->command_pool, 1, &commands);
 }
 

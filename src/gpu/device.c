@@ -10,6 +10,7 @@
     "(and check VK_DRIVER_FILES if it is set)"
 
 bool gpu_check(Gpu *gpu, VkResult result, const char *call) {
+    gpu->lost |= result == VK_ERROR_DEVICE_LOST;
     if (result == VK_SUCCESS || gpu_failed(gpu))
         return !gpu_failed(gpu);
     const char *cause = result == VK_ERROR_DEVICE_LOST            ? "the device was lost"

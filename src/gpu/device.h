@@ -20,6 +20,7 @@ typedef struct {
     uint32_t noise_seed; // unless 0, memory whose contents are undefined is filled with noise
     uint64_t allocated_bytes;
     Error failure; // status is STATUS_OK until something fails
+    bool lost;     // the driver has reset the device, and may do so again if it gets the same work
 
     // For the other files of gpu/.
     VkInstance instance;

@@ -1,5 +1,6 @@
 #include "gpu/kernel.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 
@@ -86,7 +87,9 @@ void gpu_start_rehearsal(Gpu *gpu) {
 
 void gpu_end_rehearsal(Gpu *gpu) {
     gpu->rehearsing = false;
+    slow_call_begin();
     parallel_for(arrlenu(gpu->kernels), create_pipeline, gpu);
+    slow_call_end();
     for (size_t i = 0; i < arrlenu(gpu->kernels); i++)
         gpu_check(gpu, gpu->kernels[i]->result, "vkCreateComputePipelines");
 }

@@ -7,7 +7,6 @@
 #include "stats/frame_line.h"
 
 #include <string.h>
-#include <unistd.h>
 
 struct StatsWriter {
     CounterSet set;
@@ -107,16 +106,17 @@ bool stats_writer_add(StatsWriter *writer, const FrameStats *frame, Error *error
     return line_writer_add(writer->lines, line, length, error);
 }
 
-static bool end_file(StatsWriter *writer, const Summary *summary, bool run_failed, Error *error) {
+static bool end_file(StatsWriter *writer, const Summary *summary, RunEnd end, Error *error) {
     Record record;
     summary_write_members(summary, record_begin(&record));
     bool written = record_end(&record, writer->lines, error);
     written = line_writer_finish(writer->lines, error) && written;
-    if (run_failed && summary->frames == 0)
+    if (end.outcome == RUN_FAILED && summary->frames == 0)
         output_discard(&writer->file);
-    else if (!written || (run_failed && access(writer->file.path, F_OK) == 0))
+    else if (!written)
         output_keep_partial(&writer->file);
-    return written && output_commit(&writer->file, error);
+    return written && (summary->complete ? output_commit(&writer->file, error)
+                                         : output_commit_unfinished(&writer->file, end.kept_at, error));
 }
 
 bool stats_writer_close(StatsWriter *writer, RunEnd end, Summary *summary, Error *error) {
@@ -128,7 +128,7 @@ bool stats_writer_close(StatsWriter *writer, RunEnd end, Summary *summary, Error
     summary->geometry_hash = end.geometry_hash;
     bool run_failed = end.outcome == RUN_FAILED;
     Error later_error;
-    bool ok = !writer->lines || end_file(writer, summary, run_failed, run_failed ? &later_error : error);
+    bool ok = !writer->lines || end_file(writer, summary, end, run_failed ? &later_error : error);
     frame_layout_free(&writer->layout);
     free(writer);
     return ok && !run_failed;

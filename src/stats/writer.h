@@ -24,8 +24,8 @@ typedef struct {
 
 typedef enum {
     RUN_COMPLETE,
-    RUN_INTERRUPTED, // the file is marked incomplete
-    RUN_FAILED,      // the same, and it stays at PATH.partial rather than replace an earlier file
+    RUN_INTERRUPTED, // the file is marked incomplete, and stays at PATH.partial rather than replace an earlier file
+    RUN_FAILED,      // the same, but without any frame there is no file
 } RunOutcome;
 
 typedef struct {
@@ -33,6 +33,7 @@ typedef struct {
     uint64_t trace_hash, geometry_hash;
     bool whole_trace;
     RunSetup setup;
+    char **kept_at; // optional: as for output_commit_unfinished()
 } RunEnd;
 
 StatsWriter *stats_writer_open(const StatsOptions *options, Error *error);

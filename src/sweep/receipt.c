@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/json_writer.h"
+#include "base/line_reader.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "stats/reader.h"
@@ -12,7 +13,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-enum { MAX_RECEIPT_BYTES = 64 << 20 };
+enum { MAX_RECEIPT_BYTES = 64 << 20, MAX_STATS_LINE_BYTES = 64 << 20 };
 
 Receipts receipts_open(void) {
     Receipts receipts = {0};
@@ -41,6 +42,31 @@ uint64_t hash_file(const char *path) {
     return hash;
 }
 
+static uint64_t hash_header(const char *text) {
+    cJSON *header = cJSON_Parse(text);
+    cJSON_DeleteItemFromObjectCaseSensitive(header, "device");
+    char *rest = cJSON_PrintUnformatted(header);
+    uint64_t hash = rest ? XXH3_64bits(rest, strlen(rest)) : 0;
+    cJSON_free(rest);
+    cJSON_Delete(header);
+    return hash;
+}
+
+uint64_t hash_stats(const char *path) {
+    Error ignored;
+    int descriptor = file_open_regular(path, &ignored); // a pipe would keep the reader waiting
+    if (descriptor < 0)
+        return 0;
+    close(descriptor);
+    LineReader *reader = line_reader_open(path, MAX_STATS_LINE_BYTES, &ignored);
+    uint64_t hash = 0;
+    LineStatus status = LINE_FAILED;
+    for (Line line; reader && (status = line_reader_next(reader, &line, &ignored)) == LINE_READ;)
+        hash = line.number == 1 ? hash_header(line.text) : XXH3_64bits_withSeed(line.text, line.length, hash);
+    line_reader_close(reader);
+    return status == LINE_END ? hash : 0;
+}
+
 uint64_t receipts_hash_of(Receipts *receipts, const char *path) {
     if (shgeti(receipts->file_hashes, path) < 0)
         shput(receipts->file_hashes, path, hash_file(path));
@@ -62,7 +88,7 @@ bool receipt_holds(Receipts *receipts, const char *stats_path, uint64_t key) {
     cJSON *receipt = file_read(path, MAX_RECEIPT_BYTES, &bytes, &(Error){0}) ? cJSON_Parse((char *)bytes.data) : NULL;
     const cJSON *inputs = cJSON_GetObjectItemCaseSensitive(receipt, "inputs");
     bool holds = cJSON_IsObject(inputs) && has_hash(cJSON_GetObjectItemCaseSensitive(receipt, "key"), key) &&
-                 has_hash(cJSON_GetObjectItemCaseSensitive(receipt, "stats"), hash_file(stats_path));
+                 has_hash(cJSON_GetObjectItemCaseSensitive(receipt, "stats"), hash_stats(stats_path));
     for (const cJSON *input = holds ? inputs->child : NULL; holds && input; input = input->next)
         holds = has_hash(input, receipts_hash_of(receipts, input->string));
     cJSON_Delete(receipt);
@@ -84,7 +110,7 @@ bool receipt_write(Receipts *receipts, const char *stats_path, uint64_t key, con
     JsonWriter json = {.stream = open_text_stream(&text, &length), .indented = true};
     json_begin_object(&json, NULL);
     json_write_hash(&json, "key", key);
-    json_write_hash(&json, "stats", hash_file(stats_path));
+    json_write_hash(&json, "stats", hash_stats(stats_path));
     json_begin_object(&json, "inputs");
     bool changed = false;
     for (size_t i = 0; i < count; i++) {

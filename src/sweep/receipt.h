@@ -18,8 +18,12 @@ typedef struct {
 Receipts receipts_open(void);
 void receipts_close(Receipts *receipts);
 
-// Both give 0 for a file that cannot be read. The second remembers.
+// These give 0 for a file that cannot be read.
 uint64_t hash_file(const char *path);
+// Of what a stats file says, without the device's name. The same run then has the same hash whoever made it, though
+// its compressed bytes follow the timing of flushes.
+uint64_t hash_stats(const char *path);
+// As hash_file(), but it remembers.
 uint64_t receipts_hash_of(Receipts *receipts, const char *path);
 
 bool receipt_holds(Receipts *receipts, const char *stats_path, uint64_t key);

@@ -42,8 +42,9 @@ static double setting_bias(const cJSON *settings) {
 
 bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *error) {
     char *path = path_join(folder, run->stats);
-    uint64_t hash = hash_file(path);
-    bool same = !run->stats_hash || run->stats_hash == hash ||
+    uint64_t hash = hash_stats(path);
+    // The indexes of release 0.1.0 hold the hash of the bytes.
+    bool same = !run->stats_hash || run->stats_hash == hash || run->stats_hash == hash_file(path) ||
                 fail_input(error, "%s was removed or replaced after its shard ended", path);
     run->stats_hash = hash;
     StatsReader *reader = same ? stats_reader_open(path, error) : NULL;

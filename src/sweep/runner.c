@@ -33,7 +33,8 @@ bool runner_open(Runner *runner, Error *error) {
 }
 
 void runner_close(Runner *runner) {
-    gpu_close(runner->gpu);
+    if (!interrupt_requested()) // see replay_close()
+        gpu_close(runner->gpu);
     runner->gpu = NULL;
 }
 
@@ -87,14 +88,10 @@ static bool open_writers(Attempt *attempt, const char *trace_path, Error *error)
     return true;
 }
 
-static bool play(const Attempt *attempt, Error *error) {
+static void on_step(void *context, const Replay *replay) {
+    const Attempt *attempt = context;
     const JobObserver *observer = &attempt->runner->observer;
-    while (!attempt->replay->ended) {
-        if (!replay_step(attempt->replay, error))
-            return false;
-        observer->on_progress(observer->context, attempt->count, replay_progress(attempt->replay));
-    }
-    return true;
+    observer->on_progress(observer->context, attempt->count, replay_progress(replay));
 }
 
 static void close_writers(const Attempt *attempt, char *const *inputs) {
@@ -110,7 +107,8 @@ static void close_writers(const Attempt *attempt, char *const *inputs) {
 static bool try_together(Attempt *attempt, const PlaybackOptions *trace, bool *trace_failed, Error *error) {
     char **inputs = NULL;
     output_watch_inputs(&inputs);
-    bool ok = open_replay(attempt, trace, error) && open_writers(attempt, trace->path, error) && play(attempt, error) &&
+    bool ok = open_replay(attempt, trace, error) && open_writers(attempt, trace->path, error) &&
+              replay_play(attempt->replay, ALL_FRAMES, (ReplayWatcher){attempt, on_step}, error) &&
               !attempt->replay->interrupted;
     output_watch_inputs(NULL);
     if (ok)
@@ -122,6 +120,15 @@ static bool try_together(Attempt *attempt, const PlaybackOptions *trace, bool *t
     arrfree(attempt->writers);
     texts_free(inputs);
     return ok;
+}
+
+// Trying again could reset a desktop's GPU over and over.
+static bool fail_as_lost(const PlaybackOptions *trace, size_t count, const Error *cause, Error *error) {
+    return fail_system(error,
+                       "%s: %s. Most often a frame took longer than the driver allows. %s a lower --resolution, or "
+                       "with --device choose one that drives no display",
+                       trace->path, cause->message,
+                       count > 1 ? "Replay fewer configurations at once with a smaller --device-memory, give" : "Give");
 }
 
 // Halving finds the job at fault, and also cures a want of memory.
@@ -136,6 +143,8 @@ static bool run_group(Runner *runner, const PlaybackOptions *trace, Job **jobs, 
     if (try_together(&(Attempt){.runner = runner, .jobs = jobs, .count = count}, trace, &trace_failed, &cause) ||
         interrupt_requested())
         return true;
+    if (runner->gpu->lost)
+        return fail_as_lost(trace, count, &cause, error);
     if (count > 1 && !trace_failed)
         return run_group(runner, trace, jobs, count / 2, error) &&
                run_group(runner, trace, jobs + count / 2, count - count / 2, error);
@@ -202,7 +211,7 @@ static JobGroup *form_groups(const Runner *runner, const PlaybackOptions *trace,
 }
 
 bool runner_run(Runner *runner, const PlaybackOptions *trace, Job *jobs, size_t count, Error *error) {
-    if (count == 0)
+    if (count == 0 || interrupt_requested())
         return true;
     if (!runner_open(runner, error))
         return false;

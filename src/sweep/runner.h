@@ -36,5 +36,6 @@ typedef struct {
 // Opens the device unless it is open and sound.
 bool runner_open(Runner *runner, Error *error);
 void runner_close(Runner *runner);
-// Fails only without a device. After an interrupt, some jobs are neither complete nor failed.
+// Fails only without a device, or when it is lost. Then, and after an interrupt, some jobs are neither complete nor
+// failed.
 bool runner_run(Runner *runner, const PlaybackOptions *trace, Job *jobs, size_t count, Error *error);

@@ -134,11 +134,26 @@ static bool refresh_index(const SweepResults *own, const char *folder, Error *er
     return ok;
 }
 
-bool shard_save(const SweepResults *results, Shard shard, const char *folder, Error *error) {
+static bool is_finished(const char *folder, const char *name, Shard shard) {
+    char *path = path_join(folder, name);
+    SweepResults earlier;
+    bool finished = sweep_results_read(&earlier, path, &(Error){0});
+    size_t total = earlier.trace_count * earlier.configuration_count;
+    finished &= arrlenu(earlier.runs) == shard_end(shard, total) - shard_start(shard, total);
+    for (size_t i = 0; finished && i < arrlenu(earlier.runs); i++)
+        finished = earlier.runs[i].stats && sweep_run_load(&earlier.runs[i], folder, earlier.warmup, &(Error){0});
+    sweep_results_free(&earlier);
+    free(path);
+    return finished;
+}
+
+bool shard_save(const SweepResults *results, Shard shard, const char *folder, bool cut_short, Error *error) {
+    bool keeps_index = cut_short && is_finished(folder, INDEX_NAME, (Shard){1, 1});
     if (shard.count == 1)
-        return sweep_results_save(results, folder, INDEX_NAME, error);
+        return keeps_index || sweep_results_save(results, folder, INDEX_NAME, error);
     char *name = format_text(SHARD_PREFIX "%zu-of-%zu.json", shard.index, shard.count);
-    bool ok = sweep_results_save(results, folder, name, error) && refresh_index(results, folder, error);
+    bool ok = ((cut_short && is_finished(folder, name, shard)) || sweep_results_save(results, folder, name, error)) &&
+              (keeps_index || refresh_index(results, folder, error));
     free(name);
     return ok;
 }

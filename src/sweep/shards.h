@@ -19,7 +19,8 @@ static inline size_t shard_end(Shard shard, size_t run_count) {
 }
 
 // Saves the shard's own list, and as the folder's index all that this sweep's shards have finished there.
-bool shard_save(const SweepResults *results, Shard shard, const char *folder, Error *error);
+// A sweep that was cut short replaces no finished list or index whose stats are all still there.
+bool shard_save(const SweepResults *results, Shard shard, const char *folder, bool cut_short, Error *error);
 
 // Copies the results of one sweep from several folders into `output`, which may be one of them, and saves its index.
 // Free the results whether or not this fails.

@@ -4,12 +4,12 @@
 #include "base/folder.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "sweep/receipt.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 typedef struct {
@@ -149,9 +149,7 @@ static bool reuse(Sweep *sweep, const Task *task) {
     task->run->reused = receipt_holds(&sweep->receipts, task->path, task->key) &&
                         adopt_stats(sweep, task->run, task->name, &(Error){0});
     sweep->done += task->run->reused;
-    char *partial = format_text("%s.partial", task->path); // what a killed sweep left
-    unlink(partial);
-    free(partial);
+    output_remove_left_over(task->path);
     return task->run->reused;
 }
 
@@ -202,6 +200,23 @@ static char **name_folders(const SweepPlan *plan) {
     return names;
 }
 
+static bool prepare_folder(const char *folder, Error *error) {
+    char *index = path_join(folder, INDEX_NAME);
+    bool ok = folder_create(folder, error) && output_check(index, error);
+    free(index);
+    return ok;
+}
+
+// What was finished before the device was lost is listed all the same.
+static bool run_and_save(Sweep *sweep, Error *error) {
+    const SweepPlan *plan = sweep->plan;
+    if (run_traces(sweep, error))
+        return shard_save(sweep->results, plan->shard, plan->folder, interrupt_requested(), error);
+    if (sweep->runner->gpu && sweep->runner->gpu->lost)
+        shard_save(sweep->results, plan->shard, plan->folder, true, &(Error){0});
+    return false;
+}
+
 bool sweep_run(const SweepPlan *plan, Runner *runner, SweepResults *results, Error *error) {
     *results = (SweepResults){
         .warmup = runner->warmup, .trace_count = plan->trace_count, .configuration_count = grid_size(plan->grid)};
@@ -211,9 +226,9 @@ bool sweep_run(const SweepPlan *plan, Runner *runner, SweepResults *results, Err
     Sweep sweep = {plan, runner, results, .receipts = receipts_open(), .trace_folders = name_folders(plan)};
     runner->observer = (JobObserver){&sweep, on_progress, on_done};
     list_runs(plan, results);
-    bool ok = find_options_key(&sweep, error) && folder_create(plan->folder, error);
+    bool ok = find_options_key(&sweep, error) && prepare_folder(plan->folder, error);
     results->id = sweep_id(&sweep);
-    ok = ok && run_traces(&sweep, error) && shard_save(results, plan->shard, plan->folder, error);
+    ok = ok && run_and_save(&sweep, error);
     runner->observer = (JobObserver){0};
     receipts_close(&sweep.receipts);
     texts_free(sweep.trace_folders);

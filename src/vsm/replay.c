@@ -16,35 +16,66 @@ bool replay_resolve_settings(const Playback *playback, SettingLayers *layers, Se
            (count && fail_within(error, "%s", given[count - 1].source));
 }
 
+typedef struct {
+    Replay *replay;
+    const ReplayPlan *plan;
+} Opening;
+
+static void note_hashes(Replay *replay) {
+    replay->so_far = (RunEnd){.trace_hash = playback_trace_hash(replay->playback),
+                              .geometry_hash = playback_geometry_hash(replay->playback)};
+}
+
+static Gpu *open_device(Replay *replay, const char *device, Error *error) {
+    slow_call_begin();
+    replay->own_gpu = gpu_open(device, error);
+    slow_call_end();
+    return replay->own_gpu;
+}
+
+static bool load(void *context, Error *error) {
+    Replay *replay = ((Opening *)context)->replay;
+    const ReplayPlan *plan = ((Opening *)context)->plan;
+    slow_call_begin();
+    replay->playback = playback_open(&replay->source, error);
+    slow_call_end();
+    if (!replay->playback)
+        return false;
+    note_hashes(replay);
+    Settings *settings = NEW_ARRAY(Settings, plan->configuration_count);
+    bool ok = true;
+    for (size_t i = 0; ok && i < plan->configuration_count; i++) {
+        arrput(replay->layers, setting_layers_copy(&plan->configurations[i]));
+        ok = replay_resolve_settings(replay->playback, &replay->layers[i], &settings[i], error);
+    }
+    Gpu *gpu = ok && !plan->gpu ? open_device(replay, plan->device, error) : plan->gpu;
+    ok = ok && gpu;
+    if (ok)
+        replay->pipeline = pipeline_create(gpu, settings, plan->configuration_count, plan->frames, plan->observer);
+    free(settings);
+    return ok && replay_choose_policies(replay, error) && gpu_ok(gpu, error);
+}
+
 Replay *replay_open(const ReplayPlan *plan, Error *error) {
     double start = clock_seconds();
     Replay *replay = NEW(Replay);
     replay->frame_limit = plan->frame_limit;
     replay->source = plan->playback;
     replay->editor = plan->editor;
-    replay->playback = playback_open(&plan->playback, error);
-    Settings *settings = NEW_ARRAY(Settings, plan->configuration_count);
-    bool ok = replay->playback;
-    for (size_t i = 0; ok && i < plan->configuration_count; i++) {
-        arrput(replay->layers, setting_layers_copy(&plan->configurations[i]));
-        ok = replay_resolve_settings(replay->playback, &replay->layers[i], &settings[i], error);
-    }
-    Gpu *gpu = ok && !plan->gpu ? (replay->own_gpu = gpu_open(plan->device, error)) : plan->gpu;
-    ok = ok && gpu;
-    if (ok)
-        replay->pipeline = pipeline_create(gpu, settings, plan->configuration_count, plan->frames, plan->observer);
-    free(settings);
-    ok = ok && replay_choose_policies(replay, error);
+    replay->editor_state = plan->editor.begin ? plan->editor.begin(plan->editor.context) : NULL;
+    bool ok = interruptible_run(load, &(Opening){replay, plan}, error);
     replay->load_seconds = clock_seconds() - start;
-    if (ok && gpu_ok(gpu, error))
+    if (ok || (interrupt_requested() && replay->pipeline))
         return replay;
     replay_close(replay);
     return NULL;
 }
 
 void replay_close(Replay *replay) {
-    if (!replay)
+    if (!replay || interrupt_requested())
         return;
+    if (replay->editor.end)
+        replay->editor.end(replay->editor_state);
     pipeline_free(replay->pipeline);
     gpu_close(replay->own_gpu);
     if (replay->playback)
@@ -74,12 +105,13 @@ static bool follow_settings(Replay *replay, Error *error) {
 bool replay_step(Replay *replay, Error *error) {
     double start = clock_seconds();
     Pipeline *pipeline = replay->pipeline;
-    bool stop = interrupt_requested() || pipeline->submitted == replay->frame_limit;
+    bool stop = pipeline->submitted == replay->frame_limit;
+    // Ctrl-C also ends the program that feeds a pipe. That is not taken for the trace's end: the call never comes back.
+    slow_call_begin();
     Step step = stop ? STEP_END : playback_next(replay->playback, error);
-    // Asked after reading: Ctrl-C also ends the program that feeds a pipe, which is neither the trace's end nor a
-    // fault.
-    replay->interrupted = interrupt_requested();
-    if (step == STEP_END || replay->interrupted) {
+    slow_call_end();
+    note_hashes(replay);
+    if (step == STEP_END) {
         replay->ended = true;
         return pipeline_drain(pipeline, error);
     }
@@ -91,11 +123,37 @@ bool replay_step(Replay *replay, Error *error) {
     bool first = pipeline->submitted == 0;
     const Scene *scene = playback_scene(replay->playback);
     if (replay->editor.edit)
-        scene = replay->editor.edit(replay->editor.context, scene);
+        scene = replay->editor.edit(replay->editor_state, scene);
     bool ok = pipeline_submit(pipeline, scene, error);
     if (first)
         replay->load_seconds += clock_seconds() - start;
     return ok;
+}
+
+typedef struct {
+    Replay *replay;
+    int64_t last_frame;
+    ReplayWatcher watcher;
+} Course;
+
+static bool play(void *context, Error *error) {
+    const Course *course = context;
+    Replay *replay = course->replay;
+    while (!replay->ended) {
+        if (!replay_step(replay, error))
+            return false;
+        if (playback_scene(replay->playback)->frame >= course->last_frame)
+            replay->frame_limit = replay->pipeline->submitted;
+        if (course->watcher.on_step)
+            course->watcher.on_step(course->watcher.context, replay);
+    }
+    return true;
+}
+
+bool replay_play(Replay *replay, int64_t last_frame, ReplayWatcher watcher, Error *error) {
+    bool ok = interruptible_run(play, &(Course){replay, last_frame, watcher}, error);
+    replay->interrupted = !ok && interrupt_requested();
+    return ok || replay->interrupted;
 }
 
 const Settings *replay_settings(const Replay *replay, size_t configuration) {
@@ -119,17 +177,9 @@ StatsOptions replay_stats_options(const Replay *replay, size_t configuration) {
 }
 
 RunEnd replay_end(const Replay *replay, size_t configuration, bool succeeded) {
-    return (RunEnd){
-        .outcome = !succeeded            ? RUN_FAILED
-                   : replay->interrupted ? RUN_INTERRUPTED
-                                         : RUN_COMPLETE,
-        .whole_trace = replay->pipeline->submitted < replay->frame_limit,
-        .setup = run_setup_of(replay_settings(replay, configuration), playback_scene(replay->playback)->resolution),
-        .trace_hash = playback_trace_hash(replay->playback),
-        .geometry_hash = playback_geometry_hash(replay->playback)};
-}
-
-void replay_stop_after(Replay *replay, int64_t frame) {
-    if (playback_scene(replay->playback)->frame >= frame)
-        replay->frame_limit = replay->pipeline->submitted;
+    RunEnd end = replay->so_far;
+    end.outcome = !succeeded ? RUN_FAILED : replay->interrupted ? RUN_INTERRUPTED : RUN_COMPLETE;
+    end.whole_trace = !replay->interrupted && replay->pipeline->submitted < replay->frame_limit;
+    end.setup = run_setup_of(replay_settings(replay, configuration), playback_scene(replay->playback)->resolution);
+    return end;
 }

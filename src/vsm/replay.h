@@ -6,10 +6,12 @@
 #include "stats/writer.h"
 #include "vsm/pipeline.h"
 
-// Stands between the trace and the pipeline. It gets every frame, and returns the scene to draw instead.
+// Stands between the trace and the pipeline. Each replay, the one that finds the future too, has a state of its own.
 typedef struct {
-    void *context;
-    const Scene *(*edit)(void *context, const Scene *scene);
+    const void *context;
+    void *(*begin)(const void *context);
+    const Scene *(*edit)(void *state, const Scene *scene); // gets every frame, and returns the scene to draw instead
+    void (*end)(void *state);
 } SceneEditor;
 
 typedef struct {
@@ -29,6 +31,8 @@ typedef struct {
     PlaybackOptions source; // its paths must outlive the replay
     PolicyLibrary policy_library;
     SceneEditor editor;
+    void *editor_state;
+    RunEnd so_far; // a copy, since an interrupt may leave the playback in the middle of a frame
     Pipeline *pipeline;
     Gpu *own_gpu;
     SettingLayers *layers; // stb_ds array
@@ -38,15 +42,24 @@ typedef struct {
     bool trace_failed; // the failure is the trace's, and would be the same under any configuration
 } Replay;
 
-// Reads the trace's header.
+typedef struct {
+    void *context;
+    void (*on_step)(void *context, const Replay *replay); // optional
+} ReplayWatcher;
+
+#define ALL_FRAMES INT64_MAX
+
+// Reads the trace's header. An interrupt before the device is open makes it fail.
 Replay *replay_open(const ReplayPlan *plan, Error *error);
+// After an interrupt it frees nothing, since the replay may still be in a slow call. Leave its device open then too.
 void replay_close(Replay *replay);
 
-// Submits the next frame. At the trace's end, the frame limit or an interrupt, it delivers the rest and sets `ended`.
+// Plays up to the frame of this number, or to the end. An interrupt is no failure: it sets `interrupted`, and the
+// frames that are under way are dropped.
+bool replay_play(Replay *replay, int64_t last_frame, ReplayWatcher watcher, Error *error);
+// Submits the next frame. At the trace's end or the frame limit, it delivers the rest and sets `ended`.
 // When the trace has a fault, the frames before it are still delivered.
 bool replay_step(Replay *replay, Error *error);
-// After a step: makes the next one the end, if the frame of this number has been submitted.
-void replay_stop_after(Replay *replay, int64_t frame);
 
 // Adds to `layers` what the trace assigns in its current frame, or before the first in its header.
 bool replay_resolve_settings(const Playback *playback, SettingLayers *layers, Settings *settings, Error *error);

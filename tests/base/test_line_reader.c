@@ -32,6 +32,12 @@ TEST(a_line_may_span_zstd_frames) {
     assert_string_equal(read_all(scratch_path("joined"), 100, LINE_END), "1:one|2:two|");
 }
 
+// From a pipe, zstd cannot shrink the window to the size of the text.
+TEST(the_largest_zstd_window_is_read) {
+    shell_ok("cd $SCRATCH; printf 'one\\ntwo' | zstd --long=31 > wide && ! zstd -t wide");
+    assert_string_equal(read_all(scratch_path("wide"), 100, LINE_END), "1:one|2:two|");
+}
+
 TEST(a_cut_off_stream_gives_its_whole_lines_first) {
     shell_ok("cd $SCRATCH; printf 'one\\ntw' | zstd > cut; printf 'o\\n' | zstd | head -c 8 >> cut");
     const char *result = read_all(scratch_path("cut"), 100, LINE_CUT_OFF);
@@ -83,6 +89,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_lose_their_marks_and_ends),
         cmocka_unit_test(a_line_may_span_zstd_frames),
+        cmocka_unit_test(the_largest_zstd_window_is_read),
         cmocka_unit_test(a_cut_off_stream_gives_its_whole_lines_first),
         cmocka_unit_test(other_encodings_are_named),
         cmocka_unit_test(the_limit_is_exact),

@@ -1,6 +1,9 @@
 #include "base/output_file.h"
 #include "support/testing.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 static Error error;
 
 TEST(the_old_file_stands_until_the_new_one_is_whole) {
@@ -17,6 +20,44 @@ TEST(the_old_file_stands_until_the_new_one_is_whole) {
     assert_true(output_commit(&first, &error));
     assert_string_equal(file_text(path), "first");
     assert_string_equal(shell_ok("ls $SCRATCH/one"), "out\n");
+}
+
+TEST(what_is_left_over_goes_unless_it_is_in_use_or_an_input) {
+    const char *path = scratch_file("left/out", "old");
+    OutputFile running, latest;
+    assert_true(output_open(&running, path, &error));
+    shell_ok("cd $SCRATCH/left && touch out.partial.{2,5,6} out.2.partial");
+    output_protect(scratch_path("left/out.partial.6"));
+    assert_true(output_check(path, &error));
+    assert_string_equal(shell_ok("ls $SCRATCH/left | wc -l"), "6\n");
+    assert_true(output_open(&latest, path, &error));
+    assert_true(output_commit(&latest, &error) && output_commit(&running, &error));
+    assert_string_equal(shell_ok("LC_ALL=C ls $SCRATCH/left"), "out\nout.2.partial\nout.partial.6\n");
+}
+
+TEST(a_writer_whose_file_was_taken_commits_nobody_elses) {
+    const char *path = scratch_file("taken/out", "old");
+    OutputFile file;
+    assert_true(output_open(&file, path, &error));
+    shell_ok("cd $SCRATCH/taken && rm out.partial && printf half > out.partial");
+    assert_false(output_commit(&file, &error));
+    assert_string_equal(shell_ok("cat $SCRATCH/taken/*"), "oldhalf");
+}
+
+TEST(writers_that_race_all_succeed) {
+    enum { WRITERS = 4, ROUNDS = 500 };
+    const char *path = scratch_file("race/out", "old");
+    for (int i = 0; i < WRITERS; i++) {
+        if (fork() != 0)
+            continue;
+        for (int round = 0; round < ROUNDS; round++)
+            if (!output_save(path, "new", 3, &error))
+                _exit(1);
+        _exit(0);
+    }
+    for (int i = 0, status = 1; i < WRITERS; i++)
+        assert_true(wait(&status) > 0 && status == 0);
+    assert_string_equal(shell_ok("cd $SCRATCH/race && ls && cat out"), "out\nnew");
 }
 
 TEST(links_and_permissions_survive) {
@@ -51,6 +92,9 @@ TEST(a_wrong_path_is_the_users_fault_and_a_full_disk_is_not) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_old_file_stands_until_the_new_one_is_whole),
+        cmocka_unit_test(what_is_left_over_goes_unless_it_is_in_use_or_an_input),
+        cmocka_unit_test(a_writer_whose_file_was_taken_commits_nobody_elses),
+        cmocka_unit_test(writers_that_race_all_succeed),
         cmocka_unit_test(links_and_permissions_survive),
         cmocka_unit_test(an_input_is_safe_under_every_name),
         cmocka_unit_test(a_wrong_path_is_the_users_fault_and_a_full_disk_is_not),

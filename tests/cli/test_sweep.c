@@ -1,5 +1,8 @@
 #include "support/stage.h"
 #include "support/tour.h"
+#include "sweep/receipt.h"
+
+#include <inttypes.h>
 
 #define POOLS "--vary MaxPhysicalPages=48,64"
 #define HERE "cd $SCRATCH && "
@@ -180,12 +183,30 @@ TEST(pools_that_do_not_fit_together_take_turns) {
     shell_ok(HERE "vsmsim diff roomy tight");
 }
 
-// The hashes are of compressed bytes, which follow the timing of flushes.
+// As when a twin of the sweep, on another machine, finishes a run last.
+TEST(the_same_run_in_other_bytes_still_counts) {
+    small_trace("plain.jsonl", NULL, "");
+    check_sweep("plain.jsonl -o twin " POOLS, "2 made");
+    const char *const changes[] = {"1s/\"device\":\"/&Other /", "1s/\"plain.jsonl/\"other.jsonl/"};
+    for (int i = 0; i < 2; i++) {
+        shell_ok(HERE "for f in twin/plain/*.zst; do zstdcat $f | sed '%s' | zstd -1 > new && mv new $f; done",
+                 changes[i]);
+        assert_int_equal(shell(HERE "vsmsim join twin").status, i);
+        check_sweep("plain.jsonl -o twin " POOLS, i ? "2 made" : "0 made");
+    }
+}
+
+TEST(an_index_with_hashes_of_bytes_still_opens) {
+    small_trace("plain.jsonl", NULL, "");
+    check_sweep("plain.jsonl --set MaxPhysicalPages=64 -o bytes", "1 made");
+    uint64_t hash = hash_file(scratch_path(textf("bytes/%s", text_at(index_of("bytes"), "runs.0.stats"))));
+    shell_ok(HERE "jq '.runs[0].stats_hash = \"%016" PRIx64 "\"' bytes/index.json > new && mv new bytes/index.json &&"
+                  "vsmsim report bytes -o bytes.html && vsmsim join bytes",
+             hash);
+}
+
 static void check_same_as_whole(const char *folder) {
-    shell_ok(HERE
-             "unhashed() { jq 'del(.runs[].stats_hash)' $1/index.json; }; diff <(unhashed whole) <(unhashed %s) && "
-             "vsmsim diff whole %s",
-             folder, folder);
+    shell_ok(HERE "diff whole/index.json %s/index.json && vsmsim diff whole %s", folder, folder);
 }
 
 TEST(shards_join_into_the_whole) {
@@ -242,6 +263,8 @@ int main(void) {
         cmocka_unit_test(a_killed_sweep_goes_on),
         cmocka_unit_test(failing_runs_do_not_stop_the_rest),
         cmocka_unit_test(pools_that_do_not_fit_together_take_turns),
+        cmocka_unit_test(the_same_run_in_other_bytes_still_counts),
+        cmocka_unit_test(an_index_with_hashes_of_bytes_still_opens),
         cmocka_unit_test(shards_join_into_the_whole),
         cmocka_unit_test(bad_usage_is_refused_before_anything_is_written),
     };

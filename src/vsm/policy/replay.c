@@ -1,5 +1,6 @@
 // What a frame requests does not depend on what the cache holds: even dynamic resolution reads only the number of
-// requests and the pool's size. So a first replay with the same settings, which draws nothing, finds the future.
+// requests and the pool's size. So a first replay with the same settings and edits, which draws nothing, finds the
+// future.
 #include "vsm/policy/replay.h"
 
 #include "base/memory.h"
@@ -39,11 +40,10 @@ static bool run_scout(Scout *scout, const Replay *replay, Error *error) {
                        .configurations = scout->configurations,
                        .configuration_count = arrlenu(scout->configurations),
                        .frames = {.log_pages = true, .requests_only = true},
-                       .observer = {scout, .on_frame = note_frame}};
+                       .observer = {scout, .on_frame = note_frame},
+                       .editor = replay->editor};
     scout->replay = replay_open(&plan, error);
-    bool ok = scout->replay;
-    while (ok && !scout->replay->ended)
-        ok = replay_step(scout->replay, error);
+    bool ok = scout->replay && replay_play(scout->replay, ALL_FRAMES, (ReplayWatcher){0}, error);
     replay_close(scout->replay);
     // The real replay meets a fault in the trace too, after it has delivered the frames before it.
     return ok || (error->status == STATUS_BAD_INPUT && gpu_ok(plan.gpu, error));
