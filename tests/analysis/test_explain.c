@@ -225,6 +225,29 @@ TEST(overflow_and_a_turning_sun_get_remedies_that_work) {
                 0);
 }
 
+// The camera comes back to each of three places, so the choice of what to evict matters.
+static const char *rounds_under_a_sun(double turn) {
+    trace_begin(320, 180);
+    trace_add(0, GROUND SUN);
+    for (int frame = 0; frame < 12; frame++) {
+        int x = 12 * (frame % 3);
+        trace_add(frame, CAMERA("'position':[%d,4,4],'look_at':[%d,0,0]"), x, x);
+        if (turn > 0 && frame > 0)
+            trace_add(frame, LIGHT("sun", "directional", "'direction':[%g,-1,0.3]"), 0.4 + turn * frame);
+    }
+    return trace_end(11);
+}
+
+TEST(a_tried_edit_has_its_own_future) {
+    const char *options = NO_MASK " --set MaxPhysicalPages=39 --set DynamicRes.MaxResolutionLodBias=0";
+    const cJSON *turning =
+        vsmsim_json("explain %s --try %s --set sim.Policy=optimal", rounds_under_a_sun(1e-4), options);
+    const char *still = rounds_under_a_sun(0);
+    double best = number_at(vsmsim_json("explain %s %s --set sim.Policy=optimal", still, options), "total.pages");
+    assert_true(best < number_at(vsmsim_json("explain %s %s", still, options), "total.pages"));
+    assert_near(number_at(finding(turning, "light_moved"), "tried.pages"), best, 0);
+}
+
 TEST(ids_stay_text) {
     trace_begin(320, 180);
     trace_add(0, GROUND SUN ONLOOKER ADD("</script><b>|\\u001b[2J", "box", "'position':[0,1,0]," WIND));
@@ -249,6 +272,7 @@ int main(void) {
         cmocka_unit_test(no_note_is_lost_when_queues_grow),
         cmocka_unit_test(a_tried_edit_equals_the_edited_trace),
         cmocka_unit_test(overflow_and_a_turning_sun_get_remedies_that_work),
+        cmocka_unit_test(a_tried_edit_has_its_own_future),
         cmocka_unit_test(ids_stay_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
