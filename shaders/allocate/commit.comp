@@ -42,7 +42,7 @@ void demote_hzb(inout uint flags, uint merged) {
         flags = (flags & ~(PAGE_HZB_VALID << merged)) | PAGE_HZB_GUESS << merged;
 }
 
-uint flags_for_frame(uint flags, Request request, Map map) {
+uint flags_for_frame(uint flags, uint pending, Request request, Map map) {
     bool uncached = has(map.flags, MAP_UNCACHED);
     bool redraw_static = has(request.flags, REQUEST_REDRAW_STATIC);
     bool redraw_dynamic = has(request.flags, REQUEST_REDRAW_DYNAMIC);
@@ -54,6 +54,10 @@ uint flags_for_frame(uint flags, Request request, Map map) {
         demote_hzb(flags, 0u);
     if (redraw_dynamic)
         demote_hzb(flags, 1u);
+    if (redraw_dynamic)
+        flags &= ~PAGE_DYNAMIC_STALE;
+    else if (has(request.flags, REQUEST_LAZY) && has(pending, MARK_INVALID_DYNAMIC))
+        flags |= PAGE_DYNAMIC_STALE;
     return (flags & ~(PAGE_FORCE_CACHED | PAGE_DETAIL)) | PAGE_MAPPED | wants |
            flag_if(detail, PAGE_DETAIL | wants << WANTS_DETAIL_SHIFT) | flag_if(mark_only, PAGE_MARK_ONLY) |
            flag_if(uncached, PAGE_UNCACHED_VIEW);
@@ -122,7 +126,7 @@ void main() {
     uint table = table_of_level(map.storage, map.storage_halves, mip);
     PhysicalPage page = PAGES[request.slot];
     bool evicts = has(request.flags, REQUEST_NEW) && take_over(page, request, map, table);
-    page.flags = flags_for_frame(page.flags, request, map);
+    page.flags = flags_for_frame(page.flags, page.pending, request, map);
     page.marks = 0u;
     page.mask = request.mask;
     if (!has(request.flags, REQUEST_POSTPONED))

@@ -47,15 +47,17 @@ void judge_hit(inout Request request, Map map, PhysicalPage page) {
 
     bool redraw_static = refresh || other_flags || has(pending, MARK_INVALID_STATIC);
     bool masked = !lazy && has(map.flags, MAP_RECEIVER_MASK);
-    bool redraw_dynamic = redraw_static || has(pending, MARK_INVALID_DYNAMIC) || masked;
+    bool catches_up = !lazy && has(page.flags, PAGE_DYNAMIC_STALE);
+    bool forced = refresh || other_flags || catches_up;
+    bool redraw_dynamic = redraw_static || has(pending, MARK_INVALID_DYNAMIC) || masked || catches_up;
     bool optional = !redraw_static && has(pending, MARK_LOD_DELTA);
-    bool may_wait = page.priority != REDRAW_NOW && !refresh && !other_flags && !optional &&
+    bool may_wait = page.priority != REDRAW_NOW && !forced && !optional &&
                     has(pending, MARK_INVALID_STATIC | flag_if(!masked, MARK_INVALID_DYNAMIC));
     request.flags |= flag_if(redraw_static, REQUEST_REDRAW_STATIC) | flag_if(redraw_dynamic, REQUEST_REDRAW_DYNAMIC) |
                      flag_if(optional, REQUEST_OPTIONAL) | flag_if(masked, REQUEST_MASKED) |
-                     flag_if(lazy, REQUEST_LAZY) | flag_if(refresh || other_flags, REQUEST_FORCED) |
+                     flag_if(lazy, REQUEST_LAZY) | flag_if(forced, REQUEST_FORCED) |
                      flag_if(may_wait, page.priority == REDRAW_LATER ? REQUEST_POSTPONED : REQUEST_MAY_WAIT);
-    request.cause = redraw_dynamic ? cause_of_redraw(refresh, other_flags, pending) : NONE;
+    request.cause = redraw_dynamic ? cause_of_redraw(refresh, other_flags || catches_up, pending) : NONE;
     request.priority = flag_if(may_wait, page.priority);
 }
 

@@ -128,6 +128,7 @@ SHARED_STRUCT(Level) {
 #define PAGE_STATIC_INITIALIZED 0x4000u
 #define PAGE_HZB_VALID 0x8000u // shifted by 1 for the merged HZB
 #define PAGE_FORCE_CACHED 0x20000u
+#define PAGE_DYNAMIC_STALE 0x40000u // as a coarse page in mode 2, it passed over an invalidation of its dynamic layer
 
 // The six dirty slots that drawing sets, and their causes. The next frame folds them into `flags` and `pending`.
 #define MARK_DYNAMIC_DIRTY 0x1u // shifted by the layer

@@ -113,7 +113,6 @@ SHARED_STRUCT(PageNotes) {
     Excuse excuses[EXCUSE_PLANES * EXCUSE_CELLS];
     uint differs; // from the fresh page, in this frame
     uint listings;
-    uint was_lazy; // in coarse-page mode 2, since its dynamic layer was drawn
 };
 
 // The invariants that the device checks.

@@ -12,10 +12,8 @@ Standing standing_of(uint slot) {
     bool mapped = has(flags, PAGE_MAPPED);
     uint request = mapped ? ITEMS(RequestArray, QUEUE_REQUESTS)[PAGES[slot].order].flags : 0u;
     uint map_flags = u.target.maps.at[PAGES[slot].level / MAP_MIPS].flags;
-    // The mode may be 2 by the time that a retained page is asked for. Leaving it does not restart the marks by which
-    // wind and animation keep a page redrawn.
-    bool lazy = !has(flags, PAGE_DETAIL) &&
-                (has(map_flags, MAP_COARSE_IS_LAZY) || !mapped || u.audit.notes.at[slot].was_lazy != 0u);
+    // The mode may be 2 by the time that a retained page is asked for.
+    bool lazy = !has(flags, PAGE_DETAIL) && (has(map_flags, MAP_COARSE_IS_LAZY) || !mapped);
     return Standing(flag_if(has(request, REQUEST_REDRAW_DYNAMIC), 1u << LAYER_DYNAMIC) |
                         flag_if(has(request, REQUEST_REDRAW_STATIC), 1u << LAYER_STATIC),
                     has(request, REQUEST_REDRAW_STATIC) ? STALE_NONE

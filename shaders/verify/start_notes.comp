@@ -16,6 +16,4 @@ void main() {
             u.audit.notes.at[slot].excuses[i] = Excuse(0u, 0u, 0u);
     if (LANE == 0u)
         u.audit.notes.at[slot].differs = u.audit.notes.at[slot].listings = 0u;
-    if (LANE == 0u && has(PAGES[slot].flags, PAGE_MAPPED) && standing.skips != STALE_DEFERRED)
-        u.audit.notes.at[slot].was_lazy = uint(standing.skips == STALE_COARSE_PAGE && standing.redrawn == 0u);
 }

@@ -127,10 +127,20 @@ TEST(a_removed_instance_is_named_after_its_slot_is_reused) {
     check_clean(findings_at(trace, textf("%s1", settings), 5, NO_FAULT));
 }
 
-TEST(wind_stays_frozen_in_a_coarse_page_after_mode_2_ends) {
-    const char *trace = yard(SUN CRATE(",'wpo':{'amplitude':1,'frequency':3}"), SET("MarkCoarsePagesDirectional", "1"));
+// One crate sways. The other is moved within the dynamic layer, and is at rest by the time that the mode changes.
+TEST(a_coarse_page_catches_up_when_mode_2_ends) {
     const char *settings = UNMASKED "MarkPixelPages=0 CoarsePagePixelThresholdDynamicNanite=0";
-    check_blame(findings_at(trace, settings, 6, NO_FAULT), "coarse_page", "crate");
+    const char *casters[] = {CRATE(",'wpo':{'amplitude':1,'frequency':3}"), CRATE(",'invalidation':'always'")};
+    for (size_t i = 0; i < COUNT_OF(casters); i++) {
+        trace_begin(96, 54);
+        trace_at(0, GROUND, ONLOOKER, SUN, casters[i]);
+        trace_at(2, i ? UPDATE("crate", "'position':[2,1,0],'invalidation':'auto'") : "");
+        trace_at(3, SET("MarkCoarsePagesDirectional", "1"));
+        const char *trace = trace_end(6);
+        check_blame(findings_at(trace, settings, 2, NO_FAULT), "coarse_page", "crate");
+        check_clean(findings_at(trace, settings, 3, NO_FAULT));
+        check_clean(findings_at(trace, settings, 6, NO_FAULT));
+    }
 }
 
 TEST(a_distant_light_is_stale_until_its_turn) {
@@ -189,7 +199,7 @@ int main(void) {
         cmocka_unit_test(corrupt_lists_tables_pyramids_and_requests_are_violations),
         cmocka_unit_test(a_static_instance_that_moves_is_stale_until_its_pages_are_redrawn),
         cmocka_unit_test(a_removed_instance_is_named_after_its_slot_is_reused),
-        cmocka_unit_test(wind_stays_frozen_in_a_coarse_page_after_mode_2_ends),
+        cmocka_unit_test(a_coarse_page_catches_up_when_mode_2_ends),
         cmocka_unit_test(a_distant_light_is_stale_until_its_turn),
         cmocka_unit_test(wind_that_starts_is_one_frame_late),
         cmocka_unit_test(detail_that_streams_in_is_stale_unless_it_invalidates),
