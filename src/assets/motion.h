@@ -5,7 +5,16 @@
 
 #include <stdatomic.h>
 
-typedef enum { TRACK_TRANSLATION, TRACK_ROTATION, TRACK_SCALE, TRACK_WEIGHTS } TrackKind;
+// The last two belong to a light, which has a MotionNode of its own for them.
+typedef enum {
+    TRACK_TRANSLATION,
+    TRACK_ROTATION,
+    TRACK_SCALE,
+    TRACK_WEIGHTS,
+    TRACK_VISIBLE,
+    TRACK_INTENSITY,
+    TRACK_COLOUR,
+} TrackKind;
 typedef enum { INTERPOLATION_LINEAR, INTERPOLATION_STEP, INTERPOLATION_CUBIC } Interpolation;
 
 // The keyframes of one property of one node in one animation.

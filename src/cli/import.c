@@ -2,15 +2,17 @@
 #include "base/folder.h"
 #include "base/json_writer.h"
 #include "base/memory.h"
+#include "base/memory_file.h"
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/import_options.h"
 #include "cli/replay_options.h"
 #include "cli/table.h"
+#include "cli/trace_check.h"
 #include "import/pack.h"
 #include "trace/limits.h"
-#include "trace/reader.h"
 
+#include <errno.h>
 #include <string.h>
 
 static const Option own_options[] = {
@@ -67,6 +69,40 @@ static char *name_model(Job *job, Error *error) {
     return absolute;
 }
 
+// `lines_path` is as in PlaybackOptions.
+static bool check_replay(const char *path, const char *lines_path, Error *error) {
+    Playback *playback =
+        playback_open(&(PlaybackOptions){.path = path, .without_clusters = true, .lines_path = lines_path}, error);
+    bool ok = playback && check_trace(playback, NULL, error);
+    playback_close(playback);
+    return ok;
+}
+
+// The trace is played first, so that nothing is written that a replay would refuse.
+static bool write_checked(Job *job, const char *bytes, size_t size, Error *error) {
+    MemoryFile draft;
+    if (!memory_file_create(&draft, bytes, size, error))
+        return false;
+    bool ok = check_replay(job->trace_path, draft.path, error);
+    memory_file_close(&draft);
+    if (ok)
+        fwrite(bytes, 1, size, job->output.stream);
+    return ok || fail_within(error, "%s: its trace would not replay", job->source);
+}
+
+static bool make_trace(Job *job, const ImportOptions *options, const char *reference, Error *error) {
+    char *bytes = NULL;
+    size_t size = 0;
+    ImportTarget target = {open_memstream(&bytes, &size), text_ends_with(job->trace_path, ".zst"), reference};
+    if (!target.stream)
+        return fail_system(error, "cannot hold the imported trace: %s", strerror(errno));
+    bool ok = import_model(job->source, options, &target, &job->report, error);
+    fclose(target.stream);
+    ok = ok && write_checked(job, bytes, size, error);
+    free(bytes);
+    return ok;
+}
+
 static bool write_from_model(Job *job, Error *error) {
     ImportOptions options;
     const char *resolution = argument_text(job->arguments, "resolution", NULL);
@@ -74,8 +110,7 @@ static bool write_from_model(Job *job, Error *error) {
               (!resolution || parse_resolution(resolution, options.resolution, error));
     options.frames = (uint64_t)argument_integer(job->arguments, "frames", 0);
     char *reference = ok ? name_model(job, error) : NULL;
-    ImportTarget target = {job->output.stream, text_ends_with(job->trace_path, ".zst"), reference};
-    ok = reference && import_model(job->source, &options, &target, &job->report, error);
+    ok = reference && make_trace(job, &options, reference, error);
     free(reference);
     import_options_free(&options);
     return ok;
@@ -86,9 +121,7 @@ static bool write_from_trace(Job *job, Error *error) {
     if (misplaced || argument_given(job->arguments, "frames") || argument_given(job->arguments, "resolution"))
         return fail_input(error, "%s is not a glTF file, and a trace is packed as it is: leave out --%s", job->source,
                           misplaced ? misplaced : "frames and --resolution");
-    TraceReader *header_check = trace_reader_open(job->source, NULL, error);
-    trace_reader_close(header_check);
-    return header_check &&
+    return check_replay(job->source, NULL, error) &&
            pack_trace(&job->pack, job->source, &job->output, text_ends_with(job->trace_path, ".zst"), error);
 }
 
@@ -101,6 +134,7 @@ static void print_json(const Job *job) {
         json_write_integer(&json, "instances", (int64_t)job->report.instances);
         json_write_integer(&json, "triangles", (int64_t)job->report.triangles);
         json_write_integer(&json, "lights", (int64_t)job->report.lights);
+        material_counts_write(&job->report.materials, &json);
     }
     json_begin_array(&json, "notes");
     for (size_t i = 0; i < arrlenu(job->report.notes); i++) {

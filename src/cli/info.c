@@ -3,11 +3,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/progress.h"
 #include "cli/table.h"
-#include "scene/census.h"
-#include "scene/playback.h"
-#include "settings/layers.h"
+#include "cli/trace_check.h"
 #include "trace/event.h"
 
 // Each fact goes to one of the two.
@@ -83,6 +80,16 @@ static void add_contents(Facts *facts, const Census *census) {
     add_bounds(facts, census->bounds);
 }
 
+static void add_materials(Facts *facts, MaterialCounts counts) {
+    if (facts->as_json) {
+        material_counts_write(&counts, &facts->json);
+        return;
+    }
+    char *text = material_counts_text(&counts);
+    add_text(facts, "materials", text);
+    free(text);
+}
+
 static void add_animations(Facts *facts, const Gltf *gltf) {
     if (!facts->as_json) {
         for (uint32_t i = 0; i < gltf->animation_count; i++)
@@ -106,12 +113,13 @@ static void print_gltf(const Arguments *arguments, const Gltf *gltf, const GltfS
                      .meshes = gltf->mesh_count,
                      .bounds = summary->bounds};
     for (uint32_t i = 0; i < gltf->node_count; i++) {
-        census.lights += gltf->nodes[i].light != NULL;
+        census.lights += gltf_light_may_shine(gltf, i, (GltfPlaying){0, gltf->animation_count});
         census.cameras += gltf->nodes[i].camera != NULL;
     }
     Facts facts = begin_facts(arguments);
     add_text(&facts, "format", "gltf");
     add_contents(&facts, &census);
+    add_materials(&facts, gltf_material_counts(gltf));
     add_animations(&facts, gltf);
     end_facts(&facts);
 }
@@ -142,32 +150,8 @@ static void print_trace(const Arguments *arguments, const Playback *playback, co
     add_number(&facts, "first_frame", (double)census->first_frame);
     add_number(&facts, "seconds", census->frames ? census->last_time - census->first_time + 1 / header->fps : 0);
     add_contents(&facts, census);
+    add_materials(&facts, playback_materials(playback));
     end_facts(&facts);
-}
-
-// As a replay would, so that `info` finds every fault of a trace.
-static bool check_settings(const Playback *playback, SettingLayers *layers, Error *error) {
-    size_t count;
-    const TraceSetting *settings = playback_settings(playback, &count);
-    for (size_t i = 0; i < count; i++)
-        if (!setting_layers_assign(layers, LAYER_TRACE, settings[i].name, settings[i].value, settings[i].source, error))
-            return false;
-    return true;
-}
-
-static bool census_trace(Playback *playback, Census *census, Error *error) {
-    SettingLayers layers = {0};
-    Progress progress = progress_begin("frames");
-    Step step = STEP_FRAME;
-    while (step == STEP_FRAME) {
-        step = check_settings(playback, &layers, error) ? playback_next(playback, error) : STEP_FAILED;
-        if (step == STEP_FRAME)
-            census_add_frame(census, playback_scene(playback));
-        progress_update(&progress, census->frames, playback_progress(playback));
-    }
-    progress_end(&progress);
-    setting_layers_free(&layers);
-    return step == STEP_END;
 }
 
 static bool describe_trace(const Arguments *arguments, Error *error) {
@@ -176,7 +160,7 @@ static bool describe_trace(const Arguments *arguments, Error *error) {
     if (!playback)
         return false;
     Census census = {.bounds = BOX_EMPTY};
-    bool ok = census_trace(playback, &census, error);
+    bool ok = check_trace(playback, &census, error);
     if (ok)
         print_trace(arguments, playback, &census);
     census_free(&census);

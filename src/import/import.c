@@ -55,15 +55,17 @@ static bool choose_by_name(const char **names, const char *what, const char *wan
     return true;
 }
 
-static bool plays(const Import *import, uint32_t animation) {
-    return import->animation == ALL_ANIMATIONS || import->animation == animation;
+static GltfPlaying playing(const Import *import) {
+    if (import->animation == ALL_ANIMATIONS)
+        return (GltfPlaying){0, import->gltf->animation_count};
+    return import->animation == NONE ? (GltfPlaying){0} : (GltfPlaying){import->animation, import->animation + 1};
 }
 
 // Of the longest that plays and moves this node; NONE stands for any node.
 static double animation_seconds(const Import *import, uint32_t node) {
     double seconds = 0;
-    for (uint32_t i = 0; i < import->gltf->animation_count; i++)
-        if (plays(import, i) && (node == NONE || gltf_node_moves(import->gltf, node, i)))
+    for (uint32_t i = playing(import).first; i < playing(import).end; i++)
+        if (node == NONE || gltf_node_moves(import->gltf, node, i))
             seconds = MAX(seconds, import->gltf->animations[i].duration);
     return seconds;
 }
@@ -180,18 +182,28 @@ static bool choose_length(Import *import, Error *error) {
     return true;
 }
 
-static bool lacks_range(const GltfNode *node) {
-    return node->light && node->light->type != GLTF_LIGHT_DIRECTIONAL && node->light->range == 0;
+static bool may_shine(const Import *import, uint32_t node) {
+    return gltf_light_may_shine(import->gltf, node, playing(import));
+}
+
+static bool lacks_range(const Import *import, uint32_t node) {
+    const GltfLight *light = import->gltf->nodes[node].light;
+    return may_shine(import, node) && light->type != GLTF_LIGHT_DIRECTIONAL && light->range == 0;
 }
 
 static void choose_lights(Import *import) {
     uint64_t counts[3] = {0};
-    uint64_t without_range = 0;
-    for (const GltfNode *node = import->gltf->nodes; node < import->gltf->nodes + import->gltf->node_count; node++) {
-        if (node->light)
-            counts[node->light->type]++;
-        without_range += lacks_range(node);
+    uint64_t without_range = 0, dark = 0;
+    for (uint32_t node = 0; node < import->gltf->node_count; node++) {
+        if (may_shine(import, node))
+            counts[import->gltf->nodes[node].light->type]++;
+        else
+            dark += import->gltf->nodes[node].light != NULL;
+        without_range += lacks_range(import, node);
     }
+    if (dark > 0)
+        note(import, "dark", "%" PRIu64 " light%s left out for being hidden, black or of intensity 0", dark,
+             plural(dark));
     ImportOptions *options = &import->options;
     uint64_t total = counts[0] + counts[1] + counts[2];
     if (total > 0)
@@ -248,17 +260,14 @@ static bool open_model(Import *import, const char *model, Error *error) {
     ImportReport *report = import->report;
     report->instances = arrlenu(import->survey.placements);
     report->triangles = import->survey.triangles;
+    report->materials = gltf_material_counts(import->gltf);
     Vec3 size = vec3_scale(box_extent(import->survey.bounds), 2);
     note(import, "scene", "%s instance%s, %s triangle%s", number_text_grouped((double)report->instances).text,
          plural(report->instances), number_text_grouped((double)report->triangles).text, plural(report->triangles));
+    arrput(report->notes, ((ImportNote){"materials", material_counts_text(&report->materials)}));
     note(import, "size", "%.4g by %.4g m and %.4g m high, with one unit as %g m; see --scale", size.x, size.z, size.y,
          import->options.scale);
     return true;
-}
-
-// As the `scene` event names a node's camera or light.
-static char *member_id(const GltfNode *node, bool is_first, const char *kind) {
-    return format_text(SCENE_ID "/%s%s%s", node->name, is_first ? "" : "/", is_first ? "" : kind);
 }
 
 static void write_scene(const Import *import, const char *model_reference, VsmTrace *trace) {
@@ -277,10 +286,10 @@ static void write_scene(const Import *import, const char *model_reference, VsmTr
 
 static void write_lights(const Import *import, VsmTrace *trace) {
     const ImportOptions *options = &import->options;
-    for (const GltfNode *node = import->gltf->nodes; node < import->gltf->nodes + import->gltf->node_count; node++) {
-        if (!lacks_range(node))
+    for (uint32_t node = 0; node < import->gltf->node_count; node++) {
+        if (!lacks_range(import, node))
             continue;
-        char *id = member_id(node, node->instance_count == 0, "light");
+        char *id = gltf_member_id(SCENE_ID, &import->gltf->nodes[node], MEMBER_LIGHT, 0);
         vsmtrace_light(trace, id, NULL);
         vsmtrace_number(trace, "range", options->light_range);
         free(id);
@@ -292,8 +301,7 @@ static void write_lights(const Import *import, VsmTrace *trace) {
 }
 
 static void write_file_camera(const Import *import, VsmTrace *trace) {
-    const GltfNode *node = &import->gltf->nodes[import->camera];
-    char *id = member_id(node, node->instance_count == 0 && !node->light, "camera");
+    char *id = gltf_member_id(SCENE_ID, &import->gltf->nodes[import->camera], MEMBER_CAMERA, 0);
     vsmtrace_camera(trace);
     vsmtrace_text(trace, "id", id);
     if (import->options.fov > 0)

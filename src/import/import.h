@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     ImportNote *notes; // stb_ds
     uint64_t frames, instances, triangles, lights;
+    MaterialCounts materials;
 } ImportReport;
 
 typedef struct {

@@ -272,8 +272,7 @@ static uint32_t write_node(const InstanceRules *rules, uint32_t index, const cha
     for (size_t i = 0; i < INSTANCE_FIELD_COUNT; i++)
         values[i] = assigned.value[i] ? &rules->values[assigned.value[i]] : NULL;
     for (uint32_t copy = 0; copy < node->instance_count; copy++) {
-        char *id =
-            copy ? format_text("%s/%s/%u", scene_id, node->name, copy) : format_text("%s/%s", scene_id, node->name);
+        char *id = gltf_member_id(scene_id, node, MEMBER_INSTANCE, copy);
         vsmtrace_update(trace, id);
         instance_fields_write(values, trace);
         free(id);

@@ -36,6 +36,14 @@ static bool set_viewport(const SceneState *state, Camera *camera, const uint32_t
     return true;
 }
 
+void fit_lens(Camera *camera, Framing framing) {
+    double half_width =
+        MAX(framing.half_width, framing.half_height * ((double)camera->viewport[2] / camera->viewport[3]));
+    camera->ortho_width = framing.orthographic ? CLAMP(2 * half_width, MIN_NEAR, MAX_DISTANCE) : 0;
+    if (!framing.orthographic)
+        camera->fov = CLAMP(2 * exact_atan2(half_width, 1), MIN_FOV_DEGREES * (PI / 180), MAX_FOV_DEGREES * (PI / 180));
+}
+
 static void set_lens(Camera *camera, const CameraFields *fields, FieldSet given) {
     if (given & BIT(FOV))
         camera->fov = fields->fov;
@@ -76,9 +84,14 @@ bool state_camera_update(SceneState *state, const Event *event, Error *error) {
     camera->active = fields->active || !(event->given & BIT(ACTIVE));
     if (event->given & BIT(CUT))
         camera->cut = fields->cut;
-    set_lens(camera, fields, event->given);
     if ((event->given & BIT(VIEWPORT)) && !set_viewport(state, camera, fields->viewport, error))
         return false;
+    ViewState *view = &state->views[fields->view];
+    if (view->framing.half_height > 0)
+        fit_lens(camera, view->framing);
+    if (event->given & (BIT(FOV) | BIT(ORTHO_WIDTH)))
+        view->framing = (Framing){0};
+    set_lens(camera, fields, event->given);
     return !(event->given & (BIT(POSITION) | BIT(ROTATION) | BIT(LOOK_AT))) ||
-           set_place(camera, &state->views[fields->view], event, (Space)state->header->space, error);
+           set_place(camera, view, event, (Space)state->header->space, error);
 }

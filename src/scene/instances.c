@@ -57,9 +57,15 @@ static bool refresh_axes(SceneState *state, uint32_t slot, Error *error) {
            fail_input(error, "the size of \"%.200s\" is past the limit of %g km", instance->id, MAX_DISTANCE / 1000);
 }
 
-static bool find_clip(const SceneState *state, uint32_t mesh, ClipChoice choice, int32_t *clip, Error *error) {
+static const char *name_of_mesh(const SceneState *state, uint32_t slot, uint32_t mesh) {
+    return mesh == state->scene.instances[slot].mesh ? state->instances.records[slot].mesh_name
+                                                     : state->meshes.records[mesh].id;
+}
+
+static bool find_clip(const SceneState *state, uint32_t slot, uint32_t mesh, ClipChoice choice, int32_t *clip,
+                      Error *error) {
     const Rig *rig = state->scene.meshes[mesh].mesh->rig;
-    const char *mesh_id = state->meshes.records[mesh].id;
+    const char *mesh_id = name_of_mesh(state, slot, mesh);
     int32_t count = rig ? (int32_t)rig->clip_count : 0;
     *clip = choice.index;
     if (!choice.name)
@@ -85,7 +91,7 @@ static bool update_clip(SceneState *state, uint32_t slot, uint32_t mesh, const E
     if (!given)
         choice.name = state->scene.meshes[instance->mesh].mesh->rig->clips[instance->clip].name;
     int32_t clip;
-    if (!find_clip(state, mesh, choice, &clip, error))
+    if (!find_clip(state, slot, mesh, choice, &clip, error))
         return false;
     if (clip != instance->clip) {
         note_change(&state->scene, slot, CHANGE_DEFORMATION);
@@ -118,8 +124,6 @@ static void assign_plain_fields(Instance *instance, const InstanceFields *fields
         instance->nanite = fields->nanite;
     if (given & BIT(CAST_SHADOW))
         instance->cast_shadow = fields->cast_shadow;
-    if (given & BIT(VISIBLE))
-        instance->visible = fields->visible;
     if (given & BIT(INVALIDATION))
         instance->invalidation = (InvalidationMode)fields->invalidation;
     if (given & BIT(WPO))
@@ -150,8 +154,12 @@ static void update_properties(SceneState *state, uint32_t slot, uint32_t mesh, c
     }
     state->meshes.records[instance->mesh].users--;
     state->meshes.records[mesh].users++;
+    record->mesh_name = name_of_mesh(state, slot, mesh);
     instance->mesh = mesh;
-    instance->group = record->group ? record->group : state->meshes.records[mesh].id;
+    instance->group = record->group ? record->group : record->mesh_name;
+    if (event->given & BIT(VISIBLE))
+        record->hidden_by_trace = !event->instance.visible;
+    instance->visible = !record->hidden_by_trace && !record->hidden_by_file;
     assign_plain_fields(instance, &event->instance, event->given);
     note_change(&state->scene, slot, changes_between(&before, instance));
     free(old_group);
@@ -178,6 +186,13 @@ bool state_instance_update(SceneState *state, uint32_t slot, const Event *event,
     return update_fields(state, slot, mesh, event, error);
 }
 
+void state_instance_show(SceneState *state, uint32_t slot, bool shown) {
+    if (state->instances.records[slot].hidden_by_file != shown)
+        return;
+    state->instances.records[slot].hidden_by_file = !shown;
+    update_properties(state, slot, state->scene.instances[slot].mesh, &(Event){0});
+}
+
 static bool take_slot(SceneState *state, uint32_t *slot, Error *error) {
     if (arrlenu(state->instances.free_slots) > 0) {
         *slot = arrpop(state->instances.free_slots);
@@ -191,12 +206,14 @@ static bool take_slot(SceneState *state, uint32_t *slot, Error *error) {
     return true;
 }
 
-bool state_instance_add(SceneState *state, const Event *event, uint32_t mesh, uint32_t *slot, Error *error) {
+bool state_instance_add(SceneState *state, const Event *event, uint32_t mesh, const char *mesh_name, uint32_t *slot,
+                        Error *error) {
     if (!check_id_is_free(state, event->id, error) || !take_slot(state, slot, error))
         return false;
     id_table_insert(&state->ids, event->id.key, KIND_INSTANCE, *slot);
     InstanceRecord *record = &state->instances.records[*slot];
-    *record = (InstanceRecord){.pose = POSE_IDENTITY, .serial = ++state->last_serial, .id = copy_text(event->id.text)};
+    *record = (InstanceRecord){
+        .pose = POSE_IDENTITY, .serial = ++state->last_serial, .id = copy_text(event->id.text), .mesh_name = mesh_name};
     Instance *instance = &state->scene.instances[*slot];
     *instance = (Instance){
         .mesh = mesh,
@@ -208,7 +225,7 @@ bool state_instance_add(SceneState *state, const Event *event, uint32_t mesh, ui
         .clip = NO_CLIP,
         .wind = NO_WIND,
         .id = record->id,
-        .group = state->meshes.records[mesh].id,
+        .group = mesh_name,
     };
     state->meshes.records[mesh].users++;
     set_changes(&state->scene, *slot, (instance->changes & CHANGE_REMOVED) | CHANGE_ADDED);

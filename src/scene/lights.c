@@ -10,12 +10,11 @@ static int compare_serial(const void *serial, const void *light) {
     return (wanted > found) - (wanted < found);
 }
 
-static Light *find_light(Light *lights, uint64_t serial) {
-    return lights ? bsearch(&serial, lights, arrlenu(lights), sizeof *lights, compare_serial) : NULL;
-}
-
-const Light *state_light_in_slot(const SceneState *state, uint32_t slot) {
-    return find_light(state->scene.lights, state->lights.serials[slot]);
+static Light *light_in_slot(const SceneState *state, uint32_t slot) {
+    const LightRecord *record = &state->lights.records[slot];
+    Light *lights = state->scene.lights;
+    return record->off ? record->off
+                       : bsearch(&record->serial, lights, arrlenu(lights), sizeof *lights, compare_serial);
 }
 
 static void before_change(SceneState *state) {
@@ -62,49 +61,81 @@ static void assign_fields(Light *light, const Event *event, Space space) {
 }
 
 bool state_light_update(SceneState *state, uint32_t slot, const Event *event, Error *error) {
-    Light *light = find_light(state->scene.lights, state->lights.serials[slot]);
-    bool directional = (event->given & BIT(TYPE)) && event->light.type == LIGHT_DIRECTIONAL;
-    if (directional && light->type != LIGHT_DIRECTIONAL && !check_room_for_directional(&state->scene, error))
-        return false;
-    before_change(state);
+    Light *light = light_in_slot(state, slot);
+    if (!state->lights.records[slot].off) {
+        bool directional = (event->given & BIT(TYPE)) && event->light.type == LIGHT_DIRECTIONAL;
+        if (directional && light->type != LIGHT_DIRECTIONAL && !check_room_for_directional(&state->scene, error))
+            return false;
+        before_change(state);
+    }
     assign_fields(light, event, (Space)state->header->space);
     return true;
 }
 
-bool state_light_add(SceneState *state, const Event *event, uint32_t *slot, Error *error) {
+static bool switch_on(SceneState *state, LightRecord *record, Error *error) {
+    if (arrlenu(state->scene.lights) == MAX_LIGHTS)
+        return fail_input(error, "there are more lights than the limit of %d", MAX_LIGHTS);
+    if (record->off->type == LIGHT_DIRECTIONAL && !check_room_for_directional(&state->scene, error))
+        return false;
+    before_change(state);
+    record->serial = record->off->serial = ++state->last_serial;
+    arrput(state->scene.lights, *record->off);
+    free(record->off);
+    record->off = NULL;
+    return true;
+}
+
+static void switch_off(SceneState *state, uint32_t slot) {
+    LightRecord *record = &state->lights.records[slot];
+    if (record->off)
+        return;
+    before_change(state);
+    size_t index = (size_t)(light_in_slot(state, slot) - state->scene.lights);
+    record->off = NEW(Light);
+    *record->off = state->scene.lights[index];
+    record->off->moved = false;
+    arrdel(state->scene.lights, index);
+}
+
+bool state_light_switch(SceneState *state, uint32_t slot, bool on, Error *error) {
+    if (!on)
+        switch_off(state, slot);
+    return !on || !state->lights.records[slot].off || switch_on(state, &state->lights.records[slot], error);
+}
+
+bool state_light_add(SceneState *state, const Event *event, bool on, uint32_t *slot, Error *error) {
     LightState *lights = &state->lights;
     if (!check_id_is_free(state, event->id, error))
         return false;
     if (!(event->given & BIT(TYPE)))
         return fail_input(error, "unknown light \"%.200s\"; a new one needs a \"type\"", event->id.text);
-    if (arrlenu(state->scene.lights) == MAX_LIGHTS)
-        return fail_input(error, "there are more lights than the limit of %d", MAX_LIGHTS);
-    before_change(state);
-    Light light = {
-        .serial = ++state->last_serial,
+    Light *light = NEW(Light);
+    *light = (Light){
         .id = copy_text(event->id.text),
-        .type = LIGHT_POINT,
         .direction = space_forward((Space)state->header->space),
         .range = DEFAULT_RANGE,
         .cone = 45 * (PI / 180),
         .size = {1, 1},
         .source_angle = SUN_ANGLE,
     };
-    arrput(state->scene.lights, light);
-    *slot = arrlenu(lights->free_slots) > 0 ? arrpop(lights->free_slots) : (uint32_t)arraddnindex(lights->serials, 1);
-    lights->serials[*slot] = light.serial;
+    assign_fields(light, event, (Space)state->header->space);
+    *slot = arrlenu(lights->free_slots) > 0 ? arrpop(lights->free_slots) : (uint32_t)arraddnindex(lights->records, 1);
+    lights->records[*slot] = (LightRecord){.birth = ++lights->births, .off = light};
     id_table_insert(&state->ids, event->id.key, KIND_LIGHT, *slot);
-    return state_light_update(state, *slot, event, error);
+    return state_light_switch(state, *slot, on, error);
+}
+
+static void free_off_light(LightRecord *record) {
+    if (record->off)
+        free((char *)record->off->id);
+    free(record->off);
+    *record = (LightRecord){0};
 }
 
 void state_light_remove(SceneState *state, uint32_t slot) {
-    before_change(state);
-    const Light *light = state_light_in_slot(state, slot);
-    size_t index = (size_t)(light - state->scene.lights);
-    id_table_remove(&state->ids, key_of(light->id));
-    free((char *)light->id);
-    arrdel(state->scene.lights, index);
-    state->lights.serials[slot] = 0;
+    switch_off(state, slot);
+    id_table_remove(&state->ids, key_of(state->lights.records[slot].off->id));
+    free_off_light(&state->lights.records[slot]);
     arrput(state->lights.free_slots, slot);
 }
 
@@ -138,7 +169,9 @@ void state_lights_free(SceneState *state) {
     for (size_t i = 0; i < arrlenu(state->scene.lights); i++)
         free((char *)state->scene.lights[i].id);
     arrfree(state->scene.lights);
-    arrfree(state->lights.serials);
+    for (size_t i = 0; i < arrlenu(state->lights.records); i++)
+        free_off_light(&state->lights.records[i]);
+    arrfree(state->lights.records);
     arrfree(state->lights.free_slots);
     arrfree(state->lights.drawn);
 }

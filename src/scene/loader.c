@@ -32,46 +32,60 @@ static Mesh *load_inline_mesh(const ArrayFields *arrays, Space space, Error *err
     return mesh;
 }
 
-static bool keep_mesh(Load *load, Mesh *mesh) {
-    arrput(load->meshes, mesh);
-    return mesh != NULL;
-}
-
-static bool load_scene(Load *load, const char *path) {
-    load->gltf = gltf_open(path, &load->error);
-    for (uint32_t i = 0; load->gltf && i < load->gltf->mesh_count; i++)
-        if (!keep_mesh(load, gltf_mesh(load->gltf, i, &load->error)))
-            return false;
-    return load->gltf != NULL;
+static Mesh *load_file_mesh(Load *load) {
+    Gltf *gltf = gltf_open(load->path, &load->error);
+    Mesh *mesh = gltf ? gltf_merged_mesh(gltf, &load->error) : NULL;
+    if (mesh)
+        load->materials = gltf_material_counts(gltf);
+    gltf_close(gltf);
+    return mesh;
 }
 
 static void run_load(void *context, size_t index) {
     const Loader *loader = context;
     Load *load = &loader->loads[index];
     const Event *event = load->event;
-    if (event->given & BIT(FILE)) {
-        char *path = path_from_trace(loader->trace_path, event->file);
-        load->ok = event->op == OP_SCENE ? load_scene(load, path) : keep_mesh(load, mesh_from_gltf(path, &load->error));
-        free(path);
-    } else if (event->given & BIT(SHAPE)) {
-        load->ok = keep_mesh(load, mesh_from_shape((Shape)event->arrays.shape));
-    } else {
-        load->ok = keep_mesh(load, load_inline_mesh(&event->arrays, loader->space, &load->error));
+    if (load->file) {
+        load->ok = !load->reads_file || scene_file_read(load->file, &load->error);
+        if (load->ok && load->reads_file)
+            load->materials = gltf_material_counts(load->file->gltf);
+        return;
     }
+    if (load->path)
+        load->mesh = load_file_mesh(load);
+    else if (event->given & BIT(SHAPE))
+        load->mesh = mesh_from_shape((Shape)event->arrays.shape);
+    else
+        load->mesh = load_inline_mesh(&event->arrays, loader->space, &load->error);
+    load->ok = load->mesh != NULL;
 }
 
 static void drop_loads(Loader *loader) {
     for (size_t i = 0; i < arrlenu(loader->loads); i++) {
-        Load *load = &loader->loads[i];
-        for (size_t mesh = 0; mesh < arrlenu(load->meshes); mesh++)
-            if (load->meshes[mesh])
-                mesh_free(load->meshes[mesh]);
-        arrfree(load->meshes);
-        if (load->gltf)
-            gltf_close(load->gltf);
+        mesh_free(loader->loads[i].mesh);
+        free(loader->loads[i].path);
     }
     arrclear(loader->loads);
     loader->taken = 0;
+}
+
+static void add_load(Loader *loader, const Event *event) {
+    Load load = {.event = event};
+    if (event->given & BIT(FILE))
+        load.path = path_from_trace(loader->trace_path, event->file);
+    if (event->op == OP_SCENE)
+        load.file = scene_files_find(loader->files, load.path, &load.reads_file);
+    arrput(loader->loads, load);
+}
+
+static void count_materials(Loader *loader, const Load *load) {
+    if (!loader->counted)
+        sh_new_arena(loader->counted);
+    if (!load->path || shgeti(loader->counted, load->path) >= 0)
+        return;
+    shputs(loader->counted, (CountedPath){load->path});
+    for (int reading = 0; reading < READING_COUNT; reading++)
+        loader->materials.of[reading] += load->materials.of[reading];
 }
 
 static void gather_loads(Loader *loader, const TraceLine *lines, size_t line_count, size_t index) {
@@ -81,7 +95,7 @@ static void gather_loads(Loader *loader, const TraceLine *lines, size_t line_cou
         const Event *events = line->events.items;
         for (; index < line->events.count && arrlenu(loader->loads) < MAX_LOADS_AT_ONCE; index++)
             if (events[index].op == OP_MESH || events[index].op == OP_SCENE)
-                arrput(loader->loads, ((Load){.event = &events[index]}));
+                add_load(loader, &events[index]);
     }
 }
 
@@ -91,10 +105,12 @@ Load *loader_take(Loader *loader, const TraceLine *lines, size_t line_count, siz
         gather_loads(loader, lines, line_count, index);
         parallel_for(arrlenu(loader->loads), run_load, loader);
     }
+    count_materials(loader, &loader->loads[loader->taken]);
     return &loader->loads[loader->taken++];
 }
 
 void loader_free(Loader *loader) {
     drop_loads(loader);
     arrfree(loader->loads);
+    shfree(loader->counted);
 }

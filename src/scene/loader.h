@@ -1,24 +1,33 @@
 // Loads what `mesh` and `scene` events name, several at a time, ahead of their turn.
 #pragma once
 
-#include "assets/gltf.h"
+#include "scene/scene_files.h"
 #include "trace/event.h"
 
-// Whoever takes the document or a mesh sets its pointer to NULL.
 typedef struct {
     const Event *event;
-    Gltf *gltf;    // for a scene
-    Mesh **meshes; // stb_ds array: the scene's, or the one mesh
+    char *path;      // or NULL
+    Mesh *mesh;      // for a mesh; whoever takes it sets this to NULL
+    SceneFile *file; // for a scene
+    bool reads_file; // false when an earlier event has read it, or is reading it
+    MaterialCounts materials;
     bool ok;
     Error error;
 } Load;
 
-// Start with the first two set and the rest zeroed.
+typedef struct {
+    char *key;
+} CountedPath;
+
+// Start with the first three set and the rest zeroed.
 typedef struct {
     const char *trace_path;
     Space space;
+    SceneFiles *files;
     Load *loads;
     size_t taken;
+    MaterialCounts materials; // of the files read so far, each counted once
+    CountedPath *counted;     // stb_ds map
 } Loader;
 
 // What event number `index` of lines[0] names. Also loads for the next such events of the same frame, which must be

@@ -18,46 +18,49 @@ static bool check_room(const MeshState *meshes, const Mesh *mesh, Error *error) 
     return true;
 }
 
-bool state_mesh_adopt(SceneState *state, char *id, Mesh **mesh, uint32_t *slot, Error *error) {
+bool state_mesh_adopt(SceneState *state, SceneMesh *source, uint32_t *slot, Error *error) {
     MeshState *meshes = &state->meshes;
-    if (!check_room(meshes, *mesh, error)) {
-        free(id);
+    if (!check_room(meshes, source->mesh, error))
         return false;
-    }
     if (arrlenu(meshes->free_slots) == 0) {
         arrput(meshes->free_slots, (uint32_t)arrlenu(meshes->records));
         arraddnptr(meshes->records, 1);
         arraddnptr(state->scene.meshes, 1);
     }
     *slot = arrpop(meshes->free_slots);
-    meshes->records[*slot] = (MeshRecord){.id = id, .units_per_metre = 1, .span = span_of(*mesh)};
-    meshes->living_triangles += (*mesh)->triangle_count;
+    meshes->records[*slot] = (MeshRecord){.units_per_metre = 1, .span = span_of(source->mesh)};
+    meshes->living_triangles += source->mesh->triangle_count;
     arrput(meshes->unbuilt, *slot);
-    state->scene.meshes[*slot] = (SceneMesh){.serial = ++state->last_serial, .mesh = *mesh};
+    state->scene.meshes[*slot] = (SceneMesh){++state->last_serial, source->mesh, source->clusters};
     state->scene.meshes_changed = true;
-    *mesh = NULL;
+    *source = (SceneMesh){0};
     return true;
 }
 
-void state_mesh_release(SceneState *state, uint32_t slot) {
-    SceneMesh *entry = &state->scene.meshes[slot];
-    state->meshes.living_triangles -= entry->mesh->triangle_count;
-    if (entry->clusters)
-        clusters_free(entry->clusters);
-    mesh_free(entry->mesh);
+SceneMesh state_mesh_withdraw(SceneState *state, uint32_t slot) {
+    SceneMesh entry = state->scene.meshes[slot];
+    state->meshes.living_triangles -= entry.mesh->triangle_count;
     free(state->meshes.records[slot].id);
-    *entry = (SceneMesh){0};
+    state->scene.meshes[slot] = (SceneMesh){0};
     state->meshes.records[slot] = (MeshRecord){0};
     arrput(state->meshes.free_slots, slot);
     state->scene.meshes_changed = true;
+    return entry;
+}
+
+void scene_mesh_free(SceneMesh mesh) {
+    clusters_free(mesh.clusters);
+    mesh_free(mesh.mesh);
 }
 
 bool state_mesh_define(SceneState *state, const Event *event, Load *load, Error *error) {
     if (id_table_find(&state->meshes.ids, event->id.key).kind != KIND_NONE)
         return fail_input(error, "the mesh \"%.200s\" is already defined", event->id.text);
     uint32_t slot;
-    if (!state_mesh_adopt(state, copy_text(event->id.text), &load->meshes[0], &slot, error))
+    if (!state_mesh_adopt(state, &(SceneMesh){.mesh = load->mesh}, &slot, error))
         return false;
+    load->mesh = NULL;
+    state->meshes.records[slot].id = copy_text(event->id.text);
     if (event->given & BIT(SHAPE))
         state->meshes.records[slot].units_per_metre = space_units_per_metre((Space)state->header->space);
     id_table_insert(&state->meshes.ids, event->id.key, KIND_MESH, slot);
@@ -86,14 +89,15 @@ bool state_mesh_remove(SceneState *state, Id id, Error *error) {
         if (instances[i].alive && instances[i].mesh == slot)
             return fail_input(error, "the mesh \"%.200s\" is still in use by \"%.200s\"", id.text, instances[i].id);
     id_table_remove(&state->meshes.ids, id.key);
-    state_mesh_release(state, slot);
+    scene_mesh_free(state_mesh_withdraw(state, slot));
     return true;
 }
 
 static void build_clusters_of(void *context, size_t index) {
     SceneState *state = context;
     SceneMesh *entry = &state->scene.meshes[state->meshes.unbuilt[index]];
-    entry->clusters = clusters_build(entry->mesh);
+    if (!entry->clusters)
+        entry->clusters = clusters_build(entry->mesh);
 }
 
 static int compare_slots(const void *a, const void *b) {
@@ -127,7 +131,7 @@ void state_meshes_end_frame(SceneState *state, bool build_clusters) {
 void state_meshes_free(SceneState *state) {
     for (uint32_t slot = 0; slot < arrlenu(state->scene.meshes); slot++)
         if (state->scene.meshes[slot].mesh)
-            state_mesh_release(state, slot);
+            scene_mesh_free(state_mesh_withdraw(state, slot));
     id_table_free(&state->meshes.ids);
     arrfree(state->meshes.records);
     arrfree(state->meshes.free_slots);

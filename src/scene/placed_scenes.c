@@ -7,7 +7,7 @@
 
 // An instance, light or camera that a node gave. The trace may remove it, and then its slot's serial differs.
 typedef struct {
-    Kind kind;
+    GltfMemberKind kind;
     uint32_t node, copy, slot;
     uint64_t serial;
     IdKey key;
@@ -23,12 +23,14 @@ typedef struct {
 typedef struct PlacedScene {
     char *id;
     uint32_t slot;
-    Gltf *gltf;
+    SceneFile *file;
+    const Gltf *gltf; // the file's
     Pose pose;
     Affine root;
-    uint32_t *meshes; // slots, by the glTF's mesh
+    char **mesh_names;      // by the glTF's mesh
+    GltfSwitches *switches; // by node
     Member *members;
-    uint32_t first_animation, end_animation; // those that play
+    GltfPlaying playing;
     Track *tracks;
     Affine *worlds; // room for gltf_pose()
     double start_time;
@@ -39,16 +41,16 @@ typedef bool NodeTest(const Gltf *gltf, uint32_t node, uint32_t animation);
 
 // The first of the playing animations that passes the test, or NONE.
 static uint32_t animation_for(const PlacedScene *placed, uint32_t node, NodeTest *test) {
-    for (uint32_t animation = placed->first_animation; animation < placed->end_animation; animation++)
+    for (uint32_t animation = placed->playing.first; animation < placed->playing.end; animation++)
         if (test(placed->gltf, node, animation))
             return animation;
     return NONE;
 }
 
 static bool is_alive(const SceneState *state, const Member *member) {
-    if (member->kind == KIND_INSTANCE)
+    if (member->kind == MEMBER_INSTANCE)
         return state->instances.records[member->slot].serial == member->serial;
-    return member->kind == KIND_CAMERA || state->lights.serials[member->slot] == member->serial;
+    return member->kind == MEMBER_CAMERA || state->lights.records[member->slot].birth == member->serial;
 }
 
 // Lengths in a glTF ignore its nodes' scales, but follow the scale that the trace gives the whole.
@@ -65,7 +67,7 @@ static Vec3 forward_of(const Affine *transform) {
 static bool find_place(const PlacedScene *placed, const Member *member, Affine *place, Error *error) {
     const GltfNode *node = &placed->gltf->nodes[member->node];
     Affine inside =
-        member->kind == KIND_INSTANCE ? gltf_instance_transform(node, &member->world, member->copy) : member->world;
+        member->kind == MEMBER_INSTANCE ? gltf_instance_transform(node, &member->world, member->copy) : member->world;
     *place = affine_multiply(&placed->root, &inside);
     return vec3_length(place->origin) <= MAX_DISTANCE ||
            fail_input(error, "\"%.200s/%.200s\" is past the limit of %g km from the origin", placed->id, node->name,
@@ -104,9 +106,9 @@ static bool place_member(SceneState *state, const PlacedScene *placed, const Mem
         return true;
     if (!find_place(placed, member, &place, error))
         return false;
-    if (member->kind == KIND_INSTANCE)
+    if (member->kind == MEMBER_INSTANCE)
         return state_instance_update(state, member->slot, &(Event){.given = BIT(MATRIX), .matrix = &place}, error);
-    if (member->kind == KIND_CAMERA) {
+    if (member->kind == MEMBER_CAMERA) {
         place_camera(state, member, &place);
         return true;
     }
@@ -115,13 +117,11 @@ static bool place_member(SceneState *state, const PlacedScene *placed, const Mem
     return state_light_update(state, member->slot, &event, error);
 }
 
-static void take_lens(Camera *camera, const GltfCamera *lens, double scale) {
-    double aspect = lens->aspect_ratio > 0 ? lens->aspect_ratio : (double)camera->viewport[2] / camera->viewport[3];
-    double fov = 2 * exact_atan2(exact_tan(lens->yfov / 2) * aspect, 1);
-    if (!lens->orthographic)
-        camera->fov = CLAMP(fov, MIN_FOV_DEGREES * (PI / 180), MAX_FOV_DEGREES * (PI / 180));
-    camera->ortho_width = lens->orthographic ? CLAMP(2 * lens->xmag * scale, MIN_NEAR, MAX_DISTANCE) : 0;
-    camera->near = CLAMP(lens->znear * scale, MIN_NEAR, MAX_DISTANCE);
+static Framing framing_of(const GltfCamera *lens, double scale) {
+    if (lens->orthographic)
+        return (Framing){lens->xmag * scale, lens->ymag * scale, true};
+    double slope = exact_tan(lens->yfov / 2);
+    return (Framing){slope * lens->aspect_ratio, slope, false};
 }
 
 bool placed_camera_attach(SceneState *state, uint32_t view, IdEntry node, Error *error) {
@@ -129,9 +129,12 @@ bool placed_camera_attach(SceneState *state, uint32_t view, IdEntry node, Error 
     const Member *member = placed->members;
     while (!id_key_equal(member->key, node.key))
         member++;
-    state->views[view] = (ViewState){.follows = node};
-    state->scene.cameras[view].active = true;
-    take_lens(&state->scene.cameras[view], placed->gltf->nodes[member->node].camera, root_scale(placed));
+    const GltfCamera *lens = placed->gltf->nodes[member->node].camera;
+    Camera *camera = &state->scene.cameras[view];
+    state->views[view] = (ViewState){.framing = framing_of(lens, root_scale(placed)), .follows = node};
+    fit_lens(camera, state->views[view].framing);
+    camera->near = CLAMP(lens->znear * root_scale(placed), MIN_NEAR, MAX_DISTANCE);
+    camera->active = true;
     return place_member(state, placed, member, 0, error);
 }
 
@@ -139,7 +142,7 @@ bool placed_camera_attach(SceneState *state, uint32_t view, IdEntry node, Error 
 static Event instance_event(const SceneState *state, const PlacedScene *placed, const Member *member,
                             const Event *event) {
     Event result = {.given = event->given & ~(TRANSFORM_FIELDS | BIT(ANIMATION)), .instance = event->instance};
-    uint32_t mesh = placed->meshes[placed->gltf->nodes[member->node].mesh];
+    uint32_t mesh = placed->file->slots[placed->gltf->nodes[member->node].mesh];
     bool has_own_mesh = member->serial == 0 || state->scene.instances[member->slot].mesh == mesh;
     if (placed->starting && has_own_mesh && state->scene.meshes[mesh].mesh->rig) {
         uint32_t clip = animation_for(placed, member->node, gltf_node_deforms);
@@ -155,37 +158,32 @@ static bool create_member(SceneState *state, const PlacedScene *placed, Member *
     Affine place;
     if (!find_place(placed, member, &place, error) || !check_id_is_free(state, id, error))
         return false;
-    if (member->kind == KIND_CAMERA) {
+    if (member->kind == MEMBER_CAMERA) {
         id_table_insert(&state->ids, id.key, KIND_CAMERA, placed->slot);
         return true;
     }
-    bool is_light = member->kind == KIND_LIGHT;
-    Event event =
-        is_light ? light_event(placed, node->light, &place) : instance_event(state, placed, member, scene_event);
+    if (member->kind == MEMBER_LIGHT) {
+        Event event = light_event(placed, node->light, &place);
+        event.id = id;
+        if (!state_light_add(state, &event, gltf_shines(node->switches), &member->slot, error))
+            return false;
+        member->serial = state->lights.records[member->slot].birth;
+        return true;
+    }
+    Event event = instance_event(state, placed, member, scene_event);
     event.id = id;
     event.matrix = &place;
-    event.given |= is_light ? 0 : BIT(MATRIX);
-    if (!(is_light ? state_light_add(state, &event, &member->slot, error)
-                   : state_instance_add(state, &event, placed->meshes[node->mesh], &member->slot, error)))
+    event.given |= BIT(MATRIX);
+    if (!state_instance_add(state, &event, placed->file->slots[node->mesh], placed->mesh_names[node->mesh],
+                            &member->slot, error))
         return false;
-    member->serial = is_light ? state->lights.serials[member->slot] : state->instances.records[member->slot].serial;
+    state_instance_show(state, member->slot, node->switches.shown);
+    member->serial = state->instances.records[member->slot].serial;
     return true;
 }
 
-// A node's first member is "scene/node". Its others are "scene/node/light", "scene/node/camera" and "scene/node/7".
-static char *member_name(const PlacedScene *placed, const Member *member) {
-    const GltfNode *node = &placed->gltf->nodes[member->node];
-    if (member->copy > 0)
-        return format_text("%s/%s/%u", placed->id, node->name, member->copy);
-    bool first = arrlenu(placed->members) == 0 || arrlast(placed->members).node != member->node;
-    return format_text("%s/%s%s", placed->id, node->name,
-                       first                        ? ""
-                       : member->kind == KIND_LIGHT ? "/light"
-                                                    : "/camera");
-}
-
 static bool add_member(SceneState *state, PlacedScene *placed, Member member, const Event *event, Error *error) {
-    char *name = member_name(placed, &member);
+    char *name = gltf_member_id(placed->id, &placed->gltf->nodes[member.node], member.kind, member.copy);
     Id id = id_from_text(name, strlen(name));
     member.key = id.key;
     member.world = placed->gltf->nodes[member.node].world;
@@ -194,7 +192,7 @@ static bool add_member(SceneState *state, PlacedScene *placed, Member member, co
     if (!ok)
         return false;
     arrput(placed->members, member);
-    bool takes_view = member.kind == KIND_CAMERA && !state->scene.cameras[0].active;
+    bool takes_view = member.kind == MEMBER_CAMERA && !state->scene.cameras[0].active;
     return !takes_view || placed_camera_attach(state, 0, id_table_find(&state->ids, member.key), error);
 }
 
@@ -202,11 +200,12 @@ static bool add_members(SceneState *state, PlacedScene *placed, const Event *eve
     for (uint32_t index = 0; index < placed->gltf->node_count; index++) {
         const GltfNode *node = &placed->gltf->nodes[index];
         for (uint32_t copy = 0; copy < node->instance_count; copy++)
-            if (!add_member(state, placed, (Member){.kind = KIND_INSTANCE, .node = index, .copy = copy}, event, error))
+            if (!add_member(state, placed, (Member){.kind = MEMBER_INSTANCE, .node = index, .copy = copy}, event,
+                            error))
                 return false;
-        if (node->light && !add_member(state, placed, (Member){.kind = KIND_LIGHT, .node = index}, event, error))
+        if (node->light && !add_member(state, placed, (Member){.kind = MEMBER_LIGHT, .node = index}, event, error))
             return false;
-        if (node->camera && !add_member(state, placed, (Member){.kind = KIND_CAMERA, .node = index}, event, error))
+        if (node->camera && !add_member(state, placed, (Member){.kind = MEMBER_CAMERA, .node = index}, event, error))
             return false;
     }
     return true;
@@ -223,12 +222,12 @@ static void drop_tracks(SceneState *state, PlacedScene *placed) {
 
 static void build_tracks(SceneState *state, PlacedScene *placed) {
     drop_tracks(state, placed);
-    for (uint32_t animation = placed->first_animation; animation < placed->end_animation; animation++)
+    for (uint32_t animation = placed->playing.first; animation < placed->playing.end; animation++)
         arrput(placed->tracks, ((Track){.animation = animation}));
     for (uint32_t i = 0; i < arrlenu(placed->members); i++) {
         uint32_t animation = animation_for(placed, placed->members[i].node, gltf_node_moves);
         if (animation != NONE)
-            arrput(placed->tracks[animation - placed->first_animation].members, i);
+            arrput(placed->tracks[animation - placed->playing.first].members, i);
     }
     if (arrlenu(placed->tracks) > 0)
         arrput(state->playing, placed->slot);
@@ -250,9 +249,8 @@ static bool choose_animation(PlacedScene *placed, ClipChoice choice, Error *erro
         return fail_input(error, "the scene has no animation %u: it has %u, counted from 0", index,
                           gltf->animation_count);
     uint32_t first = index == NONE ? 0 : index, end = index == NONE ? 0 : index + 1;
-    placed->starting |= first != placed->first_animation || end != placed->end_animation;
-    placed->first_animation = first;
-    placed->end_animation = end;
+    placed->starting |= first != placed->playing.first || end != placed->playing.end;
+    placed->playing = (GltfPlaying){first, end};
     return true;
 }
 
@@ -264,17 +262,22 @@ static bool take_fields(PlacedScene *placed, const Event *event, Error *error) {
     return !(event->given & BIT(ANIMATION)) || choose_animation(placed, event->instance.animation, error);
 }
 
-static PlacedScene *new_placed_scene(SceneState *state, Id id, Load *load) {
+static PlacedScene *new_placed_scene(SceneState *state, Id id, SceneFile *file) {
     PlacedScene *placed = NEW(PlacedScene);
     *placed = (PlacedScene){
         .id = copy_text(id.text),
-        .gltf = load->gltf,
+        .file = file,
+        .gltf = file->gltf,
         .pose = POSE_IDENTITY,
-        .end_animation = load->gltf->animation_count,
-        .worlds = NEW_ARRAY(Affine, load->gltf->node_count),
+        .playing = {0, file->gltf->animation_count},
+        .switches = NEW_ARRAY(GltfSwitches, file->gltf->node_count),
+        .worlds = NEW_ARRAY(Affine, file->gltf->node_count),
         .starting = true,
     };
-    load->gltf = NULL;
+    for (uint32_t node = 0; node < file->gltf->node_count; node++)
+        placed->switches[node] = file->gltf->nodes[node].switches;
+    for (uint32_t mesh = 0; mesh < file->gltf->mesh_count; mesh++)
+        arrput(placed->mesh_names, format_text("%s/%s", placed->id, gltf_mesh_name(file->gltf, mesh)));
     bool reuse = arrlenu(state->free_placed_slots) > 0;
     placed->slot = reuse ? arrpop(state->free_placed_slots) : (uint32_t)arraddnindex(state->placed, 1);
     state->placed[placed->slot] = placed;
@@ -287,13 +290,9 @@ bool placed_scene_add(SceneState *state, const Event *event, Load *load, Error *
         return false;
     if (arrlenu(state->placed) - arrlenu(state->free_placed_slots) == MAX_SCENES)
         return fail_input(error, "there are more scenes than the limit of %d", MAX_SCENES);
-    PlacedScene *placed = new_placed_scene(state, event->id, load);
-    for (uint32_t mesh = 0; mesh < placed->gltf->mesh_count; mesh++) {
-        char *id = format_text("%s/%s", placed->id, gltf_mesh_name(placed->gltf, mesh));
-        if (!state_mesh_adopt(state, id, &load->meshes[mesh], arraddnptr(placed->meshes, 1), error))
-            return false;
-    }
-    if (!take_fields(placed, event, error) || !add_members(state, placed, event, error))
+    PlacedScene *placed = new_placed_scene(state, event->id, load->file);
+    if (!state_file_use(state, load->file, error) || !take_fields(placed, event, error) ||
+        !add_members(state, placed, event, error))
         return false;
     build_tracks(state, placed);
     return true;
@@ -301,7 +300,7 @@ bool placed_scene_add(SceneState *state, const Event *event, Load *load, Error *
 
 static bool update_member(SceneState *state, const PlacedScene *placed, const Member *member, const Event *event,
                           Error *error) {
-    if (member->kind == KIND_INSTANCE && is_alive(state, member)) {
+    if (member->kind == MEMBER_INSTANCE && is_alive(state, member)) {
         Event update = instance_event(state, placed, member, event);
         if (!state_instance_update(state, member->slot, &update, error))
             return false;
@@ -324,30 +323,58 @@ bool placed_scene_update(SceneState *state, uint32_t slot, const Event *event, E
     return true;
 }
 
+static double seconds_played(const SceneState *state, const PlacedScene *placed) {
+    return MAX(state->scene.time - placed->start_time, 0);
+}
+
 // A node that holds still sends nothing, since a transform sent again would invalidate its pages.
 static bool play_track(SceneState *state, PlacedScene *placed, const Track *track, Error *error) {
     if (arrlenu(track->members) > 0)
-        gltf_pose(placed->gltf, track->animation, MAX(state->scene.time - placed->start_time, 0), placed->worlds);
+        gltf_pose(placed->gltf, track->animation, seconds_played(state, placed), placed->worlds);
     for (size_t i = 0; i < arrlenu(track->members); i++) {
         Member *member = &placed->members[track->members[i]];
         if (affine_equal(&member->world, &placed->worlds[member->node]))
             continue;
         member->world = placed->worlds[member->node];
         if (!place_member(state, placed, member, 0, error))
-            return fail_within(error, "the animation of \"%.200s\"", placed->id);
+            return false;
     }
     return true;
+}
+
+// Lights go off before others come on, so that taking turns never passes a limit.
+static bool play_switches(SceneState *state, PlacedScene *placed, Error *error) {
+    gltf_switch(placed->gltf, placed->playing, seconds_played(state, placed), placed->switches);
+    for (int on = 0; on <= 1; on++) {
+        for (const Member *member = placed->members; member < placed->members + arrlen(placed->members); member++) {
+            GltfSwitches switches = placed->switches[member->node];
+            if (!is_alive(state, member))
+                continue;
+            if (member->kind == MEMBER_INSTANCE && switches.shown == on)
+                state_instance_show(state, member->slot, on);
+            if (member->kind == MEMBER_LIGHT && gltf_shines(switches) == on &&
+                !state_light_switch(state, member->slot, on, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool play_scene(SceneState *state, PlacedScene *placed, Error *error) {
+    if (placed->starting)
+        placed->start_time = state->scene.time;
+    placed->starting = false;
+    for (size_t track = 0; track < arrlenu(placed->tracks); track++)
+        if (!play_track(state, placed, &placed->tracks[track], error))
+            return false;
+    return !placed->gltf->has_switches || play_switches(state, placed, error);
 }
 
 bool placed_scenes_animate(SceneState *state, Error *error) {
     for (size_t i = 0; i < arrlenu(state->playing); i++) {
         PlacedScene *placed = state->placed[state->playing[i]];
-        if (placed->starting)
-            placed->start_time = state->scene.time;
-        placed->starting = false;
-        for (size_t track = 0; track < arrlenu(placed->tracks); track++)
-            if (!play_track(state, placed, &placed->tracks[track], error))
-                return false;
+        if (!play_scene(state, placed, error))
+            return fail_within(error, "the animation of \"%.200s\"", placed->id);
     }
     return true;
 }
@@ -355,8 +382,8 @@ bool placed_scenes_animate(SceneState *state, Error *error) {
 static void free_placed_scene(SceneState *state, PlacedScene *placed) {
     drop_tracks(state, placed);
     state->placed[placed->slot] = NULL;
-    gltf_close(placed->gltf);
-    arrfree(placed->meshes);
+    texts_free(placed->mesh_names);
+    free(placed->switches);
     arrfree(placed->members);
     free(placed->worlds);
     free(placed->id);
@@ -368,16 +395,15 @@ void placed_scene_remove(SceneState *state, uint32_t slot) {
     // From the last, so that removing lights shifts few others.
     for (size_t i = arrlenu(placed->members); i-- > 0;) {
         const Member *member = &placed->members[i];
-        if (member->kind == KIND_CAMERA)
+        if (member->kind == MEMBER_CAMERA)
             id_table_remove(&state->ids, member->key);
         else if (is_alive(state, member))
-            (member->kind == KIND_LIGHT ? state_light_remove : state_instance_remove)(state, member->slot);
+            (member->kind == MEMBER_LIGHT ? state_light_remove : state_instance_remove)(state, member->slot);
     }
     for (int view = 0; view < MAX_VIEWS; view++)
         if (state->views[view].follows.slot == slot)
             state->views[view].follows = (IdEntry){0};
-    for (size_t i = 0; i < arrlenu(placed->meshes); i++)
-        state_mesh_release(state, placed->meshes[i]);
+    state_file_leave(state, placed->file);
     id_table_remove(&state->ids, key_of(placed->id));
     arrput(state->free_placed_slots, slot);
     free_placed_scene(state, placed);

@@ -56,7 +56,8 @@ Playback *playback_open(const PlaybackOptions *options, Error *error) {
     Playback *playback = NEW(Playback);
     playback->reader = reader;
     playback->path = copy_text(options->path);
-    playback->loader = (Loader){.trace_path = playback->path, .space = (Space)header->space};
+    playback->loader =
+        (Loader){.trace_path = playback->path, .space = (Space)header->space, .files = &playback->state.files};
     playback->build_clusters = !options->without_clusters;
     playback->last_line = header->number;
     playback->trace_hash = header->hash;
@@ -205,6 +206,10 @@ const Scene *playback_scene(const Playback *playback) {
 const TraceSetting *playback_settings(const Playback *playback, size_t *count) {
     *count = arrlenu(playback->settings);
     return playback->settings;
+}
+
+MaterialCounts playback_materials(const Playback *playback) {
+    return playback->loader.materials;
 }
 
 double playback_progress(const Playback *playback) {

@@ -1,6 +1,7 @@
 // Steps a Scene through a trace, a frame at a time. Lines are parsed ahead on other threads.
 #pragma once
 
+#include "assets/gltf.h"
 #include "scene/scene.h"
 
 typedef struct Playback Playback;
@@ -32,6 +33,8 @@ const struct TraceHeader *playback_header(const Playback *playback);
 const Scene *playback_scene(const Playback *playback);
 // The header's settings before the first frame, afterwards the current frame's. Valid until the next step.
 const TraceSetting *playback_settings(const Playback *playback, size_t *count);
+// Of the glTF files named so far, each counted once.
+MaterialCounts playback_materials(const Playback *playback);
 // The share of the file that has been replayed, or a negative number when that is unknown.
 double playback_progress(const Playback *playback);
 // Of the lines replayed so far, whatever their compression, line ends and blank lines.

@@ -54,7 +54,7 @@ bool check_id_is_free(const SceneState *state, Id id, Error *error) {
 static bool apply_add(SceneState *state, const Event *event, Error *error) {
     uint32_t mesh, slot;
     return state_mesh_find(state, event->instance.mesh, &mesh, error) &&
-           state_instance_add(state, event, mesh, &slot, error);
+           state_instance_add(state, event, mesh, state->meshes.records[mesh].id, &slot, error);
 }
 
 static bool apply_update(SceneState *state, const Event *event, Error *error) {
@@ -84,7 +84,7 @@ static bool apply_remove(SceneState *state, const Event *event, Error *error) {
 static bool apply_light(SceneState *state, const Event *event, Error *error) {
     IdEntry entry = id_table_find(&state->ids, event->id.key);
     return entry.kind == KIND_LIGHT ? state_light_update(state, entry.slot, event, error)
-                                    : state_light_add(state, event, &entry.slot, error);
+                                    : state_light_add(state, event, true, &entry.slot, error);
 }
 
 static bool apply_camera(SceneState *state, const Event *event, Error *error) {
@@ -130,6 +130,7 @@ void state_begin_frame(SceneState *state) {
 bool state_end_frame(SceneState *state, bool build_clusters, Error *error) {
     if (!placed_scenes_animate(state, error))
         return false;
+    scene_files_trim(&state->files);
     state_meshes_end_frame(state, build_clusters);
     state_instances_end_frame(state);
     state_lights_end_frame(state);
@@ -141,5 +142,6 @@ void state_free(SceneState *state) {
     state_instances_free(state);
     state_lights_free(state);
     state_meshes_free(state);
+    scene_files_free(&state->files);
     id_table_free(&state->ids);
 }

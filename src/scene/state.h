@@ -11,7 +11,7 @@
 #define MAX_NAMES_COMPARED 20000
 
 typedef struct {
-    char *id;
+    char *id; // NULL for one of a scene's file
     uint32_t users;
     double units_per_metre; // a shape is one unit of the trace's space wide
     Vec3 span;              // the size of a box around every pose and the mesh's origin
@@ -29,7 +29,9 @@ typedef struct {
     uint32_t drawn; // with CHANGE_TRANSFORM: an index in InstanceState.drawn
     Pose pose;
     uint64_t serial;
-    char *id, *group; // no group: the mesh's id stands in
+    char *id, *group;
+    const char *mesh_name; // stands in for no group; a shared mesh has another in each scene
+    bool hidden_by_trace, hidden_by_file;
 } InstanceRecord;
 
 typedef struct {
@@ -41,12 +43,26 @@ typedef struct {
 } InstanceState;
 
 typedef struct {
-    uint64_t *serials; // by the slot in the id table, since a light's place in Scene.lights shifts
+    uint64_t serial; // in Scene.lights, which it gets anew each time it is switched on
+    uint64_t birth;  // tells it from other lights that have had the slot; 0 in a free one
+    Light *off;      // the light, while its file has it switched off; otherwise NULL
+} LightRecord;
+
+typedef struct {
+    LightRecord *records; // by the slot in the id table, since a light's place in Scene.lights shifts
     uint32_t *free_slots;
+    uint64_t births;
     Light *drawn; // Scene.lights before this frame's first change
 } LightState;
 
+// What a view must show at the least: half sizes in metres, or with perspective as slopes. Zeroed for no such rule.
 typedef struct {
+    double half_width, half_height;
+    bool orthographic;
+} Framing;
+
+typedef struct {
+    Framing framing;
     bool has_target;
     Vec3 target;
     IdEntry follows; // a scene's camera node, or KIND_NONE
@@ -61,6 +77,7 @@ typedef struct {
     InstanceState instances;
     LightState lights;
     ViewState views[MAX_VIEWS];
+    SceneFiles files;
     struct PlacedScene **placed; // by slot; NULL in a free one
     uint32_t *free_placed_slots;
     uint32_t *playing; // slots of the scenes that have something to animate
@@ -82,18 +99,30 @@ uint64_t hash_chain(uint64_t so_far, uint64_t next);
 
 // meshes.c
 
-// Takes `id`, and on success `*mesh`. The id is not entered in the table.
-bool state_mesh_adopt(SceneState *state, char *id, Mesh **mesh, uint32_t *slot, Error *error);
-void state_mesh_release(SceneState *state, uint32_t slot);
+// On success, moves the mesh and any clusters into a slot that has no id.
+bool state_mesh_adopt(SceneState *state, SceneMesh *source, uint32_t *slot, Error *error);
+// Empties the slot, and hands over what it held.
+SceneMesh state_mesh_withdraw(SceneState *state, uint32_t slot);
+void scene_mesh_free(SceneMesh mesh);
 bool state_mesh_define(SceneState *state, const Event *event, Load *load, Error *error);
 bool state_mesh_find(const SceneState *state, Id id, uint32_t *slot, Error *error);
 bool state_mesh_remove(SceneState *state, Id id, Error *error);
 void state_meshes_end_frame(SceneState *state, bool build_clusters);
 void state_meshes_free(SceneState *state);
 
+// scene_files.c
+
+// The first user puts the file's meshes into the scene, and the last to leave takes them out.
+bool state_file_use(SceneState *state, SceneFile *file, Error *error);
+void state_file_leave(SceneState *state, SceneFile *file);
+
 // instances.c
 
-bool state_instance_add(SceneState *state, const Event *event, uint32_t mesh, uint32_t *slot, Error *error);
+// `mesh_name` is borrowed.
+bool state_instance_add(SceneState *state, const Event *event, uint32_t mesh, const char *mesh_name, uint32_t *slot,
+                        Error *error);
+// An instance is visible when both its file and the trace say so.
+void state_instance_show(SceneState *state, uint32_t slot, bool shown);
 bool state_instance_update(SceneState *state, uint32_t slot, const Event *event, Error *error);
 bool state_instances_move(SceneState *state, const ArrayFields *move, Error *error);
 void state_instance_remove(SceneState *state, uint32_t slot);
@@ -103,10 +132,11 @@ void state_instances_free(SceneState *state);
 
 // lights.c
 
-bool state_light_add(SceneState *state, const Event *event, uint32_t *slot, Error *error);
+// A light that is off keeps its id and its fields, but is not in the Scene.
+bool state_light_add(SceneState *state, const Event *event, bool on, uint32_t *slot, Error *error);
+bool state_light_switch(SceneState *state, uint32_t slot, bool on, Error *error);
 bool state_light_update(SceneState *state, uint32_t slot, const Event *event, Error *error);
 void state_light_remove(SceneState *state, uint32_t slot);
-const Light *state_light_in_slot(const SceneState *state, uint32_t slot);
 void state_lights_begin_frame(SceneState *state);
 void state_lights_end_frame(SceneState *state);
 void state_lights_free(SceneState *state);
@@ -116,6 +146,8 @@ void state_lights_free(SceneState *state);
 bool state_camera_update(SceneState *state, const Event *event, Error *error);
 // `forward` has unit length. Where `up` is parallel to it, the picture's right is +X.
 void orient_camera(Camera *camera, Vec3 forward, Vec3 up);
+// Widens the lens until the viewport holds all of the framing.
+void fit_lens(Camera *camera, Framing framing);
 void state_cameras_reset(SceneState *state);
 
 // placed_scenes.c

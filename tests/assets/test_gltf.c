@@ -101,7 +101,8 @@ TEST(the_default_scene_lists_its_nodes) {
                         "{'camera':0,'extensions':{'KHR_lights_punctual':{'light':0}}},"
                         "{'mesh':0,'extensions':{'KHR_node_visibility':{'visible':false}}}]"));
     const GltfNode *nodes = gltf->nodes;
-    assert_int_equal(gltf->node_count, 3);
+    assert_int_equal(gltf->node_count, 4);
+    assert_int_equal(nodes[3].instance_count, 0);
     assert_int_equal(gltf->mesh_count, 1);
     assert_string_equal(textf("%s %s %s", nodes[0].name, nodes[1].name, nodes[2].name), "a a#2 node3");
     assert_string_equal(gltf->files[0], "model.bin");

@@ -1,5 +1,7 @@
 #include "support/played.h"
 
+#include <stdio.h>
+
 // A triangle on three nodes. "slide" carries the cart, its lamp and its camera 4 m along X in a second, and then
 // holds them for another. "lift" does the same with the gate, and "bend" morphs the flag.
 static int copy_level(void **state) {
@@ -83,6 +85,58 @@ TEST(a_scene_moves_and_leaves_as_a_whole) {
     assert_contains(error.message, ":5: the id \"s/cart\" is already in use");
 }
 
+#define PLACE(id) "{'op':'scene','id':'" id "','file':'prop.gltf'}"
+#define REMOVE(id) "{'op':'remove','id':'" id "'}"
+
+TEST(placements_share_one_reading_of_their_file) {
+    const char *prop = scratch_file("prop.gltf", file_text("tests/trace/level.gltf"));
+    const char *trace = HEADER FRAME(0, PLACE("a") "," PLACE("b")) FRAME(1, REMOVE("a") "," PLACE("c"))
+        FRAME(2, REMOVE("b") "," REMOVE("c")) FRAME(3, PLACE("d"));
+    const Scene *scene = play_with((PlaybackOptions){.path = quoted_file("props.jsonl", trace)});
+    SceneMesh wall = scene->meshes[instance_named("a/wall")->mesh];
+    assert_int_equal(instance_named("b/wall")->mesh, instance_named("a/wall")->mesh);
+    assert_string_equal(instance_named("b/wall")->group, "b/tri");
+    assert_int_equal(remove(prop), 0);
+    play_next();
+    assert_false(scene->meshes_changed);
+    assert_int_equal(scene->meshes[instance_named("c/wall")->mesh].serial, wall.serial);
+    assert_vec3(instance_named("b/cart")->transform.origin, 2, 0, 0);
+    assert_vec3(instance_named("c/cart")->transform.origin, 0, 0, 0);
+    play_next();
+    for (size_t i = 0; i < arrlenu(scene->meshes); i++)
+        assert_null(scene->meshes[i].mesh);
+    play_next();
+    assert_ptr_equal(scene->meshes[instance_named("d/wall")->mesh].clusters, wall.clusters);
+}
+
+TEST(only_the_latest_unused_files_are_kept) {
+    const char *trace = HEADER;
+    for (int i = 0; i < 40; i++) {
+        scratch_file(textf("%d.gltf", i), file_text("tests/trace/level.gltf"));
+        trace = textf("%s{'frame':0,'events':[{'op':'scene','id':'s','file':'%d.gltf'}," REMOVE("s") "]}\n", trace, i);
+    }
+    play(textf("%s" FRAME(1, "{'op':'scene','id':1,'file':'39.gltf'}")
+                   FRAME(2, "{'op':'scene','id':2,'file':'0.gltf'}"),
+               trace));
+    shell_ok("rm $SCRATCH/0.gltf $SCRATCH/39.gltf");
+    play_next();
+    Error error;
+    assert_int_equal(playback_next(playing(), &error), STEP_FAILED);
+    assert_contains(error.message, "0.gltf: No such file");
+}
+
+// The file's camera is twice as wide as high.
+TEST(a_view_holds_all_that_the_files_camera_sees) {
+    const Scene *scene =
+        play(HEADER FRAME(0, LEVEL("") ",{'op':'camera','id':'s/eye','viewport':[0,0,1800,600]}")
+                 FRAME(1, "{'op':'camera','viewport':[0,0,600,600]}") FRAME(2, "{'op':'camera','fov':30}")
+                     FRAME(3, "{'op':'camera','viewport':[0,0,1800,600]}"));
+    assert_near(scene->cameras[0].fov, 2 * atan(3 * tan(0.5)), 1e-12);
+    assert_near(play_next()->cameras[0].fov, 2 * atan(2 * tan(0.5)), 1e-12);
+    play_next();
+    assert_near(play_next()->cameras[0].fov, PI / 6, 1e-12);
+}
+
 TEST(a_file_keeps_its_units_and_axes_in_another_space) {
     play("{'format':'vsmsim-trace','version':1,'space':'unreal'}\n" FRAME(
         0, "{'op':'scene','id':'s','file':'höhe\\\\level.gltf','position':[0,0,100]}"));
@@ -111,6 +165,9 @@ int main(void) {
         cmocka_unit_test(one_animation_can_be_chosen_and_stopped),
         cmocka_unit_test(the_trace_can_take_the_camera_and_give_it_back),
         cmocka_unit_test(a_scene_moves_and_leaves_as_a_whole),
+        cmocka_unit_test(placements_share_one_reading_of_their_file),
+        cmocka_unit_test(only_the_latest_unused_files_are_kept),
+        cmocka_unit_test(a_view_holds_all_that_the_files_camera_sees),
         cmocka_unit_test(a_file_keeps_its_units_and_axes_in_another_space),
         cmocka_unit_test(a_mesh_clip_is_named_or_numbered_and_restarts_only_when_it_changes),
     };

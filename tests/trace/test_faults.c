@@ -182,8 +182,9 @@ TEST(endless_input_is_refused_at_a_limit) {
 static bool adopt_triangles(SceneState *scene, uint32_t count, uint32_t *slot, Error *error) {
     Mesh *mesh = NEW(Mesh);
     mesh->triangle_count = count;
-    bool adopted = state_mesh_adopt(scene, copy_text("mesh"), &mesh, slot, error);
-    mesh_free(mesh);
+    bool adopted = state_mesh_adopt(scene, &(SceneMesh){.mesh = mesh}, slot, error);
+    if (!adopted)
+        mesh_free(mesh);
     return adopted;
 }
 
@@ -195,7 +196,7 @@ TEST(only_living_meshes_count_against_the_triangle_limit) {
     assert_true(adopt_triangles(&scene, 1, &small, &error));
     assert_false(adopt_triangles(&scene, 1, &refused, &error));
     assert_contains(error.message, "more triangles than the limit of 134217728");
-    state_mesh_release(&scene, small);
+    scene_mesh_free(state_mesh_withdraw(&scene, small));
     assert_true(adopt_triangles(&scene, 1, &small, &error));
     state_meshes_free(&scene);
 }

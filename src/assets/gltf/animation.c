@@ -1,6 +1,7 @@
 // Animation channels, as tracks on the nodes that they move.
 #include "assets/gltf/model.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -47,25 +48,34 @@ static bool read_sampler(Model *model, const cJSON *sampler, Track *track) {
     return track->key_count > 0;
 }
 
-// False for a channel that moves nothing with a shadow. KHR_animation_pointer spells the same targets as a path.
+// For a pointer such as "/nodes/7/scale": the 7, with "scale" in `path`. NONE if it points elsewhere.
+static uint32_t pointed_index(const Model *model, const char *pointer, const char *prefix, Table table,
+                              const char **path) {
+    if (!text_starts_with(pointer, prefix))
+        return NONE;
+    char *end;
+    unsigned long index = strtoul(pointer + strlen(prefix), &end, 10);
+    *path = end + (*end == '/');
+    return index < model_count(model, table) ? (uint32_t)index : NONE;
+}
+
+// False for a channel that changes no shadow. KHR_animation_pointer spells a node's targets as a path does.
 static bool read_target(Model *model, const cJSON *json, uint32_t *node, Track *track) {
-    static const char *const paths[] = {"translation", "rotation", "scale", "weights"};
+    static const char *const paths[] = {
+        "translation", "rotation", "scale", "weights", "extensions/KHR_node_visibility/visible", "intensity", "color"};
     const char *path = field_text(model, json, "path", "");
     const char *pointer = field_text(model, extension(json, "KHR_animation_pointer"), "pointer", "");
-    *node = field_index(model, json, "node", NODES);
-    if (strncmp(pointer, "/nodes/", 7) == 0) {
-        char *end;
-        unsigned long index = strtoul(pointer + 7, &end, 10);
-        *node = index < model_count(model, NODES) ? (uint32_t)index : NONE;
-        path = end + (*end == '/');
-    }
-    while (track->kind <= TRACK_WEIGHTS && strcmp(path, paths[track->kind]) != 0)
+    *node = *pointer ? pointed_index(model, pointer, "/nodes/", NODES, &path) : field_index(model, json, "node", NODES);
+    uint32_t light = pointed_index(model, pointer, "/extensions/KHR_lights_punctual/lights/", LIGHTS, &path);
+    while (track->kind < COUNT_OF(paths) && strcmp(path, paths[track->kind]) != 0)
         track->kind++;
-    if (*node == NONE || track->kind > TRACK_WEIGHTS)
+    if (track->kind == COUNT_OF(paths) || (track->kind >= TRACK_INTENSITY ? light : *node) == NONE)
         return false;
-    uint32_t mesh = model->file_nodes[*node].mesh;
-    const uint32_t widths[] = {3, 4, 3, mesh == NONE ? 0 : model->meshes[mesh].target_count};
+    uint32_t mesh = light == NONE ? model->file_nodes[*node].mesh : NONE;
+    const uint32_t widths[] = {3, 4, 3, mesh == NONE ? 0 : model->meshes[mesh].target_count, 1, 1, 3};
     track->width = widths[track->kind];
+    if (light != NONE)
+        *node = model_count(model, NODES) + light;
     return track->width > 0;
 }
 
@@ -80,6 +90,7 @@ static double read_channel(Model *model, const cJSON *json, const cJSON **sample
     }
     if (!read_target(model, field(json, "target"), &node, &track) || !read_sampler(model, samplers[sampler], &track))
         return 0;
+    model->has_switches |= track.kind >= TRACK_VISIBLE;
     MotionNode *moved = &model->motion->nodes[node];
     if (!motion_track(moved, animation, track.kind))
         arrput(moved->tracks, track);
@@ -103,6 +114,8 @@ bool load_animations(Model *model) {
         return model_fail(model, "it has %u animations, and the limit is %u", count, MAX_GLTF_ANIMATIONS);
     for (uint32_t i = 0; count > 0 && i < 2 * model_count(model, ACCESSORS); i++)
         arrput(model->motion->keys, NULL);
+    for (uint32_t i = 0; i < model_count(model, LIGHTS); i++)
+        arrput(model->motion->nodes, ((MotionNode){.parent = NONE}));
     NameSet *names = NULL;
     for (uint32_t i = 0; i < count && !model->failed; i++) {
         const cJSON *json = model->tables[ANIMATIONS][i];

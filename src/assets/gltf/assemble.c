@@ -124,7 +124,7 @@ static bool is_ever_moved(const Model *model, uint32_t file_node) {
     for (uint32_t at = file_node; at != NONE; at = model->motion->nodes[at].parent) {
         const MotionNode *node = &model->motion->nodes[at];
         for (size_t i = 0; i < arrlenu(node->tracks); i++)
-            if (node->tracks[i].kind != TRACK_WEIGHTS)
+            if (node->tracks[i].kind <= TRACK_SCALE)
                 return true;
     }
     return false;
@@ -222,7 +222,7 @@ Mesh *assemble_mesh(Model *model, uint32_t node, bool detailed) {
     if (node != NONE)
         arrput(nodes, node);
     for (uint32_t i = 0; node == NONE && i < arrlenu(model->nodes); i++)
-        if (model->nodes[i].mesh != NONE)
+        if (model->nodes[i].mesh != NONE && model->nodes[i].switches.shown)
             arrput(nodes, i);
     if (prepare(&assembly, nodes))
         fill(&assembly, nodes);

@@ -34,6 +34,7 @@ Gltf *gltf_open(const char *path, Error *error) {
     output_protect(path);
     Model *model = NEW(Model);
     model->path = model_keep(model, copy_text(path));
+    model->file_bytes = bytes.size;
     model->motion = motion_create();
     if (load_container(model, bytes) && make_caches(model) && survey_meshes(model) && load_nodes(model) &&
         load_animations(model) && load_scene(model))
@@ -47,6 +48,7 @@ Gltf *gltf_open(const char *path, Error *error) {
         .animation_count = (uint32_t)arrlenu(model->animations),
         .file_count = (uint32_t)arrlenu(model->files),
         .mesh_count = (uint32_t)arrlenu(model->mesh_nodes),
+        .has_switches = model->has_switches,
         .model = model,
     };
     if (report(model, error))
@@ -77,12 +79,22 @@ void gltf_close(Gltf *gltf) {
     free(gltf);
 }
 
+size_t gltf_bytes(const Gltf *gltf) {
+    return gltf->model->file_bytes + gltf->model->block_bytes;
+}
+
 Mesh *gltf_mesh(Gltf *gltf, uint32_t mesh, Error *error) {
     Mesh *result = assemble_mesh(gltf->model, gltf->model->mesh_nodes[mesh], true);
     return report(gltf->model, error) ? result : NULL;
 }
 
 Mesh *gltf_merged_mesh(Gltf *gltf, Error *error) {
+    bool animated = false;
+    for (uint32_t i = 0; gltf->has_switches && i < gltf->node_count; i++)
+        animated |= visibility_is_animated(gltf->model, gltf->model->node_sources[i]);
+    if (animated)
+        warning("%s: its animations show or hide nodes, which one mesh cannot do; place it with a `scene` event",
+                gltf->model->path);
     Mesh *result = assemble_mesh(gltf->model, NONE, true);
     return report(gltf->model, error) ? result : NULL;
 }
@@ -98,7 +110,9 @@ const char *gltf_mesh_name(const Gltf *gltf, uint32_t mesh) {
     Model *model = gltf->model;
     uint32_t index = model->file_nodes[model->node_sources[model->mesh_nodes[mesh]]].mesh;
     const char *name = cJSON_GetStringValue(field(model->tables[MESHES][index], "name"));
-    return name && *name ? name : model_keep(model, format_text("mesh%u", index));
+    if (!model->meshes[index].name)
+        model->meshes[index].name = name && *name ? name : model_keep(model, format_text("mesh%u", index));
+    return model->meshes[index].name;
 }
 
 static void summarize_instance(GltfSummary *summary, const Mesh *mesh, const Affine *transform, uint64_t *work) {

@@ -2,9 +2,6 @@
 #include "assets/gltf/model.h"
 #include "base/memory.h"
 
-#include <inttypes.h>
-
-#define BLEND_CUTOFF 0.5
 #define GLASS_TRANSMISSION 0.5 // and more
 
 enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
@@ -172,11 +169,4 @@ MaterialCounts gltf_material_counts(const Gltf *gltf) {
     for (uint32_t i = 0; i <= model_count(gltf->model, MATERIALS); i++)
         counts.of[gltf->model->materials[i].reading] += gltf->model->materials[i].surveyed;
     return counts;
-}
-
-char *material_counts_text(const MaterialCounts *counts) {
-    return format_text("%" PRIu64 " solid, %" PRIu64 " masked, %" PRIu64 " blended (as masks at %g), %" PRIu64
-                       " translucent (no shadow)",
-                       counts->of[READ_SOLID], counts->of[READ_MASKED], counts->of[READ_BLENDED], BLEND_CUTOFF,
-                       counts->of[READ_TRANSLUCENT]);
 }

@@ -75,6 +75,7 @@ typedef struct {
     uint32_t target_count;
     uint32_t shared_mesh; // the Gltf's mesh for nodes that use this one as it is, or NONE
     bool loaded;
+    const char *name;      // NULL until asked for
     Primitive *primitives; // stb_ds array
 } FileMesh;
 
@@ -107,6 +108,7 @@ typedef struct {
 
 typedef struct {
     uint32_t mesh, skin; // or NONE
+    uint32_t light;      // or NONE; set only for a node of the scene that can be shown
     uint32_t depth;
     Affine world;
 } FileNode;
@@ -123,7 +125,7 @@ typedef struct GltfModel {
     Span binary_chunk;
     const cJSON **tables[TABLE_COUNT]; // stb_ds arrays
     void **blocks;                     // stb_ds array of all that lives as long as the model
-    size_t block_bytes;
+    size_t file_bytes, block_bytes;
     double work;
     // These follow their tables, and are filled on first use.
     Span *buffers, *views;
@@ -131,7 +133,8 @@ typedef struct GltfModel {
     FileMaterial *materials; // and then the default one
     FileMesh *meshes;
     FileNode *file_nodes;
-    Motion *motion;
+    Motion *motion; // its nodes are the file's, and then one for each light
+    bool has_switches;
     // These are stb_ds arrays.
     GltfNode *nodes;
     uint32_t *node_sources; // for each of `nodes`, its index in the file
@@ -212,6 +215,12 @@ bool load_nodes(Model *model);
 bool load_scene(Model *model);
 Affine affine_from_columns(const double matrix[16]);
 void check_transform(Model *model, const Affine *m);
+
+// names.c
+void name_nodes(Model *model);
+
+// switches.c. `node` is the file's.
+bool visibility_is_animated(const Model *model, uint32_t node);
 
 // animation.c
 bool load_animations(Model *model);

@@ -115,19 +115,26 @@ static const GltfCamera *read_camera(Model *model, const cJSON *json) {
     return camera;
 }
 
-static const GltfLight *read_light(Model *model, const cJSON *json) {
+static void attach_light(Model *model, uint32_t index, GltfNode *node) {
     static const char *const types[] = {"directional", "point", "spot", NULL};
-    if (!json)
-        return NULL;
+    uint32_t source =
+        field_index(model, extension(model->tables[NODES][index], "KHR_lights_punctual"), "light", LIGHTS);
+    model->file_nodes[index].light = source;
+    if (source == NONE)
+        return;
+    const cJSON *json = model->tables[LIGHTS][source];
     GltfLight *light = model_keep(model, NEW(GltfLight));
     light->type = field_choice(model, json, "type", types);
     light->range = fmax(field_number(model, json, "range", 0), 0);
-    light->intensity = fmax(field_number(model, json, "intensity", 1), 0);
+    double colour[3] = {1, 1, 1};
+    field_numbers(model, json, "color", colour, 3);
+    node->switches.intense = field_number(model, json, "intensity", 1) > 0;
+    node->switches.coloured = colour[0] > 0 || colour[1] > 0 || colour[2] > 0;
     // Exporters round a right angle up.
     light->outer_cone = fmin(field_number(model, field(json, "spot"), "outerConeAngle", PI / 4), PI / 2);
     if (light->outer_cone <= 0)
         model_fail(model, "its light's \"outerConeAngle\" must be above 0");
-    return light;
+    node->light = light;
 }
 
 static Affine copy_transform(const Accessor parts[3], uint32_t copy) {
@@ -164,7 +171,6 @@ static void read_copies(Model *model, const cJSON *attributes, uint32_t room, Gl
 
 typedef struct {
     Model *model;
-    NameSet *names;
     bool *visited;
     uint32_t instance_count;
     uint64_t triangle_count;
@@ -213,27 +219,29 @@ static void attach_mesh(Walk *walk, uint32_t index, GltfNode *node) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): load_nodes() has bounded the depth.
-static void visit(Walk *walk, uint32_t index, uint32_t parent) {
+static void visit(Walk *walk, uint32_t index, uint32_t parent, bool may_show) {
     Model *model = walk->model;
     if (model->failed || walk->visited[index])
         return;
     walk->visited[index] = true;
     const cJSON *json = model->tables[NODES][index];
-    if (cJSON_IsFalse(field(extension(json, "KHR_node_visibility"), "visible")))
-        return;
     GltfNode node = {.parent = parent, .world = model->file_nodes[index].world, .mesh = NONE};
-    node.name = model_unique_name(model, &walk->names, cJSON_GetStringValue(field(json, "name")), "node", index);
+    node.switches.visible = !cJSON_IsFalse(field(extension(json, "KHR_node_visibility"), "visible"));
+    node.switches.shown = node.switches.visible && (parent == NONE || model->nodes[parent].switches.shown);
     node.extras = field(json, "extras");
     node.camera = read_camera(model, field_target(model, json, "camera", CAMERAS));
-    node.light = read_light(model, field_target(model, extension(json, "KHR_lights_punctual"), "light", LIGHTS));
-    attach_mesh(walk, index, &node);
+    may_show &= node.switches.visible || visibility_is_animated(model, index);
+    if (may_show) {
+        attach_light(model, index, &node);
+        attach_mesh(walk, index, &node);
+    }
     if (!model_check(model, NODES, index))
         return;
     uint32_t own = (uint32_t)arrlenu(model->nodes);
     arrput(model->nodes, node);
     arrput(model->node_sources, index);
     for (const cJSON *item = field_array(model, json, "children"); item; item = item->next)
-        visit(walk, item_index(model, item, NODES), own);
+        visit(walk, item_index(model, item, NODES), own, may_show);
 }
 
 static void visit_roots(Walk *walk, const cJSON *scene) {
@@ -242,7 +250,7 @@ static void visit_roots(Walk *walk, const cJSON *scene) {
         uint32_t root = item_index(model, item, NODES);
         if (root != NONE && model->motion->nodes[root].parent != NONE && !walk->visited[root])
             model_fail(model, "the scene lists nodes[%u], which is not a root", root);
-        visit(walk, root, NONE);
+        visit(walk, root, NONE, true);
     }
 }
 
@@ -254,8 +262,8 @@ bool load_scene(Model *model) {
         visit_roots(&walk, scene ? scene : model->tables[SCENES][0]);
     for (uint32_t i = 0; model_count(model, SCENES) == 0 && i < model_count(model, NODES); i++)
         if (model->motion->nodes[i].parent == NONE)
-            visit(&walk, i, NONE);
-    shfree(walk.names);
+            visit(&walk, i, NONE, true);
+    name_nodes(model);
     free(walk.visited);
     return !model->failed;
 }
