@@ -58,7 +58,7 @@ TEST(what_cannot_cut_a_hole_is_solid) {
 
 TEST(blending_is_a_mask_at_one_half) {
     check_mask("mask.png", "'alphaMode':'BLEND','alphaCutoff':1", TEXTURE, 0x1c);
-    check_mask("mask.png", "'alphaMode':'BLEND'", "'baseColorFactor':[1,1,1,0.49]", 0);
+    check_mask("mask.png", "'alphaMode':'BLEND'", "'baseColorFactor':[1,1,1,0]", 0);
     check_mask("mask.png", "'alphaMode':'BLEND'", "'baseColorFactor':[1,1,1,0.5]", SOLID);
     check_mask("absent.png", "'alphaMode':'BLEND'", TEXTURE, SOLID);
 }
@@ -76,6 +76,9 @@ static bool is_glass(const char *image, const char *material, const char *colour
 
 TEST(what_transmits_half_is_glass_or_a_hole) {
     assert_true(is_glass("mask.png", TRANSMITS(0.5, ""), ""));
+    assert_true(is_glass("mask.png", "'alphaMode':'BLEND'", "'baseColorFactor':[1,1,1,0.49]"));
+    check_mask("mask.png", "'alphaMode':'BLEND'", TEXTURE ",'baseColorFactor':[1,1,1,0.49]", SOLID);
+    assert_false(is_glass("mask.png", "'alphaMode':'MASK'", "'baseColorFactor':[1,1,1,0.49]"));
     assert_false(is_glass("mask.png", TRANSMITS(0.49, ""), ""));
     assert_false(is_glass("mask.png", TRANSMITS(1, BY_RED), ""));
     stbi_write_png(scratch_path("red.png"), 3, 1, 1, (uint8_t[]){255, 127, 128}, 0);

@@ -59,11 +59,15 @@ static const char *pane_trace(const char *primitives, const char *material, cons
 }
 
 // In square metres.
-static double shadow_area(const char *primitives, const char *material, const char *fields) {
-    const char *line =
-        shell_ok("vsmsim run %s --resolution 600x600 --set NormalBias=0.2 --project -o - | grep '\"type\":\"frame\"'",
-                 pane_trace(primitives, material, fields));
+static double shadow_area_of(const char *trace, const char *options) {
+    const char *line = shell_ok(
+        "vsmsim run %s %s --resolution 600x600 --set NormalBias=0.2 --project -o - | grep '\"type\":\"frame\"'", trace,
+        options);
     return number_at(parsed_json(line), "shading.shadowed") / (100 * 100);
+}
+
+static double shadow_area(const char *primitives, const char *material, const char *fields) {
+    return shadow_area_of(pane_trace(primitives, material, fields), "");
 }
 
 TEST(glass_and_clear_panes_cast_nothing) {
@@ -86,6 +90,12 @@ TEST(vertex_alpha_multiplies_the_factor_and_the_texture) {
         shadow_area(FADING_PANE, "'alphaMode':'BLEND','pbrMetallicRoughness':{'baseColorTexture':{'index':0}}", ""),
         1 + 0.5, 0.1);
     assert_near(shadow_area(HOLED_GRID, MASK, ""), 4 - 1.45 * 1.45, 0.1);
+}
+
+TEST(the_hardware_rasterizer_cuts_the_same_holes) {
+    const char *trace =
+        pane_trace(FADING_PANE, "'alphaMode':'BLEND','pbrMetallicRoughness':{'baseColorTexture':{'index':0}}", "");
+    assert_near(shadow_area_of(trace, "--raster hardware"), 1.5, 0.1);
 }
 
 static double area_seen(size_t grid, Surface surface) {
@@ -120,6 +130,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(glass_and_clear_panes_cast_nothing),
         cmocka_unit_test(vertex_alpha_multiplies_the_factor_and_the_texture),
+        cmocka_unit_test(the_hardware_rasterizer_cuts_the_same_holes),
         cmocka_unit_test(the_glass_of_a_mesh_is_a_translucent_layer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -39,6 +39,10 @@ static void read_alpha_test(Model *model, const cJSON *json, FileMaterial *mater
     material->needs_image = mode == ALPHA_MASK;
     material->factor = factor[3];
     material->cutoff = mode == ALPHA_MASK ? field_number(model, json, "alphaCutoff", 0.5) : BLEND_CUTOFF;
+    // No texel of it would pass, yet it can be seen, as tinted glass or water is.
+    material->plain.glass = mode == ALPHA_BLEND && material->factor > 0 && material->factor < BLEND_CUTOFF;
+    if (material->plain.glass)
+        material->cutoff = 0;
     // Otherwise every texel passes, or none, and the image may as well be missing.
     material->tests_alpha = material->cutoff > 0 && material->factor >= material->cutoff;
     if (material->tests_alpha)
@@ -77,8 +81,8 @@ const FileMaterial *survey_material(Model *model, uint32_t index) {
     *material = (FileMaterial){.factor = 1, .cutoff = BLEND_CUTOFF};
     read_alpha_test(model, json, material);
     read_transmission(model, extension(json, "KHR_materials_transmission"), material);
-    material->plain = (Material){.two_sided = cJSON_IsTrue(field(json, "doubleSided")),
-                                 .glass = material->reading == READ_TRANSLUCENT};
+    material->plain.two_sided = cJSON_IsTrue(field(json, "doubleSided"));
+    material->plain.glass |= material->reading == READ_TRANSLUCENT;
     material->surveyed = model_check(model, MATERIALS, index);
     return material;
 }
