@@ -1,16 +1,16 @@
 # A policy is compiled between the interface and the driver. The binary holds the shipped ones, and those two texts for
-# compiling users' own (src/vsm/policy/file.c).
-POLICIES := $(sort $(patsubst shaders/policy/%.glsl,%,$(wildcard shaders/policy/*/*.glsl)))
+# compiling users' own (src/features/policy/file.c).
+POLICIES := $(sort $(patsubst shaders/features/policy/%.glsl,%,$(wildcard shaders/features/policy/*/*.glsl)))
 POLICY_BUILD := $(BUILD)/generated/policy
 GENERATED += $(POLICY_BUILD)/shipped.inc $(POLICY_BUILD)/interface.text $(POLICY_BUILD)/driver.text
 C_STRING := sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
 
-$(POLICY_BUILD)/interface.glsl: shaders/policy/interface.glsl shaders/common/shared.h shaders/common/exact.glsl \
-    shaders/common/policy.h
+$(POLICY_BUILD)/interface.glsl: shaders/features/policy/interface.glsl shaders/common/shared.h shaders/common/exact.glsl \
+    shaders/features/policy/facts.h
 	mkdir -p $(@D)
 	{ echo '#version 460'; grep '^#extension' $<; grep -hv '^#include\|^#extension' $(filter-out $<,$^) $<; } >$@
 
-$(POLICY_BUILD)/%.inc: $(POLICY_BUILD)/interface.glsl shaders/policy/%.glsl shaders/policy/driver.glsl
+$(POLICY_BUILD)/%.inc: $(POLICY_BUILD)/interface.glsl shaders/features/policy/%.glsl shaders/features/policy/driver.glsl
 	mkdir -p $(@D)
 	{ cat $<; echo '#line 1 "$(word 2,$^)"'; cat $(filter-out $<,$^); } | \
 	    glslc --target-env=vulkan1.2 -O0 -Werror -fshader-stage=compute -mfmt=c - -o $@
@@ -18,7 +18,7 @@ $(POLICY_BUILD)/%.inc: $(POLICY_BUILD)/interface.glsl shaders/policy/%.glsl shad
 $(POLICY_BUILD)/interface.text: $(POLICY_BUILD)/interface.glsl
 	$(C_STRING) $< >$@
 
-$(POLICY_BUILD)/%.text: shaders/policy/%.glsl
+$(POLICY_BUILD)/%.text: shaders/features/policy/%.glsl
 	mkdir -p $(@D)
 	$(C_STRING) $< >$@
 

@@ -1,8 +1,8 @@
-# Shaders are compiled without optimization, which would fuse float operations (see src/gpu/spirv.h), and embedded.
-SHADER_SOURCES := $(patsubst shaders/%,%,$(wildcard shaders/*/*.comp shaders/*/*.vert shaders/*/*.frag))
+# Shaders are compiled without optimization, which would fuse float operations (see src/spirv/spirv.h), and embedded.
+SHADER_SOURCES := $(patsubst shaders/%,%,$(shell find shaders -name '*.comp' -o -name '*.vert' -o -name '*.frag'))
 # These write camera samples, and have a second form for devices with 64-bit atomics.
-WIDE_SHADERS := raster/clusters.comp raster/spans.comp raster/masked.comp
-SHADERS := $(sort $(SHADER_SOURCES) $(WIDE_SHADERS:%=%.wide))
+INT64_SHADERS := raster/clusters.comp raster/spans.comp raster/masked.comp
+SHADERS := $(sort $(SHADER_SOURCES) $(INT64_SHADERS:%=%.int64))
 SHADER_CODE := $(SHADERS:%=$(BUILD)/generated/shaders/%.inc)
 GLSLC := glslc --target-env=vulkan1.2 -O0 -Werror -Ishaders -I$(BUILD)/generated -mfmt=c -MD
 GENERATED += $(BUILD)/generated/shader_table.inc
@@ -11,10 +11,10 @@ $(BUILD)/generated/counter_ids.glsl: src/stats/counters.def
 	mkdir -p $(@D)
 	awk -F '[(,]' '/^COUNTER/ { print "#define COUNTER_" $$2, n++ "u" } END { print "#define COUNTER_COUNT", n }' $< >$@
 
-$(BUILD)/generated/shaders/%.wide.inc: shaders/% $(BUILD)/generated/counter_ids.glsl
+$(BUILD)/generated/shaders/%.int64.inc: shaders/% $(BUILD)/generated/counter_ids.glsl
 	mkdir -p $(@D)
 	$(call say,GLSL,$<)
-	$(GLSLC) -DWIDE_ATOMICS $< -o $@
+	$(GLSLC) -DINT64_ATOMICS $< -o $@
 
 $(BUILD)/generated/shaders/%.inc: shaders/% $(BUILD)/generated/counter_ids.glsl
 	mkdir -p $(@D)
@@ -27,3 +27,6 @@ $(BUILD)/generated/shader_table.inc: $(SHADER_CODE)
 	    END { print "static const GpuShader shaders[] = {\n" table "};" }' >$@
 
 -include $(SHADER_CODE:%=%.d)
+# So that an included file which has since moved is no error.
+shaders/%.glsl: ;
+shaders/%.h: ;

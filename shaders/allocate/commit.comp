@@ -11,9 +11,9 @@ bool take_over(inout PhysicalPage page, Request request, Map map, uint table) {
         TABLES[page.entry] = ENTRY_EVICTED | (page.last_tick & ~ENTRY_KIND);
     ivec2 at = unpack_page(request.page);
     page.flags = PAGE_RESIDENT;
-    page.level = request.level;
+    page.mip_view = request.mip_view;
     page.address = map.window + at;
-    page.entry = entry_index(table, wrap_of(map.window), request.level % MAP_MIPS, at);
+    page.entry = entry_index(table, wrap_of(map.window), request.mip_view % MAP_MIPS, at);
     page.rank = 0u;
     page.priority = REDRAW_NOW;
     page.previous_entry = TABLES[page.entry];
@@ -47,24 +47,24 @@ uint flags_for_frame(uint flags, uint pending, Request request, Map map) {
     bool redraw_static = has(request.flags, REQUEST_REDRAW_STATIC);
     bool redraw_dynamic = has(request.flags, REQUEST_REDRAW_DYNAMIC);
     bool detail = has(request.flags, REQUEST_PIXEL);
-    bool mark_only = !redraw_dynamic && has(flags, PAGE_FORCE_CACHED);
+    bool watch_only = !redraw_dynamic && has(flags, PAGE_FORCE_CACHED);
     uint wants =
-        flag_if(redraw_static && !uncached, WANTS_STATIC) | flag_if(redraw_dynamic || mark_only, WANTS_DYNAMIC);
+        flag_if(redraw_static && !uncached, WANTS_STATIC) | flag_if(redraw_dynamic || watch_only, WANTS_DYNAMIC);
     if (redraw_static)
         demote_hzb(flags, 0u);
     if (redraw_dynamic)
         demote_hzb(flags, 1u);
     if (redraw_dynamic)
         flags &= ~PAGE_DYNAMIC_STALE;
-    else if (has(request.flags, REQUEST_LAZY) && has(pending, MARK_INVALID_DYNAMIC))
+    else if (has(request.flags, REQUEST_LAZY) && has(pending, DIRTY_INVALID_DYNAMIC))
         flags |= PAGE_DYNAMIC_STALE;
     return (flags & ~(PAGE_FORCE_CACHED | PAGE_DETAIL)) | PAGE_MAPPED | wants |
-           flag_if(detail, PAGE_DETAIL | wants << WANTS_DETAIL_SHIFT) | flag_if(mark_only, PAGE_MARK_ONLY) |
+           flag_if(detail, PAGE_DETAIL | wants << WANTS_DETAIL_SHIFT) | flag_if(watch_only, PAGE_WATCH_ONLY) |
            flag_if(uncached, PAGE_UNCACHED_VIEW);
 }
 
 void publish(PhysicalPage page) {
-    uint mip = page.level % MAP_MIPS;
+    uint mip = page.mip_view % MAP_MIPS;
     ivec2 at = unpack_page(page.page);
     uint flags = page.flags & (WANTS_ANY | PAGE_MAPPED);
     for (uint height = 0u; height + mip < MAP_MIPS; height++) {
@@ -75,7 +75,7 @@ void publish(PhysicalPage page) {
             break;
     }
     if (has(flags, WANTS_ANY))
-        GROW_LEVEL_RECT(u.target.levels.at[page.level].uncached, at);
+        GROW_PAGE_RECT(u.target.levels.at[page.mip_view].uncached, at);
 }
 
 void initialize_layers(inout PhysicalPage page, Request request) {
@@ -121,19 +121,19 @@ void main() {
     postpone_redraw(request);
     ITEMS(RequestArray, QUEUE_REQUESTS)[index] = request;
 
-    Map map = u.target.maps.at[request.level / MAP_MIPS];
-    uint mip = request.level % MAP_MIPS;
-    uint table = table_of_level(map.storage, map.storage_halves, mip);
+    Map map = u.target.maps.at[request.mip_view / MAP_MIPS];
+    uint mip = request.mip_view % MAP_MIPS;
+    uint table = table_of_mip(map.storage, map.storage_halves, mip);
     PhysicalPage page = PAGES[request.slot];
     bool evicts = has(request.flags, REQUEST_NEW) && take_over(page, request, map, table);
     page.flags = flags_for_frame(page.flags, page.pending, request, map);
-    page.marks = 0u;
+    page.dirty = 0u;
     page.mask = request.mask;
     if (!has(request.flags, REQUEST_POSTPONED))
-        page.pending = flag_if(has(request.flags, REQUEST_DEFERRED), MARK_LOD_DELTA);
+        page.pending = flag_if(has(request.flags, REQUEST_DEFERRED), DIRTY_LOD_DELTA);
     page.last_tick = u.world.tick;
     page.order = index;
-    page.pyramid = pyramid_of_level(table, mip);
+    page.pyramid = pyramid_of(table, mip);
     page.page = request.page;
     initialize_layers(page, request);
     PAGES[request.slot] = page;

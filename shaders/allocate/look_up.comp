@@ -6,9 +6,9 @@
 uvec2 take_mask(Request request, Map map, uint table) {
     if (!has(map.flags, MAP_RECEIVER_MASK))
         return uvec2(NONE);
-    uint mip = request.level % MAP_MIPS;
+    uint mip = request.mip_view % MAP_MIPS;
     ivec2 page = unpack_page(request.page);
-    uint index = masks_of_level(table, mip) / 2u + page.y * (MAP_PAGES >> mip) + page.x;
+    uint index = masks_of(table, mip) / 2u + page.y * (MAP_PAGES >> mip) + page.x;
     uvec2 mask = AS(PairArray, u.target.tables).at[index];
     AS(PairArray, u.target.tables).at[index] = uvec2(0u);
     return has(request.flags, REQUEST_COARSE) ? uvec2(NONE) : mask;
@@ -26,13 +26,13 @@ uint cause_of_miss(Map map, uint entry) {
 }
 
 uint cause_of_redraw(bool refresh, bool other_flags, uint pending) {
-    return refresh                              ? COUNTER_CAUSES_DISTANT_REFRESH
-           : has(pending, MARK_BY_SCENE_UPDATE) ? COUNTER_CAUSES_SCENE_UPDATE
-           : has(pending, MARK_BY_LAYER_CHANGE) ? COUNTER_CAUSES_LAYER_CHANGE
-           : other_flags                        ? COUNTER_CAUSES_REQUEST_FLAGS
-           : has(pending, MARK_BY_DEFORMATION)  ? COUNTER_CAUSES_DEFORMATION
-           : has(pending, MARK_BY_WPO)          ? COUNTER_CAUSES_WPO
-                                                : COUNTER_CAUSES_RECEIVER_MASK;
+    return refresh                               ? COUNTER_CAUSES_DISTANT_REFRESH
+           : has(pending, DIRTY_BY_SCENE_UPDATE) ? COUNTER_CAUSES_SCENE_UPDATE
+           : has(pending, DIRTY_BY_LAYER_CHANGE) ? COUNTER_CAUSES_LAYER_CHANGE
+           : other_flags                         ? COUNTER_CAUSES_REQUEST_FLAGS
+           : has(pending, DIRTY_BY_DEFORMATION)  ? COUNTER_CAUSES_DEFORMATION
+           : has(pending, DIRTY_BY_WPO)          ? COUNTER_CAUSES_WPO
+                                                 : COUNTER_CAUSES_RECEIVER_MASK;
 }
 
 void judge_hit(inout Request request, Map map, PhysicalPage page) {
@@ -42,17 +42,17 @@ void judge_hit(inout Request request, Map map, PhysicalPage page) {
     bool refresh = has(map.flags, MAP_REFRESH);
     bool other_flags = detail != has(page.flags, PAGE_DETAIL);
     uint pending = distant ? 0u : page.pending;
-    if (lazy && !has(pending, MARK_INVALID_STATIC))
-        pending &= MARK_LOD_DELTA;
+    if (lazy && !has(pending, DIRTY_INVALID_STATIC))
+        pending &= DIRTY_LOD_DELTA;
 
-    bool redraw_static = refresh || other_flags || has(pending, MARK_INVALID_STATIC);
+    bool redraw_static = refresh || other_flags || has(pending, DIRTY_INVALID_STATIC);
     bool masked = !lazy && has(map.flags, MAP_RECEIVER_MASK);
     bool catches_up = !lazy && has(page.flags, PAGE_DYNAMIC_STALE);
     bool forced = refresh || other_flags || catches_up;
-    bool redraw_dynamic = redraw_static || has(pending, MARK_INVALID_DYNAMIC) || masked || catches_up;
-    bool optional = !redraw_static && has(pending, MARK_LOD_DELTA);
+    bool redraw_dynamic = redraw_static || has(pending, DIRTY_INVALID_DYNAMIC) || masked || catches_up;
+    bool optional = !redraw_static && has(pending, DIRTY_LOD_DELTA);
     bool may_wait = page.priority != REDRAW_NOW && !forced && !optional &&
-                    has(pending, MARK_INVALID_STATIC | flag_if(!masked, MARK_INVALID_DYNAMIC));
+                    has(pending, DIRTY_INVALID_STATIC | flag_if(!masked, DIRTY_INVALID_DYNAMIC));
     request.flags |= flag_if(redraw_static, REQUEST_REDRAW_STATIC) | flag_if(redraw_dynamic, REQUEST_REDRAW_DYNAMIC) |
                      flag_if(optional, REQUEST_OPTIONAL) | flag_if(masked, REQUEST_MASKED) |
                      flag_if(lazy, REQUEST_LAZY) | flag_if(forced, REQUEST_FORCED) |
@@ -66,9 +66,9 @@ void main() {
     if (index >= queue_length(QUEUE_REQUESTS))
         return;
     Request request = ITEMS(RequestArray, QUEUE_REQUESTS)[index];
-    Map map = u.target.maps.at[request.level / MAP_MIPS];
-    uint mip = request.level % MAP_MIPS;
-    uint table = table_of_level(map.storage, map.storage_halves, mip);
+    Map map = u.target.maps.at[request.mip_view / MAP_MIPS];
+    uint mip = request.mip_view % MAP_MIPS;
+    uint table = table_of_mip(map.storage, map.storage_halves, mip);
     uint entry = TABLES[entry_index(table, wrap_of(map.window), mip, unpack_page(request.page))];
     request.mask = take_mask(request, map, table);
     request.slot = slot_of_entry(entry);

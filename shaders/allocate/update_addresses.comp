@@ -6,31 +6,31 @@
 
 // Only mapped pages set flags, so clearing what they set empties every pyramid.
 void clear_pyramid(PhysicalPage page) {
-    uint mip = page.level % MAP_MIPS;
+    uint mip = page.mip_view % MAP_MIPS;
     for (uint height = 0u; height + mip < MAP_MIPS; height++)
         TABLES[page.pyramid + pyramid_byte(mip, height, unpack_page(page.page)) / 4u] = 0u;
 }
 
-void fold_marks(inout PhysicalPage page) {
-    page.flags &= ~((page.marks & (MARK_DYNAMIC_DIRTY | MARK_STATIC_DIRTY)) * PAGE_DYNAMIC_INITIALIZED);
-    page.flags |= flag_if(has(page.marks, MARK_WPO_ALLOWED), PAGE_FORCE_CACHED);
+void fold_dirty_flags(inout PhysicalPage page) {
+    page.flags &= ~((page.dirty & (DIRTY_DYNAMIC | DIRTY_STATIC)) * PAGE_DYNAMIC_INITIALIZED);
+    page.flags |= flag_if(has(page.dirty, DIRTY_WPO_ALLOWED), PAGE_FORCE_CACHED);
     page.flags &= ~PAGE_FRAME_FLAGS;
-    page.pending |= page.marks & MARK_PENDING;
-    page.marks = 0u;
+    page.pending |= page.dirty & DIRTY_PENDING;
+    page.dirty = 0u;
 }
 
 // Returns false if the page is dropped.
 bool find_map(inout PhysicalPage page) {
-    uint map = u.paging.map_moves.at[page.level / MAP_MIPS];
+    uint map = u.paging.map_moves.at[page.mip_view / MAP_MIPS];
     if (map == NONE)
         return false;
     ivec2 at = page.address - u.target.maps.at[map].window;
     if (any(greaterThanEqual(uvec2(at), uvec2(MAP_PAGES))))
         return false;
-    page.level = map * MAP_MIPS + page.level % MAP_MIPS;
+    page.mip_view = map * MAP_MIPS + page.mip_view % MAP_MIPS;
     page.page = pack_page(at);
     page.flags |= flag_if(!has(u.target.maps.at[map].flags, MAP_IN_VIEW), PAGE_OUT_OF_VIEW);
-    GROW_LEVEL_RECT(u.target.levels.at[page.level].resident, at);
+    GROW_PAGE_RECT(u.target.levels.at[page.mip_view].resident, at);
     return true;
 }
 
@@ -41,7 +41,7 @@ void main() {
     PhysicalPage page = PAGES[slot];
     if (has(page.flags, PAGE_MAPPED))
         clear_pyramid(page);
-    fold_marks(page);
+    fold_dirty_flags(page);
     bool kept = find_map(page);
     if (!kept)
         page.flags = 0u;

@@ -3,7 +3,7 @@
 #extension GL_EXT_buffer_reference_uvec2 : require
 #extension GL_EXT_scalar_block_layout : require
 #extension GL_EXT_control_flow_attributes : require
-#ifdef WIDE_ATOMICS
+#ifdef INT64_ATOMICS
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #extension GL_EXT_shader_atomic_int64 : require
 #endif
@@ -26,7 +26,7 @@ layout(push_constant, scalar) uniform ArgumentBlock {
     layout(offset = 32) uvec2 heap_starts[4];
 };
 
-#include "common/fetch.glsl"
+#include "old_lavapipe/fetch.glsl"
 
 // lavapipe reads a uniform again at every use, so those that inner loops need are copied first.
 uvec2 geometry_address = uvec2(u.world.geometry);
@@ -59,7 +59,7 @@ bool halted() {
 
 // The main or the late one of a pair of queues.
 uint of_this_pass(uint queue) {
-    return queue + arguments.late * QUEUES_PER_PASS;
+    return queue + arguments.post * QUEUES_PER_PASS;
 }
 
 // The carry takes a second turn of the loop, because lavapipe pays for every atomic in the code even when it is

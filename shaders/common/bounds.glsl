@@ -30,8 +30,8 @@ vec3 last_column(vec4 rows[3]) {
 
 // A cell's exact place along one of a sun's axes.
 int along_axis(ivec3 axis, ivec3 cell, out float fraction) {
-    uvec2 sum =
-        wide_sum(wide_sum(wide_product(axis.x, cell.x), wide_product(axis.y, cell.y)), wide_product(axis.z, cell.z));
+    uvec2 sum = int64_sum(int64_sum(int64_product(axis.x, cell.x), int64_product(axis.y, cell.y)),
+                          int64_product(axis.z, cell.z));
     fraction = float((sum.x >> 6) & 0xffffffu) * (1.0 / 16777216.0);
     return int(sum.y << 2 | sum.x >> 30);
 }

@@ -1,5 +1,5 @@
 // Stand-ins for the operations whose result differs between drivers. These use only integers and float add, subtract
-// and multiply, which the host forbids drivers to fuse (src/gpu/spirv.h).
+// and multiply, which the host forbids drivers to fuse (src/spirv/spirv.h).
 
 float dot3(vec3 a, vec3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
@@ -43,13 +43,13 @@ float inverse_root(float x) {
 }
 
 // Signed 64-bit integers are (low, high).
-uvec2 wide_product(int a, int b) {
+uvec2 int64_product(int a, int b) {
     int high, low;
     imulExtended(a, b, high, low);
     return uvec2(low, high);
 }
 
-uvec2 wide_sum(uvec2 a, uvec2 b) {
+uvec2 int64_sum(uvec2 a, uvec2 b) {
     uint low = a.x + b.x;
     return uvec2(low, a.y + b.y + uint(low < a.x));
 }

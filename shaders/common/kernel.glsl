@@ -88,5 +88,5 @@ void count(uint counter, uint amount) {
 // For passes that run again after a halt.
 void count_in_pass(uint counter, uint amount) {
     if (!CAMERA)
-        count_in_bank(1u + arguments.late * BANKS_PER_PASS + group_index() % BANKS_PER_PASS, counter, amount);
+        count_in_bank(1u + arguments.post * BANKS_PER_PASS + group_index() % BANKS_PER_PASS, counter, amount);
 }

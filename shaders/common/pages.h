@@ -66,32 +66,32 @@ SHARED_STRUCT(Map) {
 //   2P     receiver masks, with MAP_RECEIVER_MASK
 //   P      a sun's page table from before it last moved
 // Map.storage_halves is the size in P / 2.
-SHARED_FUNCTION uint level_words(uint mip) {
+SHARED_FUNCTION uint table_words(uint mip) {
     return mip < 4u ? (MAP_PAGES * MAP_PAGES) >> (2u * mip) : 64u;
 }
 
-SHARED_FUNCTION uint words_before_level(uint mip) {
+SHARED_FUNCTION uint words_before_mip(uint mip) {
     return mip < 4u ? (65536u - (65536u >> (2u * mip))) / 3u : 21760u + 64u * (mip - 4u);
 }
 
-SHARED_FUNCTION uint table_of_level(uint storage, uint halves, uint mip) {
-    return storage + words_before_level(mip) / 2u * halves;
+SHARED_FUNCTION uint table_of_mip(uint storage, uint halves, uint mip) {
+    return storage + words_before_mip(mip) / 2u * halves;
 }
 
-SHARED_FUNCTION uint requests_of_level(uint table, uint mip) {
-    return table + level_words(mip);
+SHARED_FUNCTION uint request_bits_of(uint table, uint mip) {
+    return table + table_words(mip);
 }
 
-SHARED_FUNCTION uint pyramid_of_level(uint table, uint mip) {
-    return table + level_words(mip) / 8u * 9u;
+SHARED_FUNCTION uint pyramid_of(uint table, uint mip) {
+    return table + table_words(mip) / 8u * 9u;
 }
 
-SHARED_FUNCTION uint masks_of_level(uint table, uint mip) {
-    return table + level_words(mip) / 2u * 3u;
+SHARED_FUNCTION uint masks_of(uint table, uint mip) {
+    return table + table_words(mip) / 2u * 3u;
 }
 
 SHARED_FUNCTION uint previous_table_of_sun(uint table, uint halves) {
-    return table + level_words(0u) / 2u * (halves - 2u);
+    return table + table_words(0u) / 2u * (halves - 2u);
 }
 
 // A page table entry is its kind above a slot, or above the tick of an evicted page's last request.
@@ -115,7 +115,7 @@ SHARED_STRUCT(Level) {
 #define WANTS_DETAIL_SHIFT 2u // the same two, for detail geometry
 #define WANTS_ANY 0xfu
 #define PAGE_MAPPED 0x10u
-#define PAGE_MARK_ONLY 0x20u // FORCE_CACHED is in effect: dynamic casters mark it but are not drawn
+#define PAGE_WATCH_ONLY 0x20u // FORCE_CACHED is in effect: dynamic casters mark it but are not drawn
 #define PAGE_STATIC_CLEARED 0x40u
 #define PAGE_UNCACHED_VIEW 0x80u
 #define PAGE_OUT_OF_VIEW 0x100u
@@ -131,28 +131,28 @@ SHARED_STRUCT(Level) {
 #define PAGE_DYNAMIC_STALE 0x40000u // as a coarse page in mode 2, it passed over an invalidation of its dynamic layer
 
 // The six dirty slots that drawing sets, and their causes. The next frame folds them into `flags` and `pending`.
-#define MARK_DYNAMIC_DIRTY 0x1u // shifted by the layer
-#define MARK_STATIC_DIRTY 0x2u
-#define MARK_LATE_SHIFT 2u // the same two, after the frame's first HZB
-#define MARK_WPO_ALLOWED 0x10u
-#define MARK_INVALID_DYNAMIC 0x20u
-#define MARK_INVALID_STATIC 0x40u
-#define MARK_LOD_DELTA 0x80u
-#define MARK_BY_SCENE_UPDATE 0x100u
-#define MARK_BY_LAYER_CHANGE 0x200u
-#define MARK_BY_DEFORMATION 0x400u
-#define MARK_BY_WPO 0x800u
-#define MARK_PENDING 0xfe0u
+#define DIRTY_DYNAMIC 0x1u // shifted by the layer
+#define DIRTY_STATIC 0x2u
+#define DIRTY_POST_SHIFT 2u // the same two, after the frame's first HZB
+#define DIRTY_WPO_ALLOWED 0x10u
+#define DIRTY_INVALID_DYNAMIC 0x20u
+#define DIRTY_INVALID_STATIC 0x40u
+#define DIRTY_LOD_DELTA 0x80u
+#define DIRTY_BY_SCENE_UPDATE 0x100u
+#define DIRTY_BY_LAYER_CHANGE 0x200u
+#define DIRTY_BY_DEFORMATION 0x400u
+#define DIRTY_BY_WPO 0x800u
+#define DIRTY_PENDING 0xfe0u
 
 SHARED_STRUCT(PhysicalPage) {
     uint flags;
-    uint marks;
+    uint dirty;
     uvec2 mask; // 8x8 bits, row by row
     uint pending;
     uint last_tick; // of its last request
     uint order;     // among that frame's requests
     uint rank;      // lower is evicted sooner
-    uint level;
+    uint mip_view;
     uint entry;          // its place in Target.tables
     ivec2 address;       // world-fixed
     uint pyramid;        // where it set flags, for clearing them
@@ -176,7 +176,7 @@ SHARED_STRUCT(PhysicalPage) {
 
 // A frame's requests are in address order: by level, then y, then x.
 SHARED_STRUCT(Request) {
-    uint level;
+    uint mip_view;
     uint page; // within the window, as x | y << 8
     uint flags;
     uint slot; // NONE if it overflowed
@@ -219,7 +219,7 @@ SHARED_STRUCT(TableJob) {
 SHARED_STRUCT(Invalidation) {
     uint slot;
     uint before; // its index in World.before for the old place, or NONE for the new
-    uint flags;  // the two above, and a MARK_BY_ cause
+    uint flags;  // the two above, and a DIRTY_BY_ cause
 };
 
 SHARED_ARRAY(MapArray, Map, 16);

@@ -48,11 +48,11 @@ ivec2 unpack_page(uint word) {
     return ivec2(word & 255u, (word >> 8) & 255u);
 }
 
-ivec4 level_rect(uvec4 stored) {
+ivec4 unpack_page_rect(uvec4 stored) {
     return ivec4(ivec2(MAP_PAGES) - ivec2(stored.xy), ivec2(stored.zw) - 1);
 }
 
-#define GROW_LEVEL_RECT(rect, page) \
+#define GROW_PAGE_RECT(rect, page) \
     { \
         uvec4 grown = uvec4(ivec2(MAP_PAGES) - page, page + 1); \
         for (int side = 0; side < 4; side++) \
@@ -60,9 +60,9 @@ ivec4 level_rect(uvec4 stored) {
                 atomicMax(rect[side], grown[side]); \
     }
 
-uint table_of(uint level) {
-    uint map = level / MAP_MIPS;
-    return table_of_level(u.target.maps.at[map].storage, u.target.maps.at[map].storage_halves, level % MAP_MIPS);
+uint table_of(uint mip_view) {
+    uint map = mip_view / MAP_MIPS;
+    return table_of_mip(u.target.maps.at[map].storage, u.target.maps.at[map].storage_halves, mip_view % MAP_MIPS);
 }
 
 uint wrap_of(ivec2 window) {
@@ -98,7 +98,7 @@ uint flags_in(uint table, uint mip, ivec4 pages) {
     ivec2 span = pages.zw - pages.xy;
     int height = max(findMSB(max(span.x, span.y)), 0);
     height += int(any(greaterThan((pages.zw >> height) - (pages.xy >> height), ivec2(1))));
-    uint pyramid = pyramid_of_level(table, mip);
+    uint pyramid = pyramid_of(table, mip);
     return pyramid_flags(pyramid, pyramid_byte(mip, height, pages.xy)) |
            pyramid_flags(pyramid, pyramid_byte(mip, height, pages.zy)) |
            pyramid_flags(pyramid, pyramid_byte(mip, height, pages.xw)) |
@@ -117,7 +117,7 @@ uint hzb_of(uint slot, uint merged) {
     return (merged * u.target.slot_count + slot) * HZB_WORDS;
 }
 
-uint hzb_level_start(int height) {
+uint hzb_mip_start(int height) {
     return 0x154u & ~(0x1ffu >> (2 * height)); // 0, 256, 320, 336, 340
 }
 
@@ -126,7 +126,7 @@ bool is_occluded(uint hzb, ivec4 rect, float nearest) {
     ivec4 cells = rect >> HZB_CELL_SHIFT;
     int height = max(findMSB(max(cells.z - cells.x, cells.w - cells.y)) - 1, 0);
     cells >>= height;
-    uint start = hzb + hzb_level_start(height);
+    uint start = hzb + hzb_mip_start(height);
     uint depth = floatBitsToUint(clamp(nearest, 0.0, 1.0));
     ivec2 cell = cells.xy;
     while (cell.y <= cells.w && u.target.hzb.at[start + uint(cell.y * (16 >> height) + cell.x)] > depth)

@@ -2,13 +2,13 @@
 #ifndef COMMON_UNIFORMS_H
 #define COMMON_UNIFORMS_H
 
-#include "common/notes.h"
 #include "common/pages.h"
-#include "common/policy.h"
-#include "common/shading.h"
-#include "common/sharing.h"
 #include "common/work.h"
 #include "common/world.h"
+#include "features/explain/records.h"
+#include "features/policy/facts.h"
+#include "features/project/shading.h"
+#include "features/share/peers.h"
 
 // Specialization constant 0.
 #define VARIANT_CAMERA 0x1u
@@ -26,7 +26,7 @@
 #define RULE_INVALIDATE_HZB 0x4u
 #define RULE_BUILD_HZB 0x8u
 #define RULE_MERGED_HZB 0x10u
-#define RULE_LATE_PASS 0x20u
+#define RULE_POST_PASS 0x20u
 #define RULE_FULL_HZB 0x40u
 #define RULE_FULL_CLEARS 0x80u
 #define RULE_LRU 0x100u
@@ -173,7 +173,7 @@ SHARED_STRUCT(Uniforms) {
 
 // Push constants.
 SHARED_STRUCT(PassArguments) {
-    uint late;  // 1 in the late pass
+    uint post;  // 1 in the late pass
     uint first; // item of this dispatch, when one cannot hold them all
     uint index; // this and the address are whatever else the pass names
     uint seed;

@@ -11,25 +11,25 @@
 
 #define QUEUE_INVALIDATIONS 0u      // InvalidationJob
 #define QUEUE_WIDE_INVALIDATIONS 1u // InvalidationJob
-#define QUEUE_REQUESTED_LEVELS 2u   // level
+#define QUEUE_REQUESTED_VIEWS 2u    // level
 #define QUEUE_REQUESTS 3u           // Request
 #define QUEUE_CLEARS 4u             // surface << 1 | seed
 #define QUEUE_FINISHED_PAGES 5u     // slot
 #define QUEUE_GROUPS 6u             // GroupJob
 #define QUEUE_DRAWS 7u              // Draw
 #define QUEUE_NODES 8u              // (draw, node)
-#define QUEUE_VISITS 9u             // Visit
-#define QUEUE_WIDE_VISITS 10u       // Candidate
+#define QUEUE_VISIBLE 9u            // VisibleCluster
+#define QUEUE_WIDE_CLUSTERS 10u     // Candidate
 #define QUEUE_CANDIDATES 11u        // Candidate
 #define QUEUE_OCCLUDER_PAGES 12u    // slot
 #define QUEUE_CHANGE_NOTES 13u      // Note
 #define QUEUE_DRAW_NOTES 14u        // Note; the late pass has the next queue
 // Add QUEUES_PER_PASS to these for the late pass.
-#define QUEUE_ITEMS 16u  // Item
-#define QUEUE_LARGE 17u  // LargeTriangle
-#define QUEUE_MASKED 18u // (item, triangle)
-#define QUEUE_TILES 19u  // surface * PAGE_TILES + tile
-#define QUEUE_SPANS 20u  // (large triangle, rectangle of samples)
+#define QUEUE_RASTER_JOBS 16u // RasterJob
+#define QUEUE_LARGE 17u       // LargeTriangle
+#define QUEUE_MASKED 18u      // (item, triangle)
+#define QUEUE_TILES 19u       // surface * PAGE_TILES + tile
+#define QUEUE_SPANS 20u       // (large triangle, rectangle of samples)
 #define QUEUES_PER_PASS 5u
 #define QUEUE_COUNT 26u
 
@@ -67,7 +67,7 @@ SHARED_STRUCT(Control) {
 SHARED_STRUCT(InvalidationJob) {
     uvec2 rect;
     float nearest;
-    uint marks;
+    uint dirty;
     uint table;
     uint wrap; // as in Draw
     uint mip;
@@ -76,9 +76,9 @@ SHARED_STRUCT(InvalidationJob) {
 
 SHARED_STRUCT(GroupJob) {
     uint group;
-    uint level;
-    uint empty_levels; // of the same map, which only need counting
-    uint counts_only;  // 1 if `level` is one of them
+    uint mip_view;
+    uint empty_mips;  // of the same map, which only need counting
+    uint counts_only; // 1 if `mip_view` is one of them
 };
 
 // The low bits are the WANTS_ flag that a page needs.
@@ -90,7 +90,7 @@ SHARED_STRUCT(GroupJob) {
 #define DRAW_RESIDENT_LOD_SHIFT 11u // 5 bits
 #define DRAW_NANITE 0x10000u
 #define DRAW_POSED 0x20000u
-#define DRAW_MARKS_SHIFT 20u // 12 bits
+#define DRAW_DIRTY_SHIFT 20u // 12 bits
 
 // An instance on one level.
 SHARED_STRUCT(Draw) {
@@ -109,17 +109,17 @@ SHARED_STRUCT(Draw) {
     float farthest; // the depth at the light's range
     uint table;     // a camera's first slot
     uint wrap;      // the window's place in the table, as x | y << 8; a camera's pages in a row
-    uint level;
+    uint mip_view;
     uint instance;
 };
 
-#define VISIT_WANTED 0x1u // some page wants it
-#define VISIT_MAIN 0x2u   // shifted by 1 for the late pass
-#define VISIT_LATE 0x4u
-#define VISIT_LARGE 0x8u
+#define VISIBLE_WANTED 0x1u // some page wants it
+#define VISIBLE_MAIN 0x2u   // shifted by 1 for the late pass
+#define VISIBLE_POST 0x4u
+#define VISIBLE_LARGE 0x8u
 
 // A cluster of a draw, or with NONE the draw's whole box, which marks pages and is counted but draws nothing.
-SHARED_STRUCT(Visit) {
+SHARED_STRUCT(VisibleCluster) {
     uint draw;
     uint cluster;
     uint result;
@@ -129,23 +129,23 @@ SHARED_STRUCT(Visit) {
 #define CANDIDATE_WAITS 0x8000u // for the late pass
 #define CANDIDATE_PAGE_SHIFT 16u
 
-// A visit on a page that wants it. In QUEUE_WIDE_VISITS, `slot` is instead the rectangle of pages still to walk.
+// A visit on a page that wants it. In QUEUE_WIDE_CLUSTERS, `slot` is instead the rectangle of pages still to walk.
 SHARED_STRUCT(Candidate) {
-    uint visit;
+    uint visible;
     uint draw;
     uint cluster;
-    uint marks;
+    uint dirty;
     uvec2 rect; // what receiver masks and the HZB are tested against
     float nearest;
     uint slot;
 };
 
 // A cluster to rasterize into one page.
-SHARED_STRUCT(Item) {
+SHARED_STRUCT(RasterJob) {
     uint draw;
     uint cluster;
-    uint surface; // slot * 2 + layer
-    uint page;    // x | y << 8
+    uint page_layer; // slot * 2 + layer
+    uint page;       // x | y << 8
 };
 
 // Sample (x, y) of the page is covered where a.x * x + a.y * y + a.z >= 0 for all three edges.
@@ -153,8 +153,8 @@ SHARED_STRUCT(Triangle) {
     ivec3 edges[3];
     vec3 plane; // the depth is z + y * plane.y + x * plane.x
     vec2 depth_range;
-    uint payload; // a camera sample's surface and normal
-    uint surface; // as in Item
+    uint payload;    // a camera sample's surface and normal
+    uint page_layer; // as in RasterJob
 };
 
 SHARED_STRUCT(LargeTriangle) {
@@ -167,9 +167,9 @@ SHARED_ARRAY(ControlArray, Control, 16);
 SHARED_ARRAY(InvalidationJobArray, InvalidationJob, 16);
 SHARED_ARRAY(GroupJobArray, GroupJob, 16);
 SHARED_ARRAY(DrawArray, Draw, 16);
-SHARED_ARRAY(VisitArray, Visit, 16);
+SHARED_ARRAY(VisibleClusterArray, VisibleCluster, 16);
 SHARED_ARRAY(CandidateArray, Candidate, 16);
-SHARED_ARRAY(ItemArray, Item, 16);
+SHARED_ARRAY(RasterJobArray, RasterJob, 16);
 SHARED_ARRAY(LargeTriangleArray, LargeTriangle, 16);
 
 #endif

@@ -16,7 +16,7 @@ bool is_large(ivec4 rect, uint triangles) {
 
 // Glass casts nothing, and a camera's grid takes only its own surfaces.
 bool takes_material(Draw draw, uint material) {
-    return CAMERA ? has(u.target.maps.at[draw.level / MAP_MIPS].surfaces, 1u << surface_of(draw.flags, material))
+    return CAMERA ? has(u.target.maps.at[draw.mip_view / MAP_MIPS].surfaces, 1u << surface_of(draw.flags, material))
                   : !has(material, MATERIAL_GLASS);
 }
 
@@ -33,32 +33,32 @@ ivec4 narrow(inout Candidate candidate, Draw draw, Cluster cluster) {
     bool fine = is_fine_enough(draw, cluster.own);
     bool on_cut = (fine || cluster.own.level <= resident_lod(draw)) &&
                   !(is_fine_enough(draw, cluster.parent) || cluster.parent.level <= resident_lod(draw));
-    candidate.marks |= flag_if(nanite && !fine && rule(RULE_LOD_DELTA), MARK_LOD_DELTA);
+    candidate.dirty |= flag_if(nanite && !fine && rule(RULE_LOD_DELTA), DIRTY_LOD_DELTA);
     if (!CAMERA && is_large(part.rect, cluster.triangle_count))
-        ITEMS(VisitArray, QUEUE_VISITS)[candidate.visit].result = VISIT_LARGE;
+        ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible].result = VISIBLE_LARGE;
     return (nanite && !on_cut) || !takes_material(draw, cluster.material) ? ivec4(1 << 14, 1 << 14, -1, -1) : rect;
 }
 
 void main() {
     uint index = thread_index();
-    if (index >= queue_length(QUEUE_VISITS))
+    if (index >= queue_length(QUEUE_VISIBLE))
         return;
-    Visit visit = ITEMS(VisitArray, QUEUE_VISITS)[index];
-    Draw draw = ITEMS(DrawArray, QUEUE_DRAWS)[visit.draw];
+    VisibleCluster visible = ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[index];
+    Draw draw = ITEMS(DrawArray, QUEUE_DRAWS)[visible.draw];
     Candidate candidate =
-        Candidate(index, visit.draw, visit.cluster, draw.flags >> DRAW_MARKS_SHIFT, draw.rect, draw.nearest, 0u);
+        Candidate(index, visible.draw, visible.cluster, draw.flags >> DRAW_DIRTY_SHIFT, draw.rect, draw.nearest, 0u);
     ivec4 rect = unpack_rect(draw.rect);
-    if (visit.cluster != NONE)
-        rect = narrow(candidate, draw, GEOMETRY(ClusterArray)[visit.cluster]);
+    if (visible.cluster != NONE)
+        rect = narrow(candidate, draw, GEOMETRY(ClusterArray)[visible.cluster]);
 
     ivec4 pages = rect >> PAGE_SHIFT;
     int area = area_of(pages);
     for (int n = 0; n < area && area <= NARROW_PAGES; n++)
         test_page(draw, candidate, nth_of(pages, n));
-    uint wide = queue_reserve(QUEUE_WIDE_VISITS, uint(area > NARROW_PAGES));
+    uint wide = queue_reserve(QUEUE_WIDE_CLUSTERS, uint(area > NARROW_PAGES));
     candidate.slot = pack_page(pages.xy) | pack_page(pages.zw) << 16;
     if (HARDWARE)
-        ITEMS(VisitArray, QUEUE_VISITS)[index].window = area > NARROW_PAGES ? NONE : candidate.slot;
+        ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[index].window = area > NARROW_PAGES ? NONE : candidate.slot;
     if (wide != NONE)
-        ITEMS(CandidateArray, QUEUE_WIDE_VISITS)[wide] = candidate;
+        ITEMS(CandidateArray, QUEUE_WIDE_CLUSTERS)[wide] = candidate;
 }

@@ -36,33 +36,33 @@ void cull(Map map, uint map_index, Group group, uint index, uint counted, inout 
     if (!rule(RULE_GROUP_CULLING))
         footprint = Footprint(ivec4(0, 0, map.size - 1.0), 1.0, false);
     bool on_map = !is_empty(footprint.rect);
-    uint visited_mips = CAMERA ? uint(on_map) : 0u;
-    uint empty_levels = 0u, cached_levels = 0u;
+    uint wanted_mips = CAMERA ? uint(on_map) : 0u;
+    uint empty_mips = 0u, cached_mips = 0u;
     for (uint mip = map.first_mip; mip < map.mip_end && on_map && !CAMERA; mip++) {
         ivec4 pages = footprint.rect >> (mip + PAGE_SHIFT);
-        ivec4 overlap = intersect(pages, level_rect(u.target.levels.at[map_index * MAP_MIPS + mip].uncached));
+        ivec4 overlap = intersect(pages, unpack_page_rect(u.target.levels.at[map_index * MAP_MIPS + mip].uncached));
         if (is_empty(overlap))
-            empty_levels++;
+            empty_mips++;
         else if ((counted == 0u || (footprint.inside && overlap == pages)) &&
-                 !has(flags_in(table_of_level(map.storage, map.storage_halves, mip), mip, overlap), WANTS_ANY))
-            cached_levels++;
+                 !has(flags_in(table_of_mip(map.storage, map.storage_halves, mip), mip, overlap), WANTS_ANY))
+            cached_mips++;
         else
-            visited_mips |= 1u << mip;
+            wanted_mips |= 1u << mip;
     }
 
     // At the map's edge, each instance must say whether it is outside or merely misses the rectangle.
-    uint unsure_levels = footprint.inside || counted == 0u ? 0u : empty_levels;
-    bool counts_only = visited_mips == 0u && unsure_levels != 0u;
-    uint job = queue_reserve(QUEUE_GROUPS, counts_only ? 1u : bitCount(visited_mips));
-    uint carried = unsure_levels;
-    for (uint left = counts_only ? 1u : visited_mips; left != 0u && job != NONE; left &= left - 1u) {
+    uint unsure_mips = footprint.inside || counted == 0u ? 0u : empty_mips;
+    bool counts_only = wanted_mips == 0u && unsure_mips != 0u;
+    uint job = queue_reserve(QUEUE_GROUPS, counts_only ? 1u : bitCount(wanted_mips));
+    uint carried = unsure_mips;
+    for (uint left = counts_only ? 1u : wanted_mips; left != 0u && job != NONE; left &= left - 1u) {
         ITEMS(GroupJobArray, QUEUE_GROUPS)[job++] =
             GroupJob(index, map_index * MAP_MIPS + findLSB(left), carried, uint(counts_only));
         carried = 0u;
     }
     counts.outside += on_map ? 0u : counted * (map.mip_end - map.first_mip);
-    counts.empty_rect += counted * (empty_levels - unsure_levels);
-    counts.cached += counted * cached_levels;
+    counts.empty_rect += counted * (empty_mips - unsure_mips);
+    counts.cached += counted * cached_mips;
 }
 
 // A thread takes `arguments.index` groups, LANES apart.
@@ -94,8 +94,9 @@ void main() {
     }
 
     bool counts_view = !CAMERA && gl_WorkGroupID.x == 0u && LANE < MAP_MIPS;
-    count_in_pass(COUNTER_NANITE_VIEWS,
-                  uint(counts_view && !is_empty(level_rect(u.target.levels.at[map_index * MAP_MIPS + LANE].uncached))));
+    count_in_pass(
+        COUNTER_NANITE_VIEWS,
+        uint(counts_view && !is_empty(unpack_page_rect(u.target.levels.at[map_index * MAP_MIPS + LANE].uncached))));
     count_in_pass(COUNTER_NON_NANITE_TOTAL, counts.total);
     count_in_pass(COUNTER_NON_NANITE_FRUSTUM_CULLED, counts.outside);
     count_in_pass(COUNTER_NON_NANITE_EMPTY_RECT_CULLED, counts.empty_rect);

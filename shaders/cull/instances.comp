@@ -22,15 +22,15 @@ bool is_detail(Map map, GpuInstance instance, Caster caster, float texels_per_un
 }
 
 // What drawing it tells the next frame (8.3).
-uint marks_of(Caster caster, bool blown) {
-    uint causes = flag_if(caster.deformation_invalidates, MARK_BY_DEFORMATION) |
-                  flag_if(caster.wind_invalidates && blown, MARK_BY_WPO);
-    return (caster.dynamic ? MARK_DYNAMIC_DIRTY : MARK_STATIC_DIRTY) |
-           (causes != 0u ? causes | MARK_INVALID_DYNAMIC : flag_if(caster.wind_invalidates, MARK_WPO_ALLOWED));
+uint dirty_flags_of(Caster caster, bool blown) {
+    uint causes = flag_if(caster.deformation_invalidates, DIRTY_BY_DEFORMATION) |
+                  flag_if(caster.wind_invalidates && blown, DIRTY_BY_WPO);
+    return (caster.dynamic ? DIRTY_DYNAMIC : DIRTY_STATIC) |
+           (causes != 0u ? causes | DIRTY_INVALID_DYNAMIC : flag_if(caster.wind_invalidates, DIRTY_WPO_ALLOWED));
 }
 
-Draw make_draw(Map map, uint level, GpuInstance instance, uint slot, Caster caster) {
-    uint mip = level % MAP_MIPS;
+Draw make_draw(Map map, uint mip_view, GpuInstance instance, uint slot, Caster caster) {
+    uint mip = mip_view % MAP_MIPS;
     float shrink = power_of_two(-int(mip));
     vec3 scale = vec3(shrink, shrink, 1.0);
     bool blown = caster.wind_allowed && wind_blows(instance);
@@ -46,7 +46,7 @@ Draw make_draw(Map map, uint level, GpuInstance instance, uint slot, Caster cast
                  flag_if(has(map.flags, MAP_MIRRORED) != has(instance.flags, INSTANCE_MIRRORED), DRAW_MIRRORED) |
                  flag_if(caster.dynamic, DRAW_DYNAMIC) | flag_if(has(instance.flags, INSTANCE_NANITE), DRAW_NANITE) |
                  flag_if(instance.pose != 0u, DRAW_POSED) | (instance.flags & 0xff00u) | // surface and resident LOD
-                 marks_of(caster, blown) << DRAW_MARKS_SHIFT;
+                 dirty_flags_of(caster, blown) << DRAW_DIRTY_SHIFT;
     draw.sway = blown ? apply(map.rows, wind_offset(instance)) * scale : vec3(0.0);
     draw.pose = instance.pose;
     draw.bend = vec2(GEOMETRY(MeshArray)[instance.mesh].bend_scale, GEOMETRY(MeshArray)[instance.mesh].bend_offset);
@@ -54,9 +54,9 @@ Draw make_draw(Map map, uint level, GpuInstance instance, uint slot, Caster cast
     draw.z_scale = instance.scale * map.rows[2].w;
     draw.nearest = caster.footprint.nearest;
     draw.farthest = map.range > 0.0 ? reciprocal(map.range * map.rows[2].w) : 0.0;
-    draw.table = CAMERA ? map.storage : table_of_level(map.storage, map.storage_halves, mip);
+    draw.table = CAMERA ? map.storage : table_of_mip(map.storage, map.storage_halves, mip);
     draw.wrap = CAMERA ? (uint(map.size.x) + PAGE_SIZE - 1u) / PAGE_SIZE : wrap_of(map.window);
-    draw.level = level;
+    draw.mip_view = mip_view;
     draw.instance = slot;
     return draw;
 }
@@ -87,18 +87,18 @@ void queue_draw(Draw draw, uint mesh, bool whole_box) {
         ITEMS(PairArray, QUEUE_NODES)[job++] = uvec2(index, node);
     if (CAMERA)
         return;
-    uint visit = queue_reserve(QUEUE_VISITS, uint(whole_box));
-    if (visit != NONE)
-        ITEMS(VisitArray, QUEUE_VISITS)[visit] = Visit(index, NONE, 0u, 0u);
+    uint visible = queue_reserve(QUEUE_VISIBLE, uint(whole_box));
+    if (visible != NONE)
+        ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[visible] = VisibleCluster(index, NONE, 0u, 0u);
 }
 
 void main() {
     bool working;
     GroupJob job = ITEMS(GroupJobArray, QUEUE_GROUPS)[group_item(QUEUE_GROUPS, working)];
-    uint level = job.level;
-    uint mip = level % MAP_MIPS;
-    Map map = u.target.maps.at[level / MAP_MIPS];
-    ivec4 uncached = CAMERA ? ivec4(0, 0, 127, 127) : level_rect(u.target.levels.at[level].uncached);
+    uint mip_view = job.mip_view;
+    uint mip = mip_view % MAP_MIPS;
+    Map map = u.target.maps.at[mip_view / MAP_MIPS];
+    ivec4 uncached = CAMERA ? ivec4(0, 0, 127, 127) : unpack_page_rect(u.target.levels.at[mip_view].uncached);
     uint slot = working ? u.world.members.at[job.group * GROUP_INSTANCES + LANE] : NONE;
     if (slot == NONE)
         return;
@@ -110,7 +110,7 @@ void main() {
         return;
 
     Caster caster = caster_on(map, instance, u.world.tick);
-    Draw draw = make_draw(map, level, instance, slot, caster);
+    Draw draw = make_draw(map, mip_view, instance, slot, caster);
     ivec4 rect = intersect(caster.footprint.rect >> mip, texels_of(uncached));
     draw.rect = pack_rect(rect);
     bool outside = is_empty(caster.footprint.rect);
@@ -120,9 +120,8 @@ void main() {
 
     uint counted = uint(!nanite);
     uint own = counted * (1u - job.counts_only);
-    count_in_pass(COUNTER_NON_NANITE_FRUSTUM_CULLED, outside ? own + counted * job.empty_levels : 0u);
-    count_in_pass(COUNTER_NON_NANITE_EMPTY_RECT_CULLED,
-                  outside ? 0u : (in_rect ? 0u : own) + counted * job.empty_levels);
+    count_in_pass(COUNTER_NON_NANITE_FRUSTUM_CULLED, outside ? own + counted * job.empty_mips : 0u);
+    count_in_pass(COUNTER_NON_NANITE_EMPTY_RECT_CULLED, outside ? 0u : (in_rect ? 0u : own) + counted * job.empty_mips);
     count_in_pass(COUNTER_NON_NANITE_PAGE_MASK_CULLED, in_rect && !wanted ? own : 0u);
     count_in_pass(COUNTER_NANITE_INSTANCES, uint(nanite && wanted));
     // A posed instance marks the box of its whole clip, where its next pose may fall.

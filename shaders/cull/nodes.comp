@@ -20,8 +20,9 @@ void main() {
     bool wanted = !is_empty(rect) &&
                   (!has(draw.flags, DRAW_NANITE) || may_hold_cut(draw, allowed, node.min_error, node.max_parent_error));
     if (wanted && !CAMERA)
-        wanted = has(flags_in(draw.table, draw.level % MAP_MIPS, rect >> PAGE_SHIFT), draw.flags & WANTS_ANY);
-    uint first = queue_reserve(QUEUE_VISITS, wanted ? node.cluster_count : 0u);
+        wanted = has(flags_in(draw.table, draw.mip_view % MAP_MIPS, rect >> PAGE_SHIFT), draw.flags & WANTS_ANY);
+    uint first = queue_reserve(QUEUE_VISIBLE, wanted ? node.cluster_count : 0u);
     for (uint i = 0u; i < node.cluster_count && first != NONE; i++)
-        ITEMS(VisitArray, QUEUE_VISITS)[first + i] = Visit(job.x, node.first_cluster + draw.pose + i, 0u, 0u);
+        ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[first + i] =
+            VisibleCluster(job.x, node.first_cluster + draw.pose + i, 0u, 0u);
 }

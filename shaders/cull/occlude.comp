@@ -5,7 +5,7 @@
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
-#include "explain/notes.glsl"
+#include "features/explain/notes.glsl"
 #include "raster/hardware.glsl"
 
 // After a camera cut, things nearer than this many centimetres go first.
@@ -33,13 +33,13 @@ uint reproject(Map map, ivec2 page, inout ivec4 rect, inout float nearest) {
 #define WAIT 1u
 #define HIDDEN 2u
 
-uint judge(Candidate candidate, uint draw_flags, uint level, uint page_flags) {
+uint judge(Candidate candidate, uint draw_flags, uint mip_view, uint page_flags) {
     bool nanite = CAMERA || has(draw_flags, DRAW_NANITE);
     if (!rule(nanite ? RULE_NANITE_HZB : RULE_NON_NANITE_HZB))
         return DRAW_NOW;
     // Only the static layer hides static casters, since dynamic ones may leave.
     uint merged = uint(rule(RULE_MERGED_HZB) && has(draw_flags, DRAW_DYNAMIC) && !has(page_flags, PAGE_UNCACHED_VIEW));
-    bool may_wait = arguments.late == 0u && rule(RULE_LATE_PASS);
+    bool may_wait = arguments.post == 0u && rule(RULE_POST_PASS);
     if (!has(page_flags, (may_wait ? PAGE_HZB_GUESS | PAGE_HZB_VALID : PAGE_HZB_VALID) << merged))
         merged = 0u;
     bool certain = has(page_flags, PAGE_HZB_VALID << merged);
@@ -48,12 +48,12 @@ uint judge(Candidate candidate, uint draw_flags, uint level, uint page_flags) {
     if (!certain && !nanite)
         return WAIT;
 
-    ivec2 page = unpack_page(candidate.marks >> CANDIDATE_PAGE_SHIFT);
+    ivec2 page = unpack_page(candidate.dirty >> CANDIDATE_PAGE_SHIFT);
     ivec4 rect = within_page(unpack_rect(candidate.rect), page);
     float nearest = candidate.nearest;
     uint slot = certain || has(page_flags, PAGE_HZB_GUESS << merged) ? candidate.slot : NONE;
     if (slot == NONE) {
-        Map map = u.target.maps.at[level / MAP_MIPS];
+        Map map = u.target.maps.at[mip_view / MAP_MIPS];
         if (has(map.flags, MAP_REPROJECT))
             slot = reproject(map, page, rect, nearest);
         else if (CAMERA && has(map.flags, MAP_PERSPECTIVE) && nearest * CUT_DISTANCE * map.rows[2].w < 1.0)
@@ -64,37 +64,37 @@ uint judge(Candidate candidate, uint draw_flags, uint level, uint page_flags) {
     return certain ? HIDDEN : WAIT;
 }
 
-void mark_page(uint slot, uint page_flags, uint marks) {
-    uint dirty = marks & (MARK_DYNAMIC_DIRTY | MARK_STATIC_DIRTY);
-    marks |= flag_if(arguments.late != 0u, dirty << MARK_LATE_SHIFT);
-    uint before = PAGES[slot].marks;
-    if ((before & marks) != marks)
-        before = atomicOr(PAGES[slot].marks, marks);
+void set_dirty_flags(uint slot, uint page_flags, uint dirty) {
+    uint layers = dirty & (DIRTY_DYNAMIC | DIRTY_STATIC);
+    dirty |= flag_if(arguments.post != 0u, layers << DIRTY_POST_SHIFT);
+    uint before = PAGES[slot].dirty;
+    if ((before & dirty) != dirty)
+        before = atomicOr(PAGES[slot].dirty, dirty);
     uint occluders =
-        MARK_STATIC_DIRTY | flag_if(rule(RULE_MERGED_HZB) || has(page_flags, PAGE_UNCACHED_VIEW), MARK_DYNAMIC_DIRTY);
-    bool first_occluder = has(marks, occluders) && !has(before, occluders);
-    queue_push_word(QUEUE_OCCLUDER_PAGES, first_occluder && arguments.late == 0u && rule(RULE_LATE_PASS), slot);
+        DIRTY_STATIC | flag_if(rule(RULE_MERGED_HZB) || has(page_flags, PAGE_UNCACHED_VIEW), DIRTY_DYNAMIC);
+    bool first_occluder = has(dirty, occluders) && !has(before, occluders);
+    queue_push_word(QUEUE_OCCLUDER_PAGES, first_occluder && arguments.post == 0u && rule(RULE_POST_PASS), slot);
 }
 
-void queue_item(uint queue, bool wanted, Item item) {
+void queue_item(uint queue, bool wanted, RasterJob item) {
     uint index = queue_reserve(of_this_pass(queue), uint(wanted));
     if (index != NONE)
-        ITEMS(ItemArray, of_this_pass(queue))[index] = item;
+        ITEMS(RasterJobArray, of_this_pass(queue))[index] = item;
 }
 
 // Its `surface` is the visit, and its `page` is NONE for the visit's whole window.
 void queue_hardware_item(Candidate candidate) {
-    uint page = candidate.marks >> CANDIDATE_PAGE_SHIFT;
-    uint window = ITEMS(VisitArray, QUEUE_VISITS)[candidate.visit].window;
-    uint shift = VISIT_PAGES_SHIFT + 4u * arguments.late;
+    uint page = candidate.dirty >> CANDIDATE_PAGE_SHIFT;
+    uint window = ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible].window;
+    uint shift = VISIBLE_PAGES_SHIFT + 4u * arguments.post;
     if (window != NONE) {
         uint bit = 1u << (shift + page_in_window(window_pages(window), unpack_page(page)));
-        if (has(atomicOr(ITEMS(VisitArray, QUEUE_VISITS)[candidate.visit].result, bit), 15u << shift))
+        if (has(atomicOr(ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible].result, bit), 15u << shift))
             return;
     }
-    Item item = Item(candidate.draw, candidate.cluster, candidate.visit, window == NONE ? page : NONE);
+    RasterJob item = RasterJob(candidate.draw, candidate.cluster, candidate.visible, window == NONE ? page : NONE);
     bool two_sided = has(GEOMETRY(ClusterArray)[candidate.cluster].material, MATERIAL_TWO_SIDED);
-    queue_item(QUEUE_ITEMS, !two_sided, item);
+    queue_item(QUEUE_RASTER_JOBS, !two_sided, item);
     queue_item(QUEUE_TWO_SIDED_ITEMS, two_sided, item);
 }
 
@@ -103,34 +103,35 @@ void main() {
     if (index >= queue_length(QUEUE_CANDIDATES))
         return;
     Candidate candidate = ITEMS(CandidateArray, QUEUE_CANDIDATES)[index];
-    if (arguments.late != 0u && !has(candidate.marks, CANDIDATE_WAITS))
+    if (arguments.post != 0u && !has(candidate.dirty, CANDIDATE_WAITS))
         return;
     uint draw_flags = ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw].flags;
-    uint level = ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw].level;
-    uint page_flags = CAMERA ? flag_if(arguments.late != 0u, PAGE_HZB_VALID) : PAGES[candidate.slot].flags;
-    uint marks = candidate.marks & (CANDIDATE_WAITS - 1u);
-    bool mark_only = has(page_flags, PAGE_MARK_ONLY);
-    uint verdict = mark_only ? HIDDEN : judge(candidate, draw_flags, level, page_flags);
+    uint mip_view = ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw].mip_view;
+    uint page_flags = CAMERA ? flag_if(arguments.post != 0u, PAGE_HZB_VALID) : PAGES[candidate.slot].flags;
+    uint dirty = candidate.dirty & (CANDIDATE_WAITS - 1u);
+    bool watch_only = has(page_flags, PAGE_WATCH_ONLY);
+    uint verdict = watch_only ? HIDDEN : judge(candidate, draw_flags, mip_view, page_flags);
     if (verdict == WAIT)
-        ITEMS(CandidateArray, QUEUE_CANDIDATES)[index].marks = candidate.marks | CANDIDATE_WAITS;
+        ITEMS(CandidateArray, QUEUE_CANDIDATES)[index].dirty = candidate.dirty | CANDIDATE_WAITS;
 
     if (!CAMERA) {
-        if (verdict == DRAW_NOW || mark_only)
-            mark_page(candidate.slot, page_flags, mark_only ? marks & ~MARK_DYNAMIC_DIRTY : marks);
-        uint result = flag_if(!mark_only, VISIT_WANTED) | flag_if(verdict == DRAW_NOW, VISIT_MAIN << arguments.late);
+        if (verdict == DRAW_NOW || watch_only)
+            set_dirty_flags(candidate.slot, page_flags, watch_only ? dirty & ~DIRTY_DYNAMIC : dirty);
+        uint result =
+            flag_if(!watch_only, VISIBLE_WANTED) | flag_if(verdict == DRAW_NOW, VISIBLE_MAIN << arguments.post);
         if (NOTING) {
-            write_note(QUEUE_DRAW_NOTES + arguments.late, ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw].instance,
-                       candidate.slot, flag_if(verdict == DRAW_NOW || mark_only, marks));
+            write_note(QUEUE_DRAW_NOTES + arguments.post, ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw].instance,
+                       candidate.slot, flag_if(verdict == DRAW_NOW || watch_only, dirty));
             result |= flag_if(verdict == DRAW_NOW, cause_bit(candidate.slot));
         }
-        if ((ITEMS(VisitArray, QUEUE_VISITS)[candidate.visit].result & result) != result)
-            atomicOr(ITEMS(VisitArray, QUEUE_VISITS)[candidate.visit].result, result);
+        if ((ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible].result & result) != result)
+            atomicOr(ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible].result, result);
     }
     bool drawn = verdict == DRAW_NOW && candidate.cluster != NONE;
-    uint surface = candidate.slot * 2u + (CAMERA || has(draw_flags, DRAW_DYNAMIC) ? LAYER_DYNAMIC : LAYER_STATIC);
+    uint page_layer = candidate.slot * 2u + (CAMERA || has(draw_flags, DRAW_DYNAMIC) ? LAYER_DYNAMIC : LAYER_STATIC);
     if (!HARDWARE)
-        queue_item(QUEUE_ITEMS, drawn,
-                   Item(candidate.draw, candidate.cluster, surface, candidate.marks >> CANDIDATE_PAGE_SHIFT));
+        queue_item(QUEUE_RASTER_JOBS, drawn,
+                   RasterJob(candidate.draw, candidate.cluster, page_layer, candidate.dirty >> CANDIDATE_PAGE_SHIFT));
     else if (drawn)
         queue_hardware_item(candidate);
 }

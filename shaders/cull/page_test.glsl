@@ -3,11 +3,11 @@
 
 void test_page(Draw draw, Candidate candidate, ivec2 page) {
     bool wanted = true;
-    candidate.marks |= pack_page(page) << CANDIDATE_PAGE_SHIFT;
+    candidate.dirty |= pack_page(page) << CANDIDATE_PAGE_SHIFT;
     if (CAMERA) {
         candidate.slot = draw.table + page.y * draw.wrap + page.x;
     } else {
-        candidate.slot = slot_of_entry(TABLES[entry_index(draw.table, draw.wrap, draw.level % MAP_MIPS, page)]);
+        candidate.slot = slot_of_entry(TABLES[entry_index(draw.table, draw.wrap, draw.mip_view % MAP_MIPS, page)]);
         uvec4 state = candidate.slot == NONE ? uvec4(0u) : AS(QuadArray, u.target.pages).at[candidate.slot * 4u];
         uvec2 seen = state.zw & mask_of(within_page(unpack_rect(candidate.rect), page));
         wanted = has(state.x, draw.flags & WANTS_ANY) && (!has(draw.flags, DRAW_DYNAMIC) || seen != uvec2(0u));

@@ -7,7 +7,7 @@
 
 void main() {
     bool working;
-    Candidate candidate = ITEMS(CandidateArray, QUEUE_WIDE_VISITS)[group_item(QUEUE_WIDE_VISITS, working)];
+    Candidate candidate = ITEMS(CandidateArray, QUEUE_WIDE_CLUSTERS)[group_item(QUEUE_WIDE_CLUSTERS, working)];
     Draw draw = ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw];
     ivec4 pages = ivec4(unpack_page(candidate.slot), unpack_page(candidate.slot >> 16));
     for (uint n = LANE; n < area_of(pages) && working; n += LANES)

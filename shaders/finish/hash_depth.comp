@@ -8,7 +8,7 @@ void main() {
     PhysicalPage page = PAGES[slot];
     if (halted() || !has(page.flags, PAGE_MAPPED))
         return;
-    uint level = u.target.maps.at[page.level / MAP_MIPS].name + page.level % MAP_MIPS;
+    uint level = u.target.maps.at[page.mip_view / MAP_MIPS].name + page.mip_view % MAP_MIPS;
     uint seed = scramble(scramble(scramble(level) + uint(page.address.x)) + uint(page.address.y));
     uvec2 sum = uvec2(0u);
     for (uint i = LANE; i < PAGE_TEXELS / 4u; i += LANES) {

@@ -27,21 +27,21 @@ uint farthest_of_row(QuadArray layer, uint quad) {
     return least(min(left, right));
 }
 
-bool needs_build(uint flags, uint marks) {
+bool needs_build(uint flags, uint dirty) {
     bool uncached = has(flags, PAGE_UNCACHED_VIEW);
-    uint sources = MARK_STATIC_DIRTY | flag_if(MERGED != 0u || uncached, MARK_DYNAMIC_DIRTY);
+    uint sources = DIRTY_STATIC | flag_if(MERGED != 0u || uncached, DIRTY_DYNAMIC);
     if (MERGED != 0u && uncached)
         return false;
     if (arguments.index == QUEUE_OCCLUDER_PAGES)
-        return has(marks, sources);
-    return !has(flags, PAGE_HZB_VALID << MERGED) || has(marks, sources << MARK_LATE_SHIFT) || rule(RULE_FULL_HZB);
+        return has(dirty, sources);
+    return !has(flags, PAGE_HZB_VALID << MERGED) || has(dirty, sources << DIRTY_POST_SHIFT) || rule(RULE_FULL_HZB);
 }
 
 void main() {
     bool working = !halted();
     uint slot = CAMERA ? group_index() : ITEMS(WordArray, arguments.index)[group_item(arguments.index, working)];
     uint flags = CAMERA ? PAGE_UNCACHED_VIEW : PAGES[slot].flags;
-    working = working && (CAMERA || needs_build(flags, PAGES[slot].marks));
+    working = working && (CAMERA || needs_build(flags, PAGES[slot].dirty));
     QuadArray layer = EITHER(QuadArray, has(flags, PAGE_UNCACHED_VIEW), u.target.dynamic_layer, u.target.static_layer);
     for (uint cell = LANE; cell < (working ? 256u : 0u); cell += LANES) {
         uint first = slot * (PAGE_TEXELS / 4u) + (cell / 16u) * (8u * PAGE_SIZE / 4u) + cell % 16u * 2u;
@@ -55,8 +55,8 @@ void main() {
         barrier();
         uint side = 16u >> height;
         for (uint cell = LANE; cell < side * side; cell += LANES) {
-            uint below = hzb_level_start(height - 1) + (cell >> (4 - height)) * 4u * side + (cell & (side - 1u)) * 2u;
-            cells[hzb_level_start(height) + cell] =
+            uint below = hzb_mip_start(height - 1) + (cell >> (4 - height)) * 4u * side + (cell & (side - 1u)) * 2u;
+            cells[hzb_mip_start(height) + cell] =
                 least(uvec4(cells[below], cells[below + 1u], cells[below + 2u * side], cells[below + 2u * side + 1u]));
         }
     }

@@ -6,13 +6,13 @@
 void main() {
     bool working;
     uint slot = ITEMS(WordArray, QUEUE_FINISHED_PAGES)[group_item(QUEUE_FINISHED_PAGES, working)];
-    uint marks = working ? PAGES[slot].marks : 0u;
+    uint dirty = working ? PAGES[slot].dirty : 0u;
     uint first = slot * (PAGE_TEXELS / 4u);
     QuadArray merged = AS(QuadArray, u.target.dynamic_layer);
     // A layer that was only cleared has nothing to add.
-    for (uint i = LANE; i < (has(marks, MARK_STATIC_DIRTY) ? PAGE_TEXELS / 4u : 0u); i += LANES)
+    for (uint i = LANE; i < (has(dirty, DIRTY_STATIC) ? PAGE_TEXELS / 4u : 0u); i += LANES)
         merged.at[first + i] = max(merged.at[first + i], AS(QuadArray, u.target.static_layer).at[first + i]);
     if (working && LANE == 0u)
         add_to_bank(0u, COUNTER_PAGES_MERGED,
-                    uint(has(marks, MARK_STATIC_DIRTY) || has(PAGES[slot].flags, PAGE_STATIC_CLEARED)));
+                    uint(has(dirty, DIRTY_STATIC) || has(PAGES[slot].flags, PAGE_STATIC_CLEARED)));
 }

@@ -25,17 +25,17 @@ void main() {
     Caster caster = caster_on(map, instance, u.world.tick - uint(old));
     if (!has(instance.flags, INSTANCE_CASTS) || is_empty(caster.footprint.rect) ||
         (caster.dynamic && has(change.flags, INVALIDATE_STATIC_ONLY)) ||
-        (has(change.flags, MARK_BY_DEFORMATION) && !rule(RULE_DEFORMATION_INVALIDATES)))
+        (has(change.flags, DIRTY_BY_DEFORMATION) && !rule(RULE_DEFORMATION_INVALIDATES)))
         return;
 
     bool dynamic = caster.dynamic || has(change.flags, INVALIDATE_DYNAMIC_ONLY);
-    uint marks = (change.flags & MARK_PENDING) | (dynamic ? MARK_INVALID_DYNAMIC : MARK_INVALID_STATIC);
+    uint dirty = (change.flags & DIRTY_PENDING) | (dynamic ? DIRTY_INVALID_DYNAMIC : DIRTY_INVALID_STATIC);
     for (uint mip = map.first_mip; mip < map.mip_end; mip++) {
-        ivec4 resident = level_rect(u.target.levels.at[map_index * MAP_MIPS + mip].resident);
+        ivec4 resident = unpack_page_rect(u.target.levels.at[map_index * MAP_MIPS + mip].resident);
         ivec4 rect = intersect(caster.footprint.rect >> mip, texels_of(resident));
         int pages = area_of(rect >> PAGE_SHIFT);
-        InvalidationJob job = InvalidationJob(pack_rect(rect), caster.footprint.nearest, marks,
-                                              table_of_level(map.storage, map.storage_halves, mip), wrap_of(map.window),
+        InvalidationJob job = InvalidationJob(pack_rect(rect), caster.footprint.nearest, dirty,
+                                              table_of_mip(map.storage, map.storage_halves, mip), wrap_of(map.window),
                                               mip, change.slot | flag_if(old, NOTE_BEFORE));
         push(QUEUE_INVALIDATIONS, pages > 0 && pages <= 4 * NARROW_PAGES, job);
         push(QUEUE_WIDE_INVALIDATIONS, pages > 4 * NARROW_PAGES, job);

@@ -3,7 +3,7 @@
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
-#include "explain/notes.glsl"
+#include "features/explain/notes.glsl"
 
 void main() {
     const uint queue = WIDE ? QUEUE_WIDE_INVALIDATIONS : QUEUE_INVALIDATIONS;
@@ -17,13 +17,13 @@ void main() {
     for (uint n = WIDE ? LANE : 0u; n < area_of(pages); n += WIDE ? LANES : 1u) {
         ivec2 page = nth_of(pages, n);
         uint slot = slot_of_entry(TABLES[entry_index(job.table, job.wrap, job.mip, page)]);
-        if (slot == NONE || (!NOTING && (PAGES[slot].pending & job.marks) == job.marks))
+        if (slot == NONE || (!NOTING && (PAGES[slot].pending & job.dirty) == job.dirty))
             continue;
         if (rule(RULE_INVALIDATE_HZB) && has(PAGES[slot].flags, PAGE_HZB_VALID) &&
             is_occluded(hzb_of(slot, 0u), within_page(rect, page), job.nearest))
             continue;
-        atomicOr(PAGES[slot].pending, job.marks);
+        atomicOr(PAGES[slot].pending, job.dirty);
         if (NOTING)
-            write_note(QUEUE_CHANGE_NOTES, job.instance, slot, job.marks);
+            write_note(QUEUE_CHANGE_NOTES, job.instance, slot, job.dirty);
     }
 }

@@ -15,7 +15,7 @@ Receiver thread_receiver(uint n, out uvec2 at) {
 
 // What a sample asks of one light: its own texel, and those a border's width away along one diagonal.
 struct Wish {
-    uint level;
+    uint mip_view;
     uint table;
     uvec2 texels[3];
     uint unmet; // a bit for each texel
@@ -27,16 +27,16 @@ MapPoint point_of(Receiver receiver);
 Wish wish_of(uint n, bool masked, float border) {
     uvec2 at;
     MapPoint point = point_of(thread_receiver(n, at));
-    uint mip = point.level % MAP_MIPS;
+    uint mip = point.mip_view % MAP_MIPS;
     vec2 diagonal = vec2(border, has(at.x ^ at.y, 1u) ? border : -border);
-    Wish wish = Wish(point.level, point.table, uvec2[](uvec2(0u), uvec2(0u), uvec2(0u)), 0u);
+    Wish wish = Wish(point.mip_view, point.table, uvec2[](uvec2(0u), uvec2(0u), uvec2(0u)), 0u);
     [[unroll]] for (int i = 0; i < 3; i++) {
         vec2 texel = i == 0 ? point.texel : i == 1 ? point.texel + diagonal : point.texel - diagonal;
         wish.texels[i] = uvec2(clamp(texel, vec2(0.0), vec2((MAP_SIZE >> mip) - 1u)));
         uvec2 page = wish.texels[i] >> PAGE_SHIFT;
         uvec2 bit =
             masked ? mask_bit(point.table, mip, wish.texels[i]) : request_bit(point.table, mip, page, REQUEST_PIXEL);
-        if (point.level != NONE && (i == 0 || page != wish.texels[0] >> PAGE_SHIFT) && !has(TABLES[bit.x], bit.y))
+        if (point.mip_view != NONE && (i == 0 || page != wish.texels[0] >> PAGE_SHIFT) && !has(TABLES[bit.x], bit.y))
             wish.unmet |= 1u << i;
     }
     return wish;
@@ -45,10 +45,10 @@ Wish wish_of(uint n, bool masked, float border) {
 void grant(Wish wish, bool masked) {
     for (uint left = wish.unmet; left != 0u; left &= left - 1u) {
         uvec2 texel = has(left, 1u) ? wish.texels[0] : has(left, 2u) ? wish.texels[1] : wish.texels[2];
-        uvec2 bit = mask_bit(wish.table, wish.level % MAP_MIPS, texel);
+        uvec2 bit = mask_bit(wish.table, wish.mip_view % MAP_MIPS, texel);
         // Only the first bit in a mask's word needs to go on to the page.
         if (!masked || atomicOr(TABLES[bit.x], bit.y) == 0u)
-            request_page(wish.level, wish.table, texel >> PAGE_SHIFT, REQUEST_PIXEL);
+            request_page(wish.mip_view, wish.table, texel >> PAGE_SHIFT, REQUEST_PIXEL);
     }
 }
 

@@ -14,7 +14,7 @@ void main() {
     count(COUNTER_MAPS_SINGLE_PAGE, uint(has(map.flags, MAP_DISTANT)));
     if (!has(map.flags, MAP_COARSE))
         return;
-    uint level = index * MAP_MIPS + map.mip_end - 1u;
+    uint mip_view = index * MAP_MIPS + map.mip_end - 1u;
     for (uint i = 0u; i < (has(map.flags, MAP_SUN) ? 4u : 1u); i++)
-        request_page(level, table_of(level), uvec2(map.coarse_page) + uvec2(i & 1u, i >> 1), REQUEST_COARSE);
+        request_page(mip_view, table_of(mip_view), uvec2(map.coarse_page) + uvec2(i & 1u, i >> 1), REQUEST_COARSE);
 }

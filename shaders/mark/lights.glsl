@@ -3,7 +3,7 @@
 Sun clipmap = u.sun;
 
 struct MapPoint {
-    uint level; // NONE if the light's maps do not hold it
+    uint mip_view; // NONE if the light's maps do not hold it
     uint table;
     vec2 texel; // within the window
 };
@@ -26,7 +26,7 @@ MapPoint sun_point(vec3 position, int level) {
     vec2 along = vec2(dot3(clipmap.axes[0], position), dot3(clipmap.axes[1], position));
     vec2 from_center = along + (vec2(clipmap.camera_cell - center) + clipmap.camera_offset);
     return MapPoint(level > clipmap.last_level ? NONE : (clipmap.first_map + index) * MAP_MIPS,
-                    clipmap.storage + index * (level_words(0u) / 2u) * clipmap.storage_halves,
+                    clipmap.storage + index * (table_words(0u) / 2u) * clipmap.storage_halves,
                     from_center * power_of_two(12 - shift) + float(MAP_SIZE / 2u));
 }
 
@@ -55,8 +55,8 @@ uint local_mip_of(LocalLight light, float distance, float pixel_size) {
 }
 
 MapPoint local_point(LocalLight light, uint face, vec3 on_map, uint mip) {
-    uint storage = light.storage + face * (words_before_level(MAP_MIPS) / 2u) * light.storage_halves;
+    uint storage = light.storage + face * (words_before_mip(MAP_MIPS) / 2u) * light.storage_halves;
     vec2 texel = on_map.xy * (light.focal * reciprocal(max(on_map.z, 1e-3))) + float(MAP_SIZE / 2u);
-    return MapPoint((light.first_map + face) * MAP_MIPS + mip, table_of_level(storage, light.storage_halves, mip),
+    return MapPoint((light.first_map + face) * MAP_MIPS + mip, table_of_mip(storage, light.storage_halves, mip),
                     texel * power_of_two(-int(mip)));
 }

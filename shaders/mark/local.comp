@@ -20,7 +20,7 @@ MapPoint point_of(Receiver receiver) {
     vec3 on_map = on_face(light, from_light, face);
     uint mip = local_mip_of(light, on_map.z, receiver.pixel_size * dynamic_bias_factor(receiver, global_factor));
     MapPoint point = local_point(light, face, on_map, mip);
-    point.level = reaches(light, from_light) && needs_shadow(receiver, -from_light) ? point.level : NONE;
+    point.mip_view = reaches(light, from_light) && needs_shadow(receiver, -from_light) ? point.mip_view : NONE;
     return point;
 }
 

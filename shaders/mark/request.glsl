@@ -3,18 +3,18 @@
 // A word of Target.tables, and a bit in it.
 uvec2 request_bit(uint table, uint mip, uvec2 page, uint kind) {
     uint index = page.y * (MAP_PAGES >> mip) + page.x;
-    return uvec2(requests_of_level(table, mip) + index / 16u, kind << (index % 16u * 2u));
+    return uvec2(request_bits_of(table, mip) + index / 16u, kind << (index % 16u * 2u));
 }
 
 uvec2 mask_bit(uint table, uint mip, uvec2 texel) {
     uvec2 page = texel >> PAGE_SHIFT;
     uvec2 cell = (texel >> 4) & 7u;
-    return uvec2(masks_of_level(table, mip) + (page.y * (MAP_PAGES >> mip) + page.x) * 2u + cell.y / 4u,
+    return uvec2(masks_of(table, mip) + (page.y * (MAP_PAGES >> mip) + page.x) * 2u + cell.y / 4u,
                  1u << (cell.y % 4u * 8u + cell.x));
 }
 
-void request_page(uint level, uint table, uvec2 page, uint kind) {
-    uvec2 bit = request_bit(table, level % MAP_MIPS, page, kind);
+void request_page(uint mip_view, uint table, uvec2 page, uint kind) {
+    uvec2 bit = request_bit(table, mip_view % MAP_MIPS, page, kind);
     if (!has(atomicOr(TABLES[bit.x], bit.y), bit.y / kind * (REQUEST_COARSE | REQUEST_PIXEL)))
-        atomicAdd(u.target.levels.at[level].request_count, 1u);
+        atomicAdd(u.target.levels.at[mip_view].request_count, 1u);
 }

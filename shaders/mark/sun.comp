@@ -14,7 +14,7 @@ float global_factor;
 
 MapPoint point_of(Receiver receiver) {
     MapPoint point = sun_point(receiver.position, sun_level_of(receiver, dynamic_bias_factor(receiver, global_factor)));
-    point.level = needs_shadow(receiver, -clipmap.axes[2]) ? point.level : NONE;
+    point.mip_view = needs_shadow(receiver, -clipmap.axes[2]) ? point.mip_view : NONE;
     return point;
 }
 

@@ -38,7 +38,7 @@ uint list_in_tiles(Triangle triangle, uint index, ivec4 bounds, uint tiles) {
     uint opened = 0u, full = 0u;
     for (; tiles != 0u; tiles &= tiles - 1u) {
         uint tile = uint(findLSB(tiles));
-        uint bin = triangle.surface * PAGE_TILES + tile;
+        uint bin = triangle.page_layer * PAGE_TILES + tile;
         if (!touches(triangle, intersect(bounds, tile_samples(tile))))
             continue;
         uint place = atomicAdd(u.target.bin_counts.at[bin], 1u);
@@ -49,7 +49,7 @@ uint list_in_tiles(Triangle triangle, uint index, ivec4 bounds, uint tiles) {
     }
     uint next = queue_reserve(of_this_pass(QUEUE_TILES), bitCount(opened));
     for (; opened != 0u && next != NONE; opened &= opened - 1u)
-        ITEMS(WordArray, of_this_pass(QUEUE_TILES))[next++] = triangle.surface * PAGE_TILES + findLSB(opened);
+        ITEMS(WordArray, of_this_pass(QUEUE_TILES))[next++] = triangle.page_layer * PAGE_TILES + findLSB(opened);
     return full;
 }
 
@@ -67,7 +67,7 @@ void main() {
     if (index >= queue_length(queue))
         return;
     uvec2 from = ITEMS(LargeTriangleArray, queue)[index].source;
-    Source source = source_of(ITEMS(ItemArray, of_this_pass(QUEUE_ITEMS))[from.x]);
+    Source source = source_of(ITEMS(RasterJobArray, of_this_pass(QUEUE_RASTER_JOBS))[from.x]);
     uvec3 corners = corners_of(source, from.y);
     Vertex a = vertex_of(source, corners.x);
     Vertex b = vertex_of(source, corners.y);

@@ -52,9 +52,9 @@ void queue_triangles(uint item, uint chosen, bool masked) {
 }
 
 void main() {
-    uint queue = of_this_pass(QUEUE_ITEMS);
+    uint queue = of_this_pass(QUEUE_RASTER_JOBS);
     bool working;
-    Source source = source_of(ITEMS(ItemArray, queue)[group_item(queue, working)]);
+    Source source = source_of(ITEMS(RasterJobArray, queue)[group_item(queue, working)]);
     bool masked = has(source.material, MATERIAL_MASKED);
     uint covered = 0u;
     uint queued = 0u; // a bit for each of this thread's triangles

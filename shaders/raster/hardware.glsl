@@ -4,7 +4,7 @@
 #define WINDOW_TEXELS 512.0 // NARROW_PAGES pages
 // Items whose material is two-sided have their own list, in a queue that this path has no other use for.
 #define QUEUE_TWO_SIDED_ITEMS QUEUE_LARGE
-#define VISIT_PAGES_SHIFT 8u // in Visit.result: a bit for each page of the window, for each pass
+#define VISIBLE_PAGES_SHIFT 8u // in VisibleCluster.result: a bit for each page of the window, for each pass
 
 ivec4 window_pages(uint window) {
     return ivec4(unpack_page(window), unpack_page(window >> 16));

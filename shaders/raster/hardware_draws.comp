@@ -6,6 +6,6 @@
 #include "raster/hardware.glsl"
 
 void main() {
-    uint items = queue_length(of_this_pass(LANE == 0u ? QUEUE_ITEMS : QUEUE_TWO_SIDED_ITEMS));
+    uint items = queue_length(of_this_pass(LANE == 0u ? QUEUE_RASTER_JOBS : QUEUE_TWO_SIDED_ITEMS));
     ITEMS(QuadArray, of_this_pass(QUEUE_SPANS))[LANE] = uvec4(3u * CLUSTER_TRIANGLES, items, 0u, 0u);
 }

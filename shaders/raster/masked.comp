@@ -15,7 +15,7 @@ void main() {
     uvec2 from = ITEMS(PairArray, queue)[group_item(queue, working)];
     if (!working)
         return;
-    Source source = source_of(ITEMS(ItemArray, of_this_pass(QUEUE_ITEMS))[from.x]);
+    Source source = source_of(ITEMS(RasterJobArray, of_this_pass(QUEUE_RASTER_JOBS))[from.x]);
     uvec3 corners = corners_of(source, from.y);
     Vertex a = vertex_of(source, corners.x);
     Vertex b = vertex_of(source, corners.y);

@@ -20,8 +20,8 @@ ivec3 short_edge(ivec2 normal, ivec2 point) {
 
 // Equal to short_edge() wherever that holds.
 ivec3 long_edge(ivec2 normal, ivec2 point) {
-    uvec2 sum =
-        wide_sum(wide_sum(wide_product(-normal.x, point.x), wide_product(-normal.y, point.y)), uvec2(tie_bias(normal)));
+    uvec2 sum = int64_sum(int64_sum(int64_product(-normal.x, point.x), int64_product(-normal.y, point.y)),
+                          uvec2(tie_bias(normal)));
     int high = int(sum.y);
     return ivec3(normal, high >= 64 ? EDGE_LIMIT : high < -64 ? -EDGE_LIMIT : int(sum.y << 24 | sum.x >> 8));
 }
@@ -79,7 +79,7 @@ void finish_setup(inout Triangle triangle, Source source, Vertex a, Vertex b, Ve
     if (a.clipped || b.clipped || c.clipped)
         triangle.depth_range.y = 2.0;
     triangle.payload = CAMERA ? camera_payload(source, triangle.plane) : 0u;
-    triangle.surface = source.surface;
+    triangle.page_layer = source.page_layer;
 }
 
 // For any triangle. Returns the samples that it may cover, which are none if it is culled.
@@ -89,7 +89,7 @@ ivec4 set_up(Source source, Vertex a, Vertex b, Vertex c, out Triangle triangle)
     if (a.snaps && b.snaps && c.snaps) {
         ivec2 first = b.snapped - a.snapped;
         ivec2 second = c.snapped - a.snapped;
-        uvec2 area = wide_sum(wide_product(first.x, second.y), wide_product(-first.y, second.x));
+        uvec2 area = int64_sum(int64_product(first.x, second.y), int64_product(-first.y, second.x));
         side = area == uvec2(0u) ? 0 : int(area.y) < 0 ? -1 : 1;
         triangle.plane = snapped_plane(a, b, c);
     }

@@ -5,7 +5,7 @@ struct Source {
     vec2 origin; // the page's corner in view space
     ivec2 last;  // sample of the page that is on the map
     vec4 lens;   // a camera's focal lengths, and its axis from the page's corner
-    uint surface;
+    uint page_layer;
     uint first_vertex;
     uint first_triangle;
     uint triangle_count;
@@ -13,14 +13,14 @@ struct Source {
     uint first_uv;
 };
 
-Source source_of(Item item) {
+Source source_of(RasterJob item) {
     Source source;
     source.draw = ITEMS(DrawArray, QUEUE_DRAWS)[item.draw];
     vec2 page = vec2(item.page & 255u, item.page >> 8) * float(PAGE_SIZE);
     source.origin = source.draw.corner + page;
     source.last = CAMERA ? ivec2(min(source.draw.size - page, float(PAGE_SIZE))) - 1 : ivec2(PAGE_SIZE - 1u);
-    source.lens = CAMERA ? u.target.maps.at[source.draw.level / MAP_MIPS].lens - vec4(0.0, 0.0, page) : vec4(0.0);
-    source.surface = item.surface;
+    source.lens = CAMERA ? u.target.maps.at[source.draw.mip_view / MAP_MIPS].lens - vec4(0.0, 0.0, page) : vec4(0.0);
+    source.page_layer = item.page_layer;
     Cluster cluster = GEOMETRY(ClusterArray)[item.cluster];
     source.first_vertex = cluster.first_vertex;
     source.first_triangle = cluster.first_triangle;

@@ -64,7 +64,7 @@ void main() {
     if (LANE == 0u)
         u.target.bin_counts.at[bin] = 0u;
 
-    uint surface = bin / PAGE_TILES;
+    uint page_layer = bin / PAGE_TILES;
     ivec2 corner = ivec2(uvec2(bin & 3u, (bin >> 2) & 3u) * TILE_SIZE + uvec2(LANE % 8u * 4u, LANE / 8u * ROWS));
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
         depths[row] = payloads[row] = uvec4(0u);
@@ -77,10 +77,10 @@ void main() {
         uint index = u.target.bins.at[bin * BIN_TRIANGLES + i];
         covered += draw(ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[index].setup, corner);
     } while (++i < listed);
-    uint first = ((surface >> 1) * PAGE_TEXELS + uint(corner.y) * PAGE_SIZE + uint(corner.x)) / 4u;
+    uint first = ((page_layer >> 1) * PAGE_TEXELS + uint(corner.y) * PAGE_SIZE + uint(corner.x)) / 4u;
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
         if (depths[row] != uvec4(0u))
-            store_row(AS(QuadArray, layer_of(surface)), first + row * (PAGE_SIZE / 4u), depths[row], payloads[row]);
+            store_row(AS(QuadArray, layer_of(page_layer)), first + row * (PAGE_SIZE / 4u), depths[row], payloads[row]);
     }
     count_in_pass(COUNTER_WORK_TEXELS, covered);
 }

@@ -2,22 +2,22 @@
 
 const bool RESOLVE = (VARIANT & VARIANT_RESOLVE) != 0u;
 
-#ifdef WIDE_ATOMICS
-SHARED_ARRAY(WideArray, uint64_t, 8);
+#ifdef INT64_ATOMICS
+SHARED_ARRAY(Int64Array, uint64_t, 8);
 #endif
 
-WordArray layer_of(uint surface) {
-    return EITHER(WordArray, !CAMERA && has(surface, LAYER_STATIC), layer_addresses[LAYER_STATIC],
+WordArray layer_of(uint page_layer) {
+    return EITHER(WordArray, !CAMERA && has(page_layer, LAYER_STATIC), layer_addresses[LAYER_STATIC],
                   layer_addresses[LAYER_DYNAMIC]);
 }
 
 // Among camera samples of equal depth the greatest payload wins, whatever the order.
 void write_sample(Triangle triangle, ivec2 at, float depth) {
-    uint index = (triangle.surface >> 1) * PAGE_TEXELS + uint(at.y) * PAGE_SIZE + uint(at.x);
+    uint index = (triangle.page_layer >> 1) * PAGE_TEXELS + uint(at.y) * PAGE_SIZE + uint(at.x);
     uint bits = floatBitsToUint(depth);
-    WordArray layer = layer_of(triangle.surface);
-#ifdef WIDE_ATOMICS
-    atomicMax(AS(WideArray, layer).at[index], uint64_t(bits) << 32 | uint64_t(triangle.payload));
+    WordArray layer = layer_of(triangle.page_layer);
+#ifdef INT64_ATOMICS
+    atomicMax(AS(Int64Array, layer).at[index], uint64_t(bits) << 32 | uint64_t(triangle.payload));
 #else
     if (!RESOLVE)
         atomicMax(layer.at[CAMERA ? 2u * index + 1u : index], bits);

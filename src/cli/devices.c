@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/table.h"
+#include "run/device_check.h"
 #include "vsm/cache.h"
-#include "vsm/device_check.h"
 
 // What --check found on one device.
 typedef struct {

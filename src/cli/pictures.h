@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/file.h"
-#include "vsm/replay.h"
+#include "run/replay.h"
 
 Bytes picture_png(const Picture *picture);
 // As the member `legend` of an open object: from meaning to colour.

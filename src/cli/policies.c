@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/table.h"
-#include "vsm/policy/code.h"
-#include "vsm/policy/file.h"
+#include "features/policy/code.h"
+#include "features/policy/file.h"
 
 #include <string.h>
 

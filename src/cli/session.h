@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/replay_options.h"
-#include "vsm/replay.h"
+#include "run/replay.h"
 
 typedef struct {
     ReplayOptions options;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stats/counters.h"
-#include "vsm/inspect/findings.h"
+#include "stats/findings.h"
 
 #include <stdio.h>
 

@@ -71,7 +71,7 @@ static void examine_features(GpuAdapter *adapter, VkSubgroupFeatureFlags subgrou
     VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &newer};
     vkGetPhysicalDeviceFeatures2(adapter->physical, &all);
     GpuInfo *info = &adapter->info;
-    info->has_wide_atomics = all.features.shaderInt64 && newer.shaderBufferInt64Atomics;
+    info->has_int64_atomics = all.features.shaderInt64 && newer.shaderBufferInt64Atomics;
     info->has_graphics = all.features.fragmentStoresAndAtomics && all.features.shaderClipDistance &&
                          all.features.occlusionQueryPrecise && all.features.vertexPipelineStoresAndAtomics;
     info->missing = !newer.bufferDeviceAddress                       ? "bufferDeviceAddress"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/adapter.h"
-#include "gpu/heaps.h"
+#include "old_lavapipe/heaps.h"
 
 // The device's timestamps wrap around, so time is summed from one to the next.
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/device.h"
-#include "gpu/spirv.h"
+#include "spirv/spirv.h"
 
 typedef struct {
     const char *name; // the path below shaders/, such as "cull/nodes.comp"

@@ -1,7 +1,7 @@
 // Who invalidated which page in one frame, and who drew how much.
 #pragma once
 
-#include "common/notes.h"
+#include "features/explain/records.h"
 
 #include <stddef.h>
 

@@ -2,7 +2,7 @@
 // allow. A configuration that fails does not take the others with it.
 #pragma once
 
-#include "vsm/replay.h"
+#include "run/replay.h"
 
 typedef struct {
     SettingLayers layers;

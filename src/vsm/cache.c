@@ -64,14 +64,14 @@ static bool resize_pool(Cache *cache, Error *error) {
 
 #define UPLOAD(batch, array) gpu_batch_copy(batch, array, arrlenu(array) * sizeof *(array))
 
-static Paging plan_paging(Cache *cache, GpuBatch *batch, Mirror *mirror, const Rules *rules) {
+static Paging plan_paging(Cache *cache, GpuBatch *batch, GpuScene *gpu_scene, const Rules *rules) {
     const MapList *list = &cache->lights.list;
     arrclear(cache->invalidations);
-    mirror_find_settled(mirror, rules->static_threshold, rules->flags & RULE_DEFORMATION_INVALIDATES,
-                        &cache->invalidations);
-    if (arrlenu(mirror->invalidations) && arrlenu(list->cached))
-        memcpy(arraddnptr(cache->invalidations, arrlenu(mirror->invalidations)), mirror->invalidations,
-               arrlenu(mirror->invalidations) * sizeof(Invalidation));
+    gpu_scene_find_settled(gpu_scene, rules->static_threshold, rules->flags & RULE_DEFORMATION_INVALIDATES,
+                           &cache->invalidations);
+    if (arrlenu(gpu_scene->invalidations) && arrlenu(list->cached))
+        memcpy(arraddnptr(cache->invalidations, arrlenu(gpu_scene->invalidations)), gpu_scene->invalidations,
+               arrlenu(gpu_scene->invalidations) * sizeof(Invalidation));
     return (Paging){
         .map_moves = UPLOAD(batch, list->moves),
         .table_jobs = UPLOAD(batch, list->jobs),
@@ -105,34 +105,34 @@ static void plan_marking(CacheFrame *frame, GpuBatch *batch, const Cameras *came
         flag_if(settings_int(&cache->settings, SETTING_USE_RECEIVER_MASK_LOCAL), MAP_RECEIVER_MASK);
 }
 
-static uint64_t instance_limit(const Cache *cache, const Census *census) {
-    double bound = (double)census->non_nanite_casters * cache->lights.level_count *
+static uint64_t instance_limit(const Cache *cache, const SceneTotals *totals) {
+    double bound = (double)totals->non_nanite_casters * cache->lights.mip_view_count *
                    settings_real(&cache->settings, SETTING_NON_NANITE_CULLED_INSTANCE_ALLOCATION_FACTOR);
     return (uint64_t)MIN(bound,
                          settings_real(&cache->settings, SETTING_NON_NANITE_MAX_CULLED_INSTANCE_ALLOCATION_SIZE));
 }
 
-bool cache_plan(CacheFrame *frame, GpuBatch *batch, const Scene *scene, Mirror *mirror, const Cameras *cameras,
+bool cache_plan(CacheFrame *frame, GpuBatch *batch, const Scene *scene, GpuScene *gpu_scene, const Cameras *cameras,
                 Error *error) {
     Cache *cache = frame->cache;
     const MapList *list = &cache->lights.list;
     uint32_t previous_slot_count = cache->canvas.slot_count;
     if ((cache_needs_idle(cache) && !resize_pool(cache, error)) ||
-        !lights_update(&cache->lights, scene, &cache->settings, mirror->tick, cache->reset, error))
+        !lights_update(&cache->lights, scene, &cache->settings, gpu_scene->tick, cache->reset, error))
         return false;
     gpu_buffer_reserve(cache->canvas.gpu, &cache->tables, list->tables.end * sizeof(uint), "page tables");
-    canvas_reserve(&cache->canvas, QUEUE_REQUESTED_LEVELS, arrlenu(list->maps) * MAP_MIPS);
+    canvas_reserve(&cache->canvas, QUEUE_REQUESTED_VIEWS, arrlenu(list->maps) * MAP_MIPS);
 
     frame->pass = pass_plan(batch, &cache->canvas, list->maps, arrlenu(list->maps));
     Uniforms *uniforms = &frame->pass.uniforms;
-    uniforms->rules = rules_of(&cache->settings, mirror->census.nanite_casters > 0);
-    uniforms->paging = plan_paging(cache, batch, mirror, &uniforms->rules);
+    uniforms->rules = rules_of(&cache->settings, gpu_scene->totals.nanite_casters > 0);
+    uniforms->paging = plan_paging(cache, batch, gpu_scene, &uniforms->rules);
     uniforms->paging.previous_slot_count = previous_slot_count;
     uniforms->policing.invalidation_budget = (uint32_t)settings_int(&cache->settings, SETTING_SIM_INVALIDATION_BUDGET);
-    frame->policy = policies_plan(&cache->policies, &frame->pass, &cache->tables, scene, mirror->tick, cache->reset);
+    frame->policy = policies_plan(&cache->policies, &frame->pass, &cache->tables, scene, gpu_scene->tick, cache->reset);
     cache->reset = false;
     plan_marking(frame, batch, cameras);
-    frame->instance_limit = instance_limit(cache, &mirror->census);
+    frame->instance_limit = instance_limit(cache, &gpu_scene->totals);
     return true;
 }
 

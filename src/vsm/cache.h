@@ -1,15 +1,15 @@
 // One configuration's page pool and everything that keeps it from frame to frame.
 #pragma once
 
+#include "features/policy/policy.h"
 #include "stats/evidence.h"
 #include "vsm/lights.h"
 #include "vsm/page_log.h"
-#include "vsm/policy/policy.h"
 
 typedef struct {
     Settings settings;
     bool reset; // the settings changed in a way that empties the cache
-    Canvas canvas;
+    RasterTarget canvas;
     Lights lights;
     GpuBuffer tables, pages, lists, page_keys, request_keys, feedback, draw_work;
     Invalidation *invalidations; // stb_ds array, scratch
@@ -48,7 +48,7 @@ void cache_change_settings(Cache *cache, const Settings *settings);
 
 // Whether cache_plan() replaces buffers that frames in flight use.
 bool cache_needs_idle(const Cache *cache);
-bool cache_plan(CacheFrame *frame, GpuBatch *batch, const Scene *scene, Mirror *mirror, const Cameras *cameras,
+bool cache_plan(CacheFrame *frame, GpuBatch *batch, const Scene *scene, GpuScene *gpu_scene, const Cameras *cameras,
                 Error *error);
 // Fills in the buffers that outlive a frame.
 void cache_describe(Cache *cache, Uniforms *uniforms);

@@ -129,7 +129,7 @@ static uint32_t add_grid(Cameras *cameras, const Scene *scene, CameraRules rules
     return map.storage;
 }
 
-void cameras_update(Cameras *cameras, const Scene *scene, CameraRules rules, const Census *census) {
+void cameras_update(Cameras *cameras, const Scene *scene, CameraRules rules, const SceneTotals *totals) {
     Map *spare = cameras->previous_maps;
     cameras->previous_maps = cameras->maps;
     cameras->maps = spare;
@@ -140,9 +140,9 @@ void cameras_update(Cameras *cameras, const Scene *scene, CameraRules rules, con
             continue;
         Grid grid = {.view = view, .receivers.behind_slot = NONE};
         grid.receivers.behind_slot = add_grid(cameras, scene, rules, grid, ~FRONT_SURFACES);
-        if (census->surfaces[SURFACE_WATER])
+        if (totals->surfaces[SURFACE_WATER])
             add_grid(cameras, scene, rules, grid, 1U << SURFACE_WATER);
-        if (census->surfaces[SURFACE_TRANSLUCENT] && rules.translucency)
+        if (totals->surfaces[SURFACE_TRANSLUCENT] && rules.translucency)
             add_grid(cameras, scene, rules, grid, 1U << SURFACE_TRANSLUCENT);
     }
     rules.stride[0] = rules.stride[1] = 1;
@@ -156,12 +156,12 @@ bool cameras_need_idle(const Cameras *cameras) {
     return slots_used(cameras) != cameras->canvas.slot_count;
 }
 
-Pass cameras_plan(Cameras *cameras, GpuBatch *batch, const Census *census) {
+Pass cameras_plan(Cameras *cameras, GpuBatch *batch, const SceneTotals *totals) {
     if (cameras_need_idle(cameras))
         canvas_resize(&cameras->canvas, slots_used(cameras));
     Pass pass = pass_plan(batch, &cameras->canvas, cameras->maps, arrlenu(cameras->maps));
     pass.uniforms.rules.flags = RULE_GROUP_CULLING | RULE_TRUE_BOUNDS |
-                                flag_if(census->triangles > TRIANGLES_WORTH_CULLING, RULE_NANITE_HZB | RULE_LATE_PASS);
+                                flag_if(totals->triangles > TRIANGLES_WORTH_CULLING, RULE_NANITE_HZB | RULE_POST_PASS);
     return pass;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "settings/settings.h"
-#include "vsm/mirror.h"
+#include "vsm/gpu_scene.h"
 #include "vsm/pass.h"
 
 // The settings that the camera pass depends on. Configurations share a replay only while these agree.
@@ -20,7 +20,7 @@ typedef struct {
 } Grid;
 
 typedef struct {
-    Canvas canvas;
+    RasterTarget canvas;
     bool shaded; // the next frame is projected
     Grid *grids; // stb_ds arrays, parallel; this frame's
     Map *maps;
@@ -33,8 +33,8 @@ bool camera_rules_equal(CameraRules a, CameraRules b);
 double camera_pixel_size(const Camera *camera, CameraRules rules);
 
 // Lays out this frame's grids.
-void cameras_update(Cameras *cameras, const Scene *scene, CameraRules rules, const Census *census);
+void cameras_update(Cameras *cameras, const Scene *scene, CameraRules rules, const SceneTotals *totals);
 // Whether cameras_plan() replaces buffers that frames in flight use.
 bool cameras_need_idle(const Cameras *cameras);
-Pass cameras_plan(Cameras *cameras, GpuBatch *batch, const Census *census);
+Pass cameras_plan(Cameras *cameras, GpuBatch *batch, const SceneTotals *totals);
 void cameras_free(Cameras *cameras);

@@ -3,97 +3,97 @@
 #include "vsm/hardware.h"
 #include "vsm/units.h"
 
-typedef void DrawStep(const Pass *pass, uint32_t late);
+typedef void DrawStep(const Pass *pass, uint32_t post);
 
-static bool has_pass(const Pass *pass, uint32_t late) {
-    return pass->uniforms.target.map_count && (!late || pass->uniforms.rules.flags & RULE_LATE_PASS);
+static bool has_pass(const Pass *pass, uint32_t post) {
+    return pass->uniforms.target.map_count && (!post || pass->uniforms.rules.flags & RULE_POST_PASS);
 }
 
-static void run(const Drawing *drawing, DrawStep *step, uint32_t late) {
+static void run(const Drawing *drawing, DrawStep *step, uint32_t post) {
     for (size_t i = 0; i < drawing->count; i++)
-        if (has_pass(drawing->passes[i], late))
-            step(drawing->passes[i], late);
+        if (has_pass(drawing->passes[i], post))
+            step(drawing->passes[i], post);
     gpu_batch_barrier(drawing->passes[0]->batch);
 }
 
-static void cull_groups(const Pass *pass, uint32_t late) {
+static void cull_groups(const Pass *pass, uint32_t post) {
     uint32_t groups = MAX(pass->uniforms.world.group_count, 1);
     uint32_t threads = pass_threads(pass, 32);
     uint32_t per_thread = pass->canvas->gpu->tuned_for_cpu ? 64 : groups > 1024 ? 4 : 1;
     pass_grid(
         pass,
-        (Kernel){"cull/groups.comp", .threads = threads, .late = late, .index = per_thread, .gate = pass->culling_gate},
+        (Kernel){"cull/groups.comp", .threads = threads, .post = post, .index = per_thread, .gate = pass->culling_gate},
         groups_for(groups, threads * per_thread), pass->uniforms.target.map_count);
 }
 
-static void cull_instances(const Pass *pass, uint32_t late) {
-    pass_each_item(pass, (Kernel){"cull/instances.comp", .threads = GROUP_INSTANCES, .late = late}, QUEUE_GROUPS);
+static void cull_instances(const Pass *pass, uint32_t post) {
+    pass_each_item(pass, (Kernel){"cull/instances.comp", .threads = GROUP_INSTANCES, .post = post}, QUEUE_GROUPS);
 }
 
-static void cull_nodes(const Pass *pass, uint32_t late) {
-    pass_each_item(pass, (Kernel){"cull/nodes.comp", .late = late}, QUEUE_NODES);
+static void cull_nodes(const Pass *pass, uint32_t post) {
+    pass_each_item(pass, (Kernel){"cull/nodes.comp", .post = post}, QUEUE_NODES);
 }
 
 static uint32_t rasterizer_variant(const Pass *pass) {
     return flag_if(pass->hardware_raster, VARIANT_HARDWARE);
 }
 
-static void cull_clusters(const Pass *pass, uint32_t late) {
-    pass_each_item(pass, (Kernel){"cull/clusters.comp", .variant = rasterizer_variant(pass), .late = late},
-                   QUEUE_VISITS);
+static void cull_clusters(const Pass *pass, uint32_t post) {
+    pass_each_item(pass, (Kernel){"cull/clusters.comp", .variant = rasterizer_variant(pass), .post = post},
+                   QUEUE_VISIBLE);
 }
 
-static void cull_wide(const Pass *pass, uint32_t late) {
-    pass_each_item(pass, (Kernel){"cull/wide.comp", .threads = pass_threads(pass, 64), .late = late},
-                   QUEUE_WIDE_VISITS);
+static void cull_wide(const Pass *pass, uint32_t post) {
+    pass_each_item(pass, (Kernel){"cull/wide.comp", .threads = pass_threads(pass, 64), .post = post},
+                   QUEUE_WIDE_CLUSTERS);
 }
 
-static void occlude(const Pass *pass, uint32_t late) {
+static void occlude(const Pass *pass, uint32_t post) {
     pass_each_item(
-        pass, (Kernel){"cull/occlude.comp", .variant = rasterizer_variant(pass) | pass->notes_variant, .late = late},
+        pass, (Kernel){"cull/occlude.comp", .variant = rasterizer_variant(pass) | pass->notes_variant, .post = post},
         QUEUE_CANDIDATES);
 }
 
 static bool writes_wide(const Pass *pass) {
-    return pass->canvas->for_cameras && pass->canvas->gpu->info.has_wide_atomics;
+    return pass->canvas->for_cameras && pass->canvas->gpu->info.has_int64_atomics;
 }
 
 // For the passes that write samples with atomics.
 static void scatter(const Pass *pass, Kernel kernel, const char *wide_shader, uint32_t queue) {
     kernel.shader = writes_wide(pass) ? wide_shader : kernel.shader;
-    pass_each_item(pass, kernel, queue + kernel.late * QUEUES_PER_PASS);
+    pass_each_item(pass, kernel, queue + kernel.post * QUEUES_PER_PASS);
 }
 
-static void scatter_clusters(const Pass *pass, uint32_t late, uint32_t variant) {
-    scatter(pass, (Kernel){"raster/clusters.comp", .threads = pass_threads(pass, 64), .variant = variant, .late = late},
-            "raster/clusters.comp.wide", QUEUE_ITEMS);
+static void scatter_clusters(const Pass *pass, uint32_t post, uint32_t variant) {
+    scatter(pass, (Kernel){"raster/clusters.comp", .threads = pass_threads(pass, 64), .variant = variant, .post = post},
+            "raster/clusters.comp.int64", QUEUE_RASTER_JOBS);
 }
 
-static void scatter_queued(const Pass *pass, uint32_t late, uint32_t variant) {
-    scatter(pass, (Kernel){"raster/spans.comp", .threads = pass_threads(pass, 32), .variant = variant, .late = late},
-            "raster/spans.comp.wide", QUEUE_SPANS);
+static void scatter_queued(const Pass *pass, uint32_t post, uint32_t variant) {
+    scatter(pass, (Kernel){"raster/spans.comp", .threads = pass_threads(pass, 32), .variant = variant, .post = post},
+            "raster/spans.comp.int64", QUEUE_SPANS);
     if (pass->has_masks)
         scatter(pass,
-                (Kernel){"raster/masked.comp", .threads = pass_threads(pass, 32), .variant = variant, .late = late},
-                "raster/masked.comp.wide", QUEUE_MASKED);
+                (Kernel){"raster/masked.comp", .threads = pass_threads(pass, 32), .variant = variant, .post = post},
+                "raster/masked.comp.int64", QUEUE_MASKED);
 }
 
-static void raster_small(const Pass *pass, uint32_t late) {
-    scatter_clusters(pass, late, 0);
+static void raster_small(const Pass *pass, uint32_t post) {
+    scatter_clusters(pass, post, 0);
 }
 
-static void bin_large(const Pass *pass, uint32_t late) {
-    pass_each_item(pass, (Kernel){"raster/bin.comp", .late = late}, QUEUE_LARGE + late * QUEUES_PER_PASS);
+static void bin_large(const Pass *pass, uint32_t post) {
+    pass_each_item(pass, (Kernel){"raster/bin.comp", .post = post}, QUEUE_LARGE + post * QUEUES_PER_PASS);
 }
 
-static void raster_spans(const Pass *pass, uint32_t late) {
-    scatter_queued(pass, late, 0);
+static void raster_spans(const Pass *pass, uint32_t post) {
+    scatter_queued(pass, post, 0);
 }
 
-static void raster_tiles(const Pass *pass, uint32_t late) {
+static void raster_tiles(const Pass *pass, uint32_t post) {
     if (pass->canvas->tiled_samples != NEVER_TILED)
-        pass_each_item(pass, (Kernel){"raster/tiles.comp", .threads = pass_threads(pass, 64), .late = late},
-                       QUEUE_TILES + late * QUEUES_PER_PASS);
+        pass_each_item(pass, (Kernel){"raster/tiles.comp", .threads = pass_threads(pass, 64), .post = post},
+                       QUEUE_TILES + post * QUEUES_PER_PASS);
 }
 
 void draw_hzb(const Pass *pass, uint32_t queue) {
@@ -108,23 +108,23 @@ void draw_hzb(const Pass *pass, uint32_t queue) {
         pass_each_item(pass, kernel, queue);
 }
 
-static void build_occluders(const Pass *pass, uint32_t late) {
-    (void)late;
+static void build_occluders(const Pass *pass, uint32_t post) {
+    (void)post;
     draw_hzb(pass, QUEUE_OCCLUDER_PAGES);
 }
 
-static void occlude_and_rasterize(const Drawing *drawing, uint32_t late) {
-    run(drawing, occlude, late);
+static void occlude_and_rasterize(const Drawing *drawing, uint32_t post) {
+    run(drawing, occlude, post);
     gpu_batch_stage(drawing->passes[0]->batch, drawing->raster_stage);
     if (drawing->passes[0]->hardware_raster) {
-        run(drawing, hardware_prepare_draws, late);
-        run(drawing, hardware_draw, late);
+        run(drawing, hardware_prepare_draws, post);
+        run(drawing, hardware_draw, post);
         return;
     }
-    run(drawing, raster_small, late);
-    run(drawing, bin_large, late);
-    run(drawing, raster_spans, late);
-    run(drawing, raster_tiles, late);
+    run(drawing, raster_small, post);
+    run(drawing, bin_large, post);
+    run(drawing, raster_spans, post);
+    run(drawing, raster_tiles, post);
 }
 
 void draw_main_pass(const Drawing *drawing) {
@@ -145,9 +145,9 @@ void draw_late_pass(const Drawing *drawing) {
 }
 
 void draw_camera_payloads(const Pass *pass) {
-    for (uint32_t late = 0; late < 2 && has_pass(pass, late) && !writes_wide(pass); late++) {
-        scatter_clusters(pass, late, VARIANT_RESOLVE);
-        scatter_queued(pass, late, VARIANT_RESOLVE);
+    for (uint32_t post = 0; post < 2 && has_pass(pass, post) && !writes_wide(pass); post++) {
+        scatter_clusters(pass, post, VARIANT_RESOLVE);
+        scatter_queued(pass, post, VARIANT_RESOLVE);
     }
     gpu_batch_barrier(pass->batch);
 }

@@ -2,8 +2,8 @@
 #include "vsm/frame.h"
 
 #include "base/memory.h"
+#include "features/explain/attribution.h"
 #include "vsm/draw.h"
-#include "vsm/inspect/noting.h"
 #include "vsm/units.h"
 
 #define MARK_CELL_SIZE 16
@@ -97,7 +97,7 @@ static void invalidate_pages(const CacheFrame *cache) {
                    QUEUE_WIDE_INVALIDATIONS);
 }
 
-static void mark_pixels(const CacheFrame *cache, const Marking *marking, const Canvas *cameras) {
+static void mark_pixels(const CacheFrame *cache, const Marking *marking, const RasterTarget *cameras) {
     Pass pass = cache->pass;
     pass.uniforms.receivers = marking->receivers;
     pass.uniforms.receivers.samples = cameras->layers[LAYER_DYNAMIC].address;
@@ -127,13 +127,13 @@ static void mark_pages(const Frame *frame) {
 }
 
 static void place_levels(const CacheFrame *cache) {
-    pass_each_group(&cache->pass, (Kernel){"allocate/place_levels.comp", .threads = pass_most_threads(&cache->pass)},
+    pass_each_group(&cache->pass, (Kernel){"allocate/place_requests.comp", .threads = pass_most_threads(&cache->pass)},
                     1);
 }
 
 static void gather_requests(const CacheFrame *cache) {
     pass_each_item(&cache->pass, (Kernel){"allocate/gather.comp", .threads = pass_threads(&cache->pass, 256)},
-                   QUEUE_REQUESTED_LEVELS);
+                   QUEUE_REQUESTED_VIEWS);
 }
 
 static void look_up_requests(const CacheFrame *cache) {
@@ -161,7 +161,7 @@ static void build_hzb(const CacheFrame *cache) {
 static void merge_and_tally(const CacheFrame *cache) {
     pass_each_item(&cache->pass, (Kernel){"finish/merge.comp", .threads = pass_threads(&cache->pass, 512)},
                    QUEUE_FINISHED_PAGES);
-    pass_each_item(&cache->pass, (Kernel){"finish/tally.comp", .variant = cache->pass.notes_variant}, QUEUE_VISITS);
+    pass_each_item(&cache->pass, (Kernel){"finish/tally.comp", .variant = cache->pass.notes_variant}, QUEUE_VISIBLE);
 }
 
 static void hash_depth(const CacheFrame *cache) {
@@ -173,7 +173,7 @@ static void read_back(Frame *frame, const FrameOptions *options) {
     pass_read_back(&frame->camera);
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
         CacheFrame *cache = &frame->caches[i];
-        const Canvas *canvas = cache->pass.canvas;
+        const RasterTarget *canvas = cache->pass.canvas;
         pass_read_back(&cache->pass);
         if (options->explain)
             noting_read_back(cache);

@@ -1,8 +1,8 @@
 // One frame in flight. Once planned it no longer needs the scene, and can be recorded again from any phase.
 #pragma once
 
-#include "vsm/inspect/inspection.h"
-#include "vsm/sharing.h"
+#include "features/project/inspection.h"
+#include "features/share/sharing.h"
 
 typedef struct {
     GpuTiming timing;

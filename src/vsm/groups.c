@@ -69,7 +69,7 @@ static Placed *sorted_slots(const Scene *scene) {
     return placed;
 }
 
-static void mark_stale(Groups *groups, uint32_t group) {
+static void queue_refit(Groups *groups, uint32_t group) {
     if (!groups->is_stale[group])
         arrput(groups->stale, group);
     groups->is_stale[group] = true;
@@ -96,13 +96,13 @@ void groups_sort(Groups *groups, const Scene *scene) {
     free(members);
     free(placed);
     for (uint32_t group = 0; group < groups_for(count, GROUP_INSTANCES); group++)
-        mark_stale(groups, group);
+        queue_refit(groups, group);
     groups->disorder = 0;
     groups->just_sorted = true;
 }
 
 void groups_touch(Groups *groups, uint32_t slot, uint32_t changes) {
-    mark_stale(groups, groups->group_of[slot]);
+    queue_refit(groups, groups->group_of[slot]);
     if (!groups->just_sorted)
         groups->disorder += changes & CHANGE_ADDED ? ADD_WEIGHT : 1;
 }

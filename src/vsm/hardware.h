@@ -3,6 +3,6 @@
 
 #include "vsm/pass.h"
 
-void hardware_prepare_draws(const Pass *pass, uint32_t late);
+void hardware_prepare_draws(const Pass *pass, uint32_t post);
 // After a barrier.
-void hardware_draw(const Pass *pass, uint32_t late);
+void hardware_draw(const Pass *pass, uint32_t post);

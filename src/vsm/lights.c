@@ -88,7 +88,7 @@ static Verdict judge(Update *update, const Kind *kind, const Light *light, MapSe
     set->was_uncached = moved || cache_off;
     set->had_moved = moved;
     set->seen_tick = update->tick;
-    update->lights->level_count += shape.count * (shape.mip_end - shape.first_mip);
+    update->lights->mip_view_count += shape.count * (shape.mip_end - shape.first_mip);
     return verdict;
 }
 
@@ -231,7 +231,7 @@ bool lights_update(Lights *lights, const Scene *scene, const Settings *settings,
                    Error *error) {
     Update update = {.lights = lights, .scene = scene, .settings = settings, .tick = tick, .reset = reset};
     map_list_start_frame(&lights->list);
-    lights->level_count = 0;
+    lights->mip_view_count = 0;
     for (int view = 0; view < MAX_VIEWS; view++) {
         update.frusta[view] = frustum_of(&scene->cameras[view], camera_rules(settings));
         arrclear(lights->views[view].suns);

@@ -24,7 +24,7 @@ typedef struct {
     LightCache *caches; // stb_ds array, parallel to Scene.lights
     MapList list;
     ViewLights views[MAX_VIEWS];
-    uint32_t level_count; // of the maps in view
+    uint32_t mip_view_count; // of the maps in view
 } Lights;
 
 // With `reset` every page is dropped.

@@ -25,7 +25,7 @@ void map_list_free(MapList *list) {
 }
 
 static uint32_t words_of_map(MapShape shape) {
-    return (words_before_level(shape.mip_end) - words_before_level(shape.first_mip)) / 2 * shape.storage_halves;
+    return (words_before_mip(shape.mip_end) - words_before_mip(shape.first_mip)) / 2 * shape.storage_halves;
 }
 
 // For the map that is about to be appended.
@@ -57,7 +57,7 @@ void map_set_release(MapSet *set, MapList *list) {
 // The rest of a level's storage empties itself every frame.
 static void forget_pages(MapList *list, const Map *map, uint32_t kind) {
     for (uint32_t mip = map->first_mip; mip < map->mip_end; mip++)
-        add_jobs(list, kind, table_of_level(map->storage, map->storage_halves, mip), level_words(mip));
+        add_jobs(list, kind, table_of_mip(map->storage, map->storage_halves, mip), table_words(mip));
 }
 
 void map_set_emit(MapSet *set, MapList *list, uint32_t index, Map map, PageFate fate, MapOwner owner) {
@@ -66,7 +66,7 @@ void map_set_emit(MapSet *set, MapList *list, uint32_t index, Map map, PageFate 
     map.first_mip = set->shape.first_mip;
     map.storage_halves = set->shape.storage_halves;
     // Where mip 0 would start.
-    map.storage = first_word - table_of_level(0, map.storage_halves, map.first_mip);
+    map.storage = first_word - table_of_mip(0, map.storage_halves, map.first_mip);
     map.previous_window = set->maps[index].window;
 
     if (fate == PAGES_NONE) {

@@ -93,8 +93,8 @@ void page_log_add(PageLog *log, const MapLabel *labels, const Request *requests,
     follow_maps(log, labels);
     for (size_t i = 0; i < count; i++) {
         const Request *request = &requests[i];
-        const MapLabel *label = &labels[request->level / MAP_MIPS];
-        Address address = {(int32_t)(request->level % MAP_MIPS), label->window.x + (int32_t)(request->page & 255),
+        const MapLabel *label = &labels[request->mip_view / MAP_MIPS];
+        Address address = {(int32_t)(request->mip_view % MAP_MIPS), label->window.x + (int32_t)(request->page & 255),
                            label->window.y + (int32_t)(request->page >> 8)};
         bool redrawn = request->slot != NONE && request->cause != NONE;
         log->records[i] = (PageRecord){.id = id_of(log, label->generation, address),

@@ -9,7 +9,7 @@
 
 _Static_assert(sizeof(Uniforms) <= GPU_UNIFORM_BYTES, "the uniform block is too large");
 
-Pass pass_plan(GpuBatch *batch, Canvas *canvas, const Map *maps, size_t map_count) {
+Pass pass_plan(GpuBatch *batch, RasterTarget *canvas, const Map *maps, size_t map_count) {
     Pass pass = {.batch = batch, .canvas = canvas, .control = gpu_batch_upload(batch, sizeof(Control))};
     pass.uniforms.target = (Target){
         .control = pass.control.place.address,
@@ -52,7 +52,7 @@ static const GpuKernel *prepare(const Pass *pass, Kernel kernel, uint32_t first)
     gpu_batch_pass(pass->batch, kernel.shader);
     gpu_batch_bind(pass->batch, pass->handle);
     gpu_batch_arguments(pass->batch,
-                        &(PassArguments){kernel.late, first, kernel.index, gpu->noise_seed, kernel.address},
+                        &(PassArguments){kernel.post, first, kernel.index, gpu->noise_seed, kernel.address},
                         sizeof(PassArguments));
     return gpu_kernel(gpu, kernel.code.words ? kernel.code : gpu_shader(kernel.shader), variant,
                       kernel.threads ? kernel.threads : ITEM_THREADS);

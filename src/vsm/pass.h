@@ -3,11 +3,11 @@
 #pragma once
 
 #include "gpu/batch.h"
-#include "vsm/canvas.h"
+#include "vsm/raster_target.h"
 
 typedef struct {
     GpuBatch *batch;
-    Canvas *canvas;
+    RasterTarget *canvas;
     Uniforms uniforms;     // the frame's own part is set when it is planned, and buffers when it is recorded
     uint32_t handle;       // of `uniforms` in the batch
     GpuUpload control;     // a Control
@@ -23,13 +23,13 @@ typedef struct {
     Spirv code;       // instead of the embedded shader of that name
     uint32_t threads; // in a group; ITEM_THREADS if 0
     uint32_t variant; // besides the canvas's and the device's
-    uint32_t late, index;
+    uint32_t post, index;
     uint64_t address;
     GpuUpload gate; // if given, a grid's one dispatch takes its size from this uvec4, which the device may zero
 } Kernel;
 
 // Starts a frame's pass over `maps`, which it copies.
-Pass pass_plan(GpuBatch *batch, Canvas *canvas, const Map *maps, size_t map_count);
+Pass pass_plan(GpuBatch *batch, RasterTarget *canvas, const Map *maps, size_t map_count);
 // Before recording, once the caller has set its own buffers in `uniforms`.
 void pass_begin(Pass *pass, bool from_start);
 // A copy to record with, after changing its `uniforms`.

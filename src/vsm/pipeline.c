@@ -1,7 +1,7 @@
 #include "vsm/pipeline.h"
 
 #include "base/memory.h"
-#include "vsm/inspect/noting.h"
+#include "features/explain/attribution.h"
 
 // By then nearly every kernel has been used: the cache is first kept in the third frame.
 #define REHEARSED_FRAMES 3
@@ -14,7 +14,7 @@ Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count
     *pipeline = (Pipeline){.gpu = gpu,
                            .options = options,
                            .observer = observer,
-                           .mirror = mirror_create(gpu),
+                           .gpu_scene = gpu_scene_create(gpu),
                            .cameras = {.canvas = canvas_create(gpu, PHASE_CAMERA)}};
     gpu_buffer_grow(gpu, &pipeline->halt, sizeof(uint), "the halt flag");
     for (size_t i = 0; i < count; i++)
@@ -55,7 +55,7 @@ void pipeline_free(Pipeline *pipeline) {
     arrfree(pipeline->caches);
     inspector_free(&pipeline->inspector);
     cameras_free(&pipeline->cameras);
-    mirror_free(&pipeline->mirror);
+    gpu_scene_free(&pipeline->gpu_scene);
     gpu_buffer_free(pipeline->gpu, &pipeline->halt);
     free(pipeline);
 }
@@ -86,7 +86,7 @@ static void record(Pipeline *pipeline, Frame *frame, Phase from) {
     inspection_describe(&frame->inspection);
     Pass *pass;
     for (size_t i = 0; (pass = pass_at(frame, i)); i++) {
-        mirror_describe(&pipeline->mirror, &pass->uniforms.world);
+        gpu_scene_describe(&pipeline->gpu_scene, &pass->uniforms.world);
         pass->uniforms.halt = pipeline->halt.address;
         pass_begin(pass, from == PHASE_BEGIN);
     }
@@ -193,10 +193,10 @@ bool pipeline_drain(Pipeline *pipeline, Error *error) {
 static bool plan_cameras(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *error) {
     Cameras *cameras = &pipeline->cameras;
     cameras->shaded = inspector_looks_at(&pipeline->inspector, scene->frame);
-    cameras_update(cameras, scene, camera_rules(&pipeline->caches[0]->settings), &pipeline->mirror.census);
+    cameras_update(cameras, scene, camera_rules(&pipeline->caches[0]->settings), &pipeline->gpu_scene.totals);
     if (cameras_need_idle(cameras) && !pipeline_drain(pipeline, error))
         return false;
-    frame->camera = cameras_plan(cameras, frame->batch, &pipeline->mirror.census);
+    frame->camera = cameras_plan(cameras, frame->batch, &pipeline->gpu_scene.totals);
     arrclear(frame->grids);
     for (size_t i = 0; i < arrlenu(cameras->grids); i++)
         arrput(frame->grids, cameras->grids[i].receivers);
@@ -205,7 +205,7 @@ static bool plan_cameras(Pipeline *pipeline, Frame *frame, const Scene *scene, E
 
 static bool plan_cache(Pipeline *pipeline, CacheFrame *cache, GpuBatch *batch, const Scene *scene, Error *error) {
     if ((cache_needs_idle(cache->cache) && !pipeline_drain(pipeline, error)) ||
-        !cache_plan(cache, batch, scene, &pipeline->mirror, &pipeline->cameras, error))
+        !cache_plan(cache, batch, scene, &pipeline->gpu_scene, &pipeline->cameras, error))
         return false;
     if (pipeline->options.log_pages)
         map_labels_set(&cache->labels, &cache->cache->lights.list, scene);
@@ -215,27 +215,27 @@ static bool plan_cache(Pipeline *pipeline, CacheFrame *cache, GpuBatch *batch, c
 }
 
 static bool plan(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *error) {
-    if (mirror_needs_idle(&pipeline->mirror, scene) && !pipeline_drain(pipeline, error))
+    if (gpu_scene_needs_idle(&pipeline->gpu_scene, scene) && !pipeline_drain(pipeline, error))
         return false;
     gpu_batch_reset(frame->batch);
     frame->number = scene->frame;
     free(frame->mark);
     frame->mark = scene->mark ? copy_text(scene->mark) : NULL;
-    World world = mirror_plan(&pipeline->mirror, scene, frame->batch);
+    World world = gpu_scene_plan(&pipeline->gpu_scene, scene, frame->batch);
     if (!plan_cameras(pipeline, frame, scene, error))
         return false;
     for (size_t i = 0; i < arrlenu(frame->caches); i++)
         if (!plan_cache(pipeline, &frame->caches[i], frame->batch, scene, error))
             return false;
-    Planned planned = {scene, &pipeline->mirror, &pipeline->cameras, world.update_count};
+    Planned planned = {scene, &pipeline->gpu_scene, &pipeline->cameras, world.update_count};
     if (!inspection_plan(&frame->inspection, &pipeline->inspector, frame->caches, &planned, error))
         return false;
     Pass *pass;
     for (size_t i = 0; (pass = pass_at(frame, i)); i++) {
         pass->uniforms.world = world;
         if (!pipeline->gpu->tuned_for_cpu)
-            canvas_expect(pass->canvas, arrlenu(scene->instances), (uint64_t)pipeline->mirror.census.triangles);
-        pass->has_masks = pipeline->mirror.geometry.has_masks;
+            canvas_expect(pass->canvas, arrlenu(scene->instances), (uint64_t)pipeline->gpu_scene.totals.triangles);
+        pass->has_masks = pipeline->gpu_scene.geometry.has_masks;
         pass->hardware_raster = pipeline->options.hardware_raster && i > 0;
     }
     frame->shared = sharing_plan(frame->caches, pipeline->options.counters_only);

@@ -16,7 +16,7 @@ typedef struct {
     Gpu *gpu;
     FrameOptions options;
     Observer observer;
-    Mirror mirror;
+    GpuScene gpu_scene;
     Cameras cameras;
     Cache **caches; // stb_ds array
     Inspector inspector;

@@ -29,7 +29,7 @@ static uint32_t flags_of(const Settings *settings, bool has_nanite) {
     for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
         flags |= flag_if(settings_int(settings, switches[i].setting), switches[i].flags);
     // Only Nanite casters are drawn before the frame's first HZB.
-    return flags | flag_if(has_nanite && flags & (RULE_NANITE_HZB | RULE_NON_NANITE_HZB), RULE_LATE_PASS);
+    return flags | flag_if(has_nanite && flags & (RULE_NANITE_HZB | RULE_NON_NANITE_HZB), RULE_POST_PASS);
 }
 
 static uint32_t whole(const Settings *settings, SettingId id) {

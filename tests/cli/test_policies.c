@@ -33,7 +33,7 @@ TEST(shipped_policies_are_exact_and_listed) {
             assert_contains(manual, textf("`%s`", traits.parameters[p].name));
     }
     assert_contains(list, "sim.Policy.seed=1\n");
-    assert_string_equal(shell_ok("vsmsim policies fifo"), file_text("shaders/policy/eviction/fifo.glsl"));
+    assert_string_equal(shell_ok("vsmsim policies fifo"), file_text("shaders/features/policy/eviction/fifo.glsl"));
     assert_fails(vsmsim("policies lfru"), 2, "did you mean");
 }
 
@@ -76,12 +76,12 @@ TEST(faults_are_named_at_their_line) {
         assert_fails(vsmsim("policies %s", scratch_file("bad.glsl", cases[i][0])), 2, cases[i][1]);
     assert_fails(vsmsim("policies %s", scratch_bytes("bad.glsl", "\xff\xfeu\0i\0", 6)), 2, "UTF-16");
     assert_fails(run_with("--set sim.Policy=missing.glsl"), 2, "missing.glsl");
-    assert_fails(run_with("--set sim.InvalidationPolicy=shaders/policy/eviction/lru.glsl"), 2,
+    assert_fails(run_with("--set sim.InvalidationPolicy=shaders/features/policy/eviction/lru.glsl"), 2,
                  "must define `uint schedule");
 }
 
 TEST(damaged_code_never_reaches_the_driver) {
-    shell_ok("vsmsim policies shaders/policy/eviction/fifo.glsl -o $SCRATCH/whole.spv");
+    shell_ok("vsmsim policies shaders/features/policy/eviction/fifo.glsl -o $SCRATCH/whole.spv");
     assert_fails(shell("cd $SCRATCH; head -c -4 whole.spv >cut.spv; vsmsim policies cut.spv"), 2, "damaged");
     assert_fails(shell("cd $SCRATCH; sed s/lifetime/lifetimE/ whole.spv >other.spv; vsmsim policies other.spv"), 2,
                  "damaged");

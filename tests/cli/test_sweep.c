@@ -137,7 +137,7 @@ TEST(results_are_reused_only_while_their_inputs_hold) {
 
 TEST(editing_a_policy_redoes_only_its_own_runs) {
     small_trace("plain.jsonl", NULL, "");
-    shell_ok("mkdir -p $SCRATCH/a; cp shaders/policy/eviction/fifo.glsl $SCRATCH/a/own.glsl");
+    shell_ok("mkdir -p $SCRATCH/a; cp shaders/features/policy/eviction/fifo.glsl $SCRATCH/a/own.glsl");
     const char *sweep = "plain.jsonl --set MaxPhysicalPages=64 --vary sim.Policy=lru,a/own.glsl -o edited";
     check_sweep(sweep, "2 made");
     check_sweep(sweep, "0 made");

@@ -1,6 +1,6 @@
 // Choosing and checking devices, and devices that differ from ours as the Vulkan specification allows.
 #include "base/file.h"
-#include "gpu/spirv_words.h"
+#include "spirv/words.h"
 #include "support/drivers.h"
 #include "support/pipeline.h"
 
@@ -22,8 +22,9 @@ TEST(the_check_fails_on_a_device_that_rounds_towards_zero) {
 }
 
 TEST(the_checks_trace_takes_every_route) {
-    const uint32_t routes[] = {QUEUE_ITEMS,      QUEUE_ITEMS + QUEUES_PER_PASS, QUEUE_MASKED, QUEUE_SPANS, QUEUE_TILES,
-                               QUEUE_WIDE_VISITS};
+    const uint32_t routes[] = {QUEUE_RASTER_JOBS, QUEUE_RASTER_JOBS + QUEUES_PER_PASS,
+                               QUEUE_MASKED,      QUEUE_SPANS,
+                               QUEUE_TILES,       QUEUE_WIDE_CLUSTERS};
     uint32_t shadows[QUEUE_COUNT] = {0}, cameras[QUEUE_COUNT] = {0};
     replay_start((ReplaySpec){.path = "traces/device-check.jsonl"});
     while (replay_next()) {
@@ -103,7 +104,7 @@ TEST(a_queue_stops_growing_at_the_largest_buffer) {
     Gpu *gpu = test_gpu();
     GpuInfo real = gpu->info;
     gpu->info.max_buffer_bytes = 1 << 20;
-    Canvas canvas = canvas_create(gpu, PHASE_SHADOWS);
+    RasterTarget canvas = canvas_create(gpu, PHASE_SHADOWS);
     canvas_resize(&canvas, 1);
     Control control = {.queues[QUEUE_DRAWS].count = 6000};
     canvas_rewind(&canvas, &control, PHASE_SHADOWS);

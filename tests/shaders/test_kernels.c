@@ -109,9 +109,9 @@ TEST(selection_evicts_exactly_the_lowest_of_the_largest_pool) {
 
 TEST(gather_lists_requests_in_address_order_and_clears_them) {
     Pass *pass = kernel_begin(1, &SUN_MAP, 1);
-    uint *bits = KERNEL_ARRAY(pass->uniforms.target.tables, uint, 2 * TABLE_WORDS) + requests_of_level(0, 0);
+    uint *bits = KERNEL_ARRAY(pass->uniforms.target.tables, uint, 2 * TABLE_WORDS) + request_bits_of(0, 0);
     KERNEL_ARRAY(pass->uniforms.target.levels, Level, MAP_MIPS)->first_request = 3;
-    KERNEL_QUEUE(QUEUE_REQUESTED_LEVELS, uint, 1);
+    KERNEL_QUEUE(QUEUE_REQUESTED_VIEWS, uint, 1);
     const Request *requests = KERNEL_QUEUE(QUEUE_REQUESTS, Request, 8);
     const uint pages[][3] = {{0, 0, REQUEST_PIXEL},
                              {15, 0, REQUEST_COARSE},
@@ -203,7 +203,7 @@ TEST(the_merge_keeps_the_nearer_depth_where_the_static_layer_was_drawn) {
     Layers *layers = random_layers();
     uint *finished = KERNEL_QUEUE(QUEUE_FINISHED_PAGES, uint, 2);
     finished[0] = 2, finished[1] = 0;
-    layers->pages[2].marks = layers->pages[1].marks = MARK_STATIC_DIRTY;
+    layers->pages[2].dirty = layers->pages[1].dirty = DIRTY_STATIC;
     const Control *control = kernel_run((Kernel){"finish/merge.comp", .threads = pass_threads(layers->pass, 512)}, 2);
     assert_int_equal(control_counter(control, COUNTER_PAGES_MERGED), 1);
     for (uint i = 0; i < SLOTS * PAGE_TEXELS; i++)

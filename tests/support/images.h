@@ -1,8 +1,8 @@
 // Pictures that `vsmsim render` makes, decoded. They live until the test program ends.
 #pragma once
 
+#include "features/project/picture.h"
 #include "support/testing.h"
-#include "vsm/inspect/picture.h"
 
 const Picture *image_decoded(const void *png, size_t size);
 const Picture *image_at(const char *path);

@@ -2,7 +2,7 @@
 
 #include "vsm/rules.h"
 
-static Canvas canvas;
+static RasterTarget canvas;
 static Pass pass;
 
 // The test works on `host`, which is copied to the device and back around the run.

@@ -2,8 +2,8 @@
 // A replay's History lives until the program ends; its device state lives until the next replay starts.
 #pragma once
 
+#include "run/replay.h"
 #include "support/stage.h"
-#include "vsm/replay.h"
 
 // The program's one device, opened on first use.
 Gpu *test_gpu(void);

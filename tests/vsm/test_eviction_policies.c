@@ -263,9 +263,10 @@ TEST(the_engines_policies_are_the_same_through_the_interface) {
     const char *trace = patrol_trace(LAMPS ADD("flag", "box", "'scale':3,'deforming':true"));
     const History *unaided = replay_file(trace, settings_with(""));
     assert_true(counter_total(unaided, 0, "lru.churn") > 0 && counter_total(unaided, 0, "causes.deformation") > 0);
-    assert_same_frames(unaided, replay_file(trace, settings_with("sim.Policy=shaders/policy/eviction/lru.glsl "
-                                                                 "sim.InvalidationBudget=0 sim.InvalidationPolicy="
-                                                                 "shaders/policy/invalidation/immediate.glsl")));
+    assert_same_frames(unaided,
+                       replay_file(trace, settings_with("sim.Policy=shaders/features/policy/eviction/lru.glsl "
+                                                        "sim.InvalidationBudget=0 sim.InvalidationPolicy="
+                                                        "shaders/features/policy/invalidation/immediate.glsl")));
 }
 
 // It goes back to the engine's, then to one that needs the future, with another pool.

@@ -59,31 +59,31 @@ static const uint32_t growing_queues[] = {
     QUEUE_GROUPS,
     QUEUE_DRAWS,
     QUEUE_NODES,
-    QUEUE_VISITS,
-    QUEUE_WIDE_VISITS,
+    QUEUE_VISIBLE,
+    QUEUE_WIDE_CLUSTERS,
     QUEUE_CANDIDATES,
-    QUEUE_ITEMS,
+    QUEUE_RASTER_JOBS,
     QUEUE_LARGE,
     QUEUE_MASKED,
     QUEUE_SPANS,
     QUEUE_TILES,
-    QUEUE_ITEMS + QUEUES_PER_PASS,
+    QUEUE_RASTER_JOBS + QUEUES_PER_PASS,
     QUEUE_LARGE + QUEUES_PER_PASS,
 };
 
 // A capacity is a whole number of its consumer's groups. Wide visits are few, and take a group each.
 static uint32_t small_capacity(uint32_t queue) {
-    return queue == QUEUE_WIDE_VISITS ? 1 : ITEM_THREADS;
+    return queue == QUEUE_WIDE_CLUSTERS ? 1 : ITEM_THREADS;
 }
 
-static void shrink_queues(Canvas *canvas) {
+static void shrink_queues(RasterTarget *canvas) {
     for (size_t i = 0; i < COUNT_OF(growing_queues); i++)
         canvas->capacities[growing_queues[i]] =
             MIN(canvas->capacities[growing_queues[i]], small_capacity(growing_queues[i]));
 }
 
 // A bit for each.
-static uint32_t grown_queues(const Canvas *canvas) {
+static uint32_t grown_queues(const RasterTarget *canvas) {
     uint32_t grown = 0;
     for (size_t i = 0; i < COUNT_OF(growing_queues); i++)
         grown |= (uint32_t)(canvas->capacities[growing_queues[i]] > small_capacity(growing_queues[i])) << i;
@@ -93,7 +93,7 @@ static uint32_t grown_queues(const Canvas *canvas) {
 TEST(queues_that_fill_with_frames_in_flight_lose_nothing) {
     const History *history = replay_start((ReplaySpec){trace, BUSY, .options.hash_depth = true});
     Pipeline *pipeline = replaying()->pipeline;
-    Canvas *pool = &pipeline->caches[0]->canvas;
+    RasterTarget *pool = &pipeline->caches[0]->canvas;
     uint32_t grown = 0;
     do {
         if (pipeline->submitted == 0 || pipeline->submitted == 4) {
@@ -112,7 +112,8 @@ TEST(every_route_through_the_rasterizer_gives_the_same_frames) {
     const uint32_t routes[][2] = {{0, 0}, {0, NEVER_TILED}, {1024, NEVER_TILED}};
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
         const History *history = replay_start((ReplaySpec){trace, BUSY, .options.hash_depth = true});
-        Canvas *pool = &replaying()->pipeline->caches[0]->canvas, *cameras = &replaying()->pipeline->cameras.canvas;
+        RasterTarget *pool = &replaying()->pipeline->caches[0]->canvas,
+                     *cameras = &replaying()->pipeline->cameras.canvas;
         pool->small_samples = cameras->small_samples = routes[i][0];
         pool->tiled_samples = routes[i][1];
         cameras->tiled_samples = MAX(cameras->tiled_samples, routes[i][1]);

@@ -51,7 +51,7 @@ TEST(hooks_see_every_event_once) {
     Error error = {0};
     while (!replaying()->ended)
         assert_true(replay_step(replaying(), &error));
-    assert_true(replaying()->pipeline->caches[0]->canvas.capacities[QUEUE_ITEMS] > 4096);
+    assert_true(replaying()->pipeline->caches[0]->canvas.capacities[QUEUE_RASTER_JOBS] > 4096);
     assert_true(counter_at(history, 11, "pages.requested") > 4096);
 
     uint32_t overall[2][POLICY_OVERALL_WORDS];

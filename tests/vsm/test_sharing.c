@@ -28,8 +28,9 @@ static bool keep_frame(void *context, size_t configuration, const FrameResult *r
 }
 
 // So that frames halt and go on: the first leader's at once, and a follower's when it first draws for itself.
-static void shorten_queues(Canvas *canvas) {
-    const uint32_t queues[] = {QUEUE_VISITS, QUEUE_CANDIDATES, QUEUE_ITEMS, QUEUE_LARGE, QUEUE_ITEMS + QUEUES_PER_PASS};
+static void shorten_queues(RasterTarget *canvas) {
+    const uint32_t queues[] = {QUEUE_VISIBLE, QUEUE_CANDIDATES, QUEUE_RASTER_JOBS, QUEUE_LARGE,
+                               QUEUE_RASTER_JOBS + QUEUES_PER_PASS};
     for (size_t i = 0; i < COUNT_OF(queues); i++)
         canvas->capacities[queues[i]] = ITEM_THREADS;
 }

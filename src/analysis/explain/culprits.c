@@ -47,15 +47,15 @@ static Culprit culprit_of(const Culprits *culprits, const Scene *scene, Note not
     const Instance *instance = &scene->instances[slot];
     // An instance whose mode is `always` has an old place without having changed.
     bool before = note.instance & NOTE_BEFORE && instance->changes & CHANGE_REMOVED;
-    uint32_t reasons = (note.page & MARK_BY_SCENE_UPDATE ? BIT(reason_of_update(instance)) : 0) |
-                       (note.page & MARK_BY_LAYER_CHANGE ? BIT(REASON_LAYER_CHANGE) : 0) |
-                       (note.page & MARK_LOD_DELTA ? BIT(REASON_LOD_DELTA) : 0) |
-                       (note.page & MARK_BY_DEFORMATION ? BIT(REASON_DEFORMATION) : 0) |
-                       (note.page & MARK_BY_WPO ? BIT(REASON_WIND) : 0);
+    uint32_t reasons = (note.page & DIRTY_BY_SCENE_UPDATE ? BIT(reason_of_update(instance)) : 0) |
+                       (note.page & DIRTY_BY_LAYER_CHANGE ? BIT(REASON_LAYER_CHANGE) : 0) |
+                       (note.page & DIRTY_LOD_DELTA ? BIT(REASON_LOD_DELTA) : 0) |
+                       (note.page & DIRTY_BY_DEFORMATION ? BIT(REASON_DEFORMATION) : 0) |
+                       (note.page & DIRTY_BY_WPO ? BIT(REASON_WIND) : 0);
     return (Culprit){.names = before ? culprits->slots[slot].before : culprits->slots[slot].now,
                      .reasons = (uint16_t)reasons,
-                     .band = note.page & MARK_BY_WPO ? band_of(scene, instance->transform.origin) : 0,
-                     .of_static_layer = note.page & MARK_INVALID_STATIC};
+                     .band = note.page & DIRTY_BY_WPO ? band_of(scene, instance->transform.origin) : 0,
+                     .of_static_layer = note.page & DIRTY_INVALID_STATIC};
 }
 
 // Later entries are from later frames, or from the same one and then agree, so the order of notes does not show.

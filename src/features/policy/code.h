@@ -1,0 +1,48 @@
+// A cache policy's kernel, and what its SPIR-V says about it.
+#pragma once
+
+#include "settings/settings.h"
+#include "spirv/spirv.h"
+
+typedef enum { POLICY_EVICTION, POLICY_INVALIDATION, POLICY_KINDS } PolicyKind;
+
+typedef struct {
+    PolicyKind kind;
+    const char *name;
+    Spirv code;
+    const char *source; // its first line says what it does
+} ShippedPolicy;
+
+const ShippedPolicy *policies_shipped(size_t *count);
+// NULL if there is none; case is ignored.
+const ShippedPolicy *policy_find_shipped(PolicyKind kind, const char *name);
+
+static inline SettingId policy_setting(PolicyKind kind) {
+    return kind == POLICY_EVICTION ? SETTING_SIM_POLICY : SETTING_SIM_INVALIDATION_POLICY;
+}
+
+typedef enum { PARAMETER_BOOL, PARAMETER_INT, PARAMETER_UINT, PARAMETER_FLOAT } ParameterType;
+
+typedef struct {
+    const char *name; // points into the code
+    ParameterType type;
+    double initial;
+    size_t word; // where its instruction starts
+} DeclaredParameter;
+
+typedef struct {
+    bool judges[POLICY_KINDS]; // it has rank(), or schedule()
+    bool has_overall_state, remembers, foresees;
+    bool needs_extensions; // such as doubles, which not every device has
+    DeclaredParameter parameters[MAX_POLICY_PARAMETERS];
+    size_t parameter_count; // may pass the array's length
+} PolicyTraits;
+
+// The module must be well formed.
+PolicyTraits policy_traits(Spirv code);
+// NULL if there is none; case is ignored.
+const DeclaredParameter *policy_find_parameter(const PolicyTraits *traits, const char *name);
+// Changes the parameter's value in a copy of its code. Fails if its type cannot hold the value.
+bool policy_set_parameter(uint32_t *words, const DeclaredParameter *parameter, double value, Error *error);
+// The line of the first inexact instruction in a module with debug information; 0 if there is none.
+uint32_t policy_inexact_line(Spirv code);

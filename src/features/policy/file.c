@@ -1,0 +1,157 @@
+#include "features/policy/file.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/memory_file.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "features/policy/code.h"
+#include "spirv/words.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+enum { MAX_SOURCE_BYTES = 256 << 10, MAX_CODE_BYTES = 16 << 20, STREAMS = 3 };
+
+// What the compiler calls the user's file, whose own name could hold anything.
+#define STAND_IN "<policy>"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static const char interface_text[] =
+#include "policy/interface.text"
+    ;
+static const char driver_text[] =
+#include "policy/driver.text"
+    ;
+
+// Kept in the header's word for the generator. It tells a damaged file, or one built on another interface, before a
+// driver is given it.
+static uint32_t seal_of(const uint32_t *words, size_t count) {
+    uint64_t build = XXH3_64bits_withSeed(driver_text, sizeof driver_text,
+                                          XXH3_64bits(interface_text, sizeof interface_text) + words[1]);
+    return (uint32_t)XXH3_64bits_withSeed(words + SPIRV_GENERATOR_WORD + 1,
+                                          (count - SPIRV_GENERATOR_WORD - 1) * sizeof *words, build);
+}
+
+static uint32_t *read_words(const char *path, Error *error) {
+    Bytes bytes;
+    if (!file_read(path, MAX_CODE_BYTES, &bytes, error))
+        return NULL;
+    uint32_t *words = NULL;
+    if (bytes.size % sizeof *words == 0 && bytes.size / sizeof *words > SPIRV_GENERATOR_WORD)
+        memcpy(arraddnptr(words, bytes.size / sizeof *words), bytes.data, bytes.size);
+    else
+        error_set(error, STATUS_BAD_INPUT, "%s: not a SPIR-V module", path);
+    free(bytes.data);
+    return words;
+}
+
+static bool run_glslc(const MemoryFile *streams, bool with_lines, int *status, Error *error) {
+    const char *arguments[] = {"glslc", "--target-env=vulkan1.2", "-O0", "-fshader-stage=compute", "-o-",
+                               "-",     with_lines ? "-g" : NULL, NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < STREAMS; i++)
+        posix_spawn_file_actions_adddup2(&actions, streams[i].descriptor, i);
+    pid_t child;
+    int failure = posix_spawnp(&child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (failure)
+        return fail_system(error,
+                           "cannot run glslc: %s; install it, or compile the policy elsewhere with "
+                           "`vsmsim policies FILE.glsl -o FILE.spv`",
+                           strerror(failure));
+    return (TEMP_FAILURE_RETRY(waitpid(child, status, 0)) == child && WIFEXITED(*status)) ||
+           fail_system(error, "glslc was stopped");
+}
+
+// Later errors mostly follow from the first.
+static void report_first_error(const char *path, const MemoryFile *messages, Error *error) {
+    Bytes text;
+    if (!file_read(messages->path, MAX_CODE_BYTES, &text, error))
+        return;
+    char *rest = (char *)text.data;
+    const char *line = strsep(&rest, "\n");
+    while (rest && !strstr(line, "error"))
+        line = strsep(&rest, "\n");
+    if (text_starts_with(line, STAND_IN))
+        error_set(error, STATUS_BAD_INPUT, "%s%s", path, line + strlen(STAND_IN));
+    else
+        error_set(error, STATUS_BAD_INPUT, "%s: %s", path, line);
+    free(text.data);
+}
+
+static uint32_t *compile(const char *path, const char *text, bool with_lines, Error *error) {
+    text += text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    char *source = format_text("%s#line 1 \"" STAND_IN "\"\n%s\n\n#line 1 \"after its end\"\n%s", interface_text, text,
+                               driver_text);
+    MemoryFile streams[STREAMS] = {0};
+    bool ok = true;
+    for (int i = 0; ok && i < STREAMS; i++)
+        ok = memory_file_create(&streams[i], source, i == 0 ? strlen(source) : 0, error);
+    free(source);
+    int status = 0;
+    ok = ok && run_glslc(streams, with_lines, &status, error);
+    if (ok && status != 0)
+        report_first_error(path, &streams[2], error);
+    uint32_t *words = ok && status == 0 ? read_words(streams[1].path, error) : NULL;
+    for (int i = 0; i < STREAMS; i++)
+        memory_file_close(&streams[i]);
+    return words;
+}
+
+static void name_inexact_line(const char *path, const char *text, Error *error) {
+    uint32_t *words = compile(path, text, true, &(Error){0});
+    error_prefix(error, "%s:%u", path, policy_inexact_line((Spirv){words, arrlenu(words)}));
+    arrfree(words);
+}
+
+static uint32_t *load_source(const char *path, Error *error) {
+    Bytes bytes;
+    if (!file_read(path, MAX_SOURCE_BYTES, &bytes, error))
+        return NULL;
+    char *text = (char *)bytes.data;
+    for (char *c = text; (c = strchr(c, '\r')); c++) // the compiler does not count a lone CR as a line
+        *c = c[1] == '\n' ? '\r' : '\n';
+    uint32_t *words = NULL;
+    if (strlen(text) != bytes.size)
+        error_set(error, STATUS_BAD_INPUT, "%s: the file is UTF-16 or not text; save it as UTF-8", path);
+    else
+        words = compile(path, text, false, error);
+    if (words && !spirv_check_exact((Spirv){words, arrlenu(words)}, error)) {
+        name_inexact_line(path, text, error);
+        arrfree(words);
+    }
+    if (words)
+        words[SPIRV_GENERATOR_WORD] = seal_of(words, arrlenu(words));
+    free(bytes.data);
+    return words;
+}
+
+static bool check(Spirv code, Error *error) {
+    if (!spirv_check_exact(code, error))
+        return false;
+    if (code.words[SPIRV_GENERATOR_WORD] != seal_of(code.words, code.count))
+        return fail_input(error, "it is damaged, or not from this build's `vsmsim policies FILE.glsl -o FILE.spv`");
+    PolicyTraits traits = policy_traits(code);
+    if (traits.needs_extensions)
+        return fail_input(error, "a policy may use only 32-bit numbers, and no extensions");
+    if (traits.parameter_count > MAX_POLICY_PARAMETERS)
+        return fail_input(error, "a policy has at most %d parameters", MAX_POLICY_PARAMETERS);
+    return traits.judges[POLICY_EVICTION] || traits.judges[POLICY_INVALIDATION] ||
+           fail_input(error, "it defines neither `uint rank(Page page)` nor `uint schedule(Page page)`");
+}
+
+uint32_t *policy_file_load(const char *path, Error *error) {
+    output_protect(path);
+    uint32_t *words = text_ends_with(path, ".spv") ? read_words(path, error) : load_source(path, error);
+    if (words && !check((Spirv){words, arrlenu(words)}, error)) {
+        error_prefix(error, "%s", path);
+        arrfree(words);
+    }
+    return words;
+}

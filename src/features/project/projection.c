@@ -1,0 +1,292 @@
+#include "features/project/projection.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "vsm/map_space.h"
+#include "vsm/units.h"
+
+// Short of the point where lavapipe ends a thread's loops.
+#define MAX_LOOP_TURNS 60000
+#define MAX_ATLAS_SIDE 4096
+// A painted_light that no light of the lighting has.
+#define OTHER_LIGHT (NONE - 1)
+
+typedef struct {
+    Projection *projection;
+    const CacheFrame *frame;
+    const Settings *settings;
+    const Scene *scene;
+    uint32_t painted_light; // index in Scene.lights, or NONE for all
+} Plan;
+
+static uint32_t whole(const Plan *plan, SettingId id) {
+    return (uint32_t)settings_int(plan->settings, id);
+}
+
+static float real(const Plan *plan, SettingId id) {
+    return device_float(settings_real(plan->settings, id));
+}
+
+// The most loop turns that a thread can spend. A tap may try every level, and a loop takes one more turn to end.
+static uint32_t turns_per_tap(uint32_t levels) {
+    return levels + 2;
+}
+
+static uint32_t turns_per_ray(const Shading *shading, uint32_t levels) {
+    return (2 * shading->ray_steps + 1) * turns_per_tap(levels) + 2;
+}
+
+static uint32_t turns_per_local_light(const Lighting *lighting) {
+    const Shading *shading = &lighting->shading;
+    uint32_t side = lighting->variant & VARIANT_PCF ? 2 * shading->pcf_radius + 1 : 0;
+    uint32_t rays = lighting->variant & VARIANT_RAYS ? shading->rays : 0;
+    return (side * side + 2) * turns_per_tap(MAP_MIPS) + rays * turns_per_ray(shading, MAP_MIPS);
+}
+
+static Lighting start_lighting(const Plan *plan, SettingId rays, SettingId steps, uint32_t levels, bool has_size) {
+    const Projection *projection = plan->projection;
+    Lighting lighting = {.view = (uint32_t)arrlenu(projection->views) - 1, .shading = projection->shading};
+    Shading *shading = &lighting.shading;
+    shading->ray_steps = MAX(whole(plan, steps), 1);
+    shading->rays = MIN(whole(plan, rays), MAX_LOOP_TURNS / turns_per_ray(shading, levels));
+    shading->painted_light = plan->painted_light == NONE ? NONE : OTHER_LIGHT;
+    lighting.variant = flag_if(shading->rays && has_size, VARIANT_RAYS) |
+                       flag_if(!shading->rays && shading->pcf_radius, VARIANT_PCF) |
+                       flag_if(shading->mode != PICTURE_NONE && shading->mode != PICTURE_POOL, VARIANT_PAINT);
+    return lighting;
+}
+
+static void plan_sun(const Plan *plan, uint32_t view, uint32_t index) {
+    const Lights *lights = &plan->frame->cache->lights;
+    Sun sun = lights->views[view].suns[index];
+    uint32_t owner = lights->list.owners[sun.first_map].light;
+    double angle = plan->scene->lights[owner].source_angle;
+    double depth =
+        vec3_dot(map_sun_axis(&lights->list.maps[sun.first_map], 2), in_cm(plan->scene->cameras[view].position));
+    Lighting lighting =
+        start_lighting(plan, SETTING_SMRT_RAY_COUNT_DIRECTIONAL, SETTING_SMRT_SAMPLES_PER_RAY_DIRECTIONAL,
+                       (uint32_t)(sun.last_level - sun.first_level + 1), angle > 0);
+    lighting.variant |= VARIANT_SUN;
+    lighting.sun = sun;
+    lighting.index = index;
+    lighting.shading.sun_spread = device_float(exact_tan(MIN(angle / 2, 1.5)));
+    lighting.shading.camera_depth = (int32_t)floor(depth);
+    lighting.shading.camera_depth_offset = device_float(depth - floor(depth));
+    if (owner == plan->painted_light)
+        lighting.shading.painted_light = 0;
+    arrput(plan->projection->lightings, lighting);
+}
+
+// A rect light's width is level, unless it faces up or down.
+static Emitter emitter_of(const Light *light, const MapSet *set) {
+    Vec3 ahead = light->direction;
+    Vec3 right = vec3_normalize(vec3_cross(ahead, fabs(ahead.y) > 0.99 ? (Vec3){0, 0, 1} : (Vec3){0, 1, 0}));
+    double radius = light->type == LIGHT_RECT ? MAX(light->size[0], light->size[1]) / 2 : light->source_radius;
+    return (Emitter){.right = device_vector(in_cm(vec3_scale(right, light->size[0] / 2))),
+                     .up = device_vector(in_cm(vec3_scale(vec3_cross(ahead, right), light->size[1] / 2))),
+                     .radius = device_float(radius * CM_PER_METRE),
+                     .first_mip = set->shape.first_mip};
+}
+
+// In as many passes as keep each within MAX_LOOP_TURNS. `painted` is an index in `locals`, or OTHER_LIGHT.
+static void plan_local_passes(const Plan *plan, Lighting lighting, const LocalLight *locals, const Emitter *emitters,
+                              uint32_t count, uint32_t painted) {
+    GpuBatch *batch = plan->frame->pass.batch;
+    uint32_t most = MAX(MAX_LOOP_TURNS / turns_per_local_light(&lighting), 1);
+    if (count > most) {
+        uvec2 size = arrlast(plan->projection->views).receivers.size;
+        lighting.variant |= VARIANT_SPLIT;
+        lighting.shading.lights_met = gpu_batch_zeros(batch, (size_t)size.x * size.y * sizeof(uint)).address;
+    }
+    for (uint32_t first = 0; first < count; first += most, lighting.index++) {
+        uint32_t taken = MIN(most, count - first);
+        lighting.local_lights = gpu_batch_copy(batch, locals + first, taken * sizeof *locals);
+        lighting.local_light_count = taken;
+        lighting.shading.emitters = gpu_batch_copy(batch, emitters + first, taken * sizeof *emitters);
+        if (plan->painted_light != NONE)
+            lighting.shading.painted_light = painted >= first ? painted - first : OTHER_LIGHT;
+        arrput(plan->projection->lightings, lighting);
+    }
+}
+
+// The view's marking list, with the distant lights put back among them.
+static void plan_local_lights(const Plan *plan, uint32_t view) {
+    const Lights *lights = &plan->frame->cache->lights;
+    const Camera *camera = &plan->scene->cameras[view];
+    Frustum frustum = frustum_of(camera, camera_rules(plan->settings));
+    const LocalLight *marking = lights->views[view].locals;
+    LocalLight *locals = NEW_ARRAY(LocalLight, arrlenu(plan->scene->lights));
+    Emitter *emitters = NEW_ARRAY(Emitter, arrlenu(plan->scene->lights));
+    uint32_t count = 0, painted = OTHER_LIGHT;
+    bool has_size = false;
+    for (uint32_t i = 0; i < arrlenu(plan->scene->lights); i++) {
+        const Light *light = &plan->scene->lights[i];
+        const MapSet *set = &lights->caches[i].sets[0];
+        if (light->type == LIGHT_DIRECTIONAL || !set->shape.count || !local_light_in_view(light, &frustum))
+            continue;
+        painted = i == plan->painted_light ? count : painted;
+        locals[count] =
+            set->maps->flags & MAP_DISTANT ? local_light_seen(light, set->maps, set->first_map, camera, 0) : *marking++;
+        emitters[count] = emitter_of(light, set);
+        has_size |= emitters[count++].radius > 0;
+    }
+    Lighting lighting =
+        start_lighting(plan, SETTING_SMRT_RAY_COUNT_LOCAL, SETTING_SMRT_SAMPLES_PER_RAY_LOCAL, MAP_MIPS, has_size);
+    plan_local_passes(plan, lighting, locals, emitters, count, painted);
+    free(locals);
+    free(emitters);
+}
+
+static void plan_view(const Plan *plan, const Grid *grid, bool blames) {
+    GpuBatch *batch = plan->frame->pass.batch;
+    const uint32_t *viewport = plan->scene->cameras[grid->view].viewport;
+    size_t pixels = (size_t)grid->receivers.size.x * grid->receivers.size.y;
+    ShadedView view = {.receivers = grid->receivers, .viewport = {viewport[0], viewport[1], viewport[2], viewport[3]}};
+    if (plan->projection->shading.mode != PICTURE_NONE)
+        view.sums = gpu_batch_zeros(batch, pixels * sizeof(uvec4));
+    if (blames)
+        view.blames = gpu_batch_zeros(batch, pixels * sizeof(uint));
+    arrput(plan->projection->views, view);
+    for (uint32_t i = 0; i < arrlenu(plan->frame->cache->lights.views[grid->view].suns); i++)
+        plan_sun(plan, grid->view, i);
+    plan_local_lights(plan, grid->view);
+}
+
+// About square, with pages shrunk until it fits.
+static void size_atlas(Projection *projection, uint32_t slots) {
+    uint32_t columns = (uint32_t)ceil(sqrt(slots));
+    projection->atlas_page = PAGE_SIZE;
+    while (columns * projection->atlas_page > MAX_ATLAS_SIDE)
+        projection->atlas_page /= 2;
+    projection->image_size[0] = columns * projection->atlas_page;
+    projection->image_size[1] = groups_for(slots, columns) * projection->atlas_page;
+}
+
+static bool choose_light(Plan *plan, const char *id, Error *error) {
+    Nearest nearest = {.wanted = id};
+    for (uint32_t i = 0; i < arrlenu(plan->scene->lights); i++) {
+        if (text_equal(plan->scene->lights[i].id, id)) {
+            plan->painted_light = i;
+            return true;
+        }
+        nearest_offer(&nearest, plan->scene->lights[i].id);
+    }
+    return fail_input(error, "frame %lld has no light \"%s\"%s", (long long)plan->scene->frame, id,
+                      suggestion(nearest.best).text);
+}
+
+static void plan_picture(const Plan *plan, uint32_t mode) {
+    Projection *projection = plan->projection;
+    GpuBatch *batch = plan->frame->pass.batch;
+    Legend legend = picture_legend(mode);
+    memcpy(projection->image_size, plan->scene->resolution, sizeof projection->image_size);
+    if (mode == PICTURE_POOL)
+        size_atlas(projection, plan->frame->cache->canvas.slot_count);
+    projection->image =
+        gpu_batch_zeros(batch, (size_t)projection->image_size[0] * projection->image_size[1] * sizeof(uint));
+    projection->shading.mode = mode;
+    projection->shading.image = projection->image.address;
+    projection->shading.image_width = projection->image_size[0];
+    projection->shading.palette = gpu_batch_copy(batch, legend.colours, sizeof legend.colours);
+    projection->shading.swatches = MAX(legend.count, 1);
+}
+
+bool projection_plan(Projection *projection, const CacheFrame *cache, const Planned *planned,
+                     const PictureRequest *picture, bool blames, Error *error) {
+    Plan plan = {projection, cache, &cache->cache->settings, planned->scene, NONE};
+    arrclear(projection->views);
+    arrclear(projection->lightings);
+    projection->shading = (Shading){
+        .trial_rays = whole(&plan, SETTING_SMRT_ADAPTIVE_RAY_COUNT),
+        .pcf_radius = whole(&plan, SETTING_SIM_PCF_RADIUS),
+        .light_limit = whole(&plan, SETTING_ONE_PASS_PROJECTION_MAX_LIGHTS_PER_PIXEL),
+        .normal_bias = real(&plan, SETTING_NORMAL_BIAS),
+        .slope_bias = real(&plan, SETTING_SIM_SLOPE_BIAS),
+        .ray_length = real(&plan, SETTING_SMRT_RAY_LENGTH_SCALE_DIRECTIONAL),
+        .max_ray_angle = real(&plan, SETTING_SMRT_MAX_RAY_ANGLE_FROM_LIGHT),
+    };
+    if (picture && picture->light && !choose_light(&plan, picture->light, error))
+        return false;
+    if (picture)
+        plan_picture(&plan, picture->mode);
+    for (size_t i = 0; i < arrlenu(planned->cameras->grids); i++)
+        if (planned->cameras->grids[i].for_shading)
+            plan_view(&plan, &planned->cameras->grids[i], blames);
+    return true;
+}
+
+void projection_free(Projection *projection) {
+    arrfree(projection->views);
+    arrfree(projection->lightings);
+}
+
+static void look_through(Pass *pass, const ShadedView *view, const RasterTarget *cameras) {
+    pass->uniforms.receivers = view->receivers;
+    pass->uniforms.receivers.samples = cameras->layers[LAYER_DYNAMIC].address;
+    pass->uniforms.shading.sums = view->sums.address;
+    pass->uniforms.shading.viewport = view->viewport;
+    pass->uniforms.audit.blames = view->blames.address;
+    pass_rebind(pass);
+}
+
+void projection_each_lighting(const Projection *projection, const Pass *pass, const RasterTarget *cameras,
+                              const char *shader, uint32_t variants) {
+    Pass own = *pass;
+    for (size_t i = 0; i < arrlenu(projection->lightings); i++) {
+        const Lighting *lighting = &projection->lightings[i];
+        const ShadedView *view = &projection->views[lighting->view];
+        if (lighting->variant & variants & VARIANT_SPLIT && lighting->index)
+            gpu_batch_barrier(own.batch);
+        own.uniforms.shading = lighting->shading;
+        own.uniforms.shading.overdraw = projection->shading.overdraw;
+        own.uniforms.sun = lighting->sun;
+        own.uniforms.local_lights = lighting->local_lights;
+        own.uniforms.local_light_count = lighting->local_light_count;
+        look_through(&own, view, cameras);
+        pass_grid(&own, (Kernel){shader, .variant = lighting->variant & variants, .index = lighting->index},
+                  groups_for(view->receivers.size.x, PIXEL_TILE), groups_for(view->receivers.size.y, PIXEL_TILE));
+    }
+}
+
+static void count_overdraw(const Projection *projection, Pass pass) {
+    pass.uniforms.shading = projection->shading;
+    pass_rebind(&pass);
+    pass_each_group(&pass, (Kernel){"features/project/clear_overdraw.comp", .threads = pass_threads(&pass, 256)},
+                    pass.canvas->slot_count);
+    gpu_batch_barrier(pass.batch);
+    for (uint32_t post = 0; post < 2; post++)
+        pass_each_item(&pass, (Kernel){"features/project/overdraw.comp", .threads = 128, .post = post},
+                       QUEUE_RASTER_JOBS + post * QUEUES_PER_PASS);
+    gpu_batch_barrier(pass.batch);
+}
+
+void projection_shade(Projection *projection, const Pass *pass, const RasterTarget *cameras,
+                      const GpuBuffer *overdraw) {
+    projection->shading.overdraw = overdraw->address;
+    if (projection->shading.mode == PICTURE_OVERDRAW)
+        count_overdraw(projection, *pass);
+    projection_each_lighting(projection, pass, cameras, "features/project/shade.comp", NONE);
+}
+
+void projection_compose(Projection *projection, const Pass *pass, const RasterTarget *cameras) {
+    if (projection->shading.mode == PICTURE_NONE)
+        return;
+    Pass own = *pass;
+    own.uniforms.shading = projection->shading;
+    if (projection->shading.mode == PICTURE_POOL) {
+        pass_rebind(&own);
+        pass_each_group(&own, (Kernel){"features/project/atlas.comp", .index = projection->atlas_page},
+                        own.canvas->slot_count);
+    }
+    // Where viewports overlap, the later view wins.
+    for (size_t i = 0; i < arrlenu(projection->views) && projection->shading.mode != PICTURE_POOL; i++) {
+        const ShadedView *view = &projection->views[i];
+        gpu_batch_barrier(own.batch);
+        look_through(&own, view, cameras);
+        pass_grid(&own, (Kernel){.shader = "features/project/compose.comp"}, groups_for(view->viewport.z, PIXEL_TILE),
+                  groups_for(view->viewport.w, PIXEL_TILE));
+    }
+    gpu_batch_barrier(own.batch);
+    projection->read_image = gpu_batch_read_back(
+        own.batch, projection->image, (size_t)projection->image_size[0] * projection->image_size[1] * sizeof(uint));
+}

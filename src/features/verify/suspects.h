@@ -1,0 +1,30 @@
+// Follows the scene's changes for verification, and says which of them the model overlooks on purpose. It reads the
+// scene and not the pipeline's invalidations, so that one which is lost is not excused.
+#pragma once
+
+#include "features/project/projection.h"
+
+// What an instance slot held in the last frame.
+typedef struct {
+    uint32_t name, label, resident_lod;
+    bool outgrows_bounds;
+} Suspect;
+
+typedef struct {
+    char *key;
+    bool value;
+} SuspectName;
+
+// Zeroed, it is empty. The arrays are stb_ds's.
+typedef struct {
+    Suspect *slots;
+    SuspectName *names; // every id so far, in order; a name is an index from 1
+    Change *changes;    // this frame's: first those with a reason
+    uint32_t overlooked_count;
+} Suspects;
+
+// Takes every frame in turn, after `cache` is planned.
+void suspects_update(Suspects *suspects, const Cache *cache, const Planned *planned);
+// NULL for 0.
+const char *suspects_id(const Suspects *suspects, uint32_t name);
+void suspects_free(Suspects *suspects);

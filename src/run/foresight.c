@@ -1,0 +1,83 @@
+// What a frame requests does not depend on what the cache holds: even dynamic resolution reads only the number of
+// requests and the pool's size. So a first replay with the same settings and edits, which draws nothing, finds the
+// future.
+#include "run/foresight.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct {
+    Replay *replay;
+    SettingLayers *configurations; // stb_ds arrays, parallel
+    Future **futures;
+} Scout;
+
+static bool note_frame(void *context, size_t configuration, const FrameResult *frame, Error *error) {
+    (void)error;
+    const Scout *scout = context;
+    const Pipeline *pipeline = scout->replay->pipeline;
+    // The settings may have moved on since this frame was planned.
+    const Pass *pass = pipeline->frames[(pipeline->delivered - 1) % FRAMES_IN_FLIGHT].shadows[configuration];
+    future_add_frame(scout->futures[configuration], frame, pass->uniforms.rules.max_page_age);
+    return true;
+}
+
+static bool can_read_again(const PlaybackOptions *playback) {
+    const char *path = playback->lines_path ? playback->lines_path : playback->path;
+    struct stat status;
+    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static bool run_scout(Scout *scout, const Replay *replay, Error *error) {
+    if (!can_read_again(&replay->source))
+        return fail_input(error, "a policy that knows the future, such as optimal, reads the trace twice; "
+                                 "give it a file, not a pipe");
+    ReplayPlan plan = {.playback = replay->source,
+                       .gpu = replay->pipeline->gpu,
+                       .frame_limit = replay->frame_limit,
+                       .configurations = scout->configurations,
+                       .configuration_count = arrlenu(scout->configurations),
+                       .frames = {.log_pages = true, .requests_only = true},
+                       .observer = {scout, .on_frame = note_frame},
+                       .editor = replay->editor};
+    scout->replay = replay_open(&plan, error);
+    bool ok = scout->replay && replay_play(scout->replay, ALL_FRAMES, (ReplayWatcher){0}, error);
+    replay_close(scout->replay);
+    // The real replay meets a fault in the trace too, after it has delivered the frames before it.
+    return ok || (error->status == STATUS_BAD_INPUT && gpu_ok(plan.gpu, error));
+}
+
+static bool foresee(Replay *replay, Error *error) {
+    Scout scout = {0};
+    for (size_t i = 0; i < arrlenu(replay->layers); i++) {
+        Policies *policies = &replay->pipeline->caches[i]->policies;
+        if (policies->future ||
+            !(policies->kernels[POLICY_EVICTION].foresees || policies->kernels[POLICY_INVALIDATION].foresees))
+            continue;
+        SettingLayers before_trace = replay->layers[i];
+        before_trace.assignments[LAYER_TRACE] = NULL;
+        policies->future = future_create();
+        arrput(scout.configurations, before_trace);
+        arrput(scout.futures, policies->future);
+    }
+    bool ok = !scout.futures || run_scout(&scout, replay, error);
+    arrfree(scout.configurations);
+    arrfree(scout.futures);
+    return ok;
+}
+
+bool replay_choose_policies(Replay *replay, Error *error) {
+    Pipeline *pipeline = replay->pipeline;
+    if (pipeline->options.requests_only)
+        return true;
+    for (size_t i = 0; i < arrlenu(pipeline->caches); i++) {
+        Cache *cache = pipeline->caches[i];
+        for (PolicyKind kind = 0; kind < POLICY_KINDS; kind++)
+            if (!policy_choose(&cache->policies.kernels[kind], &replay->policy_library, kind, &cache->settings,
+                               pipeline->gpu, error))
+                return false;
+    }
+    return foresee(replay, error);
+}

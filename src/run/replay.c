@@ -1,0 +1,185 @@
+#include "run/replay.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "run/foresight.h"
+
+bool replay_resolve_settings(const Playback *playback, SettingLayers *layers, Settings *settings, Error *error) {
+    layers->output_rows = playback_scene(playback)->resolution[1];
+    size_t count;
+    const TraceSetting *given = playback_settings(playback, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!setting_layers_assign(layers, LAYER_TRACE, given[i].name, given[i].value, given[i].source, error))
+            return false;
+    return setting_layers_resolve(layers, settings, error) ||
+           (count && fail_within(error, "%s", given[count - 1].source));
+}
+
+typedef struct {
+    Replay *replay;
+    const ReplayPlan *plan;
+} Opening;
+
+static void note_hashes(Replay *replay) {
+    replay->so_far = (RunEnd){.trace_hash = playback_trace_hash(replay->playback),
+                              .geometry_hash = playback_geometry_hash(replay->playback)};
+}
+
+static Gpu *open_device(Replay *replay, const char *device, Error *error) {
+    slow_call_begin();
+    replay->own_gpu = gpu_open(device, error);
+    slow_call_end();
+    return replay->own_gpu;
+}
+
+static bool load(void *context, Error *error) {
+    Replay *replay = ((Opening *)context)->replay;
+    const ReplayPlan *plan = ((Opening *)context)->plan;
+    slow_call_begin();
+    replay->playback = playback_open(&replay->source, error);
+    slow_call_end();
+    if (!replay->playback)
+        return false;
+    note_hashes(replay);
+    Settings *settings = NEW_ARRAY(Settings, plan->configuration_count);
+    bool ok = true;
+    for (size_t i = 0; ok && i < plan->configuration_count; i++) {
+        arrput(replay->layers, setting_layers_copy(&plan->configurations[i]));
+        ok = replay_resolve_settings(replay->playback, &replay->layers[i], &settings[i], error);
+    }
+    Gpu *gpu = ok && !plan->gpu ? open_device(replay, plan->device, error) : plan->gpu;
+    ok = ok && gpu;
+    if (ok)
+        replay->pipeline = pipeline_create(gpu, settings, plan->configuration_count, plan->frames, plan->observer);
+    free(settings);
+    return ok && replay_choose_policies(replay, error) && gpu_ok(gpu, error);
+}
+
+Replay *replay_open(const ReplayPlan *plan, Error *error) {
+    double start = clock_seconds();
+    Replay *replay = NEW(Replay);
+    replay->frame_limit = plan->frame_limit;
+    replay->source = plan->playback;
+    replay->editor = plan->editor;
+    replay->editor_state = plan->editor.begin ? plan->editor.begin(plan->editor.context) : NULL;
+    bool ok = interruptible_run(load, &(Opening){replay, plan}, error);
+    replay->load_seconds = clock_seconds() - start;
+    if (ok || (interrupt_requested() && replay->pipeline))
+        return replay;
+    replay_close(replay);
+    return NULL;
+}
+
+void replay_close(Replay *replay) {
+    if (!replay || interrupt_requested())
+        return;
+    if (replay->editor.end)
+        replay->editor.end(replay->editor_state);
+    pipeline_free(replay->pipeline);
+    gpu_close(replay->own_gpu);
+    if (replay->playback)
+        playback_close(replay->playback);
+    for (size_t i = 0; i < arrlenu(replay->layers); i++)
+        setting_layers_free(&replay->layers[i]);
+    arrfree(replay->layers);
+    policy_library_free(&replay->policy_library);
+    free(replay);
+}
+
+static bool follow_settings(Replay *replay, Error *error) {
+    size_t count;
+    playback_settings(replay->playback, &count);
+    for (size_t i = 0; count && i < arrlenu(replay->layers); i++) {
+        Settings settings;
+        if (!replay_resolve_settings(replay->playback, &replay->layers[i], &settings, error))
+            return false;
+        cache_change_settings(replay->pipeline->caches[i], &settings);
+    }
+    for (size_t i = 1; i < arrlenu(replay->layers); i++)
+        if (!camera_rules_equal(camera_rules(replay_settings(replay, 0)), camera_rules(replay_settings(replay, i))))
+            return fail_input(error, "configurations that differ in the camera pass cannot share a replay");
+    return !count || replay_choose_policies(replay, error);
+}
+
+bool replay_step(Replay *replay, Error *error) {
+    double start = clock_seconds();
+    Pipeline *pipeline = replay->pipeline;
+    bool stop = pipeline->submitted == replay->frame_limit;
+    // Ctrl-C also ends the program that feeds a pipe. That is not taken for the trace's end: the call never comes back.
+    slow_call_begin();
+    Step step = stop ? STEP_END : playback_next(replay->playback, error);
+    slow_call_end();
+    note_hashes(replay);
+    if (step == STEP_END) {
+        replay->ended = true;
+        return pipeline_drain(pipeline, error);
+    }
+    replay->trace_failed = step == STEP_FAILED;
+    if (replay->trace_failed || !follow_settings(replay, error)) {
+        pipeline_drain(pipeline, &(Error){0});
+        return false;
+    }
+    bool first = pipeline->submitted == 0;
+    const Scene *scene = playback_scene(replay->playback);
+    if (replay->editor.edit)
+        scene = replay->editor.edit(replay->editor_state, scene);
+    bool ok = pipeline_submit(pipeline, scene, error);
+    if (first)
+        replay->load_seconds += clock_seconds() - start;
+    return ok;
+}
+
+typedef struct {
+    Replay *replay;
+    int64_t last_frame;
+    ReplayWatcher watcher;
+} Course;
+
+static bool play(void *context, Error *error) {
+    const Course *course = context;
+    Replay *replay = course->replay;
+    while (!replay->ended) {
+        if (!replay_step(replay, error))
+            return false;
+        if (playback_scene(replay->playback)->frame >= course->last_frame)
+            replay->frame_limit = replay->pipeline->submitted;
+        if (course->watcher.on_step)
+            course->watcher.on_step(course->watcher.context, replay);
+    }
+    return true;
+}
+
+bool replay_play(Replay *replay, int64_t last_frame, ReplayWatcher watcher, Error *error) {
+    bool ok = interruptible_run(play, &(Course){replay, last_frame, watcher}, error);
+    replay->interrupted = !ok && interrupt_requested();
+    return ok || replay->interrupted;
+}
+
+const Settings *replay_settings(const Replay *replay, size_t configuration) {
+    return &replay->pipeline->caches[configuration]->settings;
+}
+
+double replay_progress(const Replay *replay) {
+    double share = playback_progress(replay->playback);
+    if (replay->frame_limit == UINT64_MAX)
+        return share;
+    return MAX(share, (double)replay->pipeline->delivered / (double)MAX(replay->frame_limit, 1));
+}
+
+StatsOptions replay_stats_options(const Replay *replay, size_t configuration) {
+    const Scene *scene = playback_scene(replay->playback);
+    return (StatsOptions){.device = replay->pipeline->gpu->info.name,
+                          .resolution = {scene->resolution[0], scene->resolution[1]},
+                          .hardware_raster = replay->pipeline->options.hardware_raster,
+                          .settings = replay_settings(replay, configuration),
+                          .layers = &replay->layers[configuration]};
+}
+
+RunEnd replay_end(const Replay *replay, size_t configuration, bool succeeded) {
+    RunEnd end = replay->so_far;
+    end.outcome = !succeeded ? RUN_FAILED : replay->interrupted ? RUN_INTERRUPTED : RUN_COMPLETE;
+    end.whole_trace = !replay->interrupted && replay->pipeline->submitted < replay->frame_limit;
+    end.setup = run_setup_of(replay_settings(replay, configuration), playback_scene(replay->playback)->resolution);
+    return end;
+}

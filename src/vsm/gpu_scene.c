@@ -1,0 +1,260 @@
+#include "vsm/gpu_scene.h"
+
+#include "base/memory.h"
+#include "vsm/units.h"
+
+#define FOREVER_CM 1e15
+
+// One frame's uploads, as they are filled.
+typedef struct {
+    GpuInstance *states;
+    uint32_t *slots;
+    uint32_t count;
+} Updates;
+
+GpuScene gpu_scene_create(Gpu *gpu) {
+    return (GpuScene){.gpu = gpu, .geometry = geometry_create(gpu), .groups = {.gpu = gpu}};
+}
+
+void gpu_scene_free(GpuScene *gpu_scene) {
+    geometry_free(&gpu_scene->geometry);
+    poses_free(&gpu_scene->poses);
+    groups_free(&gpu_scene->groups);
+    gpu_buffer_free(gpu_scene->gpu, &gpu_scene->instances);
+    gpu_buffer_free(gpu_scene->gpu, &gpu_scene->before);
+    arrfree(gpu_scene->tracked);
+    arrfree(gpu_scene->recent);
+    arrfree(gpu_scene->always);
+    arrfree(gpu_scene->invalidations);
+}
+
+// A bound on the largest singular value, which is exact without shear.
+static double largest_stretch(const Affine *transform) {
+    const Vec3 *axis = transform->axis;
+    double xy = fabs(vec3_dot(axis[0], axis[1])), xz = fabs(vec3_dot(axis[0], axis[2]));
+    double yz = fabs(vec3_dot(axis[1], axis[2]));
+    double x = vec3_dot(axis[0], axis[0]) + xy + xz, y = vec3_dot(axis[1], axis[1]) + xy + yz;
+    double z = vec3_dot(axis[2], axis[2]) + xz + yz;
+    return sqrt(MAX(x, MAX(y, z)));
+}
+
+static void set_wind(GpuInstance *state, const Wind *wind) {
+    double distance = MIN(wind->disable_distance * CM_PER_METRE, FOREVER_CM);
+    state->wind_amplitude = device_float(wind->amplitude * CM_PER_METRE);
+    state->wind_bounds = device_float(wind->bounds * CM_PER_METRE);
+    state->wind_distance = device_float(distance);
+    state->wind_frequency = (uint32_t)(wind->frequency * 65536 + 0.5);
+    state->flags |= (uint32_t)ilogb(MAX(distance, 1)) << INSTANCE_WIND_LEVEL_SHIFT |
+                    flag_if(wind->always_evaluate || distance == FOREVER_CM, INSTANCE_WIND_EVERYWHERE);
+}
+
+static void set_state(GpuInstance *state, const Instance *instance, const Mesh *mesh) {
+    Box bounds = instance->clip == NO_CLIP ? mesh->bounds : mesh->rig->clips[instance->clip].bounds;
+    for (int i = 0; i < 3; i++)
+        state->axis[i] = device_vector(in_cm(instance->transform.axis[i]));
+    split_position(instance->transform.origin, &state->cell, &state->offset);
+    state->center = device_vector(box_center(bounds));
+    state->extent = device_vector(box_extent(bounds));
+    state->scale = device_float(largest_stretch(&instance->transform) * CM_PER_METRE);
+    bool casts = instance->cast_shadow && mesh->glass_triangle_count < mesh->triangle_count;
+    state->flags = INSTANCE_VISIBLE | flag_if(casts, INSTANCE_CASTS) |
+                   flag_if(mesh->glass_triangle_count > 0, INSTANCE_HAS_GLASS) |
+                   flag_if(instance->nanite, INSTANCE_NANITE) |
+                   flag_if(affine_determinant(&instance->transform) < 0, INSTANCE_MIRRORED) |
+                   flag_if(instance->deforming || instance->clip != NO_CLIP, INSTANCE_DEFORMING) |
+                   flag_if(instance->invalidation >= INVALIDATION_RIGID, INSTANCE_RIGID) |
+                   (uint32_t)instance->surface << INSTANCE_SURFACE_SHIFT |
+                   MIN(instance->resident_lod, MAX_LOD_LEVELS - 1) << INSTANCE_RESIDENT_LOD_SHIFT;
+    state->wind_amplitude = state->wind_bounds = state->wind_distance = 0;
+    state->wind_frequency = state->padding = 0;
+    if (instance->wind.amplitude > 0)
+        set_wind(state, &instance->wind);
+}
+
+static void count_in(SceneTotals *totals, const Tracked *tracked, int64_t sign) {
+    if (!(tracked->flags & INSTANCE_VISIBLE))
+        return;
+    totals->triangles += sign * tracked->triangles;
+    totals->surfaces[tracked->flags >> INSTANCE_SURFACE_SHIFT & 7] += sign;
+    if (tracked->flags & INSTANCE_HAS_GLASS)
+        totals->surfaces[SURFACE_TRANSLUCENT] += sign;
+    if (tracked->flags & INSTANCE_CASTS)
+        *(tracked->flags & INSTANCE_NANITE ? &totals->nanite_casters : &totals->non_nanite_casters) += sign;
+}
+
+static void invalidate(GpuScene *gpu_scene, uint32_t slot, uint32_t before, uint32_t flags) {
+    arrput(gpu_scene->invalidations, ((Invalidation){slot, before, flags}));
+}
+
+// Queues the invalidations of a change, and moves the instance between the layers. `tracked` is still the old state.
+static void apply_rules(GpuScene *gpu_scene, const Instance *instance, uint32_t slot, uint32_t update,
+                        uint32_t new_flags) {
+    Tracked *tracked = &gpu_scene->tracked[slot];
+    bool replaced = instance->changes & (CHANGE_ADDED | CHANGE_REMOVED);
+    bool pinned = instance->invalidation == INVALIDATION_STATIC;
+    bool always = instance->alive && instance->invalidation == INVALIDATION_ALWAYS;
+    bool changed = always || instance->changes & (CHANGE_SHADOW | flag_if(!pinned, CHANGE_TRANSFORM));
+    if ((replaced || changed) && tracked->flags & INSTANCE_CASTS)
+        invalidate(gpu_scene, slot, update, DIRTY_BY_SCENE_UPDATE);
+    if ((replaced || changed) && new_flags & INSTANCE_CASTS)
+        invalidate(gpu_scene, slot, NONE, DIRTY_BY_SCENE_UPDATE);
+    if (replaced || pinned)
+        tracked->changed_tick = tracked->deformed_tick = 0;
+    if (always || (changed && !replaced && !pinned))
+        tracked->changed_tick = gpu_scene->tick;
+
+    // Only the dynamic layer is redrawn, so an instance that starts to deform leaves its old shadow behind.
+    if (!replaced && instance->changes & CHANGE_DEFORMATION && !(new_flags & INSTANCE_RIGID)) {
+        invalidate(gpu_scene, slot, NONE, DIRTY_BY_DEFORMATION | INVALIDATE_DYNAMIC_ONLY);
+        if (tracked->flags & ~new_flags & INSTANCE_DEFORMING)
+            tracked->deformed_tick = gpu_scene->tick;
+    }
+    if (!tracked->listed_recent && MAX(tracked->changed_tick, tracked->deformed_tick) == gpu_scene->tick) {
+        tracked->listed_recent = true;
+        arrput(gpu_scene->recent, slot);
+    }
+    if (always && !tracked->listed_always) {
+        tracked->listed_always = true;
+        arrput(gpu_scene->always, slot);
+    }
+}
+
+// Nearly all changes are moves, which alter nothing else that is tracked.
+static bool only_moved(const Instance *instance) {
+    return (instance->changes & ~CHANGE_RESENT) == CHANGE_TRANSFORM;
+}
+
+static void track(GpuScene *gpu_scene, const Scene *scene, const Instance *instance, Tracked *tracked, uint32_t flags) {
+    tracked->pose_offset = poses_acquire(&gpu_scene->poses, &gpu_scene->geometry, scene, instance);
+    poses_release(&gpu_scene->poses, &gpu_scene->geometry, tracked->pose);
+    tracked->pose = pose_key(scene, instance);
+    count_in(&gpu_scene->totals, tracked, -1);
+    tracked->flags = flags;
+    tracked->triangles = flags ? scene->meshes[instance->mesh].mesh->triangle_count : 0;
+    count_in(&gpu_scene->totals, tracked, 1);
+}
+
+static void update(GpuScene *gpu_scene, const Scene *scene, uint32_t slot, Updates *updates) {
+    const Instance *instance = &scene->instances[slot];
+    Tracked *tracked = &gpu_scene->tracked[slot];
+    const Mesh *mesh = instance->alive && instance->visible ? scene->meshes[instance->mesh].mesh : NULL;
+    GpuInstance *state = &updates->states[updates->count];
+    if (mesh && mesh->triangle_count) {
+        set_state(state, instance, mesh);
+        state->mesh = gpu_scene->geometry.meshes[instance->mesh].index;
+    } else {
+        *state = (GpuInstance){0};
+    }
+    apply_rules(gpu_scene, instance, slot, updates->count, state->flags);
+    if (!only_moved(instance))
+        track(gpu_scene, scene, instance, tracked, state->flags);
+    tracked->flags = state->flags;
+    state->changed_tick = tracked->changed_tick;
+    state->deformed_tick = tracked->deformed_tick;
+    state->pose = tracked->pose_offset;
+    groups_touch(&gpu_scene->groups, slot, instance->changes);
+    updates->slots[updates->count++] = slot;
+}
+
+static void update_always(GpuScene *gpu_scene, const Scene *scene, Updates *updates) {
+    size_t kept = 0;
+    for (size_t i = 0; i < arrlenu(gpu_scene->always); i++) {
+        uint32_t slot = gpu_scene->always[i];
+        const Instance *instance = &scene->instances[slot];
+        gpu_scene->tracked[slot].listed_always = instance->alive && instance->invalidation == INVALIDATION_ALWAYS;
+        if (!gpu_scene->tracked[slot].listed_always)
+            continue;
+        gpu_scene->always[kept++] = slot;
+        if (!instance->changes)
+            update(gpu_scene, scene, slot, updates);
+    }
+    arrsetlen(gpu_scene->always, kept);
+}
+
+static void forget_settled(GpuScene *gpu_scene) {
+    size_t kept = 0;
+    for (size_t i = 0; i < arrlenu(gpu_scene->recent); i++) {
+        Tracked *tracked = &gpu_scene->tracked[gpu_scene->recent[i]];
+        tracked->listed_recent =
+            gpu_scene->tick - MAX(tracked->changed_tick, tracked->deformed_tick) <= gpu_scene->recent_frames;
+        if (tracked->listed_recent)
+            gpu_scene->recent[kept++] = gpu_scene->recent[i];
+    }
+    arrsetlen(gpu_scene->recent, kept);
+}
+
+// A higher threshold makes instances recent again.
+static void remember_longer(GpuScene *gpu_scene, uint32_t frames) {
+    gpu_scene->recent_frames = frames;
+    for (uint32_t slot = 0; slot < arrlenu(gpu_scene->tracked); slot++) {
+        Tracked *tracked = &gpu_scene->tracked[slot];
+        if (tracked->listed_recent || !(tracked->changed_tick || tracked->deformed_tick))
+            continue;
+        tracked->listed_recent = true;
+        arrput(gpu_scene->recent, slot);
+    }
+}
+
+void gpu_scene_find_settled(GpuScene *gpu_scene, uint32_t threshold, bool deformation_counts,
+                            Invalidation **invalidations) {
+    if (threshold > gpu_scene->recent_frames)
+        remember_longer(gpu_scene, threshold);
+    for (size_t i = 0; i < arrlenu(gpu_scene->recent); i++) {
+        const Tracked *tracked = &gpu_scene->tracked[gpu_scene->recent[i]];
+        uint32_t last = MAX(tracked->changed_tick, deformation_counts ? tracked->deformed_tick : 0);
+        if (last && gpu_scene->tick - last == threshold)
+            arrput(*invalidations,
+                   ((Invalidation){gpu_scene->recent[i], NONE, DIRTY_BY_LAYER_CHANGE | INVALIDATE_STATIC_ONLY}));
+    }
+}
+
+bool gpu_scene_needs_idle(const GpuScene *gpu_scene, const Scene *scene) {
+    return scene->meshes_changed || groups_need_sort(&gpu_scene->groups, scene);
+}
+
+static void plan_instances(GpuScene *gpu_scene, const Scene *scene, GpuBatch *batch, World *world) {
+    while (arrlenu(gpu_scene->tracked) < arrlenu(scene->instances))
+        arrput(gpu_scene->tracked, (Tracked){0});
+    size_t most = arrlenu(scene->changed) + arrlenu(gpu_scene->always);
+    GpuUpload states = gpu_batch_upload(batch, most * sizeof(GpuInstance));
+    GpuUpload slots = gpu_batch_upload(batch, most * sizeof(uint32_t));
+    Updates updates = {states.host, slots.host, 0};
+    arrclear(gpu_scene->invalidations);
+    forget_settled(gpu_scene);
+    update_always(gpu_scene, scene, &updates);
+    for (size_t i = 0; i < arrlenu(scene->changed); i++)
+        update(gpu_scene, scene, scene->changed[i], &updates);
+    gpu_buffer_grow(gpu_scene->gpu, &gpu_scene->instances, gpu_scene->groups.capacity * sizeof(GpuInstance),
+                    "instances");
+    gpu_buffer_reserve(gpu_scene->gpu, &gpu_scene->before, most * sizeof(GpuInstance), "instances");
+    world->updates = states.place.address;
+    world->update_slots = slots.place.address;
+    world->update_count = updates.count;
+}
+
+World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, GpuBatch *batch) {
+    // The fraction of 65,536 seconds: whole multiples of that are whole turns at any wind frequency.
+    double turns = scene->time / 65536;
+    World world = {.tick = ++gpu_scene->tick, .time = (uint32_t)(uint64_t)((turns - floor(turns)) * 4294967296.0)};
+    if (scene->meshes_changed)
+        geometry_update(&gpu_scene->geometry, scene);
+    if (groups_need_sort(&gpu_scene->groups, scene))
+        groups_sort(&gpu_scene->groups, scene);
+    plan_instances(gpu_scene, scene, batch, &world);
+    groups_plan(&gpu_scene->groups, scene, batch, &world);
+    poses_plan(&gpu_scene->poses, &gpu_scene->geometry, scene, batch, &world);
+    for (int view = 0; view < MAX_VIEWS; view++) {
+        Vec3 eye = in_cm(scene->cameras[view].position);
+        if (scene->cameras[view].active)
+            world.eyes[world.eye_count++] = (ivec4){(int32_t)eye.x, (int32_t)eye.y, (int32_t)eye.z, 0};
+    }
+    return world;
+}
+
+void gpu_scene_describe(const GpuScene *gpu_scene, World *world) {
+    world->geometry = gpu_scene->geometry.buffer.address;
+    world->instances = gpu_scene->instances.address;
+    world->before = gpu_scene->before.address;
+    world->members = gpu_scene->groups.members.address;
+    world->groups = gpu_scene->groups.boxes.address;
+}

@@ -1,0 +1,50 @@
+// The scene's copy on the device, and the invalidations that its changes call for (8.1, 8.2). Every configuration
+// shares it.
+#pragma once
+
+#include "common/pages.h"
+#include "vsm/groups.h"
+#include "vsm/poses.h"
+
+// What the host remembers of an instance slot.
+typedef struct {
+    uint32_t flags, changed_tick, deformed_tick, triangles, pose_offset;
+    PoseKey pose;
+    bool listed_recent, listed_always;
+} Tracked;
+
+// Sums over the visible instances.
+typedef struct {
+    int64_t triangles, nanite_casters, non_nanite_casters;
+    int64_t surfaces[8];
+} SceneTotals;
+
+typedef struct {
+    Gpu *gpu;
+    uint32_t tick;
+    Geometry geometry;
+    Poses poses;
+    Groups groups;
+    GpuBuffer instances, before;
+    SceneTotals totals;
+    uint32_t recent_frames;
+    // stb_ds arrays.
+    Tracked *tracked;
+    uint32_t *recent;            // slots that changed within `recent_frames`
+    uint32_t *always;            // slots whose invalidation mode is, or was until this frame, `always`
+    Invalidation *invalidations; // this frame's
+} GpuScene;
+
+GpuScene gpu_scene_create(Gpu *gpu);
+void gpu_scene_free(GpuScene *gpu_scene);
+
+// Whether the next mirror_plan() overwrites something that frames in flight use.
+bool gpu_scene_needs_idle(const GpuScene *gpu_scene, const Scene *scene);
+// Starts the next tick. Returns the frame's part of the World.
+World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, GpuBatch *batch);
+// Fills in the buffers that outlive a frame.
+void gpu_scene_describe(const GpuScene *gpu_scene, World *world);
+
+// Appends the instances that go back to the static layer in this frame to an stb_ds array.
+void gpu_scene_find_settled(GpuScene *gpu_scene, uint32_t threshold, bool deformation_counts,
+                            Invalidation **invalidations);
