@@ -20,9 +20,10 @@ typedef struct {
     char *name;
     Summary summaries[SIDE_COUNT]; // of the frames that both sides have
     Difference any, counters[COUNTER_COUNT], depth_hash;
-    Check *checks;   // stb_ds, as are the next two
-    char **problems; // each fails the diff, whatever the tolerances
-    char **notes;    // likely causes, which fail nothing
+    Check *checks;            // stb_ds, as are the next two
+    char **problems;          // each fails the diff, whatever the tolerances
+    char **notes;             // likely causes, which fail nothing
+    bool unsimulated_differs; // the engine may differ where the counters do not
     bool passed;
 } FileDiff;
 

@@ -1,5 +1,6 @@
 #include "analysis/diff_files.h"
 
+#include "analysis/diff_notes.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
@@ -7,8 +8,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-
-enum { MAX_NOTES = 40 };
 
 typedef struct {
     const char *path;
@@ -166,45 +165,13 @@ static void find_problems(const Comparison *comparison) {
         arrput(file->problems, copy_text("--warmup and --range leave no frame to compare"));
 }
 
-// Notes how member `key` of the two objects differs.
-static void note_change(FileDiff *file, const char *what, const cJSON *a, const cJSON *b, const char *key) {
-    char *before = setting_value_text(a, key);
-    char *after = setting_value_text(b, key);
-    if (strcmp(before, after) != 0 && arrlenu(file->notes) < MAX_NOTES)
-        arrput(file->notes,
-               format_text("%s differs: %s -> %s", what, *before ? before : "none", *after ? after : "none"));
-    free(before);
-    free(after);
-}
-
-static void note_hash(FileDiff *file, const char *what, uint64_t a, uint64_t b) {
-    if (a != b && file->summaries[SIDE_A].complete && file->summaries[SIDE_B].complete)
-        arrput(file->notes, format_text("the %s hash differs: %016" PRIx64 " -> %016" PRIx64, what, a, b));
-}
-
-static void note_headers(FileDiff *file, const cJSON *a, const cJSON *b) {
-    note_hash(file, "trace", file->summaries[SIDE_A].trace_hash, file->summaries[SIDE_B].trace_hash);
-    note_hash(file, "geometry", file->summaries[SIDE_A].geometry_hash, file->summaries[SIDE_B].geometry_hash);
-    note_change(file, "the tool version", a, b, "tool_version");
-    note_change(file, "the resolution", a, b, "resolution");
-    note_change(file, "the rasterizer", a, b, "raster");
-    if (file->any.frames)
-        note_change(file, "the device", a, b, "device");
-    const cJSON *settings[] = {cJSON_GetObjectItemCaseSensitive(a, "settings"),
-                               cJSON_GetObjectItemCaseSensitive(b, "settings")};
-    if (!cJSON_Compare(settings[SIDE_A], settings[SIDE_B], true) && settings[SIDE_A] != settings[SIDE_B])
-        arrput(file->notes, copy_text("the settings differ"));
-    for (int i = 0; i < SIDE_COUNT; i++)
-        for (const cJSON *item = cJSON_IsObject(settings[i]) ? settings[i]->child : NULL; item; item = item->next)
-            if (i == SIDE_A || !cJSON_GetObjectItemCaseSensitive(settings[SIDE_A], item->string))
-                note_change(file, item->string, settings[SIDE_A], settings[SIDE_B], item->string);
-}
-
 static void find_notes(const Comparison *comparison) {
     FileDiff *file = comparison->file;
     const Side *sides = comparison->sides;
-    if (sides[SIDE_A].stats && sides[SIDE_B].stats)
-        note_headers(file, stats_reader_header(sides[SIDE_A].stats), stats_reader_header(sides[SIDE_B].stats));
+    if (sides[SIDE_A].stats && sides[SIDE_B].stats) {
+        diff_note_hashes(file, (uint64_t[]){sides[SIDE_A].frames_read, sides[SIDE_B].frames_read});
+        diff_note_headers(file, stats_reader_header(sides[SIDE_A].stats), stats_reader_header(sides[SIDE_B].stats));
+    }
     for (int i = 0; i < SIDE_COUNT; i++)
         if (sides[i].csv && *engine_csv_unused_columns(sides[i].csv))
             arrput(file->notes, format_text("columns that name no counter are not compared (see --map): %s",

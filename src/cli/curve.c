@@ -81,8 +81,6 @@ static void compute(CurveResult *result, const RequestLog *log, uint64_t warmup,
 
 static void start_log(Study *study, const Settings *settings) {
     CurveResult *result = &study->result;
-    int tier = settings_int(settings, SETTING_SHADOW_QUALITY);
-    result->tier = tier == NO_TIER ? NULL : tier_names[tier];
     result->load_limit = settings_real(settings, SETTING_DYNAMIC_RES_MAX_PAGE_POOL_LOAD_FACTOR);
     result->max_page_age = settings_int(settings, SETTING_CACHE_MAX_PAGE_AGE_SINCE_LAST_REQUEST);
     study->log = request_log_create(result->max_page_age);
@@ -132,6 +130,7 @@ static bool replay_trace(Study *study, const Arguments *arguments, Error *error)
         warning("interrupted: the figures cover only the frames so far");
     if (settings_int(last, SETTING_CACHE_MAX_PAGE_AGE_SINCE_LAST_REQUEST) != study->result.max_page_age)
         warning("the trace changes the age at which pages expire; the figures keep to the first");
+    study->result.setup = session_setup(session);
     memcpy(study->result.resolution, playback_scene(session->replay->playback)->resolution,
            sizeof study->result.resolution);
     return true;

@@ -48,8 +48,7 @@ void curve_print_text(const CurveResult *result) {
     printf("%s requests in %s frames", number_text_grouped((double)curve->requests).text,
            number_text_grouped((double)curve->frames).text);
     if (sees_drops(result))
-        printf(" at %ux%u, quality tier %s, dynamic resolution off", result->resolution[0], result->resolution[1],
-               result->tier ? result->tier : "unset");
+        printf(" at %s, dynamic resolution off", run_setup_text(result->setup).text);
     printf("; pages expire after %" PRId64 " frames\n\n", result->max_page_age);
     print_points(result);
     putchar('\n');
@@ -108,7 +107,7 @@ void curve_print_json(const CurveResult *result) {
         json_write_integer(&json, NULL, result->resolution[0]);
         json_write_integer(&json, NULL, result->resolution[1]);
         json_end_array(&json);
-        json_write_text(&json, "tier", result->tier);
+        run_setup_write_members(result->setup, &json);
     } else {
         json_write_text(&json, "note", DROPS_NOTE);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/curve.h"
+#include "stats/setup.h"
 
 typedef struct {
     Curve curve;
@@ -11,7 +12,7 @@ typedef struct {
     int64_t max_page_age;
     // What the figures hold for. A requests file tells none of it, and then the resolution is 0.
     uint32_t resolution[2];
-    const char *tier; // NULL for none
+    RunSetup setup;
 } CurveResult;
 
 void curve_print_text(const CurveResult *result);

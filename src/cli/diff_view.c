@@ -12,7 +12,8 @@
 static char *verdict(const FileDiff *file) {
     const char *result = file->passed ? "within tolerance" : "FAILED";
     if (file_diff_is_equal(file))
-        return format_text("equal in all %s frames", number_text_grouped((double)file->summaries[SIDE_A].frames).text);
+        return format_text("equal in all %s frames%s", number_text_grouped((double)file->summaries[SIDE_A].frames).text,
+                           file->unsimulated_differs ? ", but variables that are not simulated differ" : "");
     if (file->any.frames == 0)
         return copy_text(result);
     return format_text("%s: first differs at frame %" PRId64 ", and in %s frame%s in all", result,

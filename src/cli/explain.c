@@ -31,6 +31,7 @@ static void print_json(const Inquiry *inquiry, size_t top) {
     JsonWriter json = {.stream = stdout, .indented = true};
     json_begin_object(&json, NULL);
     json_write_bool(&json, "complete", inquiry->complete);
+    run_setup_write_members(session_setup(inquiry->session), &json);
     explanation_write_members(&inquiry->explanation, inquiry->advice, top, &json);
     json_end_object(&json);
 }

@@ -46,7 +46,7 @@ static void finish_table(const View *view, Table *table, size_t rows) {
     table_free(table);
 }
 
-static void print_totals(const View *view, bool complete) {
+static void print_totals(const View *view, bool complete, RunSetup setup) {
     const Explanation *explanation = view->explanation;
     const Totals *totals = &explanation->totals;
     char *frames = totals->frames == 1 ? format_text("Frame %" PRId64, totals->first_frame)
@@ -59,6 +59,7 @@ static void print_totals(const View *view, bool complete) {
                                 number_text_grouped((double)totals_redrawn(totals)).text,
                                 number_text_grouped((double)totals_triangles(totals)).text));
     free(frames);
+    print_paragraph(view, STYLE_PLAIN, "", format_text("At %s.", run_setup_text(setup).text));
     if (explanation->all.pages)
         print_paragraph(view, STYLE_PLAIN, "",
                         format_text("Instances invalidated %s of those pages; %s had more than one culprit.",
@@ -184,7 +185,7 @@ static void print_overflow(const View *view) {
 
 void explanation_print(const Inquiry *inquiry, size_t top, bool markdown) {
     const View view = {&inquiry->explanation, top, markdown};
-    print_totals(&view, inquiry->complete);
+    print_totals(&view, inquiry->complete, session_setup(inquiry->session));
     print_advice(&view, inquiry->advice);
     print_causes(&view);
     print_culprits(&view, &inquiry->explanation.instances, "Instance|Pages|Share|Exclusive|Triangles|Main reason");

@@ -9,8 +9,8 @@
 const Option setting_options[] = {
     {"set", OPTION_TEXT, "NAME=VALUE", .help = "Assign a setting; repeatable. `vsmsim settings` lists them"},
     {"quality", OPTION_TEXT, "TIER", .help = "Unreal's sg.ShadowQuality: low, medium, high, epic or cinematic"},
-    {"ini", OPTION_INPUT, "FILE|DIR", .help = "An Unreal config file, or a project's Config folder; repeatable"},
-    {"device-profile", OPTION_TEXT, "NAME", .help = "The device profile to apply from the config files"},
+    {"ini", OPTION_INPUT, "FILE|DIR", .help = "An Unreal config file, or a project or its Config folder; repeatable"},
+    {"device-profile", OPTION_TEXT, "NAME", .help = "The device profile, and so the platform; default: Windows"},
     {0},
 };
 

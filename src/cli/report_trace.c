@@ -101,7 +101,7 @@ static bool finish_timeline(Rerun *rerun, Error *error) {
     free(text);
     bool ok = timeline_finish(rerun->timeline, error);
     rerun->timeline->summary.complete = rerun->inquiry.complete;
-    rerun->timeline->summary.setup = replay_end(rerun->session.replay, 0, true).setup;
+    rerun->timeline->summary.setup = session_setup(&rerun->session);
     return ok;
 }
 

@@ -66,3 +66,7 @@ StatsOptions session_stats_options(const Session *session) {
     options.warmup = session->options.warmup;
     return options;
 }
+
+RunSetup session_setup(const Session *session) {
+    return replay_end(session->replay, 0, true).setup;
+}

@@ -21,3 +21,5 @@ bool session_run(Session *session, int64_t last_frame, Error *error);
 
 // For stats_writer_open(), without the path and the parts.
 StatsOptions session_stats_options(const Session *session);
+// As of the last frame.
+RunSetup session_setup(const Session *session);

@@ -59,6 +59,7 @@ static void add_run_row(Table *table, const Summary *summary, const RunList *lis
     table_number(table, (double)summary->frames);
     for (size_t i = 0; i < HEADLINE_COUNT; i++)
         table_number(table, summary_value(summary, headline[i]));
+    table_cell(table, "%s", run_setup_text(summary->setup).text);
 }
 
 static void write_run(const Show *show, const ListedRun *run, JsonWriter *json) {

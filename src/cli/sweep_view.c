@@ -91,6 +91,23 @@ static void print_ranks(Rank *ranks, const char *title) {
     arrfree(ranks);
 }
 
+// Each tier and rendering resolution that the trace's runs had, once.
+static void print_setups(const SweepResults *results, const SweepRun *first) {
+    char **printed = NULL;
+    const SweepRun *end = results->runs + arrlenu(results->runs);
+    for (const SweepRun *run = first; run < end && text_equal(run->trace, first->trace); run++) {
+        SetupText setup = run_setup_text(run->summary.setup);
+        size_t known = 0;
+        while (known < arrlenu(printed) && !text_equal(printed[known], setup.text))
+            known++;
+        if (!run->stats || known < arrlenu(printed))
+            continue;
+        print_styled(stdout, STYLE_PLAIN, "%s ran at %s", run->trace, setup.text);
+        arrput(printed, copy_text(setup.text));
+    }
+    texts_free(printed);
+}
+
 static void print_tables(const SweepResults *results) {
     size_t traces = 0;
     for (size_t i = 0; i < arrlenu(results->runs); i++) {
@@ -100,6 +117,7 @@ static void print_tables(const SweepResults *results) {
             continue;
         Rank *ranks = rank_on_trace(results, trace);
         traces += ranks != NULL;
+        print_setups(results, run);
         print_ranks(ranks, run->trace);
     }
     if (traces > 1)

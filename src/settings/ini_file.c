@@ -1,5 +1,6 @@
 #include "settings/ini_file.h"
 
+#include "base/file.h"
 #include "base/line_reader.h"
 #include "base/memory.h"
 #include "base/output_file.h"
@@ -7,10 +8,12 @@
 #include "settings/names.h"
 
 #include <ctype.h>
+#include <iconv.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
-enum { MAX_LINE_BYTES = 16 << 20, MAX_NAME_BYTES = 256, MAX_ENTRIES = 10000 };
+enum { MAX_LINE_BYTES = 16 << 20, MAX_UTF16_BYTES = 64 << 20, MAX_NAME_BYTES = 256, MAX_ENTRIES = 10000 };
 
 const char *ini_file_kind(const char *path) {
     static const char *const kinds[] = {"Engine", "Scalability", "DeviceProfiles", "GameUserSettings",
@@ -24,18 +27,32 @@ const char *ini_file_kind(const char *path) {
     return "";
 }
 
-static void free_entry(IniEntry *entry) {
-    free(entry->section);
-    free(entry->name);
-    free(entry->value);
-    free(entry->source);
+void ini_file_free(IniFile *file) {
+    for (IniEntry *entry = file->entries; entry < file->entries + arrlenu(file->entries); entry++) {
+        free(entry->section);
+        free(entry->name);
+        free(entry->value);
+        free(entry->source);
+    }
+    arrfree(file->entries);
+    texts_free(file->profiles);
 }
 
-void ini_files_free(IniFiles *files) {
-    for (size_t i = 0; i < arrlenu(files->entries); i++)
-        free_entry(&files->entries[i]);
-    arrfree(files->entries);
-    texts_free(files->profiles);
+static bool describes_profile(const IniEntry *entry) {
+    return strcasecmp(entry->name, INI_BASE_PROFILE) == 0 || strcasecmp(entry->name, INI_DEVICE_TYPE) == 0;
+}
+
+bool ini_entry_in_profile(const IniEntry *entry, const char *profile) {
+    return text_starts_with(entry->section, profile) &&
+           strcasecmp(entry->section + strlen(profile), INI_PROFILE_SUFFIX) == 0;
+}
+
+bool ini_entry_removes(const IniEntry *entry) {
+    return entry->prefix == '-' || entry->prefix == '!';
+}
+
+static bool clears_cvars(const IniEntry *entry) {
+    return entry->in_cvars && entry->prefix == '!';
 }
 
 // Takes off blanks, quotes and a trailing comment.
@@ -64,81 +81,140 @@ static void split(char *text, IniEntry *entry) {
     entry->value = bare_value(value);
 }
 
-// Whether a line with this prefix takes an earlier entry away, or for '+' finds itself already there.
-static bool matches(char prefix, const IniEntry *line, const IniEntry *earlier) {
-    if (line->file != earlier->file || line->in_cvars != earlier->in_cvars ||
-        strcasecmp(line->section, earlier->section) != 0)
-        return false;
-    bool same_name = strcasecmp(line->name, earlier->name) == 0;
-    return prefix == '!' ? line->in_cvars || same_name : same_name && strcasecmp(line->value, earlier->value) == 0;
-}
+typedef struct {
+    IniFile *file;
+    const char *name, *kind;
+    char section[MAX_NAME_BYTES];
+} Parser;
 
-static void apply(IniFiles *files, char prefix, const IniEntry *line) {
-    for (size_t i = arrlenu(files->entries); prefix && prefix != '.' && i-- > 0;) {
-        if (!matches(prefix, line, &files->entries[i]))
-            continue;
-        if (prefix == '+')
-            return;
-        free_entry(&files->entries[i]);
-        arrdel(files->entries, i);
-    }
-    if (prefix != '-' && prefix != '!')
-        arrput(files->entries, ((IniEntry){copy_text(line->section), copy_text(line->name), copy_text(line->value),
-                                           copy_text(line->source), line->file, line->in_cvars}));
-}
-
-// `entry` arrives with its place filled in.
-static void read_assignment(IniFiles *files, char *text, IniEntry entry) {
-    char prefix = '\0';
+static void read_assignment(Parser *parser, char *text, uint64_t line_number) {
+    IniEntry entry = {.kind = parser->kind};
     if (text[0] && strchr("+-.!", text[0]))
-        prefix = *text++;
+        entry.prefix = *text++;
     split(text_trim(text), &entry);
     entry.in_cvars = strcasecmp(entry.name, "CVars") == 0;
     if (entry.in_cvars)
         split(entry.value, &entry);
-    bool structural = strcasecmp(entry.name, INI_BASE_PROFILE) == 0 || (entry.in_cvars && prefix == '!');
-    if (!structural && !setting_name_concerns_us(entry.name))
+    if (!describes_profile(&entry) && !clears_cvars(&entry) && !setting_name_concerns_us(entry.name))
         return;
-    if (structural || setting_name_find(entry.name).kind != NAME_UNKNOWN)
-        apply(files, prefix, &entry);
-    else if (prefix != '-' && prefix != '!')
-        setting_name_warn(entry.name, entry.source);
+    entry.section = copy_text(parser->section);
+    entry.name = copy_text(entry.name);
+    entry.value = copy_text(entry.value);
+    entry.source = format_text("%s:%" PRIu64, parser->name, line_number);
+    arrput(parser->file->entries, entry);
 }
 
-static void read_section(IniFiles *files, char *text, char section[MAX_NAME_BYTES]) {
+static void read_section(Parser *parser, char *text) {
+    char *section = parser->section;
     *strchrnul(text, ']') = '\0';
     snprintf(section, MAX_NAME_BYTES, "%s", text_trim(text + 1));
     if (text_ends_with(section, INI_PROFILE_SUFFIX))
-        arrput(files->profiles, format_text("%.*s", (int)(strlen(section) - strlen(INI_PROFILE_SUFFIX)), section));
+        arrput(parser->file->profiles,
+               format_text("%.*s", (int)(strlen(section) - strlen(INI_PROFILE_SUFFIX)), section));
 }
 
-bool ini_files_read(IniFiles *files, const char *path, Error *error) {
+static bool read_line(Parser *parser, char *line, uint64_t number, Error *error) {
+    while (line) {
+        char *text = text_trim(strsep(&line, "\r")); // a lone CR ends a line too
+        if (text[0] == '[')
+            read_section(parser, text);
+        else if (text[0] != ';')
+            read_assignment(parser, text, number);
+        if (arrlenu(parser->file->entries) > MAX_ENTRIES || arrlenu(parser->file->profiles) > MAX_ENTRIES)
+            return fail_input(error, "%s:%" PRIu64 ": more than %d shadow settings or device profiles", parser->name,
+                              number, MAX_ENTRIES);
+    }
+    return true;
+}
+
+static bool read_utf8(Parser *parser, const char *path, Error *error) {
     LineReader *reader = line_reader_open(path, MAX_LINE_BYTES, error);
     if (!reader)
         return false;
-    output_protect(path);
-    char section[MAX_NAME_BYTES] = "";
-    IniEntry place = {.section = section, .file = ini_file_kind(path)};
+    parser->name = line_reader_name(reader);
     Line line;
-    LineStatus status = LINE_READ;
-    while (status == LINE_READ && (status = line_reader_next(reader, &line, error)) == LINE_READ) {
-        place.source = format_text("%s:%" PRIu64, line_reader_name(reader), line.number);
-        bool within_limits = true;
-        for (char *rest = line.text; rest && within_limits;) {
-            char *text = text_trim(strsep(&rest, "\r")); // a lone CR ends a line too
-            if (text[0] == '[')
-                read_section(files, text, section);
-            else if (text[0] != ';')
-                read_assignment(files, text, place);
-            within_limits = arrlenu(files->entries) <= MAX_ENTRIES && arrlenu(files->profiles) <= MAX_ENTRIES;
-        }
-        if (!within_limits) {
-            error_set(error, STATUS_BAD_INPUT, "%s: more than %d shadow settings or device profiles", place.source,
-                      MAX_ENTRIES);
-            status = LINE_FAILED;
-        }
-        free(place.source);
-    }
+    LineStatus status = line_reader_next(reader, &line, error);
+    while (status == LINE_READ && read_line(parser, line.text, line.number, error))
+        status = line_reader_next(reader, &line, error);
     line_reader_close(reader);
     return status == LINE_END;
+}
+
+// The engine saves a file so once it has a letter outside ASCII. A pipe is not looked into, as that would drain it.
+static bool has_utf16_mark(const char *path) {
+    struct stat status;
+    char mark[2] = {0};
+    FILE *stream = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    if (!stream)
+        return false;
+    bool whole = fread(mark, sizeof mark, 1, stream) == 1;
+    fclose(stream);
+    return whole && (memcmp(mark, "\xff\xfe", 2) == 0 || memcmp(mark, "\xfe\xff", 2) == 0);
+}
+
+// NULL on failure. The caller frees the result.
+static char *decode_utf16(Bytes bytes, const char *path, Error *error) {
+    iconv_t decoder = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)decoder == -1) {
+        error_set(error, STATUS_SYSTEM_FAILED, "%s: this system's iconv lacks UTF-16; save the file as UTF-8", path);
+        return NULL;
+    }
+    size_t room = 2 * bytes.size; // two bytes become at most three
+    char *text = NEW_ARRAY(char, room + 1), *in = (char *)bytes.data, *out = text;
+    bool ok = iconv(decoder, &in, &bytes.size, &out, &room) != (size_t)-1 && text + strlen(text) == out;
+    iconv_close(decoder);
+    if (ok)
+        return text;
+    error_set(error, STATUS_BAD_INPUT, "%s: the file starts as UTF-16 does, but is not valid UTF-16 text", path);
+    free(text);
+    return NULL;
+}
+
+static bool read_utf16(Parser *parser, const char *path, Error *error) {
+    Bytes bytes = {0};
+    char *text = file_read(path, MAX_UTF16_BYTES, &bytes, error) ? decode_utf16(bytes, path, error) : NULL;
+    bool ok = text;
+    char *rest = text;
+    for (uint64_t number = 1; ok && rest; number++)
+        ok = read_line(parser, strsep(&rest, "\n"), number, error);
+    free(text);
+    free(bytes.data);
+    return ok;
+}
+
+bool ini_file_read(IniFile *file, const char *path, Error *error) {
+    Parser parser = {file, path, .kind = ini_file_kind(path)};
+    output_protect(path);
+    return (has_utf16_mark(path) ? read_utf16 : read_utf8)(&parser, path, error);
+}
+
+// Whether a line with a prefix takes an earlier entry away, or for '+' finds itself already there.
+static bool matches(const IniEntry *line, const IniEntry *earlier) {
+    if (line->kind != earlier->kind || line->in_cvars != earlier->in_cvars ||
+        strcasecmp(line->section, earlier->section) != 0)
+        return false;
+    bool same_name = strcasecmp(line->name, earlier->name) == 0;
+    return line->prefix == '!' ? line->in_cvars || same_name
+                               : same_name && strcasecmp(line->value, earlier->value) == 0;
+}
+
+static void merge_entry(const IniEntry *line, const IniEntry ***merged) {
+    for (size_t i = arrlenu(*merged); line->prefix && line->prefix != '.' && i-- > 0;) {
+        if (!matches(line, (*merged)[i]))
+            continue;
+        if (line->prefix == '+')
+            return;
+        arrdel(*merged, i);
+    }
+    if (!ini_entry_removes(line))
+        arrput(*merged, line);
+}
+
+void ini_file_merge(const IniFile *file, const IniEntry ***merged) {
+    for (const IniEntry *entry = file->entries; entry < file->entries + arrlenu(file->entries); entry++) {
+        if (clears_cvars(entry) || setting_name_find(entry->name).kind != NAME_UNKNOWN)
+            merge_entry(entry, merged);
+        else if (!describes_profile(entry) && !ini_entry_removes(entry))
+            setting_name_warn(entry->name, entry->source);
+    }
 }

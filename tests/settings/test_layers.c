@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "settings/layers.h"
+#include "settings/names.h"
 #include "support/testing.h"
 
 static Error error;
@@ -84,6 +85,8 @@ TEST(the_command_line_refuses_what_it_does_not_understand) {
     static const char *const cases[][2] = {
         {"--set MaxPhysicalPage=1", "did you mean r.Shadow.Virtual.MaxPhysicalPages?"},
         {"--set SMRT.RayCountLocl=1", "did you mean r.Shadow.Virtual.SMRT.RayCountLocal?"},
+        {"--set SMRT.MaxSlopeBiasLocl=1", "did you mean r.Shadow.Virtual.SMRT.MaxSlopeBiasLocal?"},
+        {"--set r.Shadow.RadiusTreshold=1", "did you mean r.Shadow.RadiusThreshold?"},
         {"--set FirstLevel=7", "Clipmap.FirstLevel?"},
         {"--set MaxPhysicalPages", "NAME=VALUE"},
         {"--set MaxPhysicalPages=", "from 1 to 32768"},
@@ -112,6 +115,36 @@ TEST(a_traces_unknown_names_are_warnings) {
     assert_string_equal(text_at(parsed_json(outcome.out), "r.Shadow.Virtual.Cache.source"), textf("%s:1", trace));
 }
 
+TEST(each_unsimulated_variable_is_found_by_its_own_name) {
+    for (const UnsimulatedVariable *variable = unsimulated_variables; variable->name; variable++) {
+        if (unsimulated_is_pattern(variable))
+            continue;
+        assert_ptr_equal(setting_name_find(variable->name).unsimulated, variable);
+        assert_string_equal(setting_name_find(setting_name_short(variable->name)).full, variable->name);
+        assert_true(setting_name_concerns_us(variable->name));
+    }
+}
+
+TEST(every_variable_of_a_real_engine_is_known_with_its_default) {
+    char *rest = copy_text(file_text(data_path("engine/variables.tsv"))), *text = rest;
+    size_t defaults = 0;
+    strsep(&rest, "\n");
+    while (rest && *rest) {
+        const char *name = strsep(&rest, "\t"), *value = strsep(&rest, "\t"), *set_by = strsep(&rest, "\n");
+        SettingName found = setting_name_find(name);
+        Settings settings = settings_defaults();
+        if (!setting_name_concerns_us(name) || !settings_assign(&settings, name, value, &error))
+            fail_msg("%s=%s is not accepted", name, value);
+        if (!found.unsimulated || (strcmp(set_by, "Constructor") != 0 && strcmp(set_by, "Scalability") != 0))
+            continue;
+        if (!unsimulated_is_default(found.unsimulated, value))
+            fail_msg("the default of %s is %s", name, value);
+        defaults++;
+    }
+    assert_true(defaults > 0);
+    free(text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_default_and_tier_value_is_in_range),
@@ -121,6 +154,8 @@ int main(void) {
         cmocka_unit_test(only_some_changes_reset_the_cache),
         cmocka_unit_test(the_command_line_refuses_what_it_does_not_understand),
         cmocka_unit_test(a_traces_unknown_names_are_warnings),
+        cmocka_unit_test(each_unsimulated_variable_is_found_by_its_own_name),
+        cmocka_unit_test(every_variable_of_a_real_engine_is_known_with_its_default),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -100,9 +100,25 @@ TEST(every_summary_states_the_tier_and_the_rendering_resolution) {
     assert_string_equal(text_at(vsmsim_json("show $SCRATCH/out"), "tier"), "medium");
     assert_true(matches_stats_schema("cat $SCRATCH/out"));
     assert_contains(shell_ok("head -n 2 $SCRATCH/out | vsmsim show -"), "quality tier none, rendered at 96x54");
+    assert_contains(shell_ok("vsmsim explain %s", trace), at_the_end);
+    assert_contains(shell_ok("vsmsim curve %s", trace), at_the_end);
+    assert_contains(shell_ok("vsmsim sweep %s --vary Cache=0,1 -o $SCRATCH/sweep", trace), at_the_end);
+    assert_contains(shell_ok("vsmsim show $SCRATCH/sweep"), at_the_end);
+    assert_contains(shell_ok("vsmsim run %s %s -o /dev/null", yard("", ""), project("")), "quality tier epic");
 }
 
-TEST(an_unsimulated_change_is_named_once_and_kept) {
+TEST(a_report_replays_at_the_resolution_of_its_stats) {
+    const char *trace = yard("", "");
+    static const char *const options[] = {"--set sg.ResolutionQuality=30",
+                                          "--set sg.ResolutionQuality=30 --set r.ScreenPercentage=100",
+                                          "--set r.ScreenPercentage.Default=30 --set r.ScreenPercentage=100"};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        run(trace, textf("--resolution 384x216 %s", options[i]));
+        assert_string_equal(vsmsim("report $SCRATCH/out %s --pictures 0 -o $SCRATCH/page.html", trace).err, "");
+    }
+}
+
+TEST(an_unsimulated_change_is_named_once_kept_and_noted) {
     const char *trace = yard("", "{'op':'set','settings':{'NormalBias':1}}");
     const char *options = project("r.Shadow.RadiusThreshold=0.02\nr.Shadow.RadiusThreshold=0.05\n"
                                   "r.Shadow.Virtual.OnePassProjection=True\nr.Shadow.DistanceScale=1.0\n");
@@ -112,6 +128,41 @@ TEST(an_unsimulated_change_is_named_once_and_kept) {
     assert_string_equal(shell_ok("jq -c '.unsimulated // empty' $SCRATCH/changed"),
                         "{\"r.Shadow.RadiusThreshold\":0.05}\n");
     assert_true(matches_stats_schema("cat $SCRATCH/changed"));
+    run(trace, project(""));
+    const char *noted = shell_ok("vsmsim diff $SCRATCH/out $SCRATCH/changed");
+    assert_contains(noted, "equal in all 5 frames, but variables that are not simulated differ");
+    assert_contains(noted, "r.Shadow.RadiusThreshold differs: 0.01 -> 0.05, which is not simulated");
+    assert_contains(shell_ok("vsmsim diff $SCRATCH/changed $SCRATCH/out"), "differs: 0.05 -> 0.01");
+    assert_lacks(shell_ok("vsmsim diff $SCRATCH/changed $SCRATCH/changed"), "simulated");
+}
+
+TEST(stats_without_the_optional_members_compare_cleanly) {
+    run(yard("'r.ScreenPercentage':50", ""), "--quality high");
+    shell_ok("jq -c 'del(.unsimulated, .whole_trace, .tier, .render_resolution, .settings[\"r.ShadowQuality\"])' "
+             "$SCRATCH/out > $SCRATCH/bare");
+    assert_true(matches_stats_schema("cat $SCRATCH/bare"));
+    assert_contains(shell_ok("vsmsim show $SCRATCH/bare"), "quality tier high, rendered at 48x27");
+    assert_lacks(shell_ok("vsmsim diff $SCRATCH/bare $SCRATCH/out"), "note");
+    run(yard("'r.ScreenPercentage':50", ""), "--quality high --set r.Nanite=0 --set r.ShadowQuality=4");
+    const char *noted = shell_ok("vsmsim diff $SCRATCH/bare $SCRATCH/out");
+    assert_contains(noted, "r.Nanite differs: not recorded -> 0");
+    assert_contains(noted, "r.ShadowQuality differs: 5 -> 4");
+}
+
+TEST(a_limit_on_frames_is_no_change_of_the_trace) {
+    const char *trace = yard("", "{'op':'mesh','id':2,'shape':'box'},{'op':'add','id':2,'mesh':2}");
+    shell_ok("cd $SCRATCH && vsmsim run %s -o whole && vsmsim run %s --frames 2 -o two", trace, trace);
+    static const char *const orders[] = {"whole two", "two whole", "whole two --range :1"};
+    for (size_t i = 0; i < COUNT_OF(orders); i++) {
+        Outcome outcome = shell("cd $SCRATCH && vsmsim diff %s", orders[i]);
+        assert_int_equal(outcome.status, i < 2);
+        assert_contains(outcome.out, "--frames");
+        assert_lacks(outcome.out, "hash");
+    }
+    shell_ok("cd $SCRATCH && head -n 3 %s | vsmsim run - -o shortened", trace);
+    assert_contains(shell("cd $SCRATCH && vsmsim diff whole shortened").out, "the trace hash differs");
+    shell_ok("vsmsim run %s --frames 2 -o $SCRATCH/other", yard("'NormalBias':1", ""));
+    assert_contains(shell("cd $SCRATCH && vsmsim diff two other").out, "the trace hash differs");
 }
 
 int main(void) {
@@ -121,7 +172,10 @@ int main(void) {
         cmocka_unit_test(only_a_forced_invalidation_of_2_reaches_distant_lights),
         cmocka_unit_test(a_limit_on_rows_renders_as_the_smaller_resolution_does),
         cmocka_unit_test(every_summary_states_the_tier_and_the_rendering_resolution),
-        cmocka_unit_test(an_unsimulated_change_is_named_once_and_kept),
+        cmocka_unit_test(a_report_replays_at_the_resolution_of_its_stats),
+        cmocka_unit_test(an_unsimulated_change_is_named_once_kept_and_noted),
+        cmocka_unit_test(stats_without_the_optional_members_compare_cleanly),
+        cmocka_unit_test(a_limit_on_frames_is_no_change_of_the_trace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

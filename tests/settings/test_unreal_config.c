@@ -77,14 +77,83 @@ TEST(device_profiles_inherit_and_edit_their_arrays) {
     assert_fails(vsmsim("settings --device-profile Console"), 2, "needs --ini");
 }
 
-TEST(a_platforms_folder_counts_only_for_its_profiles) {
-    scratch_file("ports/DefaultEngine.ini", "[SystemSettings]\n" POOL "=1\n");
-    scratch_file("ports/Android/AndroidEngine.ini", "[SystemSettings]\n" POOL "=2\n");
-    scratch_file("ports/Android/AndroidDeviceProfiles.ini", "[Phone DeviceProfile]\nBaseProfileName=Android\n");
-    scratch_file("ports/Windows/WindowsEngine.ini", "[SystemSettings]\n" POOL "=3\n");
-    assert_near(pool("--ini $SCRATCH/ports"), 1, 0);
-    assert_near(pool("--ini $SCRATCH/ports --device-profile Phone"), 2, 0);
-    assert_near(pool("--ini $SCRATCH/ports/ --device-profile Windows"), 3, 0);
+TEST(utf16_with_a_mark_reads_as_utf8_does) {
+    static const char *const orders[][2] = {{"\\xff\\xfe", "LE"}, {"\\xfe\\xff", "BE"}};
+    static const char *const quirks[] = {"non-ascii-comments", "crlf", "lone-cr", "no-section", "long-lines"};
+    for (size_t i = 0; i < COUNT_OF(orders) * COUNT_OF(quirks); i++) {
+        shell_ok("{ printf '%s'; sed '1s/^\\xef\\xbb\\xbf//' tests/settings/quirks/%s.ini | iconv -c -f UTF-8 -t "
+                 "UTF-16%s; } > $SCRATCH/wide.ini",
+                 orders[i % 2][0], quirks[i / 2], orders[i % 2][1]);
+        assert_reads_as_the_clean_file("$SCRATCH/wide.ini");
+    }
+    shell_ok("cd $SCRATCH && printf '; Zoë\\r\\n\\r\\n" POOL
+             "=x\\r\\n' > plain && iconv -f UTF-8 -t UTF-16 plain > bad.ini && "
+             "head -c -1 bad.ini > cut.ini && iconv -f UTF-8 -t UTF-16LE plain > unmarked.ini");
+    assert_fails(vsmsim("settings --ini $SCRATCH/bad.ini"), 2, "bad.ini:3: " POOL " takes");
+    assert_fails(vsmsim("settings --ini $SCRATCH/cut.ini"), 2, "not valid UTF-16");
+    assert_fails(vsmsim("settings --ini $SCRATCH/unmarked.ini"), 2, "save it as UTF-8");
+    assert_near(pool("--ini <(echo " POOL "=7)"), 7, 0);
+}
+
+TEST(a_folder_that_chooses_no_tier_is_epic_below_the_trace) {
+    const char *trace = scratch_file(
+        "own.jsonl", "{\"format\":\"vsmsim-trace\",\"version\":1,\"settings\":{\"MaxPhysicalPages\":300}}\n");
+    const char *low = scratch_file(
+        "low.jsonl", "{\"format\":\"vsmsim-trace\",\"version\":1,\"settings\":{\"sg.ShadowQuality\":0}}\n");
+    scratch_file("Plain/Config/DefaultEngine.ini", "[SystemSettings]\nr.Shadow.Virtual.NormalBias=1\n");
+    assert_near(pool("--ini $SCRATCH/Plain"), 4096, 0);
+    assert_near(pool("--ini $SCRATCH/Plain/Config"), 4096, 0);
+    assert_near(pool("--ini $SCRATCH/Plain/Config/DefaultEngine.ini"), 2048, 0);
+    assert_near(pool("--ini $SCRATCH/Plain --set sg.ShadowQuality=-1"), 2048, 0);
+    assert_near(pool("--ini $SCRATCH/Plain --quality low"), 512, 0);
+    assert_near(pool(textf("--ini $SCRATCH/Plain %s", low)), 512, 0);
+    const cJSON *json = vsmsim_json("settings --ini $SCRATCH/Plain %s", trace);
+    assert_near(number_at(json, POOL ".value"), 300, 0);
+    assert_near(number_at(json, "r.Shadow.Virtual.ResolutionLodBiasDirectional.value"), -1.5, 0);
+    scratch_file("Plain/Config/DefaultScalability.ini", "[ShadowQuality@3]\n" POOL "=6000\n");
+    assert_near(pool("--ini $SCRATCH/Plain"), 6000, 0);
+    assert_near(pool(textf("--ini $SCRATCH/Plain %s", trace)), 300, 0);
+    assert_near(pool(textf("--ini $SCRATCH/Plain %s --quality epic", trace)), 6000, 0);
+}
+
+TEST(the_resolution_follows_the_player_the_default_and_the_limits) {
+    static const struct {
+        const char *player, *project, *in_trace;
+        double percentage; // of 2,000 rows
+    } cases[] = {
+        {"70", "", "", 70},
+        {"70.000000", "r.ScreenPercentage=80", "", 80},
+        {"70", "r.ScreenPercentage.Default=75", "\"r.ScreenPercentage\":50", 70},
+        {"0", "", "\"r.ScreenPercentage\":50", 50},
+        {"0", "r.ScreenPercentage.Default=75", "", 75},
+        {"0", "r.ScreenPercentage.Default=75", "\"r.ScreenPercentage\":50", 50},
+        {"0", "r.ScreenPercentage=0\nr.ScreenPercentage.Default=75", "", 75},
+        {"0", "r.ScreenPercentage.Default=75\nr.ScreenPercentage.MaxResolution=1440", "", 72},
+        {"0", "r.ScreenPercentage.Default=60\nr.ScreenPercentage.MaxResolution=1440", "", 60},
+        {"25", "r.ScreenPercentage.MinResolution=720", "", 36},
+        {"25", "r.ScreenPercentage.MinResolution=720\nr.ScreenPercentage.MaxResolution=600", "", 30},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        scratch_file("Scaled/DefaultGameUserSettings.ini",
+                     textf("[ScalabilityGroups]\nsg.ResolutionQuality=%s\n", cases[i].player));
+        scratch_file("Scaled/DefaultEngine.ini", textf("[/Script/Engine.RendererSettings]\n%s\n", cases[i].project));
+        const char *trace = scratch_file(
+            "tall.jsonl",
+            textf("{\"format\":\"vsmsim-trace\",\"version\":1,\"resolution\":[3000,2000],\"settings\":{%s}}\n",
+                  cases[i].in_trace));
+        assert_near(number_at(vsmsim_json("settings %s --ini $SCRATCH/Scaled", trace), "r.ScreenPercentage.value"),
+                    cases[i].percentage, 0);
+    }
+}
+
+TEST(other_scalability_groups_count_at_their_own_tier) {
+    scratch_file("Groups/DefaultScalability.ini",
+                 "[ViewDistanceQuality@1]\nr.ViewDistanceScale=0.3\n[ViewDistanceQuality@3]\nr.ViewDistanceScale=2\n");
+    const char *command = "settings --ini $SCRATCH/Groups --quality medium";
+    assert_near(number_at(vsmsim_json("%s", command), "r.ViewDistanceScale.value"), 2, 0);
+    scratch_file("Groups/DefaultGameUserSettings.ini", "[ScalabilityGroups]\nsg.ViewDistanceQuality=1\n");
+    assert_near(number_at(vsmsim_json("%s", command), "r.ViewDistanceScale.value"), 0.3, 0);
+    assert_false(bool_at(vsmsim_json("%s", command), "r.ViewDistanceScale.simulated"));
 }
 
 TEST(the_players_tier_yields_to_quality) {
@@ -136,7 +205,10 @@ int main(void) {
         cmocka_unit_test(every_quirk_gives_the_same_settings),
         cmocka_unit_test(priority_decides_and_not_file_order),
         cmocka_unit_test(device_profiles_inherit_and_edit_their_arrays),
-        cmocka_unit_test(a_platforms_folder_counts_only_for_its_profiles),
+        cmocka_unit_test(utf16_with_a_mark_reads_as_utf8_does),
+        cmocka_unit_test(a_folder_that_chooses_no_tier_is_epic_below_the_trace),
+        cmocka_unit_test(the_resolution_follows_the_player_the_default_and_the_limits),
+        cmocka_unit_test(other_scalability_groups_count_at_their_own_tier),
         cmocka_unit_test(the_players_tier_yields_to_quality),
         cmocka_unit_test(nothing_is_dropped_in_silence),
         cmocka_unit_test(scenario_pinned_setting),

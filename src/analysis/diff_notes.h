@@ -1,0 +1,8 @@
+// The likely causes of a difference between two stats files, from their headers and summaries.
+#pragma once
+
+#include "analysis/diff.h"
+
+// `frames` counts all of each file's frames, compared or not.
+void diff_note_hashes(FileDiff *file, const uint64_t frames[SIDE_COUNT]);
+void diff_note_headers(FileDiff *file, const cJSON *a, const cJSON *b);

@@ -1,0 +1,126 @@
+#include "settings/config_files.h"
+
+#include "base/folder.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <string.h>
+
+// The engine's order. A file's name is the prefix, its platform if it has one, and its kind: BaseWindowsEngine.ini.
+static const struct {
+    const char *prefix;
+    bool of_platform;
+} stages[] = {
+    {"Base", false}, {"Base", true},      {"Default", false}, {"Generated", false},
+    {"", true},      {"Generated", true}, {"User", false},
+};
+enum { STAGE_COUNT = COUNT_OF(stages), NO_STAGE = STAGE_COUNT };
+
+// What the folders hold, as stb_ds arrays.
+typedef struct {
+    ConfigFile *of_stage[STAGE_COUNT];
+    size_t count;
+} Found;
+
+// Names ignore case, as on Windows, where most projects are made.
+static size_t stage_of(const char *name, const char *platform) {
+    const char *kind = ini_file_kind(name);
+    if (strcmp(kind, "ConsoleVariables") == 0) // it has no hierarchy
+        return !platform && strcasecmp(name, "ConsoleVariables.ini") == 0 ? 0 : NO_STAGE;
+    size_t found = NO_STAGE;
+    for (size_t stage = 0; *kind && stage < STAGE_COUNT; stage++) {
+        char *exact = format_text("%s%s%s.ini", stages[stage].prefix, platform ? platform : "", kind);
+        if (stages[stage].of_platform == (platform != NULL) && strcasecmp(name, exact) == 0)
+            found = stage;
+        free(exact);
+    }
+    return found;
+}
+
+// A platform's files are in NAME + `inner` below the folder. Files at its top count if `has_common_files`.
+static bool search(Found *found, const char *folder, const char *inner, bool has_common_files, Error *error) {
+    char **names = NULL;
+    bool ok = folder_list(folder, has_common_files ? 2 : 3, &names, error);
+    for (size_t i = 0; i < arrlenu(names); i++) {
+        const char *rest = strchr(names[i], '/');
+        if (rest ? !text_starts_with(rest, inner) : !has_common_files)
+            continue;
+        char *platform = rest ? format_text("%.*s", (int)(rest - names[i]), names[i]) : NULL;
+        size_t stage = stage_of(rest ? rest + strlen(inner) : names[i], platform);
+        if (stage == NO_STAGE) {
+            free(platform);
+            continue;
+        }
+        arrput(found->of_stage[stage], ((ConfigFile){path_join(folder, names[i]), .platform = platform}));
+        found->count++;
+    }
+    texts_free(names);
+    return ok;
+}
+
+static bool is_named_config(const char *folder) {
+    char *real = realpath(folder, NULL);
+    bool named = real && text_ends_with(real, "/Config");
+    free(real);
+    return named;
+}
+
+static bool search_project(Found *found, const char *path, Error *error) {
+    char *inner = path_join(path, "Config");
+    bool is_project = path_is_folder(inner);
+    char *platforms = path_join(path, !is_project && is_named_config(path) ? "../Platforms" : "Platforms");
+    size_t before = found->count;
+    bool ok = search(found, is_project ? inner : path, "/", true, error) &&
+              (!path_is_folder(platforms) || search(found, platforms, "/Config/", false, error));
+    free(inner);
+    free(platforms);
+    if (ok && found->count == before)
+        return fail_input(error, "%s has no config file such as DefaultEngine.ini; give --ini the file itself", path);
+    return ok;
+}
+
+static bool add_folders(const char *const *paths, size_t path_count, ConfigFile **files, Error *error) {
+    Found found = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < path_count; i++)
+        ok = !path_is_folder(paths[i]) || search_project(&found, paths[i], error);
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++) {
+        for (size_t i = 0; i < arrlenu(found.of_stage[stage]); i++)
+            arrput(*files, found.of_stage[stage][i]);
+        arrfree(found.of_stage[stage]);
+    }
+    return ok;
+}
+
+bool config_files_find(const char *const *paths, size_t path_count, ConfigFile **files, Error *error) {
+    *files = NULL;
+    bool has_folders = false;
+    for (size_t i = 0; i < path_count; i++) {
+        bool is_folder = path_is_folder(paths[i]);
+        if (!is_folder)
+            arrput(*files, ((ConfigFile){.path = copy_text(paths[i])}));
+        else if (!has_folders && !add_folders(paths, path_count, files, error))
+            return false;
+        has_folders |= is_folder;
+    }
+    return true;
+}
+
+void config_files_free(ConfigFile *files) {
+    for (size_t i = 0; i < arrlenu(files); i++) {
+        free(files[i].path);
+        free(files[i].platform);
+        ini_file_free(&files[i].ini);
+    }
+    arrfree(files);
+}
+
+bool config_file_counts_on(const ConfigFile *file, const char *platform) {
+    return !file->platform || strcasecmp(file->platform, platform) == 0;
+}
+
+bool config_file_read(ConfigFile *file, Error *error) {
+    bool was_read = file->is_read;
+    file->is_read = true;
+    return was_read || ini_file_read(&file->ini, file->path, error);
+}
