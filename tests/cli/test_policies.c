@@ -44,7 +44,7 @@ TEST(a_users_policy_runs_as_glsl_or_compiled) {
     assert_contains(shell_ok("vsmsim policies $SCRATCH/it*/mru.glsl -o $SCRATCH/mru.spv"), "sim.Policy.newest=1");
     assert_string_equal(frames_with("--set sim.Policy=$SCRATCH/mru.spv --set sim.policy.NEWEST=0"), frames_with(""));
     scratch_file("config/DefaultEngine.ini", "[SystemSettings]\nsim.Policy=../mru.spv\n");
-    assert_string_equal(frames_with("--ini $SCRATCH/config"), mine);
+    assert_string_equal(frames_with("--ini $SCRATCH/config/DefaultEngine.ini"), mine);
     assert_int_equal(shell("PATH= $VSMSIM %s -o /dev/null --set sim.Policy=$SCRATCH/mru.spv", run_words()).status, 0);
     assert_fails(shell("PATH= $VSMSIM policies $SCRATCH/it*/mru.glsl"), 3, "cannot run glslc");
     assert_fails(vsmsim("%s --set sim.Policy=$SCRATCH/mru.spv -o $SCRATCH/mru.spv", run_words()), 2, "mru.spv");
