@@ -1,5 +1,6 @@
 #include "base/output_file.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/partial_file.h"
 
@@ -82,6 +83,24 @@ static char *target_of(const char *path) {
     return target ? target : copy_text(path);
 }
 
+// The file need not exist. The caller frees the result.
+static char *full_name(const char *path) {
+    char *target = target_of(path), *folder = path_beside(target, "."), *full_folder = target_of(folder);
+    char *name = format_text("%s/%s", full_folder, basename(target));
+    free(target);
+    free(folder);
+    free(full_folder);
+    return name;
+}
+
+static bool check_distinct(const char *path, const char *other, Error *error) {
+    char *first = full_name(path), *second = full_name(other);
+    bool distinct = strcmp(first, second) != 0 || strcmp(first, "/dev/null") == 0;
+    free(first);
+    free(second);
+    return distinct || fail_input(error, "%s is named for two outputs", path);
+}
+
 void output_remove_left_over(const char *path) {
     char *target = target_of(path);
     partial_remove_left_over(target, is_input);
@@ -135,6 +154,17 @@ bool output_check(const char *path, Error *error) {
               (check_name(path, error) && (is_pipe_or_device(path) || open_partial(&trial, path, error)));
     output_discard(&trial);
     return ok;
+}
+
+bool output_check_all(const char *const *paths, size_t count, Error *error) {
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < i; j++)
+            if (paths[i] && paths[j] && !check_distinct(paths[i], paths[j], error))
+                return false;
+        if (!output_check(paths[i], error))
+            return false;
+    }
+    return true;
 }
 
 bool output_open(OutputFile *file, const char *path, Error *error) {

@@ -19,6 +19,8 @@ void output_watch_inputs(char ***paths);
 
 // Fails as output_open() would, and changes nothing: for refusing a path before long work. NULL passes.
 bool output_check(const char *path, Error *error);
+// The same for all the outputs of a command, of which no two may be one file.
+bool output_check_all(const char *const *paths, size_t count, Error *error);
 // Removes the partial files that earlier writers of this output left behind, as output_open() does.
 void output_remove_left_over(const char *path);
 

@@ -27,17 +27,21 @@ static bool save(const Diff *diff, const char *path, void (*print)(const Diff *,
     return output_commit(&file, error);
 }
 
+static bool check_outputs(const Arguments *arguments, Error *error) {
+    const char *paths[] = {argument_text(arguments, "markdown", NULL), argument_text(arguments, "junit", NULL)};
+    if (arguments->json + text_equal(paths[0], "-") + text_equal(paths[1], "-") > 1)
+        return fail_input(error, "only one of --json, --markdown and --junit can go to standard output");
+    return output_check_all(paths, COUNT_OF(paths), error);
+}
+
 static bool report(const Arguments *arguments, const Diff *diff, Error *error) {
     const char *markdown = argument_text(arguments, "markdown", NULL);
     const char *junit = argument_text(arguments, "junit", NULL);
-    int on_stdout = arguments->json + text_equal(markdown, "-") + text_equal(junit, "-");
-    if (on_stdout > 1)
-        return fail_input(error, "only one of --json, --markdown and --junit can go to standard output");
     if (!save(diff, markdown, diff_print_markdown, error) || !save(diff, junit, diff_print_junit, error))
         return false;
     if (arguments->json)
         diff_print_json(diff, stdout);
-    else if (on_stdout == 0)
+    else if (!text_equal(markdown, "-") && !text_equal(junit, "-"))
         diff_print(diff, stdout);
     return diff->passed ||
            fail_check(error, "%s does not match %s", arguments->operands[SIDE_B], arguments->operands[SIDE_A]);
@@ -46,9 +50,7 @@ static bool report(const Arguments *arguments, const Diff *diff, Error *error) {
 static bool run_diff(const Arguments *arguments, Error *error) {
     DiffRules rules = {0};
     Diff diff = {0};
-    bool ok = parse_rules(arguments, &rules, error) &&
-              output_check(argument_text(arguments, "markdown", NULL), error) &&
-              output_check(argument_text(arguments, "junit", NULL), error) &&
+    bool ok = parse_rules(arguments, &rules, error) && check_outputs(arguments, error) &&
               diff_paths(&diff, arguments->operands, &rules, error) && report(arguments, &diff, error);
     diff_free(&diff);
     diff_rules_free(&rules);

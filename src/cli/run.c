@@ -59,15 +59,10 @@ static bool uses_standard_output(const Run *run) {
 static bool check_outputs(const Run *run, Error *error) {
     if (run->arguments->json && uses_standard_output(run))
         return fail_input(error, "--json and an output file cannot both go to standard output");
+    const char *paths[EXTRA_FILES + 1];
     for (int i = 0; i <= EXTRA_FILES; i++)
-        for (int j = 0; j < i; j++)
-            if (output_path(run, i) && output_path(run, j) && strcmp(output_path(run, i), output_path(run, j)) == 0 &&
-                strcmp(output_path(run, i), "/dev/null") != 0)
-                return fail_input(error, "%s is named for two outputs", output_path(run, i));
-    for (int i = 0; i <= EXTRA_FILES; i++)
-        if (!output_check(output_path(run, i), error))
-            return false;
-    return true;
+        paths[i] = output_path(run, i);
+    return output_check_all(paths, COUNT_OF(paths), error);
 }
 
 static bool prepare(Run *run, Error *error) {

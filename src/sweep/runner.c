@@ -24,12 +24,21 @@ typedef struct {
     StatsWriter **writers; // stb_ds
 } Attempt;
 
+static bool open_device(void *context, Error *error) {
+    Runner *runner = context;
+    const char *device = runner->device;
+    slow_call_begin();
+    Gpu *gpu = gpu_open(device, error);
+    slow_call_end();
+    runner->gpu = gpu;
+    return gpu;
+}
+
 bool runner_open(Runner *runner, Error *error) {
     if (runner->gpu && !gpu_failed(runner->gpu))
         return true;
-    gpu_close(runner->gpu);
-    runner->gpu = gpu_open(runner->device, error);
-    return runner->gpu;
+    runner_close(runner);
+    return interruptible_run(open_device, runner, error);
 }
 
 void runner_close(Runner *runner) {

@@ -210,7 +210,7 @@ static bool prepare_folder(const char *folder, Error *error) {
 // What was finished before the device was lost is listed all the same.
 static bool run_and_save(Sweep *sweep, Error *error) {
     const SweepPlan *plan = sweep->plan;
-    if (run_traces(sweep, error))
+    if (run_traces(sweep, error) || interrupt_requested())
         return shard_save(sweep->results, plan->shard, plan->folder, interrupt_requested(), error);
     if (sweep->runner->gpu && sweep->runner->gpu->lost)
         shard_save(sweep->results, plan->shard, plan->folder, true, &(Error){0});

@@ -121,6 +121,15 @@ TEST(a_signal_in_a_long_frame_spares_every_earlier_output) {
     }
 }
 
+TEST(a_signal_before_the_first_frame_ends_every_command) {
+    static const char *const faults[] = {"FAULT_STALL=vkCreateDevice", "FAULT_STALL=vkCreateComputePipelines"};
+    static const char *const commands[] = {"explain --try",    "curve", "verify", "render -o none", "report -o none",
+                                           "sweep -o nothing", "tune"};
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        for (size_t j = 0; j < COUNT_OF(commands); j++)
+            interrupted(faults[i], textf("%s yard.jsonl", commands[j]));
+}
+
 TEST(a_signal_in_a_long_frame_still_gives_the_figures_so_far) {
     const cJSON *explanation = parsed_json(interrupted(LONG_FRAME, "explain yard.jsonl --try --json").out);
     assert_true(!bool_at(explanation, "complete") && number_at(explanation, "frames") > 0);
@@ -170,6 +179,7 @@ int main(void) {
         cmocka_unit_test(a_lost_device_is_not_tried_again),
         cmocka_unit_test(a_signal_waits_for_no_call_of_the_driver_and_leaves_valid_stats),
         cmocka_unit_test(a_signal_in_a_long_frame_spares_every_earlier_output),
+        cmocka_unit_test(a_signal_before_the_first_frame_ends_every_command),
         cmocka_unit_test(a_signal_in_a_long_frame_still_gives_the_figures_so_far),
         cmocka_unit_test(an_interrupted_sweep_spares_a_finished_index),
         cmocka_unit_test(two_identical_sweeps_into_one_folder_both_end_well),

@@ -96,6 +96,11 @@ TEST(an_output_that_cannot_be_written_is_refused_before_the_replay) {
     assert_fails(vsmsim("diff no no --junit $SCRATCH/taken"), 2, "cannot write");
 }
 
+TEST(two_outputs_cannot_be_one_file) {
+    assert_fails(vsmsim("run " TRACE " -o $SCRATCH/one --pages $SCRATCH/./one"), 2, "named for two outputs");
+    assert_fails(shell("cd $SCRATCH; vsmsim diff a b --junit one --markdown $PWD/one"), 2, "named for two outputs");
+}
+
 TEST(a_kill_spares_the_earlier_file) {
     assert_int_equal(stop_run("KILL").status, 128 + SIGKILL);
     assert_earlier_file_and_frames_remain();
@@ -131,6 +136,7 @@ int main(void) {
         cmocka_unit_test(an_interrupt_does_not_wait_for_a_silent_pipe),
         cmocka_unit_test(killed_runs_leave_one_partial_file_which_is_the_latest),
         cmocka_unit_test(an_output_that_cannot_be_written_is_refused_before_the_replay),
+        cmocka_unit_test(two_outputs_cannot_be_one_file),
         cmocka_unit_test(a_kill_spares_the_earlier_file),
         cmocka_unit_test(a_fault_in_the_trace_spares_the_earlier_file),
         cmocka_unit_test(a_full_disk_stops_the_run),
