@@ -188,7 +188,7 @@ static bool may_shine(const Import *import, uint32_t node) {
 
 static bool lacks_range(const Import *import, uint32_t node) {
     const GltfLight *light = import->gltf->nodes[node].light;
-    return may_shine(import, node) && light->type != GLTF_LIGHT_DIRECTIONAL && light->range == 0;
+    return light && light->type != GLTF_LIGHT_DIRECTIONAL && light->range == 0 && may_shine(import, node);
 }
 
 static void choose_lights(Import *import) {
