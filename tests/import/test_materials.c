@@ -19,22 +19,28 @@ enum { GRID = 41 };
 // A flat grid, as a simplifier would like to reduce to two triangles, with clear vertices in a square in its middle.
 static void add_grid(GltfFile *file) {
     static float positions[GRID * GRID][3], colours[GRID * GRID][4];
-    uint16_t *indices = NULL;
+    uint16_t *indices[3] = {0}; // all, those of the square, and the others
     for (int i = 0; i < GRID * GRID; i++) {
         int x = i % GRID, z = i / GRID;
         memcpy(positions[i], (float[]){(float)x / 20 - 1, 0, (float)z / 20 - 1}, sizeof positions[i]);
         colours[i][3] = abs(x - 20) > 14 || abs(z - 20) > 14;
         const int corners[] = {0, GRID, GRID + 1, 0, GRID + 1, 1};
-        for (int corner = 0; corner < 6 && x + 1 < GRID && z + 1 < GRID; corner++)
-            arrput(indices, (uint16_t)(i + corners[corner]));
+        for (int corner = 0; corner < 6 && x + 1 < GRID && z + 1 < GRID; corner++) {
+            arrput(indices[0], (uint16_t)(i + corners[corner]));
+            arrput(indices[x >= 5 && x < 35 && z >= 5 && z < 35 ? 1 : 2], (uint16_t)(i + corners[corner]));
+        }
     }
     gltf_add_floats(file, "VEC3", 3, positions[0], sizeof positions);
     gltf_add_floats(file, "VEC4", 4, colours[0], sizeof colours);
-    gltf_add_indices(file, indices, arrlenu(indices) * sizeof *indices);
-    arrfree(indices);
+    for (int i = 0; i < 3; i++) {
+        gltf_add_indices(file, indices[i], arrlenu(indices[i]) * sizeof(uint16_t));
+        arrfree(indices[i]);
+    }
 }
 
 #define HOLED_GRID "{'attributes':{'POSITION':6,'COLOR_0':7},'indices':8,'material':0}"
+#define WALL_WITH_WINDOW \
+    "{'attributes':{'POSITION':6},'indices':9,'material':0},{'attributes':{'POSITION':6},'indices':10}"
 
 static const char *pane_trace(const char *primitives, const char *material, const char *fields) {
     GltfFile file = {0};
@@ -79,6 +85,10 @@ TEST(glass_and_clear_panes_cast_nothing) {
     assert_near(shadow_area(CLEAR_PANE, "", ""), 4, 0.1);
     assert_near(shadow_area(PANE "," SOLID_FRAME, GLASS, ""), 1, 0.1);
     assert_near(shadow_area(PANE "," SOLID_FRAME, GLASS, ",'nanite':false"), 1, 0.1);
+    assert_near(shadow_area(WALL_WITH_WINDOW, GLASS, ""), 4 - 1.5 * 1.5, 0.1);
+    assert_near(
+        shadow_area(WALL_WITH_WINDOW, "'alphaMode':'BLEND','pbrMetallicRoughness':{'baseColorFactor':[1,1,1,0]}", ""),
+        4 - 1.5 * 1.5, 0.1);
 }
 
 TEST(vertex_alpha_multiplies_the_factor_and_the_texture) {

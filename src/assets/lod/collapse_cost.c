@@ -181,6 +181,24 @@ static double fade_cost(const Trial *trial) {
     return 0;
 }
 
+// The area that would pass between solid, masked and glass triangles, as when a window shrinks in a flat wall.
+static double border_cost(const Trial *trial) {
+    const Collapser *collapser = trial->collapser;
+    double changes[3] = {0};
+    uint32_t kinds = 0;
+    for (uint32_t i = 0; i < trial->fan->count; i++) {
+        uint32_t corner = trial->fan->corners[i];
+        const Material *material =
+            &collapser->welded->mesh->materials[collapser->patch->triangles[corner / 3].material];
+        uint32_t kind = material->glass ? 2 : material->mask_bits != NULL;
+        Facet before = facet_from(collapser, corner, collapser->sites[trial->fan->site].position);
+        Facet after = facet_from(collapser, corner, collapser->sites[trial->target].position);
+        changes[kind] += vec3_length(vec3_cross(after.u, after.v)) - vec3_length(vec3_cross(before.u, before.v));
+        kinds |= 1U << kind;
+    }
+    return kinds & (kinds - 1) ? fmax(fabs(changes[0]), fmax(fabs(changes[1]), fabs(changes[2]))) / 2 : 0;
+}
+
 // A corner that crosses a seam gets some other part of the texture, so its whole triangle may be wrong.
 static bool masks_hold(Trial *trial) {
     for (uint32_t i = 0; trial->collapser->welded->mesh->uvs && i < trial->survivor_count; i++) {
@@ -189,7 +207,9 @@ static bool masks_hold(Trial *trial) {
             !raise_cost(trial, MAX(facet->uu, facet->vv) / 4))
             return false;
     }
-    return !trial->collapser->welded->mesh->alphas || raise_cost(trial, fade_cost(trial));
+    const Mesh *mesh = trial->collapser->welded->mesh;
+    return (!mesh->alphas || raise_cost(trial, fade_cost(trial))) &&
+           (mesh->material_count == 1 || raise_cost(trial, border_cost(trial)));
 }
 
 // A limb that is straight at rest still needs its elbow.
