@@ -53,6 +53,7 @@ static void print_json(const Tuning *tuning, const char *block) {
         write_trial(tuning->front[i], &json, NULL);
     json_end_array(&json);
     json_write_integer(&json, "trials", (int64_t)arrlenu(tuning->trials));
+    run_setup_write_members(tuning->start->setup, &json);
     json_write_text(&json, "ini", block);
     json_end_object(&json);
 }
@@ -86,7 +87,8 @@ static void print_table(const Tuning *tuning, const char *block) {
         add_trial_row(&table, tuning, tuning->front[i], tuning->front[i] == tuning->best ? "best" : "front");
     table_print(&table, stdout);
     table_free(&table);
-    printf("\nThe best of %zu configurations, for DefaultEngine.ini:\n\n%s", arrlenu(tuning->trials), block);
+    printf("\nThe first trace ran at %s.\n", run_setup_text(tuning->start->setup).text);
+    printf("The best of %zu configurations, for DefaultEngine.ini:\n\n%s", arrlenu(tuning->trials), block);
 }
 
 static bool parse_budget(const Arguments *arguments, Runner *runner, uint32_t *pool, Error *error) {

@@ -120,6 +120,7 @@ static void print_staleness(const Verdict *verdict, uint32_t reasons, FILE *stre
 void verdict_print(const Verdict *verdict, FILE *stream) {
     print_staleness(verdict, NONE, stream);
     print_violations(verdict, stream);
+    fprintf(stream, "At %s.\n", run_setup_text(verdict->setup).text);
     print_styled(stream, verdict_passed(verdict) ? STYLE_GOOD : STYLE_BAD,
                  "Frames: %s. Violations: %s. Stale pixels: %s, of which unexplained: %s.",
                  number_text_grouped((double)verdict->frames).text,
@@ -153,6 +154,7 @@ void verdict_print_json(const Verdict *verdict, bool complete, FILE *stream) {
     json_begin_object(&json, NULL);
     json_write_bool(&json, "passed", verdict_passed(verdict));
     json_write_bool(&json, "complete", complete);
+    run_setup_write_members(verdict->setup, &json);
     json_write_integer(&json, "frames", (int64_t)verdict->frames);
     json_write_integer(&json, "violations", (int64_t)verdict->violations);
     json_write_integer(&json, "stale_pixels", (int64_t)verdict->stale_pixels);

@@ -3,6 +3,7 @@
 
 #include "stats/counters.h"
 #include "stats/findings.h"
+#include "stats/setup.h"
 
 #include <stdio.h>
 
@@ -35,6 +36,7 @@ typedef struct {
     uint64_t frames, violations, stale_pixels, unexplained_pixels;
     StaleEntry *entries;
     VerdictRow *broken, *stale;
+    RunSetup setup;
 } Verdict;
 
 void verdict_add(Verdict *verdict, int64_t frame, const Findings *findings);

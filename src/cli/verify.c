@@ -48,8 +48,10 @@ static bool run_verify(const Arguments *arguments, Error *error) {
     session.plan.observer = (Observer){&verdict, .on_frame = add_frame};
     session.plan.frames.inspect = (InspectionOptions){.verify = true, .blame = true};
     ok = ok && (!junit_path || output_open(&junit, junit_path, error)) && session_open(&session, error) &&
-         session_run(&session, ALL_FRAMES, error) &&
-         report(arguments, &verdict, !session.replay->interrupted, &junit, error);
+         session_run(&session, ALL_FRAMES, error);
+    if (ok)
+        verdict.setup = session_setup(&session);
+    ok = ok && report(arguments, &verdict, !session.replay->interrupted, &junit, error);
     output_discard(&junit);
     verdict_free(&verdict);
     session_close(&session);

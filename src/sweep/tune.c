@@ -79,6 +79,8 @@ static void on_done(void *context, Job *job, char *const *inputs) {
     Trial *trial = job->context;
     search->jobs_done++;
     score_add(&trial->score, &job->summary, 0);
+    if (search->trace == 0)
+        trial->setup = job->summary.setup;
     trial->peak_requests = MAX(trial->peak_requests, job->summary.values[STATISTIC_MAX][COUNTER_PAGES_REQUESTED]);
     if (trial->stale_pixels)
         trial->stale_pixels[search->trace] = job->summary.values[STATISTIC_TOTAL][COUNTER_STALE_PIXELS];

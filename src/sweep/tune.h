@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     cJSON *settings; // what it changes
     Score score;
+    RunSetup setup; // of the first trace
     double peak_requests;
     double *stale_pixels; // for each trace; NULL until it has been verified
 } Trial;

@@ -101,6 +101,8 @@ TEST(every_summary_states_the_tier_and_the_rendering_resolution) {
     assert_true(matches_stats_schema("cat $SCRATCH/out"));
     assert_contains(shell_ok("head -n 2 $SCRATCH/out | vsmsim show -"), "quality tier none, rendered at 96x54");
     assert_contains(shell_ok("vsmsim explain %s", trace), at_the_end);
+    assert_contains(shell_ok("vsmsim verify %s", trace), at_the_end);
+    assert_contains(shell_ok("vsmsim tune %s --memory 64M", trace), at_the_end);
     assert_contains(shell_ok("vsmsim curve %s", trace), at_the_end);
     assert_contains(shell_ok("vsmsim sweep %s --vary Cache=0,1 -o $SCRATCH/sweep", trace), at_the_end);
     assert_contains(shell_ok("vsmsim show $SCRATCH/sweep"), at_the_end);
