@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/replay_options.h"
-#include "sweep/runner.h"
+#include "run/sweep/runner.h"
 
 // --device-memory.
 extern const Option batch_options[];

@@ -1,7 +1,7 @@
 #include "base/memory.h"
 #include "cli/command.h"
 #include "cli/sweep_view.h"
-#include "sweep/shards.h"
+#include "run/sweep/shards.h"
 
 static bool check_whole(const SweepResults *results, Error *error) {
     size_t total = results->trace_count * results->configuration_count, missing = total;

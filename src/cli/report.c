@@ -6,8 +6,8 @@
 #include "cli/replay_options.h"
 #include "cli/report_trace.h"
 #include "cli/table.h"
+#include "run/sweep/ranking.h"
 #include "stats/run_list.h"
-#include "sweep/ranking.h"
 
 #include <unistd.h>
 

@@ -1,9 +1,9 @@
 // What a replay of the trace adds to a run's report: findings, culprits and pictures of the worst frames.
 #pragma once
 
-#include "analysis/report/page.h"
-#include "analysis/report/timeline.h"
 #include "cli/command.h"
+#include "report/page.h"
+#include "report/timeline.h"
 
 // Replays under the run's own settings and resolution, unless the options say otherwise. A timeline that was not
 // read from a file is filled from the replay.

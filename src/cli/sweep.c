@@ -1,4 +1,4 @@
-#include "sweep/sweep.h"
+#include "run/sweep/sweep.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/memory.h"

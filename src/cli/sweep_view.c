@@ -3,11 +3,11 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/table.h"
+#include "run/sweep/grid.h"
+#include "run/sweep/ranking.h"
 #include "settings/names.h"
 #include "settings/pool_memory.h"
 #include "stats/run_list.h"
-#include "sweep/grid.h"
-#include "sweep/ranking.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "sweep/tune.h"
+#include "run/sweep/tune.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/output_file.h"

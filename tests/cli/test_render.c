@@ -105,7 +105,7 @@ TEST(a_range_numbers_its_files_and_matches_the_pictures_in_memory) {
     ReplayPlan plan = {.playback = {.path = trace},
                        .gpu = test_gpu(),
                        .frame_limit = UINT64_MAX,
-                       .configurations = &(SettingLayers){{0}}};
+                       .configurations = &(SettingLayers){.output_rows = 0}};
     assert_true(pictures_render(plan, PICTURE_CACHE, (const int64_t[]){2, 99, 0}, 3, pngs, &(Error){0}));
     const Picture *first = image_at(scratch_path("a00b.png")), *second = image_at(scratch_path("a02b.png"));
     assert_int_not_equal(pixels_differing(first, second), 0);

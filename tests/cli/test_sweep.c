@@ -1,6 +1,6 @@
+#include "run/sweep/receipt.h"
 #include "support/stage.h"
 #include "support/tour.h"
-#include "sweep/receipt.h"
 
 #include <inttypes.h>
 

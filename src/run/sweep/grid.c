@@ -1,4 +1,4 @@
-#include "sweep/grid.h"
+#include "run/sweep/grid.h"
 
 #include "base/memory.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "analysis/report/timeline.h"
+#include "report/timeline.h"
 
 #include "base/maths.h"
 #include "base/memory.h"

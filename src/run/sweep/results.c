@@ -1,4 +1,4 @@
-#include "sweep/results.h"
+#include "run/sweep/results.h"
 
 #include "base/file.h"
 #include "base/folder.h"
@@ -6,11 +6,11 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "run/sweep/grid.h"
+#include "run/sweep/ranking.h"
+#include "run/sweep/receipt.h"
 #include "stats/reader.h"
 #include "stats/run_list.h"
-#include "sweep/grid.h"
-#include "sweep/ranking.h"
-#include "sweep/receipt.h"
 
 enum { INDEX_VERSION = 1 };
 

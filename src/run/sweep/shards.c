@@ -1,13 +1,13 @@
-#include "sweep/shards.h"
+#include "run/sweep/shards.h"
 
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "run/sweep/grid.h"
+#include "run/sweep/receipt.h"
 #include "stats/writer.h"
-#include "sweep/grid.h"
-#include "sweep/receipt.h"
 
 #include <string.h>
 #include <unistd.h>

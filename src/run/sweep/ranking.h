@@ -1,8 +1,8 @@
 // Orders configurations by cost, with those that pay in quality behind those that do not.
 #pragma once
 
-#include "sweep/results.h"
-#include "sweep/score.h"
+#include "run/sweep/results.h"
+#include "run/sweep/score.h"
 
 // Gravest first. A configuration is blurrier or staler in comparison with the best that does not overflow.
 typedef enum { FLAW_OVERFLOW, FLAW_BLURRIER, FLAW_STALER, FLAW_COUNT } Flaw;

@@ -1,4 +1,4 @@
-#include "sweep/score.h"
+#include "run/sweep/score.h"
 
 #include "base/maths.h"
 #include "settings/pool_memory.h"

@@ -1,9 +1,9 @@
 // Runs traces under every configuration of a grid into a folder, and reuses what is there while it still holds.
 #pragma once
 
-#include "sweep/grid.h"
-#include "sweep/runner.h"
-#include "sweep/shards.h"
+#include "run/sweep/grid.h"
+#include "run/sweep/runner.h"
+#include "run/sweep/shards.h"
 
 typedef struct {
     const PlaybackOptions *traces; // each must bear being opened again and again

@@ -1,4 +1,4 @@
-#include "sweep/sweep.h"
+#include "run/sweep/sweep.h"
 
 #include "base/file.h"
 #include "base/folder.h"
@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
-#include "sweep/receipt.h"
+#include "run/sweep/receipt.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "sweep/runner.h"
+#include "run/sweep/runner.h"
 
 #include "base/interrupt.h"
 #include "base/memory.h"

@@ -1,4 +1,4 @@
-#include "sweep/receipt.h"
+#include "run/sweep/receipt.h"
 
 #include "base/file.h"
 #include "base/json_writer.h"

@@ -1,4 +1,4 @@
-#include "sweep/ranking.h"
+#include "run/sweep/ranking.h"
 
 #include "base/maths.h"
 #include "base/memory.h"

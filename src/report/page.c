@@ -1,4 +1,4 @@
-#include "analysis/report/page.h"
+#include "report/page.h"
 
 #include "base/memory.h"
 #include "stats/counters.h"

@@ -1,7 +1,7 @@
 // Splitting a sweep over processes, and putting the results together again.
 #pragma once
 
-#include "sweep/results.h"
+#include "run/sweep/results.h"
 
 typedef struct {
     size_t index, count; // the index runs from 1

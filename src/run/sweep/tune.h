@@ -2,9 +2,9 @@
 // or added staleness. It changes one setting at a time at the largest pool, then shrinks the pool.
 #pragma once
 
-#include "sweep/grid.h"
-#include "sweep/runner.h"
-#include "sweep/score.h"
+#include "run/sweep/grid.h"
+#include "run/sweep/runner.h"
+#include "run/sweep/score.h"
 
 typedef struct {
     const PlaybackOptions *traces;
