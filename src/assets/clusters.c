@@ -46,7 +46,7 @@ ClusterSet *clusters_build(const Mesh *mesh) {
     bool cached = mesh->triangle_count >= FEWEST_CACHED_TRIANGLES;
     ClusterSet *set = cached ? cache_read(key, mesh) : NULL;
     if (!set) {
-        set = build_lod_graph(&welded);
+        set = build_lod_graph(welded);
         if (cached)
             cache_write(key, set);
     }
@@ -61,6 +61,7 @@ void clusters_free(ClusterSet *set) {
     free(set->clusters);
     free(set->nodes);
     free(set->vertices);
+    free(set->positions);
     free(set->triangles);
     free(set);
 }

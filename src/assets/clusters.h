@@ -7,6 +7,7 @@ typedef struct {
     Cluster *clusters; // ordered by level, then by node
     ClusterNode *nodes;
     uint32_t *vertices; // each cluster's own vertices, as indices of the mesh's
+    vec3 *positions;    // of those: the mesh's, except where a coarse level has widened a thin piece
     uint32_t *triangles;
     uint32_t cluster_count, node_count, vertex_count, triangle_count, level_count;
     LodLevel levels[MAX_LOD_LEVELS];

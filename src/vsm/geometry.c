@@ -81,11 +81,10 @@ static void stage_clusters(Staged *staged, const Mesh *mesh, const ClusterSet *s
     uint32_t first_triangle, first_uv;
     uint32_t first_mask = stage_masks(staged, mesh);
     STAGE(staged, uint, set->triangle_count, set->triangles, &first_triangle);
-    vec3 *positions = STAGE(staged, vec3, set->vertex_count, NULL, &stored->first_vertex);
+    STAGE(staged, vec3, set->vertex_count, set->positions, &stored->first_vertex);
     vec3 *uvs = STAGE(staged, vec3, mesh->uvs ? set->vertex_count : 0, NULL, &first_uv);
     for (uint32_t i = 0; i < set->vertex_count; i++) {
         uint32_t vertex = set->vertices[i];
-        positions[i] = mesh->positions[vertex];
         if (mesh->uvs)
             uvs[i] = (vec3){mesh->uvs[vertex].x, mesh->uvs[vertex].y, mesh->alphas ? mesh->alphas[vertex] : 1};
     }

@@ -1,58 +1,8 @@
-#include "assets/clusters.h"
-#include "base/memory.h"
+#include "assets/cuts.h"
 #include "base/parallel.h"
 #include "support/gltf_files.h"
-#include "support/meshes.h"
 
-#include <embree3/rtcore.h>
 #include <stb/stb_image_write.h>
-
-// Draws a cut as a view at `eye` would: an error is too large above `tolerance` times its sphere's distance.
-// Without an eye, above `tolerance`.
-typedef struct {
-    double tolerance;
-    const Vec3 *eye;
-} View;
-
-typedef struct {
-    uint32_t corners[3];
-} Face;
-
-static bool is_fine_enough(LodBound bound, View view) {
-    double distance = view.eye ? fmax(vec3_length(vec3_sub(widen3(bound.center), *view.eye)) - bound.radius, 0) : 1;
-    return bound.error <= view.tolerance * distance;
-}
-
-static Face face_of(const ClusterSet *set, const Cluster *cluster, uint32_t triangle) {
-    Face face;
-    for (int i = 0; i < 3; i++) {
-        uint32_t local = set->triangles[cluster->first_triangle + triangle] >> 8 * i & 255;
-        assert_true(local < cluster->vertex_count);
-        face.corners[i] = set->vertices[cluster->first_vertex + local];
-    }
-    return face;
-}
-
-static Face *cut_faces(const ClusterSet *set, View view) {
-    Face *faces = NULL;
-    for (const Cluster *cluster = set->clusters; cluster < set->clusters + set->cluster_count; cluster++)
-        if (is_fine_enough(cluster->own, view) && !is_fine_enough(cluster->parent, view))
-            for (uint32_t i = 0; i < cluster->triangle_count; i++)
-                arrput(faces, face_of(set, cluster, i));
-    return faces;
-}
-
-static double cut_size(const ClusterSet *set, double tolerance) {
-    Face *faces = cut_faces(set, (View){.tolerance = tolerance});
-    size_t count = arrlenu(faces);
-    arrfree(faces);
-    return (double)count;
-}
-
-static ClusterSet *built_afresh(const Mesh *mesh) {
-    setenv("XDG_CACHE_HOME", scratch_file("no-folder", ""), 1);
-    return clusters_build(mesh);
-}
 
 static Mesh *mesh_of(float *positions, uint32_t *indices, bool two_sided) {
     Error error;
@@ -136,18 +86,18 @@ static void check_cluster(const Mesh *mesh, const ClusterSet *set, const Cluster
     Box node_box = float_box(node->center, node->extent);
     assert_true(box_holds(node_box, box.min) && box_holds(node_box, box.max));
     for (uint32_t i = 0; i < cluster->vertex_count; i++) {
-        vec3 position = mesh->positions[set->vertices[cluster->first_vertex + i]];
+        vec3 position = set->positions[cluster->first_vertex + i];
+        assert_true(box_holds(mesh->bounds, widen3(position)));
         assert_true(box_holds(box, widen3(position)) && sphere_holds(own.center, own.radius, position, 0));
     }
 }
 
 // The same for the same triangles in any order.
-static uint64_t fingerprint(const Mesh *mesh, const Face *faces, size_t count) {
+static uint64_t fingerprint(const Face *faces) {
     uint64_t sum = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < arrlenu(faces); i++) {
         uint32_t words[9];
-        for (int corner = 0; corner < 3; corner++)
-            memcpy(&words[3 * corner], &mesh->positions[faces[i].corners[corner]], sizeof(vec3));
+        memcpy(words, faces[i].places, sizeof words);
         uint64_t hash = 1;
         for (int k = 0; k < 9; k++)
             hash = (hash ^ hash >> 29 ^ words[k]) * 0x9e3779b97f4a7c15;
@@ -175,8 +125,9 @@ static void check_structure(const Mesh *mesh, const ClusterSet *set) {
     }
     assert_true(next_node == set->node_count && next_cluster == set->cluster_count);
     Face *full = cut_faces(set, (View){0});
-    assert_int_equal(fingerprint(mesh, full, arrlenu(full)),
-                     fingerprint(mesh, (const Face *)mesh->indices, mesh->triangle_count));
+    Face *source = mesh_faces(mesh);
+    assert_int_equal(fingerprint(full), fingerprint(source));
+    arrfree(source);
     arrfree(full);
 }
 
@@ -231,9 +182,8 @@ static double segment_distance(Vec3 p, Vec3 a, Vec3 b) {
     return vec3_length(vec3_sub(p, vec3_add(a, vec3_scale(edge, along))));
 }
 
-static double face_distance(const vec3 *positions, Face face, Vec3 p) {
-    Vec3 c[] = {widen3(positions[face.corners[0]]), widen3(positions[face.corners[1]]),
-                widen3(positions[face.corners[2]])};
+static double face_distance(Face face, Vec3 p) {
+    Vec3 c[] = {widen3(face.places[0]), widen3(face.places[1]), widen3(face.places[2])};
     Vec3 normal = vec3_cross(vec3_sub(c[1], c[0]), vec3_sub(c[2], c[0]));
     double to_edges = INFINITY;
     bool inside = true;
@@ -244,60 +194,45 @@ static double face_distance(const vec3 *positions, Face face, Vec3 p) {
     return inside ? fabs(vec3_dot(vec3_sub(p, c[0]), vec3_normalize(normal))) : to_edges;
 }
 
-typedef struct {
-    const vec3 *positions;
-    const Face *faces;
-} Shell;
-
 static bool approach(struct RTCPointQueryFunctionArguments *arguments) {
-    const Shell *shell = arguments->userPtr;
+    const Face *faces = arguments->userPtr;
     struct RTCPointQuery *query = arguments->query;
-    double distance =
-        face_distance(shell->positions, shell->faces[arguments->primID], (Vec3){query->x, query->y, query->z});
+    double distance = face_distance(faces[arguments->primID], (Vec3){query->x, query->y, query->z});
     query->radius = fminf(query->radius, (float)distance);
     return true;
 }
 
 // From the corners of some faces, or from their middles, to the nearest of the others.
-static double farthest(const Mesh *mesh, const Face *from, const Face *to, bool middles) {
-    RTCDevice device = rtcNewDevice("threads=1");
-    RTCScene scene = rtcNewScene(device);
-    RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
-    memcpy(rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(vec3),
-                                   mesh->vertex_count),
-           mesh->positions, mesh->vertex_count * sizeof(vec3));
-    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, to, 0, sizeof(Face), arrlenu(to));
-    rtcCommitGeometry(geometry);
-    rtcAttachGeometry(scene, geometry);
-    rtcCommitScene(scene);
+static double farthest(const Face *from, const Face *to, bool middles) {
+    RTCScene scene = scene_of_faces(to);
     double worst = 0;
     for (size_t i = 0; i < arrlenu(from); i++) {
         Vec3 p = {0};
         for (size_t k = 0; k < 3; k++)
-            p = vec3_add(p, vec3_scale(widen3(mesh->positions[from[i].corners[middles ? k : i % 3]]), 1.0 / 3));
+            p = vec3_add(p, vec3_scale(widen3(from[i].places[middles ? k : i % 3]), 1.0 / 3));
         struct RTCPointQuery query = {(float)p.x, (float)p.y, (float)p.z, 0, INFINITY};
         struct RTCPointQueryContext context;
         rtcInitPointQueryContext(&context);
-        rtcPointQuery(scene, &query, &context, approach, &(Shell){mesh->positions, to});
+        rtcPointQuery(scene, &query, &context, approach, (void *)to);
         worst = fmax(worst, query.radius);
     }
-    rtcReleaseGeometry(geometry);
     rtcReleaseScene(scene);
-    rtcReleaseDevice(device);
     return worst;
 }
 
 // Each cut is as coarse as some cluster's error just allows, so the true distance must also come close to that.
+// The largest errors may stand for lost shadow instead.
 static void check_errors(const Mesh *mesh, const ClusterSet *set) {
+    double shadow_errors = 2 * vec3_length(box_extent(mesh->bounds)) / 64;
     Face *full = cut_faces(set, (View){0});
     for (uint32_t level = 1; level < set->level_count; level += 2) {
         double error = set->levels[level].min_error;
         Face *cut = cut_faces(set, (View){.tolerance = error});
-        double lost = farthest(mesh, full, cut, false);
-        double inside = fmax(farthest(mesh, full, cut, true), farthest(mesh, cut, full, true));
+        double lost = farthest(full, cut, false);
+        double inside = fmax(farthest(full, cut, true), farthest(cut, full, true));
         assert_true(lost <= 1.0001 * error);
         assert_true(inside <= 2 * error);
-        assert_true(fmax(lost, inside) >= 0.5 * error);
+        assert_true(error > shadow_errors || fmax(lost, inside) >= 0.5 * error);
         arrfree(cut);
     }
     arrfree(full);
@@ -455,14 +390,23 @@ TEST(the_cache_is_used_and_never_changes_a_result) {
 }
 
 TEST(real_meshes_reach_coarse_levels) {
-    static const char *const names[] = {"tree", "runner", "building", "statue"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        Mesh *mesh = loaded_mesh(data_path(textf("bench/meshes/%s.glb", names[i])));
+    // Half as many again as simplifying by distance alone needs, at 512, 128, 32 and 8 texels across.
+    // At 32 the runner's limbs are thin parts, which distance alone would waste away.
+    static const struct {
+        const char *name;
+        double most[4];
+    } meshes[] = {{"tree", {778, 373, 373, 28}},
+                  {"runner", {7195, 1383, 1383, 21}},
+                  {"building", {56034, 5479, 574, 27}},
+                  {"statue", {20095, 3993, 360, 25}}};
+    for (size_t i = 0; i < COUNT_OF(meshes); i++) {
+        Mesh *mesh = loaded_mesh(data_path(textf("bench/meshes/%s.glb", meshes[i].name)));
         ClusterSet *set = built_afresh(mesh);
+        double diagonal = 2 * vec3_length(box_extent(mesh->bounds));
         check_structure(mesh, set);
         assert_true(cut_size(set, 100) <= 16);
-        if (mesh->triangle_count > 100000)
-            assert_near(saving_per_doubling(set, vec3_length(box_extent(mesh->bounds)) / 512, 6), 3, 1);
+        for (int size = 0; size < 4; size++)
+            assert_in_range(cut_size(set, diagonal / (512 >> 2 * size)), 1, meshes[i].most[size]);
         clusters_free(set);
         mesh_free(mesh);
     }

@@ -14,7 +14,7 @@
 #define BYTES_BETWEEN_TRIMS ((uint64_t)64 << 20)
 
 // An entry is a checksum, and then these parts of the ClusterSet.
-enum { PART_HEAD, PART_CLUSTERS, PART_NODES, PART_VERTICES, PART_TRIANGLES, PART_COUNT };
+enum { PART_HEAD, PART_CLUSTERS, PART_NODES, PART_VERTICES, PART_POSITIONS, PART_TRIANGLES, PART_COUNT };
 
 #define HEAD_SIZE (offsetof(ClusterSet, lod_radius) + sizeof(float) - offsetof(ClusterSet, cluster_count))
 
@@ -27,9 +27,10 @@ typedef struct {
 static Parts parts_of(const ClusterSet *set) {
     Parts parts = {
         {(const uint8_t *)set + offsetof(ClusterSet, cluster_count), set->clusters, set->nodes, set->vertices,
-         set->triangles},
+         set->positions, set->triangles},
         {HEAD_SIZE, set->cluster_count * sizeof(Cluster), set->node_count * sizeof(ClusterNode),
-         set->vertex_count * sizeof(uint32_t), set->triangle_count * sizeof(uint32_t)},
+         set->vertex_count * sizeof(uint32_t), set->vertex_count * sizeof(vec3),
+         set->triangle_count * sizeof(uint32_t)},
         sizeof(uint64_t),
     };
     for (int i = 0; i < PART_COUNT; i++)
@@ -80,6 +81,7 @@ static ClusterSet *parse_entry(Bytes entry, XXH128_hash_t key) {
     set->clusters = take(&cursor, parts.sizes[PART_CLUSTERS]);
     set->nodes = take(&cursor, parts.sizes[PART_NODES]);
     set->vertices = take(&cursor, parts.sizes[PART_VERTICES]);
+    set->positions = take(&cursor, parts.sizes[PART_POSITIONS]);
     set->triangles = take(&cursor, parts.sizes[PART_TRIANGLES]);
     if (hash_cluster_set(set, key.low64) == checksum)
         return set;

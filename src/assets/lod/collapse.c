@@ -13,7 +13,7 @@ static void make_sites(Collapser *collapser, const bool *locked) {
     uint32_t *vertices = NEW_ARRAY(uint32_t, corner_count);
     for (uint32_t corner = 0; corner < corner_count; corner++)
         vertices[corner] = welded->sites[*corner_vertex(collapser, corner)];
-    collapser->origin = widen3(welded->mesh->positions[vertices[0]]);
+    collapser->origin = widen3(welded->positions[vertices[0]]);
     collapser->site_count = number_corners(vertices, corner_count, collapser->corner_sites);
     collapser->sites = NEW_ARRAY(Site, collapser->site_count);
     for (uint32_t corner = 0, made = 0; corner < corner_count; corner++) {
@@ -21,7 +21,7 @@ static void make_sites(Collapser *collapser, const bool *locked) {
         Site *site = &collapser->sites[collapser->corner_sites[corner]];
         if (collapser->corner_sites[corner] == made) {
             *site = (Site){.vertex = vertex, .first_corner = NONE, .locked = locked[vertex]};
-            site->position = vec3_sub(widen3(welded->mesh->positions[vertex]), collapser->origin);
+            site->position = vec3_sub(widen3(welded->positions[vertex]), collapser->origin);
             made++;
         }
         collapser->next_corners[corner] = site->first_corner;
@@ -97,7 +97,7 @@ static void house_witness(Collapser *collapser, uint32_t witness, uint32_t trian
     collapser->first_witnesses[triangle] = witness;
 }
 
-Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *patch, double worst) {
+Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *patch, Shadow *shadow) {
     size_t count = patch->triangle_count;
     Collapser collapser = {
         .welded = welded,
@@ -108,7 +108,8 @@ Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *p
         .first_witnesses = NEW_ARRAY(uint32_t, count),
         .next_witnesses = NEW_ARRAY(uint32_t, patch->witness_count),
         .new_homes = NEW_ARRAY(uint32_t, patch->witness_count),
-        .worst = worst,
+        .shadow = shadow,
+        .worst = patch->error * patch->error,
     };
     make_sites(&collapser, locked);
     for (size_t i = 0; i < count; i++) {
@@ -218,6 +219,8 @@ static void drop_twins(Collapser *collapser, uint32_t site) {
             house_witness(collapser, witness, fan.corners[twin] / 3);
             witness = next;
         }
+        if (collapser->shadow)
+            shadow_remove(collapser->shadow, &collapser->patch->triangles[triangle]);
         collapser->dead[triangle] = true;
         note_change(collapser, triangle);
     }

@@ -4,10 +4,10 @@
 
 #include "assets/lod/box_tree.h"
 #include "assets/lod/distance.h"
-#include "assets/lod/patch.h"
+#include "assets/lod/shadow.h"
 
 // A site with more triangles than this waits until its neighbours have thinned them.
-#define MAX_FAN 64
+#define MAX_FAN MAX_SWAPPED
 
 typedef struct {
     Vec3 position;   // relative to the patch's origin
@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const WeldedMesh *welded;
     Patch *patch;
+    Shadow *shadow; // or NULL
     Vec3 origin;
     Site *sites;
     uint32_t *corner_sites;
@@ -43,7 +44,7 @@ static inline uint32_t corner_after(uint32_t corner, uint32_t steps) {
     return corner - corner % 3 + (corner + steps) % 3;
 }
 
-Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *patch, double worst);
+Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *patch, Shadow *shadow);
 // Leaves the live triangles in the patch.
 void collapser_finish(Collapser *collapser);
 // False if there are too many.

@@ -231,6 +231,43 @@ static bool poses_hold(Trial *trial) {
     return true;
 }
 
+// Sums of these are equal only for the same sites, short of a chance of one in billions.
+static uint64_t scrambled(uint32_t site) {
+    uint64_t bits = (site + 1ULL) * 0x9e3779b97f4a7c15;
+    return (bits ^ bits >> 32) * 0x9e3779b97f4a7c15;
+}
+
+// Whether each edge from the fan's site runs both ways.
+static bool is_closed(const Collapser *collapser, const Fan *fan) {
+    uint64_t balance = 0;
+    for (uint32_t i = 0; i < fan->count; i++)
+        balance += scrambled(collapser->corner_sites[corner_after(fan->corners[i], 1)]) -
+                   scrambled(collapser->corner_sites[corner_after(fan->corners[i], 2)]);
+    return balance == 0;
+}
+
+// If the collapse passes, it stays in the shadow.
+static void shadow_holds(Trial *trial) {
+    const Collapser *collapser = trial->collapser;
+    const Fan *fan = trial->fan;
+    Swap swap;
+    swap.count = swap.old_count = fan->count;
+    swap.same_rim = is_closed(collapser, fan);
+    for (uint32_t i = 0; i < fan->count; i++) {
+        swap.triangles[i] = collapser->patch->triangles[fan->corners[i] / 3];
+        swap.same_rim &= swap.triangles[i].material == swap.triangles[0].material &&
+                         !collapser->welded->mesh->materials[swap.triangles[i].material].mask_bits;
+    }
+    for (uint32_t i = 0; i < trial->survivor_count; i++) {
+        uint32_t corner = trial->survivors[i];
+        uint32_t vertex = vertex_after_collapse(collapser, fan, corner, trial->target);
+        swap.triangles[swap.count] = collapser->patch->triangles[corner / 3];
+        swap.triangles[swap.count++].vertices[corner % 3] =
+            vertex == NONE ? collapser->sites[trial->target].vertex : vertex;
+    }
+    raise_cost(trial, shadow_swap(collapser->shadow, &swap, trial->limit));
+}
+
 double collapse_cost(Collapser *collapser, const Fan *fan, uint32_t target, double limit) {
     Trial trial; // too large to zero each time
     trial.collapser = collapser;
@@ -240,7 +277,8 @@ double collapse_cost(Collapser *collapser, const Fan *fan, uint32_t target, doub
     trial.limit = limit;
     trial.before.count = trial.after.count = trial.survivor_count = 0;
     trial.widened = trial.vanishing = false;
-    if (place_survivors(&trial) && masks_hold(&trial) && witnesses_stay_near(&trial) && nothing_is_added(&trial))
-        poses_hold(&trial);
+    if (place_survivors(&trial) && masks_hold(&trial) && witnesses_stay_near(&trial) && nothing_is_added(&trial) &&
+        poses_hold(&trial) && collapser->shadow)
+        shadow_holds(&trial);
     return trial.cost;
 }

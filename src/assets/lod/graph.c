@@ -8,12 +8,15 @@
 
 // A coarser level would save less than it costs to consider.
 enum { FEWEST_TRIANGLES = 16 };
+// Kept in hand, as shared sites stop a level from being quite halved.
+enum { SPARE_LEVELS = 3 };
 
 typedef struct {
     const WeldedMesh *welded;
     Draft *drafts;     // stb_ds array
     uint32_t *pending; // stb_ds array of those without a parent
     uint32_t level;    // being built
+    bool hurried;
     Grouping grouping;
     Draft **results; // for each group an stb_ds array, NULL if it could not be simplified
 } Graph;
@@ -37,6 +40,27 @@ static Patch join_patches(const Draft *drafts, const uint32_t *members, uint32_t
     return joined;
 }
 
+static ShadowShares join_shares(const WeldedMesh *welded, const Draft *drafts, const uint32_t *members,
+                                uint32_t count) {
+    float *parts = NEW_ARRAY(float, (size_t)count *SHADOW_VIEWS);
+    double *areas = NEW_ARRAY(double, count);
+    ShadowShares shares;
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
+        for (size_t i = 0; i < count; i++) {
+            const Patch *patch = &drafts[members[i]].patch;
+            memcpy(&parts[i * SHADOW_VIEWS], patch->shares.of[layer], sizeof patch->shares.of[layer]);
+            areas[i] = 0;
+            for (uint32_t t = 0; t < patch->triangle_count; t++)
+                if (patch->triangles[t].layer == layer)
+                    areas[i] += vec3_length(triangle_normal(welded, &patch->triangles[t]));
+        }
+        mix_shares(parts, areas, count, shares.of[layer]);
+    }
+    free(areas);
+    free(parts);
+    return shares;
+}
+
 static LodBound enclose_members(const Draft *drafts, const uint32_t *members, uint32_t count) {
     LodBound *bounds = NEW_ARRAY(LodBound, count);
     for (uint32_t i = 0; i < count; i++)
@@ -46,15 +70,29 @@ static LodBound enclose_members(const Draft *drafts, const uint32_t *members, ui
     return bound;
 }
 
+static LodBound enclose_growth(const WeldedMesh *welded, const Patch *patch, LodBound bound) {
+    double reach = 0;
+    for (uint32_t i = 0; i < 3 * patch->triangle_count; i++) {
+        Vec3 away = vec3_sub(widen3(welded->positions[patch->triangles[i / 3].vertices[i % 3]]), widen3(bound.center));
+        reach = MAX(reach, vec3_dot(away, away));
+    }
+    bound.radius = (float)fmax(bound.radius, sqrt(reach));
+    return enclose_bounds(&bound, 1);
+}
+
 static void simplify_group(void *context, size_t group) {
     Graph *graph = context;
     const uint32_t *members = &graph->grouping.members[graph->grouping.starts[group]];
     uint32_t count = graph->grouping.starts[group + 1] - graph->grouping.starts[group];
     LodBound bound = enclose_members(graph->drafts, members, count);
     Patch patch = join_patches(graph->drafts, members, count);
-    double error = bound.error;
-    if (simplify_patch(graph->welded, graph->grouping.locked, &patch, &error)) {
-        bound.error = nextafterf((float)fmax(error, SMALLEST_FLOAT), INFINITY);
+    patch.error = bound.error;
+    patch.hurried = graph->hurried;
+    patch.shares = join_shares(graph->welded, graph->drafts, members, count);
+    if (coarsen_patch(graph->welded, graph->grouping.locked, &patch)) {
+        // Pieces may have grown out of the members' spheres.
+        bound = enclose_growth(graph->welded, &patch, bound);
+        bound.error = nextafterf((float)fmax(patch.error, SMALLEST_FLOAT), INFINITY);
         bound.level = graph->level;
         split_patch(graph->welded, &patch, &graph->results[group]);
         for (size_t i = 0; i < arrlenu(graph->results[group]); i++)
@@ -84,9 +122,18 @@ static void collect_results(Graph *graph) {
     }
 }
 
+static size_t pending_triangles(const Graph *graph) {
+    size_t count = 0;
+    for (size_t i = 0; i < arrlenu(graph->pending); i++)
+        count += graph->drafts[graph->pending[i]].patch.triangle_count;
+    return count;
+}
+
 // Returns whether the level has any cluster.
 static bool add_level(Graph *graph) {
     size_t count_before = arrlenu(graph->drafts);
+    uint32_t levels_left = MAX_LOD_LEVELS - graph->level;
+    graph->hurried = pending_triangles(graph) > ((uint64_t)FEWEST_TRIANGLES << levels_left >> SPARE_LEVELS);
     graph->grouping = group_drafts(graph->welded, graph->drafts, graph->pending, (uint32_t)arrlenu(graph->pending));
     graph->results = NEW_ARRAY(Draft *, graph->grouping.group_count);
     parallel_for(graph->grouping.group_count, simplify_group, graph);
@@ -106,15 +153,10 @@ static void add_full_mesh(Graph *graph) {
     }
 }
 
-static size_t pending_triangles(const Graph *graph) {
-    size_t count = 0;
-    for (size_t i = 0; i < arrlenu(graph->pending); i++)
-        count += graph->drafts[graph->pending[i]].patch.triangle_count;
-    return count;
-}
-
-ClusterSet *build_lod_graph(const WeldedMesh *welded) {
-    Graph graph = {.welded = welded, .level = 1};
+ClusterSet *build_lod_graph(WeldedMesh welded) {
+    size_t size = welded.mesh->vertex_count * sizeof(vec3);
+    welded.positions = memcpy(reallocate(NULL, size), welded.mesh->positions, size);
+    Graph graph = {.welded = &welded, .level = 1};
     add_full_mesh(&graph);
     while (graph.level < MAX_LOD_LEVELS && pending_triangles(&graph) > FEWEST_TRIANGLES && add_level(&graph))
         graph.level++;
@@ -123,8 +165,11 @@ ClusterSet *build_lod_graph(const WeldedMesh *welded) {
         root->parent = (LodBound){root->own.center, root->own.radius, ROOT_ERROR, ROOT_LEVEL};
     }
     ClusterSet *set = pack_drafts(graph.drafts, (uint32_t)arrlenu(graph.drafts));
-    for (size_t i = 0; i < arrlenu(graph.drafts); i++)
+    for (size_t i = 0; i < arrlenu(graph.drafts); i++) {
         patch_free(&graph.drafts[i].patch);
+        free(graph.drafts[i].corners);
+    }
+    free(welded.positions);
     arrfree(graph.drafts);
     arrfree(graph.pending);
     return set;

@@ -62,6 +62,7 @@ static void add_cluster(ClusterSet *set, const Draft *draft) {
     };
     for (uint32_t i = 0; i < corner_count; i++) {
         set->vertices[cluster.first_vertex + numbers[i]] = vertices[i];
+        set->positions[cluster.first_vertex + numbers[i]] = draft->corners[i];
         set->triangles[cluster.first_triangle + i / 3] |= numbers[i] << 8 * (i % 3);
     }
     set->vertex_count += cluster.vertex_count;
@@ -129,6 +130,7 @@ ClusterSet *pack_drafts(const Draft *drafts, uint32_t count) {
     set->clusters = NEW_ARRAY(Cluster, count);
     set->nodes = NEW_ARRAY(ClusterNode, count / NODE_CLUSTERS + MAX_LOD_LEVELS);
     set->vertices = NEW_ARRAY(uint32_t, (size_t)count * CLUSTER_VERTICES);
+    set->positions = NEW_ARRAY(vec3, (size_t)count * CLUSTER_VERTICES);
     set->triangles = NEW_ARRAY(uint32_t, triangle_count);
     for (uint32_t start = 0, end = 0; start < count; start = end) {
         while (end < count && drafts[end].own.level == drafts[start].own.level)
@@ -136,6 +138,7 @@ ClusterSet *pack_drafts(const Draft *drafts, uint32_t count) {
         add_level(set, drafts + start, end - start);
     }
     set->vertices = reallocate(set->vertices, set->vertex_count * sizeof *set->vertices);
+    set->positions = reallocate(set->positions, set->vertex_count * sizeof *set->positions);
     enclose_nodes(set);
     return set;
 }

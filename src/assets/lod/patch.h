@@ -2,8 +2,21 @@
 #pragma once
 
 #include "assets/clusters.h"
+#include "assets/floats.h"
+#include "assets/lod/distance.h"
 
 #define MAX_SAMPLE_POSES 8
+
+// Shadows are measured from both ends of each axis.
+enum { SHADOW_AXES = 9, SHADOW_VIEWS = 2 * SHADOW_AXES };
+
+// Narrow pieces have a shadow of their own, as the broad ones around them would hide its loss but also receive it.
+typedef enum { LAYER_BROAD, LAYER_NARROW, LAYER_COUNT } Layer;
+
+// Shadow area over that of the same part of the full mesh.
+typedef struct {
+    float of[LAYER_COUNT][SHADOW_VIEWS];
+} ShadowShares;
 
 // The mesh, and which of its vertices coincide.
 typedef struct {
@@ -11,11 +24,16 @@ typedef struct {
     uint32_t *sites;               // for each vertex, the first that lies at the same place in every pose
     vec3 *poses[MAX_SAMPLE_POSES]; // positions at some times of the rig's clips
     uint32_t pose_count;
+    // While the graph is built: where each vertex is in the clusters that have no parent yet. A group moves only
+    // vertices that no other uses.
+    vec3 *positions;
 } WeldedMesh;
 
 typedef struct {
     uint32_t vertices[3]; // the mesh's
     uint32_t material;
+    unsigned layer : 1;
+    unsigned source : 31; // its place in the patch that it was simplified from
 } Triangle;
 
 // A point of the full mesh, which stays with a triangle near it through every level. Errors are measured from these,
@@ -29,21 +47,48 @@ typedef struct {
     Triangle *triangles;
     Witness *witnesses;
     uint32_t triangle_count, witness_count;
+    double error; // how far it strays from the full mesh
+    ShadowShares shares;
+    bool hurried; // levels are running out, so it must be halved whatever the error
 } Patch;
 
 // A cluster, before it has its place in the ClusterSet.
 typedef struct {
     Patch patch;
+    vec3 *corners; // three for each triangle
     Box box;
     LodBound own, parent;
 } Draft;
+
+static inline Facet triangle_facet(const WeldedMesh *welded, const Triangle *triangle) {
+    const uint32_t *vertices = triangle->vertices;
+    return facet_of(widen3(welded->positions[vertices[0]]), widen3(welded->positions[vertices[1]]),
+                    widen3(welded->positions[vertices[2]]));
+}
+
+// Twice the area long.
+static inline Vec3 triangle_normal(const WeldedMesh *welded, const Triangle *triangle) {
+    return triangle_facet(welded, triangle).normal;
+}
+
+static inline Box triangle_bounds(const WeldedMesh *welded, const Triangle *triangle) {
+    Box box = BOX_EMPTY;
+    for (int corner = 0; corner < 3; corner++)
+        box = box_with_point(box, widen3(welded->positions[triangle->vertices[corner]]));
+    return box;
+}
+
+// patch.c
+void patch_free(Patch *patch);
+Box patch_box(const WeldedMesh *welded, const Patch *patch);
+// One layer's shares for a whole of `count` parts, from theirs, which follow each other, and their areas.
+void mix_shares(const float *parts, const double *areas, size_t count, float *mixed);
 
 // weld.c
 WeldedMesh weld_mesh(const Mesh *mesh);
 void welded_mesh_free(WeldedMesh *welded);
 // All of the mesh's triangles, with coinciding vertices welded unless their texture coordinates matter and differ.
 Patch full_patch(const WeldedMesh *welded);
-void patch_free(Patch *patch);
 // Numbers the values at some triangles' corners from 0, in order of first appearance. Returns how many differ.
 uint32_t number_corners(const uint32_t *values, size_t count, uint32_t *numbers);
 
@@ -61,9 +106,13 @@ typedef struct {
 Grouping group_drafts(const WeldedMesh *welded, const Draft *drafts, const uint32_t *pending, uint32_t count);
 void grouping_free(Grouping *grouping);
 
-// simplify.c: removes about half of the triangles, in place, without moving a locked site. `error` is how far the
-// patch strays from the full mesh, before and after. False if that leaves all triangles, or none.
-bool simplify_patch(const WeldedMesh *welded, const bool *locked, Patch *patch, double *error);
+// simplify.c: removes about half of the triangles, in place, without moving a locked site. False if that leaves all
+// triangles, or none. `shadow` is NULL, or the patch's, which then counts towards the error and is kept up to date.
+typedef struct Shadow Shadow;
+bool simplify_patch(const WeldedMesh *welded, const bool *locked, Patch *patch, Shadow *shadow);
+
+// coarsen.c: the same, and keeps the area of its shadow. It may move sites that are not locked.
+bool coarsen_patch(const WeldedMesh *welded, const bool *locked, Patch *patch);
 
 // pack.c
 // A sphere around others, that still holds them when a shader checks in floats.
@@ -73,4 +122,4 @@ LodBound bound_of_box(Box box);
 ClusterSet *pack_drafts(const Draft *drafts, uint32_t count);
 
 // graph.c
-ClusterSet *build_lod_graph(const WeldedMesh *welded);
+ClusterSet *build_lod_graph(WeldedMesh welded);

@@ -8,8 +8,13 @@
 
 // Of the squared limit, from one sweep to the next.
 #define LIMIT_GROWTH 1.44
-// Once halfway to its goal, a patch stops short of it rather than let its cost grow by more than this.
-#define LATE_GROWTH 3
+// Halfway to its goal, or a quarter of the way if its shadow holds it back, a patch stops short rather than let its
+// cost grow by more than this.
+#define LATE_GROWTH 2
+// What is kept of a patch that shares no site, as at the top of a graph. Those levels are small, and much used.
+#define LATE_SHARE 0.7
+#define LAST_SHARE 0.85
+enum { LAST_TRIANGLES = 64 };
 // Collapses are measured only when this share of the quadric's estimate is within the limit. That saves time, and
 // keeps outlines from creeping over many steps.
 #define ESTIMATE_SHARE 0.25
@@ -97,6 +102,8 @@ static uint32_t goal_for(const Collapser *collapser) {
     uint32_t locked = 0;
     for (uint32_t site = 0; site < collapser->site_count; site++)
         locked += collapser->sites[site].locked;
+    if (locked == 0 && !collapser->patch->hurried)
+        return (uint32_t)(collapser->live_count * (collapser->live_count > LAST_TRIANGLES ? LATE_SHARE : LAST_SHARE));
     return (collapser->live_count + MIN(locked, collapser->live_count)) / 2;
 }
 
@@ -109,12 +116,12 @@ static double least_cost(const Collapser *collapser) {
 
 static void approach_goal(Simplifier *simplifier, uint32_t goal) {
     const Collapser *collapser = &simplifier->collapser;
-    uint32_t halfway = (collapser->live_count + goal) / 2;
     double ceiling = 16 * MAX_COORDINATE * MAX_COORDINATE;
+    uint32_t enough = collapser->live_count - (collapser->live_count - goal) / (collapser->shadow ? 4 : 2);
     while (collapser->live_count > goal && simplifier->limit <= ceiling) {
         uint32_t before = collapser->live_count;
         double least = sweep(simplifier, goal);
-        if (collapser->live_count <= halfway)
+        if (collapser->live_count <= enough && !collapser->patch->hurried)
             ceiling = fmin(ceiling, collapser->worst * LATE_GROWTH);
         // While sweeps still take much, the limit can stay.
         if ((before - collapser->live_count) * 8 < before)
@@ -128,16 +135,16 @@ static void take_free_collapses(Simplifier *simplifier, uint32_t fewest_triangle
         least = sweep(simplifier, fewest_triangles);
 }
 
-bool simplify_patch(const WeldedMesh *welded, const bool *locked, Patch *patch, double *error) {
+bool simplify_patch(const WeldedMesh *welded, const bool *locked, Patch *patch, Shadow *shadow) {
     uint32_t count_before = patch->triangle_count;
-    Simplifier simplifier = {.collapser = collapser_begin(welded, locked, patch, *error * *error)};
+    Simplifier simplifier = {.collapser = collapser_begin(welded, locked, patch, shadow)};
     Collapser *collapser = &simplifier.collapser;
     simplifier.outlooks = NEW_ARRAY(Outlook, collapser->site_count);
     simplifier.limit = collapser->worst = fmax(collapser->worst, least_cost(collapser));
     uint32_t goal = goal_for(collapser);
     approach_goal(&simplifier, goal);
     take_free_collapses(&simplifier, goal / 2);
-    *error = sqrt(collapser->worst);
+    patch->error = sqrt(collapser->worst);
     free(simplifier.outlooks);
     collapser_finish(collapser);
     return patch->triangle_count > 0 && patch->triangle_count < count_before;

@@ -12,17 +12,11 @@ typedef struct {
 } Home;
 
 typedef struct {
-    const Mesh *mesh;
+    const WeldedMesh *welded;
     const Patch *patch;
     Draft **drafts;
     Home *homes; // for each of the patch's triangles
 } Splitter;
-
-static Box with_triangle(Box box, const Mesh *mesh, const Triangle *triangle) {
-    for (int corner = 0; corner < 3; corner++)
-        box = box_with_point(box, widen3(mesh->positions[triangle->vertices[corner]]));
-    return box;
-}
 
 static bool vertices_fit(const Patch *patch, const PlacedBox *boxes, size_t count) {
     uint32_t vertices[3 * CLUSTER_TRIANGLES];
@@ -33,12 +27,16 @@ static bool vertices_fit(const Patch *patch, const PlacedBox *boxes, size_t coun
 }
 
 static void add_draft(Splitter *splitter, const PlacedBox *boxes, uint32_t count) {
-    Draft draft = {.patch = {.triangles = NEW_ARRAY(Triangle, count), .triangle_count = count}, .box = BOX_EMPTY};
+    Draft draft = {
+        .patch = {.triangles = NEW_ARRAY(Triangle, count), .triangle_count = count, .shares = splitter->patch->shares},
+        .corners = NEW_ARRAY(vec3, (size_t)3 * count)};
     for (uint32_t i = 0; i < count; i++) {
         draft.patch.triangles[i] = splitter->patch->triangles[boxes[i].id];
-        draft.box = with_triangle(draft.box, splitter->mesh, &draft.patch.triangles[i]);
+        for (uint32_t corner = 0; corner < 3; corner++)
+            draft.corners[3 * i + corner] = splitter->welded->positions[draft.patch.triangles[i].vertices[corner]];
         splitter->homes[boxes[i].id] = (Home){(uint32_t)arrlenu(*splitter->drafts), i};
     }
+    draft.box = box_of_points(draft.corners, (size_t)3 * count);
     arrput(*splitter->drafts, draft);
 }
 
@@ -87,10 +85,9 @@ void split_patch(const WeldedMesh *welded, const Patch *patch, Draft **drafts) {
         starts[i + 1] += starts[i];
     PlacedBox *boxes = NEW_ARRAY(PlacedBox, patch->triangle_count);
     for (uint32_t i = patch->triangle_count; i-- > 0;)
-        boxes[--starts[patch->triangles[i].material]] =
-            placed_box(with_triangle(BOX_EMPTY, mesh, &patch->triangles[i]), i);
+        boxes[--starts[patch->triangles[i].material]] = placed_box(triangle_bounds(welded, &patch->triangles[i]), i);
 
-    Splitter splitter = {mesh, patch, drafts, NEW_ARRAY(Home, patch->triangle_count)};
+    Splitter splitter = {welded, patch, drafts, NEW_ARRAY(Home, patch->triangle_count)};
     size_t first_draft = arrlenu(*drafts);
     for (uint32_t i = 0; i < mesh->material_count; i++)
         split_material(&splitter, boxes + starts[i], starts[i + 1] - starts[i]);

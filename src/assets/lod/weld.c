@@ -82,12 +82,6 @@ void welded_mesh_free(WeldedMesh *welded) {
         free(welded->poses[i]);
 }
 
-void patch_free(Patch *patch) {
-    free(patch->triangles);
-    free(patch->witnesses);
-    *patch = (Patch){0};
-}
-
 static Triangle *welded_triangles(const WeldedMesh *welded) {
     const Mesh *mesh = welded->mesh;
     struct meshopt_Stream streams[] = {{welded->sites, sizeof(uint32_t), sizeof(uint32_t)},
@@ -165,6 +159,8 @@ static void add_witnesses(const WeldedMesh *welded, Patch *patch) {
 
 Patch full_patch(const WeldedMesh *welded) {
     Patch patch = {.triangles = welded_triangles(welded), .triangle_count = welded->mesh->triangle_count};
+    for (int i = 0; i < LAYER_COUNT * SHADOW_VIEWS; i++)
+        patch.shares.of[i / SHADOW_VIEWS][i % SHADOW_VIEWS] = 1;
     add_witnesses(welded, &patch);
     return patch;
 }
