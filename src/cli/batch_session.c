@@ -2,8 +2,8 @@
 
 #include "base/folder.h"
 #include "base/memory.h"
+#include "base/pipe_copy.h"
 #include "base/text.h"
-#include "cli/pipe_copy.h"
 #include "settings/notices.h"
 
 #include <ctype.h>
@@ -37,7 +37,8 @@ static bool add_trace(BatchSession *session, const Arguments *arguments, const c
             return true;
     const uint32_t *resolution = session->options.resolution;
     PlaybackOptions trace = {.path = path, .resolution = {resolution[0], resolution[1]}};
-    bool ok = pipe_copy_make(&trace, error) && (trace.lines_path || import_for_playback(arguments, &trace, error));
+    bool ok = pipe_copy_make(path, &trace.lines_path, error) &&
+              (trace.lines_path || import_for_playback(arguments, &trace, error));
     arrput(session->traces, trace);
     return ok;
 }
@@ -61,6 +62,6 @@ bool batch_session_prepare(BatchSession *session, const Arguments *arguments, Er
 
 void batch_session_close(BatchSession *session) {
     runner_close(&session->runner);
-    replay_options_free(&session->options);
+    setting_layers_free(&session->options.layers);
     arrfree(session->traces);
 }

@@ -1,7 +1,8 @@
 #include "analysis/explain/output.h"
 #include "base/memory.h"
 #include "cli/explain_view.h"
-#include "cli/pipe_copy.h"
+#include "cli/replay_options.h"
+#include "run/trials.h"
 
 enum { DEFAULT_ROWS = 10 };
 
@@ -27,30 +28,30 @@ static bool choose_frames(const Arguments *arguments, Selection *selection, Erro
     return true;
 }
 
-static void print_json(const Inquiry *inquiry, size_t top) {
+static void print_json(const ExplainRun *run, size_t top) {
     JsonWriter json = {.stream = stdout, .indented = true};
     json_begin_object(&json, NULL);
-    json_write_bool(&json, "complete", inquiry->complete);
-    run_setup_write_members(session_setup(inquiry->session), &json);
-    explanation_write_members(&inquiry->explanation, inquiry->advice, top, &json);
+    json_write_bool(&json, "complete", run->complete);
+    run_setup_write_members(session_setup(run->session), &json);
+    explanation_write_members(&run->explanation, run->advice, top, &json);
     json_end_object(&json);
 }
 
 static bool run_explain(const Arguments *arguments, Error *error) {
     Session session;
-    Inquiry inquiry = {0};
+    ExplainRun run = {0};
     bool tries = argument_given(arguments, "try");
     bool ok = session_prepare(&session, arguments, error) &&
-              choose_frames(arguments, &inquiry.explanation.selection, error) &&
-              (!tries || pipe_copy_make(&session.plan.playback, error)) && inquiry_run(&inquiry, &session, error);
+              choose_frames(arguments, &run.explanation.selection, error) &&
+              (!tries || session_keep_trace(&session, error)) && explain_run(&run, &session, error);
     if (ok && tries)
-        inquiry_try_advice(&inquiry);
+        trials_run(&run);
     size_t top = (size_t)argument_integer(arguments, "top", arguments->json ? INT64_MAX : DEFAULT_ROWS);
     if (ok && arguments->json)
-        print_json(&inquiry, top);
+        print_json(&run, top);
     else if (ok)
-        explanation_print(&inquiry, top, argument_given(arguments, "markdown"));
-    inquiry_free(&inquiry);
+        explanation_print(&run, top, argument_given(arguments, "markdown"));
+    explain_run_free(&run);
     session_close(&session);
     return ok;
 }

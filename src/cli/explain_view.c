@@ -183,13 +183,13 @@ static void print_overflow(const View *view) {
     arrfree(ranked);
 }
 
-void explanation_print(const Inquiry *inquiry, size_t top, bool markdown) {
-    const View view = {&inquiry->explanation, top, markdown};
-    print_totals(&view, inquiry->complete, session_setup(inquiry->session));
-    print_advice(&view, inquiry->advice);
+void explanation_print(const ExplainRun *run, size_t top, bool markdown) {
+    const View view = {&run->explanation, top, markdown};
+    print_totals(&view, run->complete, session_setup(run->session));
+    print_advice(&view, run->advice);
     print_causes(&view);
-    print_culprits(&view, &inquiry->explanation.instances, "Instance|Pages|Share|Exclusive|Triangles|Main reason");
-    print_culprits(&view, &inquiry->explanation.groups, "Group|Pages|Share|Exclusive|Triangles|Main reason");
+    print_culprits(&view, &run->explanation.instances, "Instance|Pages|Share|Exclusive|Triangles|Main reason");
+    print_culprits(&view, &run->explanation.groups, "Group|Pages|Share|Exclusive|Triangles|Main reason");
     print_lights(&view);
     print_overflow(&view);
     print_ranking(&view, RANK_TRIANGLES, "Most triangles|Group|Triangles|Share|Pages");

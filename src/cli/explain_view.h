@@ -1,7 +1,7 @@
 // An explanation for people.
 #pragma once
 
-#include "cli/inquiry.h"
+#include "run/explain_run.h"
 
 // Each ranking is cut after `top` rows.
-void explanation_print(const Inquiry *inquiry, size_t top, bool markdown);
+void explanation_print(const ExplainRun *run, size_t top, bool markdown);

@@ -8,8 +8,8 @@
 #include "cli/import_options.h"
 #include "cli/replay_options.h"
 #include "cli/table.h"
-#include "cli/trace_check.h"
 #include "import/pack.h"
+#include "run/trace_check.h"
 #include "trace/limits.h"
 
 #include <errno.h>

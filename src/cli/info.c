@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/table.h"
-#include "cli/trace_check.h"
+#include "run/trace_check.h"
 #include "trace/event.h"
 
 // Each fact goes to one of the two.

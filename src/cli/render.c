@@ -1,63 +1,15 @@
 #include "base/json_writer.h"
 #include "base/memory.h"
-#include "base/output_file.h"
 #include "base/text.h"
-#include "cli/pictures.h"
-#include "cli/session.h"
+#include "cli/replay_options.h"
 #include "cli/table.h"
+#include "run/pictures.h"
+#include "run/render_run.h"
 #include "stats/selection.h"
 
 #include <inttypes.h>
 
-#define FRAME_DIGITS 4
-
-typedef struct {
-    int64_t frame;
-    char *path;
-    uint32_t width, height;
-} Saved;
-
-typedef struct {
-    Session session;
-    const char *output;
-    uint32_t mode;
-    FrameRange range;
-    bool numbered;
-    int64_t first_seen, last_seen;
-    Saved *saved; // stb_ds array
-} Render;
-
-// The number replaces the last run of #, or else goes before the extension.
-static char *numbered_path(const char *pattern, int64_t frame) {
-    const char *name = strrchr(pattern, '/') ? strrchr(pattern, '/') + 1 : pattern;
-    const char *end = strrchr(name, '#');
-    if (!end) {
-        end = text_ends_with(name, ".png") ? strrchr(name, '.') : strchr(name, '\0');
-        return format_text("%.*s-%0*" PRId64 "%s", (int)(end - pattern), pattern, FRAME_DIGITS, frame, end);
-    }
-    const char *start = end++;
-    while (start > name && start[-1] == '#')
-        start--;
-    return format_text("%.*s%0*" PRId64 "%s", (int)(start - pattern), pattern, (int)(end - start), frame, end);
-}
-
-static bool save_picture(void *context, size_t configuration, const FrameResult *result, Error *error) {
-    (void)configuration;
-    Render *render = context;
-    const Picture *picture = result->picture;
-    int64_t frame = render->last_seen = result->stats.frame;
-    render->first_seen = MIN(render->first_seen, frame);
-    if (!picture)
-        return true;
-    char *path = render->numbered ? numbered_path(render->output, frame) : copy_text(render->output);
-    arrput(render->saved, ((Saved){frame, path, picture->width, picture->height}));
-    Bytes png = picture_png(picture);
-    bool ok = output_save(path, png.data, png.size, error);
-    free(png.data);
-    return ok;
-}
-
-static bool choose_frames(Render *render, const Arguments *arguments, Error *error) {
+static bool choose_frames(RenderRun *render, const Arguments *arguments, Error *error) {
     render->numbered = argument_given(arguments, "range");
     if (render->numbered && argument_given(arguments, "frame"))
         return fail_input(error, "give --frame or --range, not both");
@@ -72,47 +24,22 @@ static bool choose_frames(Render *render, const Arguments *arguments, Error *err
     return true;
 }
 
-static bool prepare(Render *render, const Arguments *arguments, Error *error) {
+static bool prepare(RenderRun *render, Session *session, const Arguments *arguments, Error *error) {
     render->output = argument_text(arguments, "output", NULL);
     render->mode = (uint32_t)argument_integer(arguments, "mode", PICTURE_LIT - 1) + 1;
-    render->first_seen = INT64_MAX;
-    if (!session_prepare(&render->session, arguments, error) || !choose_frames(render, arguments, error))
+    render->light = argument_text(arguments, "light", NULL);
+    if (!session_prepare(session, arguments, error) || !choose_frames(render, arguments, error))
         return false;
     if (text_equal(render->output, "-") && (render->numbered || arguments->json))
         return fail_input(error, "standard output takes one picture, without --range or --json");
-    if (render->mode == PICTURE_POOL && argument_given(arguments, "light"))
+    if (render->mode == PICTURE_POOL && render->light)
         return fail_input(error, "--mode pool shows the pages of every light, so it takes no --light");
-    ReplayPlan *plan = &render->session.plan;
     if (!render->numbered && !argument_given(arguments, "frame"))
-        plan->frame_limit = 1;
-    plan->observer = (Observer){render, .on_frame = save_picture};
-    plan->frames.inspect.picture =
-        (PictureRequest){render->mode, argument_text(arguments, "light", NULL), &render->range, 1};
+        session->plan.frame_limit = 1;
     return true;
 }
 
-// So that a path which cannot be written is refused before the replay.
-static bool try_output(const Render *render, Error *error) {
-    char *path = render->numbered ? numbered_path(render->output, render->range.first) : copy_text(render->output);
-    bool ok = output_check(path, error);
-    free(path);
-    return ok;
-}
-
-static bool replay(Render *render, Error *error) {
-    if (!session_run(&render->session, render->range.last, error))
-        return false;
-    if (arrlenu(render->saved) || render->session.replay->interrupted)
-        return true;
-    if (render->first_seen == INT64_MAX)
-        return fail_input(error, "the trace has no frames");
-    if (render->first_seen > render->range.last)
-        return fail_input(error, "there is no such frame to render: the trace starts at frame %" PRId64,
-                          render->first_seen);
-    return fail_input(error, "there is no such frame to render: the replay ends at frame %" PRId64, render->last_seen);
-}
-
-static void print_json(const Render *render) {
+static void print_json(const RenderRun *render) {
     JsonWriter json = {.stream = stdout, .indented = true};
     json_begin_object(&json, NULL);
     json_begin_array(&json, "pictures");
@@ -129,7 +56,7 @@ static void print_json(const Render *render) {
     json_end_object(&json);
 }
 
-static void print_text(const Render *render) {
+static void print_text(const RenderRun *render) {
     FILE *stream = text_equal(render->output, "-") ? stderr : stdout;
     for (size_t i = 0; i < arrlenu(render->saved); i++)
         print_styled(stream, STYLE_PLAIN, "Frame %" PRId64 ", %ux%u: %s", render->saved[i].frame,
@@ -140,16 +67,13 @@ static void print_text(const Render *render) {
 }
 
 static bool run_render(const Arguments *arguments, Error *error) {
-    Render *render = NEW(Render);
-    bool ok = prepare(render, arguments, error) && try_output(render, error) && session_open(&render->session, error) &&
-              replay(render, error);
+    Session session;
+    RenderRun render = {0};
+    bool ok = prepare(&render, &session, arguments, error) && render_run(&render, &session, error);
     if (ok)
-        (arguments->json ? print_json : print_text)(render);
-    session_close(&render->session);
-    for (size_t i = 0; i < arrlenu(render->saved); i++)
-        free(render->saved[i].path);
-    arrfree(render->saved);
-    free(render);
+        (arguments->json ? print_json : print_text)(&render);
+    session_close(&session);
+    render_run_free(&render);
     return ok;
 }
 

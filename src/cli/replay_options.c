@@ -1,5 +1,6 @@
 #include "cli/replay_options.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "settings/unreal_config.h"
 #include "trace/limits.h"
@@ -97,6 +98,26 @@ bool replay_options_parse(const Arguments *arguments, ReplayOptions *options, Er
            setting_options_parse(arguments, &options->layers, error);
 }
 
-void replay_options_free(ReplayOptions *options) {
-    setting_layers_free(&options->layers);
+typedef struct {
+    const Arguments *arguments;
+    PlaybackOptions *playback;
+} ModelImport;
+
+static bool import_model_if_given(void *context, Error *error) {
+    ModelImport import = *(ModelImport *)context;
+    PlaybackOptions own = *import.playback; // the session may not outlive the call
+    slow_call_begin();
+    bool ok = import_for_playback(import.arguments, &own, error);
+    slow_call_end();
+    *import.playback = own;
+    return ok;
+}
+
+bool session_prepare(Session *session, const Arguments *arguments, Error *error) {
+    *session = (Session){0};
+    ReplayOptions options;
+    if (!replay_options_parse(arguments, &options, error))
+        return false;
+    session_init(session, options, arguments->operands[0]);
+    return interruptible_run(import_model_if_given, &(ModelImport){arguments, &session->plan.playback}, error);
 }

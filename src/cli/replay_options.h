@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/import_options.h"
-#include "settings/layers.h"
+#include "run/session.h"
 #include "stats/counters.h"
 
 // --set, --quality, --ini and --device-profile.
@@ -16,19 +16,12 @@ extern const Option parts_options[];
 // For a Command: `.options = {own_options, REPLAY_OPTION_TABLES}`.
 #define REPLAY_OPTION_TABLES setting_options, playback_options, warmup_option, model_options
 
-typedef struct {
-    SettingLayers layers;
-    uint64_t frame_limit;   // UINT64_MAX without --frames
-    uint32_t resolution[2]; // 0 keeps the trace's
-    uint64_t warmup;
-    const char *device; // NULL for the default
-    bool hardware_raster;
-} ReplayOptions;
-
 // Both leave nothing to free when they fail.
 bool setting_options_parse(const Arguments *arguments, SettingLayers *layers, Error *error);
 bool replay_options_parse(const Arguments *arguments, ReplayOptions *options, Error *error);
-void replay_options_free(ReplayOptions *options);
+// Parses the options into a session of the first operand, which is imported if it is a glTF file.
+// Call session_close() whether or not this succeeds.
+bool session_prepare(Session *session, const Arguments *arguments, Error *error);
 
 StatsParts stats_parts_given(const Arguments *arguments);
 

@@ -4,14 +4,15 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/replay_options.h"
-#include "cli/report_trace.h"
 #include "cli/table.h"
-#include "run/sweep/ranking.h"
+#include "report/sweep_section.h"
+#include "report/trace_replay.h"
+#include "run/sweep/results.h"
 #include "stats/run_list.h"
 
 #include <unistd.h>
 
-enum { MAX_RUNS = 8, MAX_PICTURES = 12 };
+enum { MAX_RUNS = 8, DEFAULT_PICTURES = 3, MAX_PICTURES = 12 };
 
 typedef struct {
     const Arguments *arguments;
@@ -89,6 +90,18 @@ static bool sort_operands(Report *report, Error *error) {
            fail_input(error, "a report compares up to %d runs, not %zu", MAX_RUNS, arrlenu(report->stats));
 }
 
+static bool add_trace(Report *report, Timeline *timeline, Error *error) {
+    Arguments arguments = *report->arguments;
+    arguments.operands = &report->trace;
+    arguments.operand_count = 1;
+    Session session;
+    TraceReplay trace = {&session, .tries_advice = argument_given(&arguments, "try"),
+                         .picture_count = (size_t)argument_integer(&arguments, "pictures", DEFAULT_PICTURES)};
+    bool ok = session_prepare(&session, &arguments, error) && trace_replay_write(&report->page, timeline, trace, error);
+    session_close(&session);
+    return ok;
+}
+
 static bool add_runs(Report *report, Error *error) {
     Selection selection = {.warmup = (uint64_t)argument_integer(report->arguments, "warmup", 0)};
     size_t count = MAX(arrlenu(report->stats), 1);
@@ -98,7 +111,7 @@ static bool add_runs(Report *report, Error *error) {
         timelines[i].selection = selection;
         ok = !report->stats || timeline_read(&timelines[i], report->stats[i], error);
     }
-    ok = ok && (!report->trace || report_trace(&report->page, timelines, report->trace, report->arguments, error));
+    ok = ok && (!report->trace || add_trace(report, timelines, error));
     json_begin_array(&report->page.json, "runs");
     for (size_t i = 0; i < count; i++) {
         if (ok)
@@ -110,53 +123,10 @@ static bool add_runs(Report *report, Error *error) {
     return ok;
 }
 
-// Frees the ranks.
-static void write_ranking(Rank *ranks, const char *trace, JsonWriter *json) {
-    json_begin_object(json, NULL);
-    json_write_text(json, "trace", trace);
-    ranks_write_json(ranks, json);
-    json_end_object(json);
-    arrfree(ranks);
-}
-
-static void write_sweep(const SweepResults *results, const char *folder, size_t loaded, JsonWriter *json) {
-    json_begin_object(json, "sweep");
-    json_write_text(json, "name", folder);
-    json_write_integer(json, "traces", (int64_t)results->trace_count);
-    json_write_integer(json, "configurations", (int64_t)results->configuration_count);
-    json_write_integer(json, "warmup", (int64_t)results->warmup);
-    json_write_integer(json, "missing", (int64_t)(results->trace_count * results->configuration_count - loaded));
-    json_begin_array(json, "rankings");
-    write_ranking(rank_overall(results), NULL, json);
-    for (size_t i = 0, previous = SIZE_MAX; i < arrlenu(results->runs) && results->trace_count > 1; i++) {
-        size_t trace = results->runs[i].number / results->configuration_count;
-        if (trace != previous)
-            write_ranking(rank_on_trace(results, trace), results->runs[i].trace, json);
-        previous = trace;
-    }
-    json_end_array(json);
-    json_end_object(json);
-}
-
 static bool add_sweep(Report *report, Error *error) {
     if (argument_given(report->arguments, "range"))
         return fail_input(error, "--range does not apply to a sweep");
-    SweepResults results;
-    char *index = path_join(report->sweep, INDEX_NAME);
-    output_protect(index);
-    bool ok = sweep_results_read(&results, index, error);
-    results.warmup = (uint64_t)argument_integer(report->arguments, "warmup", (int64_t)results.warmup);
-    size_t loaded = 0;
-    for (size_t i = 0; ok && i < arrlenu(results.runs); i++) {
-        SweepRun *run = &results.runs[i];
-        ok = !run->stats || sweep_run_load(run, report->sweep, results.warmup, error);
-        loaded += run->stats != NULL;
-    }
-    if (ok)
-        write_sweep(&results, report->sweep, loaded, &report->page.json);
-    sweep_results_free(&results);
-    free(index);
-    return ok;
+    return sweep_section_write(&report->page, report->sweep, argument_integer(report->arguments, "warmup", -1), error);
 }
 
 static void announce(const Report *report, const char *path) {

@@ -2,8 +2,8 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/progress.h"
 #include "cli/batch_session.h"
-#include "cli/progress.h"
 #include "cli/sweep_view.h"
 #include "cli/table.h"
 

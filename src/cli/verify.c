@@ -1,28 +1,12 @@
 #include "base/output_file.h"
 #include "base/text.h"
-#include "cli/session.h"
-#include "cli/verdict.h"
-
-static bool add_frame(void *context, size_t configuration, const FrameResult *result, Error *error) {
-    (void)configuration, (void)error;
-    verdict_add(context, result->stats.frame, result->findings);
-    return true;
-}
-
-static bool check(const Verdict *verdict, Error *error) {
-    if (verdict->violations)
-        return fail_check(error, "the pipeline broke an invariant");
-    if (verdict->unexplained_pixels)
-        return fail_check(error, "%s stale pixels are unexplained",
-                          number_text_grouped((double)verdict->unexplained_pixels).text);
-    return verdict_passed(verdict) || fail_check(error, "%s pixels are stale, and --strict accepts none",
-                                                 number_text_grouped((double)verdict->stale_pixels).text);
-}
+#include "cli/replay_options.h"
+#include "cli/verify_view.h"
+#include "run/verify_run.h"
 
 // A run that was cut short leaves no JUnit file, which could not say so.
-static bool report(const Arguments *arguments, Verdict *verdict, bool complete, OutputFile *junit, Error *error) {
+static bool report(const Arguments *arguments, const Verdict *verdict, bool complete, OutputFile *junit, Error *error) {
     FILE *stream = junit->stream == stdout ? stderr : stdout;
-    verdict_finish(verdict);
     if (junit->stream && complete) {
         verdict_print_junit(verdict, junit->stream);
         if (!output_commit(junit, error))
@@ -32,7 +16,7 @@ static bool report(const Arguments *arguments, Verdict *verdict, bool complete, 
         verdict_print_json(verdict, complete, stream);
     else
         verdict_print(verdict, stream);
-    return check(verdict, error);
+    return verdict_check(verdict, error);
 }
 
 static bool run_verify(const Arguments *arguments, Error *error) {
@@ -45,13 +29,8 @@ static bool run_verify(const Arguments *arguments, Error *error) {
     Verdict verdict = {.trace = arguments->operands[0],
                        .strict = argument_given(arguments, "strict"),
                        .warmup = session.options.warmup};
-    session.plan.observer = (Observer){&verdict, .on_frame = add_frame};
-    session.plan.frames.inspect = (InspectionOptions){.verify = true, .blame = true};
-    ok = ok && (!junit_path || output_open(&junit, junit_path, error)) && session_open(&session, error) &&
-         session_run(&session, ALL_FRAMES, error);
-    if (ok)
-        verdict.setup = session_setup(&session);
-    ok = ok && report(arguments, &verdict, !session.replay->interrupted, &junit, error);
+    ok = ok && (!junit_path || output_open(&junit, junit_path, error)) && verify_run(&session, &verdict, error) &&
+         report(arguments, &verdict, !session.replay->interrupted, &junit, error);
     output_discard(&junit);
     verdict_free(&verdict);
     session_close(&session);

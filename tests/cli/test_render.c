@@ -1,4 +1,4 @@
-#include "cli/pictures.h"
+#include "run/pictures.h"
 #include "support/images.h"
 #include "support/pipeline.h"
 

@@ -1,4 +1,4 @@
-#include "cli/verdict.h"
+#include "analysis/verdict.h"
 #include "support/stage.h"
 
 #define SMALL "--resolution 320x180"

@@ -1,19 +1,18 @@
-#include "cli/report_trace.h"
+#include "report/trace_replay.h"
 
 #include "analysis/explain/output.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/inquiry.h"
-#include "cli/pictures.h"
-#include "cli/pipe_copy.h"
+#include "run/pictures.h"
+#include "run/trials.h"
 
 #include <inttypes.h>
 
-enum { TOP_ROWS = 10, DEFAULT_PICTURES = 3, PICTURE_SPREAD = 20 };
+enum { TOP_ROWS = 10, PICTURE_SPREAD = 20 };
 
 typedef struct {
-    Session session;
-    Inquiry inquiry;
+    Session *session;
+    ExplainRun explain;
     Timeline *timeline;
     bool has_file, disagrees;
     int64_t first_disagreement, last_frame;
@@ -92,7 +91,7 @@ static bool finish_timeline(Rerun *rerun, Error *error) {
     char *text = NULL;
     size_t length = 0;
     JsonWriter json = {.stream = open_text_stream(&text, &length)};
-    StatsOptions options = session_stats_options(&rerun->session);
+    StatsOptions options = session_stats_options(rerun->session);
     json_begin_object(&json, NULL);
     stats_header_write_members(&options, &json);
     json_end_object(&json);
@@ -100,8 +99,8 @@ static bool finish_timeline(Rerun *rerun, Error *error) {
     rerun->timeline->header = cJSON_Parse(text);
     free(text);
     bool ok = timeline_finish(rerun->timeline, error);
-    rerun->timeline->summary.complete = rerun->inquiry.complete;
-    rerun->timeline->summary.setup = session_setup(&rerun->session);
+    rerun->timeline->summary.complete = rerun->explain.complete;
+    rerun->timeline->summary.setup = session_setup(rerun->session);
     return ok;
 }
 
@@ -144,8 +143,8 @@ static bool add_pictures(Page *page, const Rerun *rerun, size_t wanted, Error *e
     if (!count)
         return true;
     Bytes *pngs = NEW_ARRAY(Bytes, 2 * count);
-    ReplayPlan plan = rerun->session.plan;
-    plan.gpu = rerun->session.replay->pipeline->gpu;
+    ReplayPlan plan = rerun->session->plan;
+    plan.gpu = rerun->session->replay->pipeline->gpu;
     bool ok = pictures_render(plan, PICTURE_LIT, frames, count, pngs, error) &&
               pictures_render(plan, PICTURE_CAUSE, frames, count, pngs + count, error);
     if (ok)
@@ -157,35 +156,32 @@ static bool add_pictures(Page *page, const Rerun *rerun, size_t wanted, Error *e
     return ok;
 }
 
-static bool replay(Rerun *rerun, const char *trace, const Arguments *arguments, Error *error) {
-    Arguments of_trace = *arguments;
-    of_trace.operands = &trace;
-    of_trace.operand_count = 1;
-    Session *session = &rerun->session;
-    if (!session_prepare(session, &of_trace, error) || !pipe_copy_make(&session->plan.playback, error))
+static bool replay(Rerun *rerun, Error *error) {
+    Session *session = rerun->session;
+    if (!session_keep_trace(session, error))
         return false;
     if (rerun->has_file)
-        return adopt_run(session, rerun->timeline, error) && inquiry_run(&rerun->inquiry, session, error);
-    rerun->timeline->name = copy_text(trace);
+        return adopt_run(session, rerun->timeline, error) && explain_run(&rerun->explain, session, error);
+    rerun->timeline->name = copy_text(session->plan.playback.path);
     rerun->timeline->set = counter_set_of((StatsParts){0});
-    return inquiry_run(&rerun->inquiry, session, error) && finish_timeline(rerun, error);
+    return explain_run(&rerun->explain, session, error) && finish_timeline(rerun, error);
 }
 
-bool report_trace(Page *page, Timeline *timeline, const char *trace, const Arguments *arguments, Error *error) {
-    Rerun rerun = {.inquiry = {.explanation.selection = timeline->selection, .also = {&rerun, .on_frame = on_frame}},
+bool trace_replay_write(Page *page, Timeline *timeline, TraceReplay trace, Error *error) {
+    Rerun rerun = {.session = trace.session,
+                   .explain = {.explanation.selection = timeline->selection, .also = {&rerun, .on_frame = on_frame}},
                    .timeline = timeline,
                    .has_file = timeline->header};
-    bool ok = replay(&rerun, trace, arguments, error);
+    bool ok = replay(&rerun, error);
     if (ok) {
-        if (argument_given(arguments, "try"))
-            inquiry_try_advice(&rerun.inquiry);
+        if (trace.tries_advice)
+            trials_run(&rerun.explain);
         write_caveat(page, &rerun);
         json_begin_object(&page->json, "explanation");
-        explanation_write_members(&rerun.inquiry.explanation, rerun.inquiry.advice, TOP_ROWS, &page->json);
+        explanation_write_members(&rerun.explain.explanation, rerun.explain.advice, TOP_ROWS, &page->json);
         json_end_object(&page->json);
-        ok = add_pictures(page, &rerun, (size_t)argument_integer(arguments, "pictures", DEFAULT_PICTURES), error);
+        ok = add_pictures(page, &rerun, trace.picture_count, error);
     }
-    inquiry_free(&rerun.inquiry);
-    session_close(&rerun.session);
+    explain_run_free(&rerun.explain);
     return ok;
 }

@@ -1,4 +1,4 @@
-#include "cli/profile.h"
+#include "run/profile.h"
 
 #include "base/memory.h"
 

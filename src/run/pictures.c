@@ -1,4 +1,4 @@
-#include "cli/pictures.h"
+#include "run/pictures.h"
 
 #include "base/interrupt.h"
 #include "base/memory.h"

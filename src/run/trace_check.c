@@ -1,6 +1,6 @@
-#include "cli/trace_check.h"
+#include "run/trace_check.h"
 
-#include "cli/progress.h"
+#include "base/progress.h"
 #include "settings/layers.h"
 
 static bool check_settings(const Playback *playback, SettingLayers *layers, Error *error) {

@@ -1,10 +1,16 @@
 // What a replay of the trace adds to a run's report: findings, culprits and pictures of the worst frames.
 #pragma once
 
-#include "cli/command.h"
 #include "report/page.h"
 #include "report/timeline.h"
+#include "run/session.h"
+
+typedef struct {
+    Session *session; // not yet open
+    bool tries_advice;
+    size_t picture_count;
+} TraceReplay;
 
 // Replays under the run's own settings and resolution, unless the options say otherwise. A timeline that was not
 // read from a file is filled from the replay.
-bool report_trace(Page *page, Timeline *timeline, const char *trace, const Arguments *arguments, Error *error);
+bool trace_replay_write(Page *page, Timeline *timeline, TraceReplay trace, Error *error);

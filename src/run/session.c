@@ -1,39 +1,25 @@
-#include "cli/session.h"
+#include "run/session.h"
 
 #include "base/interrupt.h"
-#include "cli/progress.h"
+#include "base/pipe_copy.h"
+#include "base/progress.h"
 #include "settings/notices.h"
 
-typedef struct {
-    const Arguments *arguments;
-    PlaybackOptions *playback;
-} ModelImport;
-
-static bool import_model_if_given(void *context, Error *error) {
-    ModelImport import = *(ModelImport *)context;
-    PlaybackOptions own = *import.playback; // the session may not outlive the call
-    slow_call_begin();
-    bool ok = import_for_playback(import.arguments, &own, error);
-    slow_call_end();
-    *import.playback = own;
-    return ok;
-}
-
-bool session_prepare(Session *session, const Arguments *arguments, Error *error) {
-    *session = (Session){.warns_of_settings = true};
-    ReplayOptions options;
-    if (!replay_options_parse(arguments, &options, error))
-        return false;
-    session->options = options;
+void session_init(Session *session, ReplayOptions options, const char *trace) {
+    *session = (Session){.options = options, .warns_of_settings = true};
     session->plan = (ReplayPlan){
-        .playback = {.path = arguments->operands[0], .resolution = {options.resolution[0], options.resolution[1]}},
+        .playback = {.path = trace, .resolution = {options.resolution[0], options.resolution[1]}},
         .device = options.device,
         .frame_limit = options.frame_limit,
         .configurations = &session->options.layers,
         .configuration_count = 1,
         .frames = {.hardware_raster = options.hardware_raster},
     };
-    return interruptible_run(import_model_if_given, &(ModelImport){arguments, &session->plan.playback}, error);
+}
+
+bool session_keep_trace(Session *session, Error *error) {
+    PlaybackOptions *trace = &session->plan.playback;
+    return pipe_copy_make(trace->path, &trace->lines_path, error);
 }
 
 bool session_open(Session *session, Error *error) {
@@ -46,14 +32,14 @@ void session_close(Session *session) {
     if (session->replay && session->warns_of_settings)
         setting_layers_warn(session->replay->layers);
     replay_close(session->replay);
-    replay_options_free(&session->options);
+    setting_layers_free(&session->options.layers);
 }
 
 static void show_progress(void *progress, const Replay *replay) {
     progress_update(progress, replay->pipeline->delivered, replay_progress(replay));
 }
 
-bool session_run(Session *session, int64_t last_frame, Error *error) {
+bool session_play(Session *session, int64_t last_frame, Error *error) {
     Progress progress = progress_begin("frames");
     bool ok = replay_play(session->replay, last_frame, (ReplayWatcher){&progress, show_progress}, error);
     progress_end(&progress);

@@ -1,11 +1,10 @@
-// What `verify` gathers over a run, and the forms in which it prints that.
+// Totals of the broken invariants and stale pixels that verification finds over a run.
 #pragma once
 
+#include "base/error.h"
 #include "stats/counters.h"
 #include "stats/findings.h"
 #include "stats/setup.h"
-
-#include <stdio.h>
 
 typedef struct {
     int64_t frame;
@@ -43,8 +42,6 @@ void verdict_add(Verdict *verdict, int64_t frame, const Findings *findings);
 // After the last frame: puts the largest totals first.
 void verdict_finish(Verdict *verdict);
 bool verdict_passed(const Verdict *verdict);
+// Fails, with the gravest reason, unless it passed.
+bool verdict_check(const Verdict *verdict, Error *error);
 void verdict_free(Verdict *verdict);
-
-void verdict_print(const Verdict *verdict, FILE *stream);
-void verdict_print_json(const Verdict *verdict, bool complete, FILE *stream);
-void verdict_print_junit(const Verdict *verdict, FILE *stream);

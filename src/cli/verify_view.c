@@ -1,7 +1,6 @@
-#include "cli/verdict.h"
+#include "cli/verify_view.h"
 
 #include "base/json_writer.h"
-#include "base/maths.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/junit.h"
@@ -10,69 +9,6 @@
 #include <inttypes.h>
 
 #define SHOWN_ROWS 20
-
-static void add_to_row(VerdictRow **rows, VerdictTotal one) {
-    VerdictRow row = {{one.rule ? one.rule : one.instance, one.reason}, one};
-    VerdictRow *known = hmgetp_null(*rows, row.key);
-    if (!known) {
-        row.value.worst = one.count;
-        row.value.frames = 1;
-        row.value.first_frame = one.last_frame;
-        hmputs(*rows, row);
-        return;
-    }
-    known->value.count += one.count;
-    known->value.worst = MAX(known->value.worst, one.count);
-    known->value.frames++;
-    known->value.last_frame = one.last_frame;
-}
-
-void verdict_add(Verdict *verdict, int64_t frame, const Findings *findings) {
-    bool warming_up = verdict->frames++ < verdict->warmup;
-    for (size_t i = 0; i < arrlenu(findings->violations); i++) {
-        Violation violation = findings->violations[i];
-        verdict->violations += violation.count;
-        add_to_row(&verdict->broken,
-                   (VerdictTotal){.rule = violation.rule, .count = violation.count, .last_frame = frame});
-    }
-    for (size_t i = 0; i < arrlenu(findings->stale); i++) {
-        Staleness stale = findings->stale[i];
-        if (warming_up && stale.reason != STALE_UNEXPLAINED)
-            continue;
-        verdict->stale_pixels += stale.pixels;
-        verdict->unexplained_pixels += stale.reason == STALE_UNEXPLAINED ? stale.pixels : 0;
-        arrput(verdict->entries, ((StaleEntry){frame, stale}));
-        add_to_row(&verdict->stale,
-                   (VerdictTotal){
-                       .instance = stale.instance, .reason = stale.reason, .count = stale.pixels, .last_frame = frame});
-    }
-}
-
-static int compare_rows(const void *left, const void *right) {
-    const VerdictTotal *a = &((const VerdictRow *)left)->value, *b = &((const VerdictRow *)right)->value;
-    if ((a->reason == STALE_UNEXPLAINED) != (b->reason == STALE_UNEXPLAINED))
-        return a->reason == STALE_UNEXPLAINED ? -1 : 1;
-    if (a->count != b->count)
-        return a->count > b->count ? -1 : 1;
-    if (a->reason != b->reason)
-        return a->reason > b->reason ? -1 : 1;
-    return strcmp(a->instance ? a->instance : "", b->instance ? b->instance : "");
-}
-
-void verdict_finish(Verdict *verdict) {
-    if (hmlenu(verdict->stale))
-        qsort(verdict->stale, hmlenu(verdict->stale), sizeof(VerdictRow), compare_rows);
-}
-
-bool verdict_passed(const Verdict *verdict) {
-    return !verdict->violations && !(verdict->strict ? verdict->stale_pixels : verdict->unexplained_pixels);
-}
-
-void verdict_free(Verdict *verdict) {
-    arrfree(verdict->entries);
-    hmfree(verdict->broken);
-    hmfree(verdict->stale);
-}
 
 static void print_violations(const Verdict *verdict, FILE *stream) {
     for (size_t i = 0; i < hmlenu(verdict->broken); i++) {

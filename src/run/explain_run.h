@@ -1,0 +1,18 @@
+// Replays a trace to say why its pages are redrawn, and what to change.
+#pragma once
+
+#include "analysis/explain/advice.h"
+#include "run/session.h"
+
+// Start with {.explanation.selection = ...}.
+typedef struct {
+    Explanation explanation;
+    Advice *advice; // stb_ds array
+    Observer also;  // optional: gets every frame too
+    Session *session;
+    bool complete; // not interrupted
+} ExplainRun;
+
+// Opens the session and plays it. The session must outlive the run.
+bool explain_run(ExplainRun *run, Session *session, Error *error);
+void explain_run_free(ExplainRun *run);

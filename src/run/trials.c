@@ -1,0 +1,64 @@
+#include "run/trials.h"
+
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+typedef struct {
+    const Selection *selection;
+    uint64_t frames_seen;
+    Totals *totals;
+} Trial;
+
+static bool count_frame(void *context, size_t configuration, const FrameResult *result, Error *error) {
+    (void)configuration, (void)error;
+    Trial *trial = context;
+    totals_add(trial->totals, trial->selection, &trial->frames_seen, &result->stats);
+    return true;
+}
+
+static bool apply_settings(const Remedy *remedy, SettingLayers *layers, Error *error) {
+    for (size_t i = 0; i < remedy->setting_count; i++)
+        if (!setting_layers_assign(layers, LAYER_VARY, setting_table[remedy->settings[i].id].name,
+                                   number_text(remedy->settings[i].value).text, "--try", error))
+            return false;
+    return true;
+}
+
+static void *begin_editing(const void *remedy) {
+    EditedScene *edited = NEW(EditedScene);
+    edited->remedy = remedy;
+    return edited;
+}
+
+static void end_editing(void *edited) {
+    edited_scene_free(edited);
+    free(edited);
+}
+
+static bool try_remedy(const ExplainRun *run, Advice *advice, Error *error) {
+    Trial trial = {&run->explanation.selection, .totals = &advice->trial};
+    Session session = {.options.layers = setting_layers_copy(run->session->plan.configurations),
+                       .plan = run->session->plan};
+    session.plan.configurations = &session.options.layers;
+    session.plan.gpu = run->session->replay->pipeline->gpu;
+    session.plan.frames = (FrameOptions){.hardware_raster = session.plan.frames.hardware_raster};
+    session.plan.observer = (Observer){&trial, .on_frame = count_frame};
+    if (advice->remedy.edit != EDIT_NONE)
+        session.plan.editor = (SceneEditor){&advice->remedy, begin_editing, edited_scene_follow, end_editing};
+    bool ok = apply_settings(&advice->remedy, &session.options.layers, error) && session_open(&session, error) &&
+              session_play(&session, trial.selection->last, error);
+    advice->tried = ok && !session.replay->interrupted;
+    session_close(&session);
+    return ok || interrupt_requested();
+}
+
+// A trial that fails, as with a pool too large for the device, does not cost the user the explanation.
+void trials_run(ExplainRun *run) {
+    for (size_t i = 0; i < arrlenu(run->advice) && !interrupt_requested(); i++) {
+        Advice *advice = &run->advice[i];
+        Error error = {0};
+        if (remedy_can_be_tried(&advice->remedy) && !try_remedy(run, advice, &error))
+            warning("could not try suggestion %zu: %s", i + 1, error.message);
+    }
+}
