@@ -24,10 +24,13 @@ TEST(a_shard_takes_the_granted_gpu) {
         // Nodes that constrain devices, with NVIDIA's GPUs and with others.
         {"UUIDS=GPU-c GRANT='CUDA_VISIBLE_DEVICES=0 SLURM_JOB_GPUS=2'", "", "--device GPU-c trace\n"},
         {"KINDS='cpu discrete' GRANT=SLURM_JOB_GPUS=2", "", "trace\n"},
-        // The user's choice, and no grant.
+        // The user's choice.
         {FOUR_GPUS "GRANT=CUDA_VISIBLE_DEVICES=2", "--device llvmpipe", "trace --device llvmpipe\n"},
         {FOUR_GPUS "GRANT=CUDA_VISIBLE_DEVICES=2", "--device-memory 1G", "--device GPU-c trace --device-memory 1G\n"},
-        {FOUR_GPUS "CUDA_VISIBLE_DEVICES=1", "", "trace\n"},
+        {"KINDS='discrete cpu'", "--device 0", "trace --device 0\n"},
+        // No grant: the submitting shell's variable is none.
+        {FOUR_GPUS "KINDS='discrete discrete cpu cpu' CUDA_VISIBLE_DEVICES=1", "", "--device 2 trace\n"},
+        {"KINDS=cpu", "", "trace\n"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         submit(cases[i][0], "", cases[i][1]);
@@ -40,6 +43,7 @@ TEST(a_shard_does_not_guess_at_its_gpu) {
         {FOUR_GPUS "GRANT=CUDA_VISIBLE_DEVICES=MIG-e", "does not know the granted GPU, MIG-e"},
         {"KINDS='discrete discrete cpu' GRANT=SLURM_JOB_GPUS=1", "Vulkan has 2 GPUs"},
         {"KINDS=cpu GRANT=SLURM_JOB_GPUS=1", "Vulkan has 0 GPUs"},
+        {"KINDS=discrete", "no GPU was granted, and Vulkan has no software driver"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_contains(submit(cases[i][0], "", "").err, cases[i][1]);
