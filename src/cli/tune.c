@@ -8,6 +8,7 @@
 #include "cli/table.h"
 #include "settings/names.h"
 #include "settings/pool_memory.h"
+#include "settings/unreal_config.h"
 #include "stats/run_list.h"
 
 #include <string.h>
@@ -16,24 +17,17 @@ static void on_progress(void *context, size_t trials, double share) {
     progress_update(context, trials, share);
 }
 
-// The caller frees it.
-static char *ini_block(const Trial *best) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *stream = open_text_stream(&text, &length);
+static ConfigBlock ini_block(const Trial *best, const SettingLayers *layers, const char *device_profile) {
     const char *pool = setting_table[SETTING_MAX_PHYSICAL_PAGES].name;
-    fprintf(stream, "[SystemSettings]\n%s=%.0f\n", pool, best->score.pool);
-    for (const cJSON *item = best->settings->child; item; item = item->next) {
-        if (strcmp(item->string, pool) == 0)
-            continue;
-        char *value = setting_value_text(best->settings, item->string);
-        fprintf(stream, "%s=", item->string);
-        text_write(stream, value, ESCAPE_TERMINAL);
-        fputc('\n', stream);
-        free(value);
-    }
-    fclose(stream);
-    return text;
+    Assignment *values = NULL;
+    arrput(values, ((Assignment){copy_text(pool), .value = format_text("%.0f", best->score.pool)}));
+    for (const cJSON *item = best->settings->child; item; item = item->next)
+        if (strcmp(item->string, pool) != 0)
+            arrput(values,
+                   ((Assignment){copy_text(item->string), .value = setting_value_text(best->settings, item->string)}));
+    ConfigBlock block = unreal_config_block(layers, device_profile, values);
+    assignments_free(values);
+    return block;
 }
 
 static void write_trial(const Trial *trial, JsonWriter *json, const char *key) {
@@ -43,7 +37,7 @@ static void write_trial(const Trial *trial, JsonWriter *json, const char *key) {
     json_end_object(json);
 }
 
-static void print_json(const Tuning *tuning, const char *block) {
+static void print_json(const Tuning *tuning, const ConfigBlock *block) {
     JsonWriter json = {.stream = stdout, .indented = true};
     json_begin_object(&json, NULL);
     write_trial(tuning->start, &json, "start");
@@ -54,7 +48,8 @@ static void print_json(const Tuning *tuning, const char *block) {
     json_end_array(&json);
     json_write_integer(&json, "trials", (int64_t)arrlenu(tuning->trials));
     run_setup_write_members(tuning->start->setup, &json);
-    json_write_text(&json, "ini", block);
+    json_write_text(&json, "ini", block->text);
+    json_write_text(&json, "ini_file", block->file);
     json_end_object(&json);
 }
 
@@ -79,7 +74,7 @@ static void add_trial_row(Table *table, const Tuning *tuning, const Trial *trial
     }
 }
 
-static void print_table(const Tuning *tuning, const char *block) {
+static void print_table(const Tuning *tuning, const ConfigBlock *block) {
     Table table = {.alignment = "lrrrrrrrrrl"};
     table_headings(&table, "means per frame|pool|MiB|work.cost|change|worst frame|churn|overflow|bias|stale pixels");
     add_trial_row(&table, tuning, tuning->start, "start");
@@ -88,7 +83,8 @@ static void print_table(const Tuning *tuning, const char *block) {
     table_print(&table, stdout);
     table_free(&table);
     printf("\nThe first trace ran at %s.\n", run_setup_text(tuning->start->setup).text);
-    printf("The best of %zu configurations, for DefaultEngine.ini:\n\n%s", arrlenu(tuning->trials), block);
+    printf("The best of %zu configurations, for the end of %s:\n\n%s", arrlenu(tuning->trials), block->file,
+           block->text);
 }
 
 static bool parse_budget(const Arguments *arguments, Runner *runner, uint32_t *pool, Error *error) {
@@ -121,12 +117,12 @@ static bool search_and_print(const Arguments *arguments, BatchSession *session, 
               tune(&plan, &session->runner, &tuning, error);
     progress_end(&progress);
     if (ok) {
-        char *block = ini_block(tuning.best);
+        ConfigBlock block = ini_block(tuning.best, plan.layers, argument_text(arguments, "device-profile", NULL));
         if (file->stream)
-            fputs(block, file->stream);
+            fputs(block.text, file->stream);
         if (file->stream != stdout)
-            (arguments->json ? print_json : print_table)(&tuning, block);
-        free(block);
+            (arguments->json ? print_json : print_table)(&tuning, &block);
+        config_block_free(&block);
     }
     tuning_free(&tuning);
     return ok;
@@ -148,7 +144,7 @@ static bool run_tune(const Arguments *arguments, Error *error) {
 static const Option options[] = {
     {"memory", OPTION_TEXT, "SIZE", .help = "The most that the engine's pool may take; default: 256M"},
     {"policies", OPTION_TEXT, "a,b,c", .help = "Also try these values of sim.Policy, which the engine does not have"},
-    {"output", OPTION_TEXT, "FILE.ini", "Also write the [SystemSettings] block to a file", .letter = 'o'},
+    {"output", OPTION_TEXT, "FILE.ini", "Also write the block of settings to a file", .letter = 'o'},
     {0},
 };
 

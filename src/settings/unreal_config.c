@@ -111,3 +111,41 @@ bool unreal_config_load(SettingLayers *layers, const char *const *paths, size_t 
     config_files_free(files);
     return ok;
 }
+
+// The strongest line that gives one of these names a value, if [SystemSettings] in DefaultEngine.ini may lose to it.
+static const Assignment *strongest_rival(const SettingLayers *layers, const Assignment *values, int *layer) {
+    for (*layer = LAYER_INI_CONSOLE; *layer >= LAYER_INI_SYSTEM; --*layer) {
+        const Assignment *list = layers->assignments[*layer];
+        for (size_t i = arrlenu(list); i-- > 0;)
+            if (assignments_winner(values, list[i].name))
+                return &list[i];
+    }
+    return NULL;
+}
+
+ConfigBlock unreal_config_block(const SettingLayers *layers, const char *device_profile, const Assignment *values) {
+    int layer = 0;
+    const Assignment *rival = strongest_rival(layers, values, &layer);
+    ConfigBlock block = {.file = copy_text(rival ? rival->source : "DefaultEngine.ini")};
+    if (rival)
+        *strrchr(block.file, ':') = '\0'; // before the line's number
+    size_t length = 0;
+    FILE *stream = open_text_stream(&block.text, &length);
+    bool in_profile = layer == LAYER_INI_DEVICE_PROFILE;
+    if (in_profile)
+        fprintf(stream, "[%s" INI_PROFILE_SUFFIX "]\n", device_profile ? device_profile : DEFAULT_PLATFORM);
+    else
+        fprintf(stream, "[%s]\n", layer == LAYER_INI_CONSOLE ? "Startup" : "SystemSettings");
+    for (size_t i = 0; i < arrlenu(values); i++) {
+        fprintf(stream, "%s%s=", in_profile ? "+CVars=" : "", values[i].name);
+        text_write(stream, values[i].value, ESCAPE_TERMINAL);
+        fputc('\n', stream);
+    }
+    fclose(stream);
+    return block;
+}
+
+void config_block_free(ConfigBlock *block) {
+    free(block->text);
+    free(block->file);
+}

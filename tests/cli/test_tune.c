@@ -1,9 +1,11 @@
+#include "base/memory.h"
 #include "support/stage.h"
 
 // The settings that a few frames say nothing about, fixed to keep the search short.
 #define FIXED \
     "--set Cache.FramesStaticThreshold=100 --set Cache.MaxLightAgeSinceLastRequest=10 " \
     "--set Cache.MaxPageAgeSinceLastRequest=1000"
+#define POOL_UNDER "settings %s %s --json | jq '.[\"r.Shadow.Virtual.MaxPhysicalPages\"].value'"
 
 // A still camera and a ball that moves once. A receiver mask has the ball redrawn in every frame.
 static const char *resting_trace(void) {
@@ -27,6 +29,30 @@ TEST(the_block_gives_the_promised_saving) {
     assert_true(number_at(after, "total.stale.pixels") <= number_at(before, "total.stale.pixels"));
     // The camera stands still, so the smallest pool that keeps the resolution costs no more than any other.
     assert_near(number_at(after, "max.pages.pool"), ceil(number_at(after, "max.pages.requested") / 0.85 / 16) * 16, 0);
+}
+
+TEST(the_block_wins_over_what_the_project_pins) {
+    static const char *const cases[][3] = {
+        {"DefaultEngine.ini", "[/Script/Engine.RendererSettings]\n", ""},
+        {"Windows/WindowsEngine.ini", "[SystemSettings]\n", ""},
+        {"DefaultDeviceProfiles.ini", "[Windows DeviceProfile]\n+CVars=", ""},
+        {"DefaultDeviceProfiles.ini",
+         "[Deck DeviceProfile]\nBaseProfileName=Low\n[Low DeviceProfile]\n+CVars=", "--device-profile Deck"},
+        {"ConsoleVariables.ini", "[Startup]\n", ""},
+    };
+    const char *trace = resting_trace();
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *pinning = scratch_file(textf("Game%zu/%s", i, cases[i][0]),
+                                           textf("%sr.Shadow.Virtual.MaxPhysicalPages=777\n", cases[i][1]));
+        const char *project = textf("--ini $SCRATCH/Game%zu --quality high %s", i, cases[i][2]);
+        const cJSON *result =
+            vsmsim_json("tune %s --frames 1 --memory 8M " FIXED " %s -o $SCRATCH/best.ini", trace, project);
+        assert_contains(pinning, text_at(result, "ini_file"));
+        const char *best = textf("%g\n", number_at(result, "best.pool"));
+        assert_string_equal(vsmsim(POOL_UNDER, project, "--ini $SCRATCH/best.ini").out, best);
+        shell_ok("cat $SCRATCH/best.ini >> %s", pinning);
+        assert_string_equal(vsmsim(POOL_UNDER, project, "").out, best);
+    }
 }
 
 TEST(a_saving_that_adds_staleness_is_refused) {
@@ -57,6 +83,7 @@ TEST(a_budget_that_is_too_small_is_a_failed_check) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_block_gives_the_promised_saving),
+        cmocka_unit_test(the_block_wins_over_what_the_project_pins),
         cmocka_unit_test(a_saving_that_adds_staleness_is_refused),
         cmocka_unit_test(a_budget_that_is_too_small_is_a_failed_check),
     };
