@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "run/foresight.h"
+#include "settings/notices.h"
 
 bool replay_resolve_settings(const Playback *playback, SettingLayers *layers, Settings *settings, Error *error) {
     layers->output_rows = playback_scene(playback)->resolution[1];
@@ -14,6 +15,13 @@ bool replay_resolve_settings(const Playback *playback, SettingLayers *layers, Se
             return false;
     return setting_layers_resolve(layers, settings, error) ||
            (count && fail_within(error, "%s", given[count - 1].source));
+}
+
+static bool resolve_and_warn(Replay *replay, size_t configuration, Settings *settings, Error *error) {
+    if (!replay_resolve_settings(replay->playback, &replay->layers[configuration], settings, error))
+        return false;
+    setting_layers_warn(&replay->layers[configuration]);
+    return true;
 }
 
 typedef struct {
@@ -46,7 +54,7 @@ static bool load(void *context, Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < plan->configuration_count; i++) {
         arrput(replay->layers, setting_layers_copy(&plan->configurations[i]));
-        ok = replay_resolve_settings(replay->playback, &replay->layers[i], &settings[i], error);
+        ok = resolve_and_warn(replay, i, &settings[i], error);
     }
     Gpu *gpu = ok && !plan->gpu ? open_device(replay, plan->device, error) : plan->gpu;
     ok = ok && gpu;
@@ -92,7 +100,7 @@ static bool follow_settings(Replay *replay, Error *error) {
     playback_settings(replay->playback, &count);
     for (size_t i = 0; count && i < arrlenu(replay->layers); i++) {
         Settings settings;
-        if (!replay_resolve_settings(replay->playback, &replay->layers[i], &settings, error))
+        if (!resolve_and_warn(replay, i, &settings, error))
             return false;
         cache_change_settings(replay->pipeline->caches[i], &settings);
     }

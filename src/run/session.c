@@ -3,10 +3,9 @@
 #include "base/interrupt.h"
 #include "base/pipe_copy.h"
 #include "base/progress.h"
-#include "settings/notices.h"
 
 void session_init(Session *session, ReplayOptions options, const char *trace) {
-    *session = (Session){.options = options, .warns_of_settings = true};
+    *session = (Session){.options = options};
     session->plan = (ReplayPlan){
         .playback = {.path = trace, .resolution = {options.resolution[0], options.resolution[1]}},
         .device = options.device,
@@ -29,8 +28,6 @@ bool session_open(Session *session, Error *error) {
 }
 
 void session_close(Session *session) {
-    if (session->replay && session->warns_of_settings)
-        setting_layers_warn(session->replay->layers);
     replay_close(session->replay);
     setting_layers_free(&session->options.layers);
 }

@@ -17,7 +17,6 @@ typedef struct {
     ReplayOptions options;
     ReplayPlan plan; // a run adds its own parts between session_init() and session_open()
     Replay *replay;
-    bool warns_of_settings; // when it closes, so that those of the trace's `set` events count
 } Session;
 
 // Takes over the options' layers. The plan points into the session, which must not move afterwards.

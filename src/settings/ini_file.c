@@ -6,6 +6,7 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "settings/names.h"
+#include "settings/notices.h"
 
 #include <ctype.h>
 #include <iconv.h>

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "settings/names.h"
+#include "settings/notices.h"
 #include "settings/resolution.h"
 
 #include <string.h>

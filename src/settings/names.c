@@ -93,7 +93,3 @@ bool setting_name_concerns_us(const char *name) {
     Nearest slip = find_slip(name, false);
     return slip.best && (slip.distance == 0 || text_starts_with(slip.best, SETTING_PREFIX));
 }
-
-void setting_name_warn(const char *name, const char *source) {
-    warning("%s: unknown setting %s is ignored%s", source, name, suggestion(setting_name_nearest(name)).text);
-}

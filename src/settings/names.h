@@ -26,5 +26,3 @@ const char *setting_name_nearest(const char *name);
 bool setting_name_concerns_us(const char *name);
 // Without SETTING_PREFIX.
 const char *setting_name_short(const char *name);
-// Of a name that was not found.
-void setting_name_warn(const char *name, const char *source);

@@ -3,7 +3,10 @@
 
 #include "settings/layers.h"
 
-// Warns if shadows are off, and of each unsimulated variable that is not at its default. Call it once in a command.
+// A process gives each of these warnings once.
+// Of a name that was not found.
+void setting_name_warn(const char *name, const char *source);
+// Warns if shadows are off, and of each unsimulated variable that is not at its default.
 void setting_layers_warn(const SettingLayers *layers);
 // The same for the first alone.
 void setting_layers_warn_if_off(const SettingLayers *layers);

@@ -138,6 +138,23 @@ TEST(an_unsimulated_change_is_named_once_kept_and_noted) {
     assert_lacks(shell_ok("vsmsim diff $SCRATCH/changed $SCRATCH/changed"), "simulated");
 }
 
+TEST(every_command_names_what_a_trace_sets_once) {
+    // Frame 2 puts back what frame 1 changes, so neither the header nor the end shows it.
+    const char *trace = yard("'r.Shadow.RadiusThreshold':0.5,'MaxPhysicalPage':8",
+                             "{'op':'set','settings':{'r.Nanite':1,'Enable':1,'r.Shadow.RadiusThreshold':0.6}}");
+    shell_ok("sed -i '2a {\"frame\":1,\"events\":[{\"op\":\"set\",\"settings\":{\"r.Nanite\":0,\"Enable\":0}}]}' %s",
+             trace);
+    static const char *const commands[] = {"run -o /dev/null", "curve", "tune --memory 64M",
+                                           "sweep --vary Cache=0,1 -o $SCRATCH/named"};
+    static const char *const subjects[] = {"RadiusThreshold=", "r.Nanite=0", "Enable=0", "MaxPhysicalPage is ignored"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *said = vsmsim("%s %s", commands[i], trace).err;
+        for (size_t j = 0; j < COUNT_OF(subjects); j++)
+            assert_int_equal(count_of(said, subjects[j]), 1);
+    }
+    assert_lacks(vsmsim("sweep %s --vary Enable=0,1 -o $SCRATCH/varied", yard("", "")).err, "warning");
+}
+
 TEST(stats_without_the_optional_members_compare_cleanly) {
     run(yard("'r.ScreenPercentage':50", ""), "--quality high");
     shell_ok("jq -c 'del(.unsimulated, .whole_trace, .tier, .render_resolution, .settings[\"r.ShadowQuality\"])' "
@@ -176,6 +193,7 @@ int main(void) {
         cmocka_unit_test(every_summary_states_the_tier_and_the_rendering_resolution),
         cmocka_unit_test(a_report_replays_at_the_resolution_of_its_stats),
         cmocka_unit_test(an_unsimulated_change_is_named_once_kept_and_noted),
+        cmocka_unit_test(every_command_names_what_a_trace_sets_once),
         cmocka_unit_test(stats_without_the_optional_members_compare_cleanly),
         cmocka_unit_test(a_limit_on_frames_is_no_change_of_the_trace),
     };
