@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <dirent.h>
 #include <string.h>
 
 // The engine's order. A file's name is the prefix, its platform if it has one, and its kind: BaseWindowsEngine.ini.
@@ -65,14 +66,32 @@ static bool is_named_config(const char *folder) {
     return named;
 }
 
+// The folder of this name in any case, or NULL. The caller frees it.
+static char *folder_in(const char *parent, const char *name) {
+    struct dirent **entries = NULL;
+    int count = scandir(parent, &entries, NULL, alphasort);
+    char *found = NULL;
+    for (int i = 0; i < count; i++) {
+        char *path = path_join(parent, entries[i]->d_name);
+        if (!found && strcasecmp(entries[i]->d_name, name) == 0 && path_is_folder(path))
+            found = path;
+        else
+            free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return found;
+}
+
 static bool search_project(Found *found, const char *path, Error *error) {
-    char *inner = path_join(path, "Config");
-    bool is_project = path_is_folder(inner);
-    char *platforms = path_join(path, !is_project && is_named_config(path) ? "../Platforms" : "Platforms");
+    char *config = folder_in(path, "Config");
+    char *project = !config && is_named_config(path) ? path_join(path, "..") : copy_text(path);
+    char *platforms = folder_in(project, "Platforms");
     size_t before = found->count;
-    bool ok = search(found, is_project ? inner : path, "/", true, error) &&
-              (!path_is_folder(platforms) || search(found, platforms, "/Config/", false, error));
-    free(inner);
+    bool ok = search(found, config ? config : path, "/", true, error) &&
+              (!platforms || search(found, platforms, "/Config/", false, error));
+    free(project);
+    free(config);
     free(platforms);
     if (ok && found->count == before)
         return fail_input(error, "%s has no config file such as DefaultEngine.ini; give --ini the file itself", path);

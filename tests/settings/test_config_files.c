@@ -66,6 +66,14 @@ TEST(files_with_other_names_are_not_read) {
     assert_fails(settings("--ini Stray/Config/Linux"), 2, "give --ini the file itself");
 }
 
+TEST(the_case_of_a_folder_does_not_matter) {
+    system_pool("Lower/config/DefaultEngine.ini", 5);
+    system_pool("Lower/platforms/ps5/config/PS5Engine.ini", 6);
+    assert_int_equal(pool("--ini Lower"), 5);
+    assert_int_equal(pool("--ini Lower --device-profile PS5"), 6);
+    assert_int_equal(pool("--ini Lower/config --device-profile PS5"), 6);
+}
+
 TEST(the_profile_says_which_platform_it_is) {
     system_pool("Ports/Config/Windows/WindowsEngine.ini", 1);
     system_pool("Ports/Config/Android/AndroidEngine.ini", 2);
@@ -113,6 +121,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_file_overrides_those_that_the_engine_reads_before_it),
         cmocka_unit_test(files_with_other_names_are_not_read),
+        cmocka_unit_test(the_case_of_a_folder_does_not_matter),
         cmocka_unit_test(the_profile_says_which_platform_it_is),
         cmocka_unit_test(a_profile_outranks_system_settings_and_ignores_other_platforms),
     };
