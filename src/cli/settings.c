@@ -105,12 +105,7 @@ static bool add_trace_header(const char *path, SettingLayers *layers, Error *err
     Playback *playback = playback_open(&(PlaybackOptions){.path = path, .without_clusters = true}, error);
     if (!playback)
         return false;
-    layers->output_rows = playback_scene(playback)->resolution[1];
-    size_t count = 0;
-    const TraceSetting *settings = playback_settings(playback, &count);
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = setting_layers_assign(layers, LAYER_TRACE, settings[i].name, settings[i].value, settings[i].source, error);
+    bool ok = playback_assign_settings(playback, layers, error);
     playback_close(playback);
     return ok;
 }

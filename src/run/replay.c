@@ -7,12 +7,10 @@
 #include "settings/notices.h"
 
 bool replay_resolve_settings(const Playback *playback, SettingLayers *layers, Settings *settings, Error *error) {
-    layers->output_rows = playback_scene(playback)->resolution[1];
+    if (!playback_assign_settings(playback, layers, error))
+        return false;
     size_t count;
     const TraceSetting *given = playback_settings(playback, &count);
-    for (size_t i = 0; i < count; i++)
-        if (!setting_layers_assign(layers, LAYER_TRACE, given[i].name, given[i].value, given[i].source, error))
-            return false;
     return setting_layers_resolve(layers, settings, error) ||
            (count && fail_within(error, "%s", given[count - 1].source));
 }

@@ -1,23 +1,13 @@
 #include "run/trace_check.h"
 
 #include "base/progress.h"
-#include "settings/layers.h"
-
-static bool check_settings(const Playback *playback, SettingLayers *layers, Error *error) {
-    size_t count;
-    const TraceSetting *settings = playback_settings(playback, &count);
-    for (size_t i = 0; i < count; i++)
-        if (!setting_layers_assign(layers, LAYER_TRACE, settings[i].name, settings[i].value, settings[i].source, error))
-            return false;
-    return true;
-}
 
 bool check_trace(Playback *playback, Census *census, Error *error) {
     SettingLayers layers = {0};
     Progress progress = progress_begin("frames");
     Step step = STEP_FRAME;
     for (uint64_t frames = 1; step == STEP_FRAME; frames++) {
-        step = check_settings(playback, &layers, error) ? playback_next(playback, error) : STEP_FAILED;
+        step = playback_assign_settings(playback, &layers, error) ? playback_next(playback, error) : STEP_FAILED;
         if (step == STEP_FRAME && census)
             census_add_frame(census, playback_scene(playback));
         progress_update(&progress, frames, playback_progress(playback));

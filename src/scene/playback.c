@@ -208,6 +208,16 @@ const TraceSetting *playback_settings(const Playback *playback, size_t *count) {
     return playback->settings;
 }
 
+bool playback_assign_settings(const Playback *playback, SettingLayers *layers, Error *error) {
+    layers->output_rows = playback_scene(playback)->resolution[1];
+    size_t count;
+    const TraceSetting *given = playback_settings(playback, &count);
+    for (size_t i = 0; i < count; i++)
+        if (!setting_layers_assign(layers, LAYER_TRACE, given[i].name, given[i].value, given[i].source, error))
+            return false;
+    return true;
+}
+
 MaterialCounts playback_materials(const Playback *playback) {
     return playback->loader.materials;
 }

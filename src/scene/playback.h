@@ -3,6 +3,7 @@
 
 #include "assets/gltf.h"
 #include "scene/scene.h"
+#include "settings/layers.h"
 
 typedef struct Playback Playback;
 
@@ -33,6 +34,8 @@ const struct TraceHeader *playback_header(const Playback *playback);
 const Scene *playback_scene(const Playback *playback);
 // The header's settings before the first frame, afterwards the current frame's. Valid until the next step.
 const TraceSetting *playback_settings(const Playback *playback, size_t *count);
+// Adds those to `layers`, with the trace's resolution.
+bool playback_assign_settings(const Playback *playback, SettingLayers *layers, Error *error);
 // Of the glTF files named so far, each counted once.
 MaterialCounts playback_materials(const Playback *playback);
 // The share of the file that has been replayed, or a negative number when that is unknown.
