@@ -6,7 +6,7 @@
 #include "lod_sources.h"
 
 // Smaller meshes build in a few milliseconds, and a scene of thousands would litter the cache.
-enum { FEWEST_CACHED_TRIANGLES = 512 };
+enum { FEWEST_CACHED_TRIANGLES = 128 };
 
 static void absorb(XXH128_hash_t *hash, const void *data, size_t size) {
     XXH128_hash_t pair[2] = {*hash, XXH3_128bits(data, data ? size : 0)};

@@ -73,7 +73,7 @@ static double check_shadows_in(Mesh *mesh, Box box) {
     }
     for (uint32_t i = 0; i < set->vertex_count; i++)
         assert_true(box_holds(mesh->bounds, widen3(set->positions[i])));
-    assert_true(cut_size(set, vec3_length(box_extent(mesh->bounds))) <= 24);
+    assert_true(cut_size(set, 4 * vec3_length(box_extent(mesh->bounds))) <= 16);
     double share = cut_size(set, 0.32) / mesh->triangle_count;
     clusters_free(set);
     mesh_free(mesh);

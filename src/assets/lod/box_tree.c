@@ -2,43 +2,46 @@
 
 #include "base/memory.h"
 
-enum { BRANCHES = 8 };
-
 typedef struct {
     const BoxTree *tree;
-    Vec3 point;
-    double within;
+    Points point;
+    float within;
     BoxVisitor *visit;
     void *context;
 } Search;
 
-static void refit(BoxTree *tree, int level, uint32_t index) {
-    Box box = BOX_EMPTY;
-    for (uint32_t i = index * BRANCHES; i < MIN((index + 1) * BRANCHES, tree->counts[level - 1]); i++)
-        box = box_union(box, tree->levels[level - 1][i]);
-    tree->levels[level][index] = box;
+// Nodes above a box only ever grow, which is cheap and keeps them nearly as tight.
+static void insert(BoxTree *tree, const PlacedBox *box) {
+    uint32_t index = tree->places[box->id];
+    for (int level = 0; level < BOX_TREE_DEPTH; level++, index /= LANES) {
+        BoxNode *node = &tree->levels[level][index / LANES];
+        uint32_t lane = index % LANES;
+        node->min.x[lane] = MIN(node->min.x[lane], box->min[0]);
+        node->min.y[lane] = MIN(node->min.y[lane], box->min[1]);
+        node->min.z[lane] = MIN(node->min.z[lane], box->min[2]);
+        node->max.x[lane] = MAX(node->max.x[lane], box->max[0]);
+        node->max.y[lane] = MAX(node->max.y[lane], box->max[1]);
+        node->max.z[lane] = MAX(node->max.z[lane], box->max[2]);
+    }
 }
 
-BoxTree box_tree_create(const Box *boxes, uint32_t count) {
-    PlacedBox *placed = NEW_ARRAY(PlacedBox, count);
-    for (uint32_t i = 0; i < count; i++)
-        placed[i] = placed_box(box_is_empty(boxes[i]) ? (Box){0} : boxes[i], i);
-    for (size_t run = BRANCHES * BRANCHES * BRANCHES, span = count; run > 1; span = run, run /= BRANCHES)
+BoxTree box_tree_create(PlacedBox *boxes, uint32_t count, uint32_t id_count) {
+    for (size_t run = 1 << 2 * (BOX_TREE_DEPTH - 1), span = count; run > 1; span = run, run /= LANES)
         for (size_t start = 0; start < count; start += span)
-            partition_boxes(placed + start, MIN(span, count - start), run);
-    BoxTree tree = {{NEW_ARRAY(Box, count)}, {count}, NEW_ARRAY(uint32_t, count), NEW_ARRAY(uint32_t, count)};
+            partition_boxes(boxes + start, MIN(span, count - start), run);
+    BoxTree tree = {.top_count = count, .ids = NEW_ARRAY(uint32_t, count), .places = NEW_ARRAY(uint32_t, id_count)};
+    for (int level = 0; level < BOX_TREE_DEPTH; level++) {
+        tree.top_count = (tree.top_count + LANES - 1) / LANES;
+        tree.levels[level] = NEW_ARRAY(BoxNode, tree.top_count);
+        for (uint32_t i = 0; i < tree.top_count; i++)
+            tree.levels[level][i] = (BoxNode){points_of((vec3){INFINITY, INFINITY, INFINITY}),
+                                              points_of((vec3){-INFINITY, -INFINITY, -INFINITY})};
+    }
     for (uint32_t i = 0; i < count; i++) {
-        tree.ids[i] = placed[i].id;
-        tree.places[placed[i].id] = i;
-        tree.levels[0][i] = boxes[placed[i].id];
+        tree.ids[i] = boxes[i].id;
+        tree.places[boxes[i].id] = i;
+        insert(&tree, &boxes[i]);
     }
-    for (int level = 1; level < BOX_TREE_DEPTH; level++) {
-        tree.counts[level] = (tree.counts[level - 1] + BRANCHES - 1) / BRANCHES;
-        tree.levels[level] = NEW_ARRAY(Box, tree.counts[level]);
-        for (uint32_t i = 0; i < tree.counts[level]; i++)
-            refit(&tree, level, i);
-    }
-    free(placed);
     return tree;
 }
 
@@ -49,37 +52,43 @@ void box_tree_free(BoxTree *tree) {
     free(tree->places);
 }
 
-void box_tree_move(BoxTree *tree, uint32_t id, Box box) {
-    uint32_t index = tree->places[id];
-    tree->levels[0][index] = box;
-    for (int level = 1; level < BOX_TREE_DEPTH; level++) {
-        index /= BRANCHES;
-        refit(tree, level, index);
-    }
+void box_tree_remove(BoxTree *tree, uint32_t id) {
+    BoxNode *node = &tree->levels[0][tree->places[id] / LANES];
+    uint32_t lane = tree->places[id] % LANES;
+    node->min.x[lane] = node->min.y[lane] = node->min.z[lane] = INFINITY;
+    node->max.x[lane] = node->max.y[lane] = node->max.z[lane] = -INFINITY;
 }
 
-static double gap(double min, double max, double value) {
-    double outside = MAX(min - value, value - max);
-    return MAX(outside, 0);
+void box_tree_move(BoxTree *tree, PlacedBox box) {
+    box_tree_remove(tree, box.id);
+    insert(tree, &box);
+}
+
+static Floats gaps(Floats min, Floats max, Floats value) {
+    Floats outside = floats_max(min - value, value - max);
+    return (Floats)((outside > 0) & (Ints)outside);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): one call for each level.
-static void descend(Search *search, int level, uint32_t first, uint32_t count) {
-    const BoxTree *tree = search->tree;
-    Vec3 p = search->point;
-    for (uint32_t i = first; i < MIN(first + count, tree->counts[level]) && search->within >= 0; i++) {
-        const Box *box = &tree->levels[level][i];
-        Vec3 away = {gap(box->min.x, box->max.x, p.x), gap(box->min.y, box->max.y, p.y),
-                     gap(box->min.z, box->max.z, p.z)};
-        if (vec3_dot(away, away) >= search->within)
+static void descend(Search *search, int level, uint32_t index) {
+    const BoxNode *node = &search->tree->levels[level][index];
+    Points p = search->point;
+    Points away = {gaps(node->min.x, node->max.x, p.x), gaps(node->min.y, node->max.y, p.y),
+                   gaps(node->min.z, node->max.z, p.z)};
+    Floats distances = points_dot(away, away);
+    for (uint32_t near = lane_bits(distances < search->within); near; near &= near - 1) {
+        uint32_t lane = (uint32_t)__builtin_ctz(near);
+        if (distances[lane] >= search->within)
             continue;
         if (level == 0)
-            search->within = search->visit(search->context, tree->ids[i]);
+            search->within = (float)search->visit(search->context, search->tree->ids[index * LANES + lane]);
         else
-            descend(search, level - 1, i * BRANCHES, BRANCHES);
+            descend(search, level - 1, index * LANES + lane);
     }
 }
 
-void box_tree_search(const BoxTree *tree, Vec3 point, double within, BoxVisitor *visit, void *context) {
-    descend(&(Search){tree, point, within, visit, context}, BOX_TREE_DEPTH - 1, 0, tree->counts[BOX_TREE_DEPTH - 1]);
+void box_tree_search(const BoxTree *tree, vec3 point, double within, BoxVisitor *visit, void *context) {
+    Search search = {tree, points_of(point), (float)within, visit, context};
+    for (uint32_t i = 0; i < tree->top_count; i++)
+        descend(&search, BOX_TREE_DEPTH - 1, i);
 }

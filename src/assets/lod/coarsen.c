@@ -8,11 +8,15 @@
 #include "base/memory.h"
 
 // Summed areas that change by less than this share stand for the shadow's, which then need not be drawn.
-#define SLIGHT_CHANGE 0.01
+#define SLIGHT_CHANGE 0.03
 // Pieces grow when their layer has lost more than this share, and stop when it is this near.
 #define GROWTH_PRECISION 0.015
-#define MOST_GROWTH 3.0
+#define MOST_GROWTH 8.0
 enum { GROWTH_STEPS = 4 };
+// From this size across, too few triangles are left to suit every view, and only the mean of the views is kept.
+enum { LAST_TEXELS = 16 };
+// There, a layer that is left with less than this share grows whatever the error.
+#define GREAT_LOSS 0.5
 
 static Patch copy_patch(const Patch *patch) {
     Patch copy = *patch;
@@ -45,9 +49,9 @@ static bool changes_slightly(const WeldedMesh *welded, const Patch *before, Patc
             most = fmax(most, was.of[layer][view]);
         for (int view = 0; view < SHADOW_VIEWS && most > 0; view++) {
             double change = (is.of[layer][view] - was.of[layer][view]) / most;
-            if (fabs(change) > SLIGHT_CHANGE)
-                return false;
             after->shares.of[layer][view] *= (float)(1 + change);
+            if (fabs(change) > SLIGHT_CHANGE || fabs(after->shares.of[layer][view] - 1.0) > SHADOW_TOLERANCE)
+                return false;
         }
     }
     return true;
@@ -62,8 +66,9 @@ static double farthest_witness(const WeldedMesh *welded, const Patch *patch) {
     return sqrt(farthest);
 }
 
-// By the secant method. Returns the error that this makes.
-static double restore_shadow(const WeldedMesh *welded, const Patch *patch, const Sprout *sprouts, Shadow *shadow) {
+// By the secant method. Returns the error that this makes, or stops once that is beyond `limit`.
+static double restore_shadow(const WeldedMesh *welded, const Patch *patch, const Sprout *sprouts, Shadow *shadow,
+                             double limit) {
     double last_factor = 1;
     double last_share = shadow_mean_share(shadow, LAYER_NARROW);
     double factor = 1 / sqrt(last_share);
@@ -71,6 +76,8 @@ static double restore_shadow(const WeldedMesh *welded, const Patch *patch, const
     for (int step = 0; step < GROWTH_STEPS; step++) {
         factor = CLAMP(factor, 1, MOST_GROWTH);
         moved = grow_sprouts(welded, sprouts, factor);
+        if (moved > limit)
+            return moved;
         shadow_redraw(shadow, patch, LAYER_NARROW);
         double share = shadow_mean_share(shadow, LAYER_NARROW);
         if (fabs(share - 1) < GROWTH_PRECISION || share == last_share)
@@ -95,7 +102,7 @@ static void make_up_shadow(const WeldedMesh *welded, const bool *locked, Patch *
     Sprout *sprouts = wanted ? find_sprouts(welded, locked, patch) : NULL;
     if (!sprouts)
         return;
-    double error = restore_shadow(welded, patch, sprouts, shadow);
+    double error = restore_shadow(welded, patch, sprouts, shadow, limit);
     if (error <= limit && shadow_error(shadow) <= shadow_limit) {
         patch->error = fmax(patch->error, error);
     } else {
@@ -125,8 +132,10 @@ static bool keep_shadow(const WeldedMesh *welded, const bool *locked, const Patc
     // The more there is to make up for, the more error that is worth.
     double share = shadow_mean_share(&shadow, LAYER_NARROW);
     double limit = after->error / CLAMP(share, 0.5, 1);
-    make_up_shadow(welded, locked, after, &shadow, limit, limit);
-    bool simpler = shadow_error(&shadow) <= limit;
+    bool last = after->error * LAST_TEXELS >= 2 * vec3_length(box_extent(welded->mesh->bounds));
+    make_up_shadow(welded, locked, after, &shadow, last && share < GREAT_LOSS ? INFINITY : limit,
+                   last ? INFINITY : limit);
+    bool simpler = last || shadow_error(&shadow) <= limit;
     if (simpler) {
         after->error = fmax(after->error, shadow_error(&shadow));
     } else {

@@ -16,12 +16,12 @@ static void make_sites(Collapser *collapser, const bool *locked) {
     collapser->origin = widen3(welded->positions[vertices[0]]);
     collapser->site_count = number_corners(vertices, corner_count, collapser->corner_sites);
     collapser->sites = NEW_ARRAY(Site, collapser->site_count);
+    collapser->quadrics = NEW_ARRAY(Quadric, collapser->site_count);
     for (uint32_t corner = 0, made = 0; corner < corner_count; corner++) {
         uint32_t vertex = vertices[corner];
         Site *site = &collapser->sites[collapser->corner_sites[corner]];
         if (collapser->corner_sites[corner] == made) {
-            *site = (Site){.vertex = vertex, .first_corner = NONE, .locked = locked[vertex]};
-            site->position = vec3_sub(widen3(welded->positions[vertex]), collapser->origin);
+            *site = (Site){welded->positions[vertex], vertex, .first_corner = NONE, .locked = locked[vertex]};
             made++;
         }
         collapser->next_corners[corner] = site->first_corner;
@@ -47,38 +47,50 @@ static bool is_open_edge(const Collapser *collapser, uint32_t corner, uint32_t f
 }
 
 // An open edge adds a plane that stands on it, to keep the outline. A group's own border is not the mesh's outline.
-static void add_quadrics(Collapser *collapser, uint32_t triangle) {
-    const uint32_t *ids = &collapser->corner_sites[(size_t)3 * triangle];
-    Site *sites[3] = {&collapser->sites[ids[0]], &collapser->sites[ids[1]], &collapser->sites[ids[2]]};
-    Facet facet = facet_of(sites[0]->position, sites[1]->position, sites[2]->position);
-    Quadric plane = quadric_of_plane(facet.normal, facet.origin);
-    for (uint32_t i = 0; i < 3; i++) {
-        Site *next = sites[(i + 1) % 3];
-        quadric_add(&sites[i]->quadric, &plane);
-        if (plane.weight == 0 || (sites[i]->locked && next->locked) ||
-            !is_open_edge(collapser, 3 * triangle + i, ids[(i + 1) % 3]))
-            continue;
-        Vec3 edge = vec3_sub(next->position, sites[i]->position);
-        Vec3 outward = vec3_scale(vec3_cross(edge, facet.normal), vec3_length(edge) / plane.weight);
-        Quadric outline = quadric_of_plane(outward, next->position);
-        quadric_add(&sites[i]->quadric, &outline);
-        quadric_add(&next->quadric, &outline);
-    }
+static void add_outline(Collapser *collapser, uint32_t corner) {
+    uint32_t from = collapser->corner_sites[corner];
+    uint32_t to = collapser->corner_sites[corner_after(corner, 1)];
+    if ((collapser->sites[from].locked && collapser->sites[to].locked) || !is_open_edge(collapser, corner, to))
+        return;
+    Vec3 normal = triangle_normal(collapser->welded, &collapser->patch->triangles[corner / 3]);
+    if (vec3_dot(normal, normal) == 0)
+        return;
+    Vec3 edge = vec3_sub(site_offset(collapser, to), site_offset(collapser, from));
+    Vec3 outward = vec3_scale(vec3_cross(edge, normal), vec3_length(edge) / vec3_length(normal));
+    Quadric outline = quadric_of_plane(outward, site_offset(collapser, to));
+    quadric_add(&collapser->quadrics[from], &outline);
+    quadric_add(&collapser->quadrics[to], &outline);
 }
 
-static Box triangle_box(const Collapser *collapser, size_t triangle) {
-    Box box = BOX_EMPTY;
-    for (size_t corner = 3 * triangle; corner < 3 * triangle + 3 && !collapser->dead[triangle]; corner++)
-        box = box_with_point(box, collapser->sites[collapser->corner_sites[corner]].position);
-    return box;
+static void add_quadrics(Collapser *collapser) {
+    // 0 where each edge from a site runs both ways, which spares the search for open ones.
+    uint64_t *balances = NEW_ARRAY(uint64_t, collapser->site_count);
+    for (size_t triangle = 0; triangle < collapser->patch->triangle_count; triangle++) {
+        if (collapser->dead[triangle])
+            continue;
+        const uint32_t *ids = &collapser->corner_sites[3 * triangle];
+        Quadric plane = quadric_of_plane(triangle_normal(collapser->welded, &collapser->patch->triangles[triangle]),
+                                         site_offset(collapser, ids[0]));
+        uint64_t keys[] = {scrambled(ids[0]), scrambled(ids[1]), scrambled(ids[2])};
+        balances[ids[0]] += keys[1] - keys[2];
+        balances[ids[1]] += keys[2] - keys[0];
+        balances[ids[2]] += keys[0] - keys[1];
+        for (int i = 0; i < 3; i++)
+            quadric_add(&collapser->quadrics[ids[i]], &plane);
+    }
+    for (uint32_t corner = 0; corner < 3 * collapser->patch->triangle_count; corner++)
+        if (balances[collapser->corner_sites[corner]] && !collapser->dead[corner / 3])
+            add_outline(collapser, corner);
+    free(balances);
 }
 
 const BoxTree *triangle_tree(Collapser *collapser) {
     if (!collapser->tree.ids) {
-        Box *boxes = NEW_ARRAY(Box, collapser->patch->triangle_count);
-        for (uint32_t i = 0; i < collapser->patch->triangle_count; i++)
-            boxes[i] = triangle_box(collapser, i);
-        collapser->tree = box_tree_create(boxes, collapser->patch->triangle_count);
+        PlacedBox *boxes = NEW_ARRAY(PlacedBox, collapser->live_count);
+        for (uint32_t i = 0, count = 0; i < collapser->patch->triangle_count; i++)
+            if (!collapser->dead[i])
+                boxes[count++] = triangle_box(collapser->welded, collapser->patch, i);
+        collapser->tree = box_tree_create(boxes, collapser->live_count, collapser->patch->triangle_count);
         free(boxes);
     }
     return &collapser->tree;
@@ -87,8 +99,10 @@ const BoxTree *triangle_tree(Collapser *collapser) {
 // After it has moved or died.
 static void note_change(Collapser *collapser, uint32_t triangle) {
     collapser->live_count -= collapser->dead[triangle];
-    if (collapser->tree.ids)
-        box_tree_move(&collapser->tree, triangle, triangle_box(collapser, triangle));
+    if (collapser->tree.ids && collapser->dead[triangle])
+        box_tree_remove(&collapser->tree, triangle);
+    else if (collapser->tree.ids)
+        box_tree_move(&collapser->tree, triangle_box(collapser->welded, collapser->patch, triangle));
 }
 
 static void house_witness(Collapser *collapser, uint32_t witness, uint32_t triangle) {
@@ -117,10 +131,9 @@ Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *p
         collapser.dead[i] = ids[0] == ids[1] || ids[1] == ids[2] || ids[2] == ids[0];
         collapser.live_count += !collapser.dead[i];
         collapser.first_witnesses[i] = NONE;
+        collapser.two_sided |= welded->mesh->materials[patch->triangles[i].material].two_sided;
     }
-    for (uint32_t i = 0; i < count; i++)
-        if (!collapser.dead[i])
-            add_quadrics(&collapser, i);
+    add_quadrics(&collapser);
     for (uint32_t i = 0; i < patch->witness_count; i++)
         house_witness(&collapser, i, patch->witnesses[i].triangle);
     return collapser;
@@ -140,6 +153,7 @@ void collapser_finish(Collapser *collapser) {
         patch->witnesses[i].triangle = places[patch->witnesses[i].triangle];
     free(places);
     free(collapser->sites);
+    free(collapser->quadrics);
     free(collapser->corner_sites);
     free(collapser->next_corners);
     free(collapser->dead);
@@ -159,6 +173,8 @@ bool gather_fan(Collapser *collapser, uint32_t site, Fan *fan) {
         }
         if (fan->count == MAX_FAN)
             return false;
+        fan->seconds[fan->count] = collapser->corner_sites[corner_after(*link, 1)];
+        fan->thirds[fan->count] = collapser->corner_sites[corner_after(*link, 2)];
         fan->corners[fan->count++] = *link;
         link = &collapser->next_corners[*link];
     }
@@ -230,7 +246,7 @@ void collapse(Collapser *collapser, const Fan *fan, uint32_t target) {
     Site *to = &collapser->sites[target];
     rehouse_witnesses(collapser, fan);
     for (uint32_t i = 0; i < fan->count; i++)
-        collapser->dead[fan->corners[i] / 3] = corner_at_site(collapser, fan->corners[i], target) != NONE;
+        collapser->dead[fan->corners[i] / 3] = fan_touches(fan, i, target);
     uint32_t vertices[MAX_FAN];
     for (uint32_t i = 0; i < fan->count; i++)
         vertices[i] = vertex_after_collapse(collapser, fan, fan->corners[i], target);
@@ -246,7 +262,8 @@ void collapse(Collapser *collapser, const Fan *fan, uint32_t target) {
         to->first_corner = corner;
         note_change(collapser, corner / 3);
     }
-    quadric_add(&to->quadric, &collapser->sites[fan->site].quadric);
+    quadric_add(&collapser->quadrics[target], &collapser->quadrics[fan->site]);
     collapser->sites[fan->site].first_corner = NONE;
-    drop_twins(collapser, target);
+    if (collapser->two_sided)
+        drop_twins(collapser, target);
 }

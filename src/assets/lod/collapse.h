@@ -10,12 +10,19 @@
 #define MAX_FAN MAX_SWAPPED
 
 typedef struct {
-    Vec3 position;   // relative to the patch's origin
+    vec3 position;
     uint32_t vertex; // of the mesh
     uint32_t first_corner;
     bool locked;
-    Quadric quadric;
+    uint32_t mark; // for whoever lists sites
 } Site;
+
+// No triangle but those at `site` is nearer to `point` than `distance`, while `live_count` are left.
+typedef struct {
+    vec3 point;
+    uint32_t site, live_count;
+    double distance;
+} Gap;
 
 // Corner c belongs to triangle c / 3.
 typedef struct {
@@ -24,12 +31,15 @@ typedef struct {
     Shadow *shadow; // or NULL
     Vec3 origin;
     Site *sites;
+    Quadric *quadrics; // for each site, about the origin
     uint32_t *corner_sites;
     uint32_t *next_corners; // lists by site, in which dead triangles may linger
     bool *dead;
+    bool two_sided;                             // some triangle is
     BoxTree tree;                               // made on first use, which a smooth surface never needs
     uint32_t *first_witnesses, *next_witnesses; // lists by triangle
     uint32_t *new_homes;                        // for each witness, from the last collapse_cost()
+    Gap gap; // the last that was searched, which the site's other targets will come to as well
     uint32_t site_count, live_count;
     double worst; // the cost so far
 } Collapser;
@@ -38,15 +48,31 @@ typedef struct {
 typedef struct {
     uint32_t site, count;
     uint32_t corners[MAX_FAN];
+    uint32_t seconds[MAX_FAN], thirds[MAX_FAN]; // the sites at the next two corners
 } Fan;
 
 static inline uint32_t corner_after(uint32_t corner, uint32_t steps) {
     return corner - corner % 3 + (corner + steps) % 3;
 }
 
+static inline bool fan_touches(const Fan *fan, uint32_t index, uint32_t site) {
+    return (fan->seconds[index] == site) | (fan->thirds[index] == site);
+}
+
+// As the quadrics take it.
+static inline Vec3 site_offset(const Collapser *collapser, uint32_t site) {
+    return vec3_sub(widen3(collapser->sites[site].position), collapser->origin);
+}
+
 Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *patch, Shadow *shadow);
 // Leaves the live triangles in the patch.
 void collapser_finish(Collapser *collapser);
+// Sums of these are equal only for the same sites, short of a chance of one in billions.
+static inline uint64_t scrambled(uint32_t site) {
+    uint64_t bits = (site + 1ULL) * 0x9e3779b97f4a7c15;
+    return (bits ^ bits >> 32) * 0x9e3779b97f4a7c15;
+}
+
 // False if there are too many.
 bool gather_fan(Collapser *collapser, uint32_t site, Fan *fan);
 // Of the live triangles.

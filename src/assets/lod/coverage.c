@@ -93,9 +93,11 @@ static inline void draw_rows(Stroke *stroke) {
     int rows[] = {next_sample(y[0]), next_sample(y[1]), next_sample(y[2])};
     if (rows[0] == rows[1] && rows[1] == rows[2])
         return;
-    int low = (y[1] < y[0] && y[1] <= y[2]) + 2 * (y[2] < y[0] && y[2] < y[1]);
-    int high = (y[1] >= y[0] && y[1] > y[2]) + 2 * (y[2] >= y[0] && y[2] >= y[1]);
-    int middle = 3 - low - high;
+    // The corners by rising y, for each outcome of three comparisons. Two outcomes cannot occur.
+    static const int orders[8][3] = {{0, 1, 2}, {1, 0, 2}, {0, 1, 2}, {1, 2, 0},
+                                     {0, 2, 1}, {0, 1, 2}, {2, 0, 1}, {2, 1, 0}};
+    const int *order = orders[(y[1] < y[0]) + 2 * (y[2] < y[0]) + 4 * (y[2] < y[1])];
+    int low = order[0], middle = order[1], high = order[2];
     double long_slope = (x[high] - x[low]) / (y[high] - y[low]);
     // That of an edge which crosses no row may be no number, and is not used.
     double slopes[] = {(x[middle] - x[low]) / (y[middle] - y[low]), (x[high] - x[middle]) / (y[high] - y[middle])};

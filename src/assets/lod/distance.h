@@ -66,10 +66,10 @@ static inline Quadric quadric_of_plane(Vec3 n, Vec3 point) {
                      weight};
 }
 
-// The weighted mean of the squared distances to its planes.
-static inline double quadric_distance_squared(const Quadric *q, Vec3 p) {
+// The weighted sum of the squared distances to its planes.
+static inline double quadric_sum(const Quadric *q, Vec3 p) {
     double sum = vec3_dot(q->squares, (Vec3){p.x * p.x, p.y * p.y, p.z * p.z}) +
                  2 * (vec3_dot(q->products, (Vec3){p.x * p.y, p.y * p.z, p.z * p.x}) + vec3_dot(q->linear, p)) +
                  q->constant;
-    return q->weight > 0 ? fabs(sum) / q->weight : 0;
+    return fabs(sum);
 }

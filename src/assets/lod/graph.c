@@ -40,8 +40,7 @@ static Patch join_patches(const Draft *drafts, const uint32_t *members, uint32_t
     return joined;
 }
 
-static ShadowShares join_shares(const WeldedMesh *welded, const Draft *drafts, const uint32_t *members,
-                                uint32_t count) {
+static ShadowShares join_shares(const Draft *drafts, const uint32_t *members, uint32_t count) {
     float *parts = NEW_ARRAY(float, (size_t)count *SHADOW_VIEWS);
     double *areas = NEW_ARRAY(double, count);
     ShadowShares shares;
@@ -49,10 +48,7 @@ static ShadowShares join_shares(const WeldedMesh *welded, const Draft *drafts, c
         for (size_t i = 0; i < count; i++) {
             const Patch *patch = &drafts[members[i]].patch;
             memcpy(&parts[i * SHADOW_VIEWS], patch->shares.of[layer], sizeof patch->shares.of[layer]);
-            areas[i] = 0;
-            for (uint32_t t = 0; t < patch->triangle_count; t++)
-                if (patch->triangles[t].layer == layer)
-                    areas[i] += vec3_length(triangle_normal(welded, &patch->triangles[t]));
+            areas[i] = drafts[members[i]].areas[layer];
         }
         mix_shares(parts, areas, count, shares.of[layer]);
     }
@@ -70,14 +66,19 @@ static LodBound enclose_members(const Draft *drafts, const uint32_t *members, ui
     return bound;
 }
 
-static LodBound enclose_growth(const WeldedMesh *welded, const Patch *patch, LodBound bound) {
+// Pieces may have grown out of the members' spheres.
+static LodBound enclose_growth(const Draft *results, LodBound bound) {
     double reach = 0;
-    for (uint32_t i = 0; i < 3 * patch->triangle_count; i++) {
-        Vec3 away = vec3_sub(widen3(welded->positions[patch->triangles[i / 3].vertices[i % 3]]), widen3(bound.center));
-        reach = MAX(reach, vec3_dot(away, away));
+    for (size_t i = 0; i < arrlenu(results); i++) {
+        for (uint32_t k = 0; k < results[i].vertex_count; k++) {
+            Vec3 away = vec3_sub(widen3(results[i].positions[k]), widen3(bound.center));
+            reach = MAX(reach, vec3_dot(away, away));
+        }
     }
     bound.radius = (float)fmax(bound.radius, sqrt(reach));
-    return enclose_bounds(&bound, 1);
+    LodBound padded = enclose_bounds(&bound, 1);
+    padded.level = bound.level;
+    return padded;
 }
 
 static void simplify_group(void *context, size_t group) {
@@ -88,20 +89,18 @@ static void simplify_group(void *context, size_t group) {
     Patch patch = join_patches(graph->drafts, members, count);
     patch.error = bound.error;
     patch.hurried = graph->hurried;
-    patch.shares = join_shares(graph->welded, graph->drafts, members, count);
+    patch.shares = join_shares(graph->drafts, members, count);
     if (coarsen_patch(graph->welded, graph->grouping.locked, &patch)) {
-        // Pieces may have grown out of the members' spheres.
-        bound = enclose_growth(graph->welded, &patch, bound);
         bound.error = nextafterf((float)fmax(patch.error, SMALLEST_FLOAT), INFINITY);
         bound.level = graph->level;
         split_patch(graph->welded, &patch, &graph->results[group]);
+        bound = enclose_growth(graph->results[group], bound);
         for (size_t i = 0; i < arrlenu(graph->results[group]); i++)
             graph->results[group][i].own = bound;
         for (uint32_t i = 0; i < count; i++) {
             Draft *member = &graph->drafts[members[i]];
             member->parent = bound;
-            free(member->patch.witnesses);
-            member->patch.witnesses = NULL;
+            patch_free(&member->patch);
         }
     }
     patch_free(&patch);
@@ -167,7 +166,9 @@ ClusterSet *build_lod_graph(WeldedMesh welded) {
     ClusterSet *set = pack_drafts(graph.drafts, (uint32_t)arrlenu(graph.drafts));
     for (size_t i = 0; i < arrlenu(graph.drafts); i++) {
         patch_free(&graph.drafts[i].patch);
-        free(graph.drafts[i].corners);
+        free(graph.drafts[i].vertices);
+        free(graph.drafts[i].triangles);
+        free(graph.drafts[i].positions);
     }
     free(welded.positions);
     arrfree(graph.drafts);

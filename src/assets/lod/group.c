@@ -29,10 +29,10 @@ static void link_by_sites(const WeldedMesh *welded, const Draft *drafts, const u
     uint32_t *last_users = NEW_ARRAY(uint32_t, welded->mesh->vertex_count); // counted from 1
     uint32_t *shared = NEW_ARRAY(uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
-        const Patch *patch = &drafts[pending[i]].patch;
+        const Draft *draft = &drafts[pending[i]];
         size_t first_link = arrlenu(*links);
-        for (uint32_t corner = 0; corner < 3 * patch->triangle_count; corner++) {
-            uint32_t *last = &last_users[welded->sites[patch->triangles[corner / 3].vertices[corner % 3]]];
+        for (uint32_t k = 0; k < draft->vertex_count; k++) {
+            uint32_t *last = &last_users[welded->sites[draft->vertices[k]]];
             if (*last && *last != i + 1 && shared[*last - 1]++ == 0)
                 add_link(links, *last - 1, i, 0);
             *last = i + 1;
@@ -141,9 +141,9 @@ static bool *find_locks(const WeldedMesh *welded, const Draft *drafts, const Gro
     uint32_t *users = NEW_ARRAY(uint32_t, welded->mesh->vertex_count); // counted from 1
     for (uint32_t group = 0; group < grouping->group_count; group++) {
         for (uint32_t i = grouping->starts[group]; i < grouping->starts[group + 1]; i++) {
-            const Patch *patch = &drafts[grouping->members[i]].patch;
-            for (uint32_t corner = 0; corner < 3 * patch->triangle_count; corner++) {
-                uint32_t site = welded->sites[patch->triangles[corner / 3].vertices[corner % 3]];
+            const Draft *draft = &drafts[grouping->members[i]];
+            for (uint32_t k = 0; k < draft->vertex_count; k++) {
+                uint32_t site = welded->sites[draft->vertices[k]];
                 locked[site] |= users[site] && users[site] != group + 1;
                 users[site] = group + 1;
             }
@@ -156,7 +156,7 @@ static bool *find_locks(const WeldedMesh *welded, const Draft *drafts, const Gro
 Grouping group_drafts(const WeldedMesh *welded, const Draft *drafts, const uint32_t *pending, uint32_t count) {
     Member *members = NEW_ARRAY(Member, count);
     for (uint32_t i = 0; i < count; i++)
-        members[i] = (Member){i, drafts[pending[i]].patch.triangle_count, -1, drafts[pending[i]].box};
+        members[i] = (Member){i, drafts[pending[i]].triangle_count, -1, drafts[pending[i]].box};
     Link *links = NULL;
     link_by_sites(welded, drafts, pending, count, &links);
     for (int round = 0; round < MERGE_ROUNDS; round++) {

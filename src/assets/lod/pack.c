@@ -42,29 +42,21 @@ LodBound bound_of_box(Box box) {
 }
 
 static void add_cluster(ClusterSet *set, const Draft *draft) {
-    const Patch *patch = &draft->patch;
-    uint32_t vertices[3 * CLUSTER_TRIANGLES];
-    uint32_t numbers[3 * CLUSTER_TRIANGLES];
-    uint32_t corner_count = 3 * patch->triangle_count;
-    for (uint32_t i = 0; i < corner_count; i++)
-        vertices[i] = patch->triangles[i / 3].vertices[i % 3];
     vec3 center = narrow3(box_center(draft->box));
     Cluster cluster = {
         .center = center,
         .extent = extent_about(center, draft->box),
         .first_vertex = set->vertex_count,
-        .vertex_count = number_corners(vertices, corner_count, numbers),
+        .vertex_count = draft->vertex_count,
         .first_triangle = set->triangle_count,
-        .triangle_count = patch->triangle_count,
-        .material = patch->triangles[0].material,
+        .triangle_count = draft->triangle_count,
+        .material = draft->material,
         .own = draft->own,
         .parent = draft->parent,
     };
-    for (uint32_t i = 0; i < corner_count; i++) {
-        set->vertices[cluster.first_vertex + numbers[i]] = vertices[i];
-        set->positions[cluster.first_vertex + numbers[i]] = draft->corners[i];
-        set->triangles[cluster.first_triangle + i / 3] |= numbers[i] << 8 * (i % 3);
-    }
+    memcpy(&set->vertices[cluster.first_vertex], draft->vertices, draft->vertex_count * sizeof(uint32_t));
+    memcpy(&set->positions[cluster.first_vertex], draft->positions, draft->vertex_count * sizeof(vec3));
+    memcpy(&set->triangles[cluster.first_triangle], draft->triangles, draft->triangle_count * sizeof(uint32_t));
     set->vertex_count += cluster.vertex_count;
     set->triangle_count += cluster.triangle_count;
     set->clusters[set->cluster_count++] = cluster;
@@ -124,21 +116,22 @@ static void enclose_nodes(ClusterSet *set) {
 
 ClusterSet *pack_drafts(const Draft *drafts, uint32_t count) {
     size_t triangle_count = 0;
-    for (uint32_t i = 0; i < count; i++)
-        triangle_count += drafts[i].patch.triangle_count;
+    size_t vertex_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        triangle_count += drafts[i].triangle_count;
+        vertex_count += drafts[i].vertex_count;
+    }
     ClusterSet *set = NEW(ClusterSet);
     set->clusters = NEW_ARRAY(Cluster, count);
     set->nodes = NEW_ARRAY(ClusterNode, count / NODE_CLUSTERS + MAX_LOD_LEVELS);
-    set->vertices = NEW_ARRAY(uint32_t, (size_t)count * CLUSTER_VERTICES);
-    set->positions = NEW_ARRAY(vec3, (size_t)count * CLUSTER_VERTICES);
+    set->vertices = NEW_ARRAY(uint32_t, vertex_count);
+    set->positions = NEW_ARRAY(vec3, vertex_count);
     set->triangles = NEW_ARRAY(uint32_t, triangle_count);
     for (uint32_t start = 0, end = 0; start < count; start = end) {
         while (end < count && drafts[end].own.level == drafts[start].own.level)
             end++;
         add_level(set, drafts + start, end - start);
     }
-    set->vertices = reallocate(set->vertices, set->vertex_count * sizeof *set->vertices);
-    set->positions = reallocate(set->positions, set->vertex_count * sizeof *set->positions);
     enclose_nodes(set);
     return set;
 }

@@ -1,14 +1,20 @@
 #include "assets/lod/partition.h"
 
+#include "base/memory.h"
 #include "base/parallel.h"
 
 // Keys 0 to 2 are the axes. The last parts large boxes from small ones, which they would otherwise inflate.
 enum { KEY_SIZE = 3, KEY_COUNT = 4 };
-// Up to this many boxes every key is tried. Above it the longest axis is as good, and the halves get threads.
-enum { SMALL_COUNT = 4096 };
+// Up to this many boxes every key is tried, on a sample. Above it the longest axis is as good, and the halves get
+// threads.
+enum { SMALL_COUNT = 4096, SAMPLE_COUNT = 64 };
+// Up to this many, trying keys costs more than it gives.
+enum { TINY_COUNT = 64 };
 
+// `spare` and `ranks` are room for as many.
 typedef struct {
-    PlacedBox *boxes;
+    PlacedBox *boxes, *spare;
+    uint64_t *ranks;
     size_t count, run;
 } Part;
 
@@ -18,69 +24,86 @@ PlacedBox placed_box(Box box, uint32_t id) {
                        id};
 }
 
-static float key_of(const PlacedBox *box, int key) {
-    if (key < KEY_SIZE)
-        return box->min[key] + box->max[key];
-    return (box->max[0] - box->min[0]) + (box->max[1] - box->min[1]) + (box->max[2] - box->min[2]);
+// Orders boxes by the key, and equal ones by their index.
+static uint64_t rank_of(const PlacedBox *boxes, size_t index, int key) {
+    const PlacedBox *box = &boxes[index];
+    float value = key < KEY_SIZE
+                      ? box->min[key] + box->max[key]
+                      : (box->max[0] - box->min[0]) + (box->max[1] - box->min[1]) + (box->max[2] - box->min[2]);
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (uint64_t)(bits ^ (bits >> 31 ? ~0U : 1U << 31)) << 32 | index;
 }
 
-// Hoare's selection: no box before `split` has a greater key than one from there on.
-static void select_by_key(PlacedBox *boxes, size_t count, size_t split, int key) {
-    ptrdiff_t low = 0;
-    ptrdiff_t high = (ptrdiff_t)count - 1;
-    for (uint64_t random = count; low < high;) {
+// Hoare's selection, with Lomuto's loop, which needs no branch: those before `split` become the least.
+static void select_ranks(uint64_t *ranks, size_t count, size_t split) {
+    for (uint64_t random = count; split > 0 && split < count;) {
         random = random * 6364136223846793005U + 1442695040888963407U;
-        float pivot = key_of(&boxes[low + (ptrdiff_t)((random >> 32) * (uint64_t)(high - low) >> 32)], key);
-        ptrdiff_t i = low;
-        ptrdiff_t j = high;
-        while (i <= j) {
-            while (key_of(&boxes[i], key) < pivot)
-                i++;
-            while (key_of(&boxes[j], key) > pivot)
-                j--;
-            if (i <= j) {
-                PlacedBox swapped = boxes[i];
-                boxes[i++] = boxes[j];
-                boxes[j--] = swapped;
-            }
+        size_t place = (random >> 32) * count >> 32;
+        uint64_t pivot = ranks[place];
+        ranks[place] = ranks[count - 1];
+        size_t below = 0;
+        for (size_t i = 0; i + 1 < count; i++) {
+            uint64_t rank = ranks[i];
+            ranks[i] = ranks[below];
+            ranks[below] = rank;
+            below += rank < pivot;
         }
-        high = i > (ptrdiff_t)split ? j : high;
-        low = j < (ptrdiff_t)split ? i : low;
+        ranks[count - 1] = ranks[below];
+        ranks[below] = pivot;
+        size_t skipped = below < split ? below + 1 : 0;
+        count = below < split ? count - skipped : below;
+        ranks += skipped;
+        split -= skipped;
     }
 }
 
-static void measure(const PlacedBox *boxes, size_t count, double size[3]) {
-    PlacedBox all = boxes[0];
-    for (size_t i = 1; i < count; i++) {
-        for (int axis = 0; axis < 3; axis++) {
-            all.min[axis] = MIN(all.min[axis], boxes[i].min[axis]);
-            all.max[axis] = MAX(all.max[axis], boxes[i].max[axis]);
-        }
+static void enclose(PlacedBox *all, const PlacedBox *box) {
+    for (int axis = 0; axis < 3; axis++) {
+        all->min[axis] = MIN(all->min[axis], box->min[axis]);
+        all->max[axis] = MAX(all->max[axis], box->max[axis]);
     }
-    for (int axis = 0; axis < 3; axis++)
-        size[axis] = (double)all.max[axis] - all.min[axis];
 }
 
 // The squared diagonal, unlike the area, also tells a strip from a square.
-static double spread(const PlacedBox *boxes, size_t count) {
-    double size[3];
-    measure(boxes, count, size);
-    return (size[0] * size[0] + size[1] * size[1] + size[2] * size[2]) * (double)count;
+static double spread(const PlacedBox *boxes, const uint64_t *ranks, size_t count) {
+    PlacedBox all = boxes[(uint32_t)ranks[0]];
+    for (size_t i = 1; i < count; i++)
+        enclose(&all, &boxes[(uint32_t)ranks[i]]);
+    double sum = 0;
+    for (int axis = 0; axis < 3; axis++)
+        sum += ((double)all.max[axis] - all.min[axis]) * ((double)all.max[axis] - all.min[axis]);
+    return sum * (double)count;
 }
 
+// Of the centres, as long boxes side by side are parted across their length.
 static int longest_axis(const Part *part) {
-    double size[3];
-    measure(part->boxes, part->count, size);
-    int axis = size[1] > size[0];
-    return size[2] > size[axis] ? 2 : axis;
+    PlacedBox all = placed_box(BOX_EMPTY, 0);
+    size_t step = 1 + part->count / SMALL_COUNT;
+    for (size_t i = 0; i < part->count; i += step) {
+        const PlacedBox *box = &part->boxes[i];
+        for (int axis = 0; axis < 3; axis++) {
+            float center = box->min[axis] + box->max[axis];
+            all.min[axis] = MIN(all.min[axis], center);
+            all.max[axis] = MAX(all.max[axis], center);
+        }
+    }
+    int axis = all.max[1] - all.min[1] > all.max[0] - all.min[0];
+    return all.max[2] - all.min[2] > all.max[axis] - all.min[axis] ? 2 : axis;
 }
 
 static int best_key(const Part *part, size_t split) {
+    size_t sample_split = MAX(split * SAMPLE_COUNT / part->count, 1);
     int best = 0;
     double least = INFINITY;
     for (int key = 0; key < KEY_COUNT; key++) {
-        select_by_key(part->boxes, part->count, split, key);
-        double cost = spread(part->boxes, split) + spread(part->boxes + split, part->count - split);
+        uint64_t ranks[SAMPLE_COUNT];
+        // Multiples of the golden section, which no pattern in the mesh keeps step with.
+        for (uint32_t i = 0; i < SAMPLE_COUNT; i++)
+            ranks[i] = rank_of(part->boxes, (uint64_t)(i * 0x9e3779b9U) * part->count >> 32, key);
+        select_ranks(ranks, SAMPLE_COUNT, sample_split);
+        double cost = spread(part->boxes, ranks, sample_split) +
+                      spread(part->boxes, ranks + sample_split, SAMPLE_COUNT - sample_split);
         best = cost < least ? key : best;
         least = MIN(least, cost);
     }
@@ -90,13 +113,20 @@ static int best_key(const Part *part, size_t split) {
 // NOLINTNEXTLINE(misc-no-recursion): each call halves the count.
 static void divide(void *parts, size_t index) {
     const Part *part = (const Part *)parts + index;
-    if (part->count <= part->run)
+    size_t count = part->count;
+    if (count <= part->run)
         return;
-    size_t split = (part->count + part->run - 1) / part->run / 2 * part->run;
-    bool small = part->count <= SMALL_COUNT;
-    select_by_key(part->boxes, part->count, split, small ? best_key(part, split) : longest_axis(part));
-    Part halves[] = {{part->boxes, split, part->run}, {part->boxes + split, part->count - split, part->run}};
-    if (small) {
+    size_t split = (count + part->run - 1) / part->run / 2 * part->run;
+    int key = count > TINY_COUNT && count <= SMALL_COUNT ? best_key(part, split) : longest_axis(part);
+    for (size_t i = 0; i < count; i++)
+        part->ranks[i] = rank_of(part->boxes, i, key);
+    select_ranks(part->ranks, count, split);
+    for (size_t i = 0; i < count; i++)
+        part->spare[i] = part->boxes[(uint32_t)part->ranks[i]];
+    memcpy(part->boxes, part->spare, count * sizeof(PlacedBox));
+    Part halves[] = {{part->boxes, part->spare, part->ranks, split, part->run},
+                     {part->boxes + split, part->spare + split, part->ranks + split, count - split, part->run}};
+    if (count <= SMALL_COUNT) {
         divide(halves, 0);
         divide(halves, 1);
     } else {
@@ -105,5 +135,11 @@ static void divide(void *parts, size_t index) {
 }
 
 void partition_boxes(PlacedBox *boxes, size_t count, size_t run) {
-    divide(&(Part){boxes, count, run}, 0);
+    if (count <= run)
+        return;
+    Part part = {boxes, reallocate(NULL, count * sizeof *boxes), reallocate(NULL, count * sizeof(uint64_t)), count,
+                 run};
+    divide(&part, 0);
+    free(part.spare);
+    free(part.ranks);
 }

@@ -2,6 +2,26 @@
 
 #include "base/memory.h"
 
+uint32_t number_corners(const uint32_t *values, size_t count, uint32_t *numbers) {
+    int bits = 1;
+    while ((size_t)1 << bits < 2 * count)
+        bits++;
+    uint32_t *firsts = NEW_ARRAY(uint32_t, (size_t)1 << bits); // a hash table of corners, counted from 1
+    uint32_t distinct = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t slot = values[i] * 0x9e3779b9U >> (32 - bits);
+        while (firsts[slot] && values[firsts[slot] - 1] != values[i])
+            slot = (slot + 1) & ((1U << bits) - 1);
+        numbers[i] = distinct;
+        uint32_t first = firsts[slot] ? firsts[slot] : i + 1;
+        firsts[slot] = first;
+        numbers[i] = numbers[first - 1];
+        distinct += first == i + 1;
+    }
+    free(firsts);
+    return distinct;
+}
+
 void patch_free(Patch *patch) {
     free(patch->triangles);
     free(patch->witnesses);
@@ -11,7 +31,7 @@ void patch_free(Patch *patch) {
 Box patch_box(const WeldedMesh *welded, const Patch *patch) {
     Box box = BOX_EMPTY;
     for (uint32_t i = 0; i < patch->triangle_count; i++)
-        box = box_union(box, triangle_bounds(welded, &patch->triangles[i]));
+        box = box_union(box, triangle_bounds(welded, patch, i));
     return box;
 }
 

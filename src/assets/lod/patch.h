@@ -4,6 +4,7 @@
 #include "assets/clusters.h"
 #include "assets/floats.h"
 #include "assets/lod/distance.h"
+#include "assets/lod/partition.h"
 
 #define MAX_SAMPLE_POSES 8
 
@@ -54,8 +55,12 @@ typedef struct {
 
 // A cluster, before it has its place in the ClusterSet.
 typedef struct {
-    Patch patch;
-    vec3 *corners; // three for each triangle
+    Patch patch; // until it has a parent
+    // As a ClusterSet holds them.
+    uint32_t *vertices, *triangles;
+    vec3 *positions;
+    uint32_t vertex_count, triangle_count, material;
+    double areas[LAYER_COUNT]; // twice
     Box box;
     LodBound own, parent;
 } Draft;
@@ -71,14 +76,24 @@ static inline Vec3 triangle_normal(const WeldedMesh *welded, const Triangle *tri
     return triangle_facet(welded, triangle).normal;
 }
 
-static inline Box triangle_bounds(const WeldedMesh *welded, const Triangle *triangle) {
-    Box box = BOX_EMPTY;
-    for (int corner = 0; corner < 3; corner++)
-        box = box_with_point(box, widen3(welded->positions[triangle->vertices[corner]]));
-    return box;
+static inline PlacedBox triangle_box(const WeldedMesh *welded, const Patch *patch, uint32_t triangle) {
+    const uint32_t *vertices = patch->triangles[triangle].vertices;
+    vec3 a = welded->positions[vertices[0]], b = welded->positions[vertices[1]], c = welded->positions[vertices[2]];
+    vec3 low = {MIN(a.x, b.x), MIN(a.y, b.y), MIN(a.z, b.z)};
+    vec3 high = {MAX(a.x, b.x), MAX(a.y, b.y), MAX(a.z, b.z)};
+    return (PlacedBox){{MIN(low.x, c.x), MIN(low.y, c.y), MIN(low.z, c.z)},
+                       {MAX(high.x, c.x), MAX(high.y, c.y), MAX(high.z, c.z)},
+                       triangle};
+}
+
+static inline Box triangle_bounds(const WeldedMesh *welded, const Patch *patch, uint32_t triangle) {
+    PlacedBox box = triangle_box(welded, patch, triangle);
+    return (Box){{box.min[0], box.min[1], box.min[2]}, {box.max[0], box.max[1], box.max[2]}};
 }
 
 // patch.c
+// Numbers the values at some triangles' corners from 0, in order of first appearance. Returns how many differ.
+uint32_t number_corners(const uint32_t *values, size_t count, uint32_t *numbers);
 void patch_free(Patch *patch);
 Box patch_box(const WeldedMesh *welded, const Patch *patch);
 // One layer's shares for a whole of `count` parts, from theirs, which follow each other, and their areas.
@@ -89,8 +104,6 @@ WeldedMesh weld_mesh(const Mesh *mesh);
 void welded_mesh_free(WeldedMesh *welded);
 // All of the mesh's triangles, with coinciding vertices welded unless their texture coordinates matter and differ.
 Patch full_patch(const WeldedMesh *welded);
-// Numbers the values at some triangles' corners from 0, in order of first appearance. Returns how many differ.
-uint32_t number_corners(const uint32_t *values, size_t count, uint32_t *numbers);
 
 // split.c: appends clusters that hold the patch to an stb_ds array.
 void split_patch(const WeldedMesh *welded, const Patch *patch, Draft **drafts);

@@ -42,9 +42,11 @@ static Pieces find_pieces(const WeldedMesh *welded, const Patch *patch) {
     uint32_t *parents = NEW_ARRAY(uint32_t, site_count);
     for (uint32_t i = 0; i < site_count; i++)
         parents[i] = i;
-    for (size_t i = 0; i < 3 * count; i++) {
-        uint32_t root = root_of(parents, numbers[i - i % 3]);
-        parents[root_of(parents, numbers[i])] = root;
+    for (size_t i = 0; i < 3 * count; i += 3) {
+        uint32_t roots[] = {root_of(parents, numbers[i]), root_of(parents, numbers[i + 1]),
+                            root_of(parents, numbers[i + 2])};
+        uint32_t first = MIN(roots[0], MIN(roots[1], roots[2]));
+        parents[roots[0]] = parents[roots[1]] = parents[roots[2]] = first;
     }
     for (size_t i = 0; i < count; i++)
         sites[i] = root_of(parents, numbers[3 * i]);
@@ -54,7 +56,7 @@ static Pieces find_pieces(const WeldedMesh *welded, const Patch *patch) {
         found.pieces[i].box = BOX_EMPTY;
     for (size_t i = 0; i < count; i++) {
         Piece *piece = &found.pieces[numbers[i]];
-        piece->box = box_union(piece->box, triangle_bounds(welded, &patch->triangles[i]));
+        piece->box = box_union(piece->box, triangle_bounds(welded, patch, (uint32_t)i));
         piece->area += vec3_length(triangle_normal(welded, &patch->triangles[i])) / 2;
     }
     free(parents);
@@ -83,18 +85,18 @@ static double consider_backing(void *context, uint32_t triangle) {
 }
 
 static void find_clear_pieces(const WeldedMesh *welded, const Patch *patch, Pieces *found, double distance) {
-    Box *boxes = NEW_ARRAY(Box, patch->triangle_count);
+    PlacedBox *boxes = NEW_ARRAY(PlacedBox, patch->triangle_count);
+    uint32_t count = 0;
     for (uint32_t i = 0; i < patch->triangle_count; i++)
-        boxes[i] =
-            found->pieces[found->of_triangles[i]].narrow ? BOX_EMPTY : triangle_bounds(welded, &patch->triangles[i]);
-    BoxTree tree = box_tree_create(boxes, patch->triangle_count);
+        if (!found->pieces[found->of_triangles[i]].narrow)
+            boxes[count++] = triangle_box(welded, patch, i);
+    BoxTree tree = box_tree_create(boxes, count, patch->triangle_count);
     for (uint32_t i = 0; i < patch->triangle_count; i++) {
         Piece *piece = &found->pieces[found->of_triangles[i]];
         if (!piece->narrow || piece->clear)
             continue;
-        Backing backing = {welded, patch, box_center(triangle_bounds(welded, &patch->triangles[i])),
-                           distance * distance, false};
-        box_tree_search(&tree, backing.point, backing.within, consider_backing, &backing);
+        Backing backing = {welded, patch, box_center(triangle_bounds(welded, patch, i)), distance * distance, false};
+        box_tree_search(&tree, narrow3(backing.point), backing.within, consider_backing, &backing);
         piece->clear = !backing.found;
     }
     box_tree_free(&tree);
@@ -136,6 +138,12 @@ static void measure_pieces(const WeldedMesh *welded, const bool *locked, const P
         for (int corner = 0; corner < 3; corner++)
             piece->held |= locked[welded->sites[triangle->vertices[corner]]];
     }
+    // Growth makes up for pieces that have gone, not for a body that has become slimmer.
+    double area = 0;
+    for (uint32_t i = 0; i < found->count; i++)
+        area += found->pieces[i].area;
+    for (uint32_t i = 0; i < found->count; i++)
+        found->pieces[i].held |= found->pieces[i].area > area / 2;
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t i = 0; i < 3 * patch->triangle_count; i++) {
             Piece *piece = &found->pieces[found->of_triangles[i / 3]];

@@ -1,7 +1,9 @@
 #include "assets/lod/shadow.h"
 
-// The share of its shadow that a layer may lose or gain in a view. Directions between the views stray further.
-#define TOLERANCE 0.05
+#include "assets/lod/lanes.h"
+
+// Collapses that are chosen by the shadow use up all that they are given, so they get less.
+#define GUIDE_TOLERANCE 0.05
 // Shadow beyond the tolerance goes as the whole mesh shrinks, and may all be gone at this many texels across.
 #define FEWEST_TEXELS 10
 // A view from the edge is judged as if it saw this share of the mean.
@@ -11,10 +13,10 @@
 // Shares are divided by.
 #define LEAST_SHARE 1e-3
 
-// A layer's triangles get about this many samples in each view, and each of them as many more.
-enum { FEWEST_SAMPLES = 500, SAMPLES_FOR_EACH = 2 };
+// A layer's triangles get about this many samples in each view, and one more for each of them.
+enum { FEWEST_SAMPLES = 400 };
 // Time goes into rows, so long triangles get few, with samples that are closer.
-enum { ROWS_FOR_EACH = 6 };
+enum { ROWS_FOR_EACH = 3 };
 // Keeps samples' numbers within integers.
 #define MOST_SAMPLES_ACROSS 1e6
 
@@ -30,15 +32,32 @@ static const Vec3 AXES[SHADOW_AXES] = {{1, 0, 0},
                                        {-0.3904, 0.4921, -0.7781},
                                        {-0.6785, -0.2548, -0.6890}};
 
+// Fronts and backs add up to the areas without their signs, and differ by what the sum of the normals shows.
 ShadowAreas summed_areas(const WeldedMesh *welded, const Patch *patch) {
-    ShadowAreas areas = {0};
+    enum { BLOCKS = (SHADOW_AXES + LANES - 1) / LANES };
+    Points axes[BLOCKS] = {0};
+    for (int i = 0; i < SHADOW_AXES; i++) {
+        axes[i / LANES].x[i % LANES] = (float)AXES[i].x;
+        axes[i / LANES].y[i % LANES] = (float)AXES[i].y;
+        axes[i / LANES].z[i % LANES] = (float)AXES[i].z;
+    }
+    Floats totals[LAYER_COUNT][BLOCKS] = {0};
+    Vec3 normals[LAYER_COUNT] = {0};
     for (const Triangle *triangle = patch->triangles; triangle < patch->triangles + patch->triangle_count; triangle++) {
-        Vec3 normal = triangle_normal(welded, triangle);
         const Material *material = &welded->mesh->materials[triangle->material];
-        for (int axis = 0; axis < SHADOW_AXES && !material->glass; axis++) {
-            double area = vec3_dot(normal, AXES[axis]) / 2;
-            areas.of[triangle->layer][2 * axis] += material->two_sided ? fabs(area) : MAX(area, 0);
-            areas.of[triangle->layer][2 * axis + 1] += material->two_sided ? fabs(area) : MAX(-area, 0);
+        Vec3 normal = vec3_scale(triangle_normal(welded, triangle), material->glass ? 0 : 1 + material->two_sided);
+        Points lanes = points_of((vec3){(float)normal.x, (float)normal.y, (float)normal.z});
+        for (int i = 0; i < BLOCKS; i++)
+            totals[triangle->layer][i] += floats_abs(points_dot(lanes, axes[i]));
+        if (!material->two_sided)
+            normals[triangle->layer] = vec3_add(normals[triangle->layer], normal);
+    }
+    ShadowAreas areas;
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
+        for (int view = 0; view < SHADOW_VIEWS; view++) {
+            double difference = vec3_dot(normals[layer], AXES[view / 2]);
+            areas.of[layer][view] =
+                (totals[layer][view / 2 / LANES][view / 2 % LANES] + (view % 2 ? -difference : difference)) / 4;
         }
     }
     return areas;
@@ -94,7 +113,7 @@ static double misfit(const Shadow *shadow, Layer layer, int view) {
 }
 
 static double free_share(const Shadow *shadow, Layer layer, int view) {
-    return fmax(fabs(misfit(shadow, layer, view)) + SLACK, TOLERANCE);
+    return fmax(fabs(misfit(shadow, layer, view)) + SLACK, shadow->guide ? GUIDE_TOLERANCE : SHADOW_TOLERANCE);
 }
 
 static void set_targets(Shadow *shadow, Layer layer, const float *shares) {
@@ -129,7 +148,7 @@ static void create_layer(Shadow *shadow, const Patch *patch, Layer layer, Box bo
         area += sqrt(facet.normal_squared) / (material->two_sided ? 4 : 8);
         length += sqrt(MAX(facet.uu, facet.vv));
     }
-    uint32_t samples = count ? FEWEST_SAMPLES + SAMPLES_FOR_EACH * count : 0;
+    uint32_t samples = count ? FEWEST_SAMPLES + count : 0;
     double least_pitch = fmax(vec3_length(box_extent(box)) / MOST_SAMPLES_ACROSS, SMALLEST_FLOAT);
     double cell = area / MAX(samples, 1) * (shadow->guide ? 1.23 : 1);
     double row_pitch = fmax(fmax(sqrt(cell), length / MAX(count, 1) / ROWS_FOR_EACH), least_pitch);
@@ -181,7 +200,7 @@ static double axis_cost(const Shadow *shadow, Layer layer, int axis) {
     if (worst == 0)
         return 0;
     Vec3 texel = vec3_scale(box_extent(shadow->welded->mesh->bounds), 2.0 / FEWEST_TEXELS);
-    return sqrt(worst - TOLERANCE) * vec3_dot(texel, texel);
+    return sqrt(worst - GUIDE_TOLERANCE) * vec3_dot(texel, texel);
 }
 
 double shadow_cost(const Shadow *shadow) {
@@ -223,7 +242,7 @@ double shadow_swap(Shadow *shadow, const Swap *swap, double limit) {
     }
     for (int view = 0; view < SHADOW_VIEWS; view++) {
         ShadowTarget *target = &shadow->targets[layer][view];
-        if (target->free > TOLERANCE)
+        if (target->free > GUIDE_TOLERANCE)
             target->free = fmin(target->free, free_share(shadow, layer, view));
     }
     return cost;

@@ -4,6 +4,8 @@
 
 #include "assets/lod/coverage.h"
 
+// The share of its shadow that a layer may lose or gain in a view. Directions between the views stray further.
+#define SHADOW_TOLERANCE 0.08
 // The most triangles on either side of a Swap.
 #define MAX_SWAPPED 64
 

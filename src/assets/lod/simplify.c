@@ -17,7 +17,7 @@
 enum { LAST_TRIANGLES = 64 };
 // Collapses are measured only when this share of the quadric's estimate is within the limit. That saves time, and
 // keeps outlines from creeping over many steps.
-#define ESTIMATE_SHARE 0.25
+#define ESTIMATE_SHARE 0.5
 // No error is smaller than this share of a patch's size, which rounding could hide.
 #define ERROR_FLOOR 1e-6
 
@@ -34,27 +34,41 @@ typedef struct {
 typedef struct {
     Collapser collapser;
     Outlook *outlooks;
-    uint32_t sweep;
+    uint32_t sweep, last_mark;
     double limit;
 } Simplifier;
 
-// The fan's other sites, likeliest first.
-static uint32_t list_targets(const Collapser *collapser, const Fan *fan, Target *targets) {
+// The fan's other sites.
+static uint32_t list_targets(Simplifier *simplifier, const Fan *fan, Target *targets) {
+    Collapser *collapser = &simplifier->collapser;
+    uint32_t mark = ++simplifier->last_mark;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < 2 * fan->count; i++) {
-        uint32_t site = collapser->corner_sites[corner_after(fan->corners[i / 2], 1 + i % 2)];
-        uint32_t place = 0;
-        while (place < count && targets[place].site != site)
-            place++;
-        if (place < count)
-            continue;
-        double estimate = ESTIMATE_SHARE * quadric_distance_squared(&collapser->sites[fan->site].quadric,
-                                                                    collapser->sites[site].position);
-        for (count++; place > 0 && targets[place - 1].estimate > estimate; place--)
-            targets[place] = targets[place - 1];
-        targets[place] = (Target){site, estimate};
+    for (uint32_t i = 0; i < fan->count; i++) {
+        for (int end = 0; end < 2; end++) {
+            uint32_t site = end ? fan->thirds[i] : fan->seconds[i];
+            targets[count].site = site;
+            count += collapser->sites[site].mark != mark;
+            collapser->sites[site].mark = mark;
+        }
     }
+    const Quadric *quadric = &collapser->quadrics[fan->site];
+    double scale = quadric->weight > 0 ? ESTIMATE_SHARE / quadric->weight : 0;
+    for (uint32_t i = 0; i < count; i++)
+        targets[i].estimate = scale * quadric_sum(quadric, site_offset(collapser, targets[i].site));
     return count;
+}
+
+// Brings it to the front.
+static Target likeliest(Target *targets, uint32_t count) {
+    uint32_t best = 0;
+    double least = targets[0].estimate;
+    for (uint32_t i = 1; i < count; i++) {
+        best += (i - best) * (targets[i].estimate < least);
+        least = MIN(least, targets[i].estimate);
+    }
+    Target target = targets[best];
+    targets[best] = targets[0];
+    return targets[0] = target;
 }
 
 // Collapses the site if it can. Returns what that would cost at least, if it could not.
@@ -64,14 +78,15 @@ static double try_site(Simplifier *simplifier, uint32_t site) {
     if (collapser->sites[site].locked || !gather_fan(collapser, site, &fan))
         return INFINITY;
     Target targets[2 * MAX_FAN];
-    uint32_t count = list_targets(collapser, &fan, targets);
+    uint32_t count = list_targets(simplifier, &fan, targets);
     double least = INFINITY;
     for (uint32_t i = 0; i < count; i++) {
-        if (targets[i].estimate > simplifier->limit)
-            return MIN(least, targets[i].estimate);
-        double cost = collapse_cost(collapser, &fan, targets[i].site, simplifier->limit);
+        Target target = likeliest(targets + i, count - i);
+        if (target.estimate > simplifier->limit)
+            return MIN(least, target.estimate);
+        double cost = collapse_cost(collapser, &fan, target.site, simplifier->limit);
         if (cost <= simplifier->limit) {
-            collapse(collapser, &fan, targets[i].site);
+            collapse(collapser, &fan, target.site);
             collapser->worst = cost;
             for (uint32_t k = 0; k < count; k++)
                 simplifier->outlooks[targets[k].site] = (Outlook){0, simplifier->sweep};
@@ -109,8 +124,10 @@ static uint32_t goal_for(const Collapser *collapser) {
 
 static double least_cost(const Collapser *collapser) {
     double reach = 0;
-    for (uint32_t site = 0; site < collapser->site_count; site++)
-        reach = fmax(reach, vec3_dot(collapser->sites[site].position, collapser->sites[site].position));
+    for (uint32_t site = 0; site < collapser->site_count; site++) {
+        Vec3 offset = site_offset(collapser, site);
+        reach = MAX(reach, vec3_dot(offset, offset));
+    }
     return fmax(reach * ERROR_FLOOR * ERROR_FLOOR, SMALLEST_FLOAT * SMALLEST_FLOAT);
 }
 

@@ -18,26 +18,40 @@ typedef struct {
     Home *homes; // for each of the patch's triangles
 } Splitter;
 
-static bool vertices_fit(const Patch *patch, const PlacedBox *boxes, size_t count) {
+// False if they have too many vertices.
+static bool add_draft(Splitter *splitter, const PlacedBox *boxes, uint32_t count) {
+    const Patch *patch = splitter->patch;
     uint32_t vertices[3 * CLUSTER_TRIANGLES];
     uint32_t numbers[3 * CLUSTER_TRIANGLES];
-    for (size_t i = 0; i < 3 * count; i++)
-        vertices[i] = patch->triangles[boxes[i / 3].id].vertices[i % 3];
-    return number_corners(vertices, 3 * count, numbers) <= CLUSTER_VERTICES;
-}
-
-static void add_draft(Splitter *splitter, const PlacedBox *boxes, uint32_t count) {
+    for (size_t i = 0; i < count; i++)
+        memcpy(&vertices[3 * i], patch->triangles[boxes[i].id].vertices, sizeof(uint32_t[3]));
+    uint32_t vertex_count = number_corners(vertices, (size_t)3 * count, numbers);
+    if (vertex_count > CLUSTER_VERTICES)
+        return false;
     Draft draft = {
-        .patch = {.triangles = NEW_ARRAY(Triangle, count), .triangle_count = count, .shares = splitter->patch->shares},
-        .corners = NEW_ARRAY(vec3, (size_t)3 * count)};
+        .patch = {.triangles = NEW_ARRAY(Triangle, count), .triangle_count = count, .shares = patch->shares},
+        .vertices = NEW_ARRAY(uint32_t, vertex_count),
+        .triangles = NEW_ARRAY(uint32_t, count),
+        .positions = NEW_ARRAY(vec3, vertex_count),
+        .vertex_count = vertex_count,
+        .triangle_count = count,
+        .material = patch->triangles[boxes[0].id].material,
+    };
     for (uint32_t i = 0; i < count; i++) {
-        draft.patch.triangles[i] = splitter->patch->triangles[boxes[i].id];
-        for (uint32_t corner = 0; corner < 3; corner++)
-            draft.corners[3 * i + corner] = splitter->welded->positions[draft.patch.triangles[i].vertices[corner]];
+        const Triangle *triangle = &patch->triangles[boxes[i].id];
+        const uint32_t *corners = &numbers[(size_t)3 * i];
+        draft.patch.triangles[i] = *triangle;
+        draft.triangles[i] = corners[0] | corners[1] << 8 | corners[2] << 16;
+        draft.areas[triangle->layer] += vec3_length(triangle_normal(splitter->welded, triangle));
+        for (int k = 0; k < 3; k++)
+            draft.vertices[corners[k]] = triangle->vertices[k];
         splitter->homes[boxes[i].id] = (Home){(uint32_t)arrlenu(*splitter->drafts), i};
     }
-    draft.box = box_of_points(draft.corners, (size_t)3 * count);
+    for (uint32_t i = 0; i < vertex_count; i++)
+        draft.positions[i] = splitter->welded->positions[draft.vertices[i]];
+    draft.box = box_of_points(draft.positions, vertex_count);
     arrput(*splitter->drafts, draft);
+    return true;
 }
 
 // Runs with too many vertices are gathered and cut again, shorter. The last length always fits.
@@ -48,9 +62,7 @@ static void split_material(Splitter *splitter, PlacedBox *boxes, size_t count) {
         size_t left_over = 0;
         for (size_t start = 0; start < count; start += runs[attempt]) {
             size_t length = MIN(runs[attempt], count - start);
-            if (vertices_fit(splitter->patch, boxes + start, length)) {
-                add_draft(splitter, boxes + start, (uint32_t)length);
-            } else {
+            if (!add_draft(splitter, boxes + start, (uint32_t)length)) {
                 memmove(boxes + left_over, boxes + start, length * sizeof *boxes);
                 left_over += length;
             }
@@ -85,7 +97,7 @@ void split_patch(const WeldedMesh *welded, const Patch *patch, Draft **drafts) {
         starts[i + 1] += starts[i];
     PlacedBox *boxes = NEW_ARRAY(PlacedBox, patch->triangle_count);
     for (uint32_t i = patch->triangle_count; i-- > 0;)
-        boxes[--starts[patch->triangles[i].material]] = placed_box(triangle_bounds(welded, &patch->triangles[i]), i);
+        boxes[--starts[patch->triangles[i].material]] = triangle_box(welded, patch, i);
 
     Splitter splitter = {welded, patch, drafts, NEW_ARRAY(Home, patch->triangle_count)};
     size_t first_draft = arrlenu(*drafts);

@@ -8,10 +8,6 @@
 // The longest triangles get witnesses besides their corners: this many, or this share if that is more.
 enum { SAMPLED_TRIANGLES = 65536, SAMPLED_SHARE = 16, LENGTH_SAMPLES = 4096 };
 
-uint32_t number_corners(const uint32_t *values, size_t count, uint32_t *numbers) {
-    return (uint32_t)meshopt_generateVertexRemap(numbers, NULL, count, values, count, sizeof *values);
-}
-
 // For each vertex, the first one with the same bytes in all streams.
 static uint32_t *first_equal_vertices(const struct meshopt_Stream *streams, size_t stream_count, uint32_t count) {
     uint32_t *result = NEW_ARRAY(uint32_t, count);
