@@ -1,6 +1,7 @@
 #include "analysis/diff.h"
 
 #include "analysis/diff_files.h"
+#include "base/file.h"
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -8,7 +9,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 static FileDiff *add_file(Diff *diff, const char *name) {
     arrput(diff->files, ((FileDiff){.name = copy_text(name)}));
@@ -71,7 +71,7 @@ static bool diff_folders(Diff *diff, const char *const folders[SIDE_COUNT], cons
 bool diff_paths(Diff *diff, const char *const paths[SIDE_COUNT], const DiffRules *rules, Error *error) {
     *diff = (Diff){.of_folders = path_is_folder(paths[SIDE_A]), .passed = true};
     for (int side = 0; side < SIDE_COUNT; side++)
-        if (strcmp(paths[side], "-") != 0 && access(paths[side], F_OK) != 0)
+        if (strcmp(paths[side], "-") != 0 && !path_exists(paths[side]))
             return fail_input(error, "%s: %s", paths[side], strerror(errno));
     if (diff->of_folders != path_is_folder(paths[SIDE_B]))
         return fail_input(error, "%s is a folder, but %s is not one", paths[!diff->of_folders],

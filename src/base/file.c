@@ -8,8 +8,23 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
-int file_open_regular(const char *path, Error *error) {
+bool path_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+bool path_is_regular_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+char *path_resolve(const char *path) {
+    return realpath(path, NULL);
+}
+
+// A descriptor open for reading, or -1. Refuses pipes, devices and folders without waiting on them.
+static int file_open_regular(const char *path, Error *error) {
     struct stat status;
     // Looked at first, because merely opening a device can have effects.
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
@@ -52,6 +67,45 @@ bool file_read(const char *path, size_t size_limit, Bytes *bytes, Error *error) 
     bool ok = read_stream(stream, size_limit, bytes, error) || fail_within(error, "%s", path);
     fclose(stream);
     return ok;
+}
+
+bool file_read_start(const char *path, void *data, size_t size) {
+    int descriptor = file_open_regular(path, &(Error){0});
+    if (descriptor < 0)
+        return false;
+    bool whole = read(descriptor, data, size) == (ssize_t)size;
+    close(descriptor);
+    return whole;
+}
+
+uint64_t file_hash(const char *path) {
+    int descriptor = file_open_regular(path, &(Error){0});
+    if (descriptor < 0)
+        return 0;
+    XXH3_state_t *state = XXH3_createState();
+    XXH3_64bits_reset(state);
+    char block[64 << 10];
+    ssize_t length;
+    while ((length = read(descriptor, block, sizeof block)) > 0)
+        XXH3_64bits_update(state, block, (size_t)length);
+    uint64_t hash = length == 0 ? XXH3_64bits_digest(state) : 0;
+    XXH3_freeState(state);
+    close(descriptor);
+    return hash;
+}
+
+bool file_changed_since(const char *path, struct timespec time) {
+    struct stat status;
+    return stat(path, &status) != 0 || status.st_ctim.tv_sec > time.tv_sec ||
+           (status.st_ctim.tv_sec == time.tv_sec && status.st_ctim.tv_nsec > time.tv_nsec);
+}
+
+bool file_write_at(FILE *file, uint64_t offset, const void *data, size_t size) {
+    return pwrite(fileno(file), data, size, (off_t)offset) == (ssize_t)size;
+}
+
+bool file_read_at(FILE *file, uint64_t offset, void *data, size_t size) {
+    return pread(fileno(file), data, size, (off_t)offset) == (ssize_t)size;
 }
 
 bool folder_create(const char *path, Error *error) {

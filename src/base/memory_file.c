@@ -1,5 +1,7 @@
 #include "base/memory_file.h"
 
+#include "base/memory.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,4 +20,20 @@ void memory_file_close(MemoryFile *file) {
     if (*file->path)
         close(file->descriptor);
     *file = (MemoryFile){0};
+}
+
+FILE *memory_file_stream(const char **path, Error *error) {
+    static char **paths; // stb_ds; keeps them reachable
+    MemoryFile file;
+    if (!memory_file_create(&file, "", 0, error))
+        return NULL;
+    FILE *stream = fdopen(file.descriptor, "w");
+    if (!stream) {
+        error_set(error, STATUS_SYSTEM_FAILED, "cannot write a file in memory: %s", strerror(errno));
+        memory_file_close(&file);
+        return NULL;
+    }
+    arrput(paths, copy_text(file.path));
+    *path = arrlast(paths);
+    return stream;
 }

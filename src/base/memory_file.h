@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-#include <stddef.h>
+#include <stdio.h>
 
 // Zeroed, it is closed.
 typedef struct {
@@ -13,3 +13,7 @@ typedef struct {
 
 bool memory_file_create(MemoryFile *file, const void *data, size_t size, Error *error);
 void memory_file_close(MemoryFile *file);
+
+// An empty file to write to. Flush the stream and leave it open: the file and its path then last as long as the
+// process.
+FILE *memory_file_stream(const char **path, Error *error);

@@ -1,17 +1,17 @@
 #include "base/progress.h"
 
 #include "base/clock.h"
+#include "base/system.h"
 #include "base/text.h"
 
 #include <math.h>
-#include <unistd.h>
 
 static const double REDRAW_SECONDS = 0.1;
 static const char FULL_BAR[] = "========================";
 
 Progress progress_begin(const char *unit) {
     double now = clock_seconds();
-    return (Progress){.unit = unit, .started_at = now, .drawn_at = now, .enabled = isatty(STDERR_FILENO)};
+    return (Progress){.unit = unit, .started_at = now, .drawn_at = now, .enabled = stream_is_terminal(stderr)};
 }
 
 void progress_update(Progress *progress, uint64_t done, double share) {

@@ -12,7 +12,6 @@
 #include "run/trace_check.h"
 #include "trace/limits.h"
 
-#include <errno.h>
 #include <string.h>
 
 static const Option own_options[] = {
@@ -93,9 +92,7 @@ static bool write_checked(Job *job, const char *bytes, size_t size, Error *error
 static bool make_trace(Job *job, const ImportOptions *options, const char *reference, Error *error) {
     char *bytes = NULL;
     size_t size = 0;
-    ImportTarget target = {open_memstream(&bytes, &size), text_ends_with(job->trace_path, ".zst"), reference};
-    if (!target.stream)
-        return fail_system(error, "cannot hold the imported trace: %s", strerror(errno));
+    ImportTarget target = {open_text_stream(&bytes, &size), text_ends_with(job->trace_path, ".zst"), reference};
     bool ok = import_model(job->source, options, &target, &job->report, error);
     fclose(target.stream);
     ok = ok && write_checked(job, bytes, size, error);

@@ -1,14 +1,13 @@
 #include "cli/import_options.h"
 
 #include "base/memory.h"
+#include "base/memory_file.h"
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/table.h"
 #include "trace/limits.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 
 const Option model_options[] = {
     {"scale", OPTION_REAL, "METRES", "glTF: the length of one unit; default: 1", .min = 1e-6, .max = MAX_SCALE},
@@ -106,20 +105,6 @@ static bool options_have_a_model(const Arguments *arguments, Error *error) {
     return !given || fail_input(error, "--%s is for a glTF file; a trace is replayed as it is written", given);
 }
 
-// Neither the file nor its name is ever released, so that any number of replays can open it.
-static FILE *create_memory_file(const char **path, Error *error) {
-    static char **paths;
-    int descriptor = memfd_create("trace", MFD_CLOEXEC);
-    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    if (!stream) {
-        error_set(error, STATUS_SYSTEM_FAILED, "cannot hold the imported trace: %s", strerror(errno));
-        return NULL;
-    }
-    arrput(paths, format_text("/proc/self/fd/%d", descriptor));
-    *path = arrlast(paths);
-    return stream;
-}
-
 bool import_for_playback(const Arguments *arguments, PlaybackOptions *playback, Error *error) {
     if (!gltf_is_model_path(playback->path))
         return options_have_a_model(arguments, error);
@@ -127,7 +112,7 @@ bool import_for_playback(const Arguments *arguments, PlaybackOptions *playback, 
     ImportReport report = {0};
     ImportTarget target = {.model_reference = basename(playback->path)};
     bool ok = import_options_parse(arguments, &options, error) &&
-              (target.stream = create_memory_file(&playback->lines_path, error)) != NULL;
+              (target.stream = memory_file_stream(&playback->lines_path, error)) != NULL;
     memcpy(options.resolution, playback->resolution, sizeof options.resolution);
     ok = ok && import_model(playback->path, &options, &target, &report, error);
     if (ok)

@@ -71,13 +71,13 @@ static void add_bounds(Facts *facts, Box bounds) {
     }
 }
 
-static void add_contents(Facts *facts, const Census *census) {
-    add_number(facts, "triangles", (double)census->triangles);
-    add_number(facts, "instances", (double)census->instances);
-    add_number(facts, "meshes", (double)census->meshes);
-    add_number(facts, "lights", (double)census->lights);
-    add_number(facts, "cameras", (double)census->cameras);
-    add_bounds(facts, census->bounds);
+static void add_contents(Facts *facts, const TraceTotals *totals) {
+    add_number(facts, "triangles", (double)totals->triangles);
+    add_number(facts, "instances", (double)totals->instances);
+    add_number(facts, "meshes", (double)totals->meshes);
+    add_number(facts, "lights", (double)totals->lights);
+    add_number(facts, "cameras", (double)totals->cameras);
+    add_bounds(facts, totals->bounds);
 }
 
 static void add_materials(Facts *facts, MaterialCounts counts) {
@@ -108,17 +108,17 @@ static void add_animations(Facts *facts, const Gltf *gltf) {
 }
 
 static void print_gltf(const Arguments *arguments, const Gltf *gltf, const GltfSummary *summary) {
-    Census census = {.triangles = summary->triangles,
-                     .instances = summary->instances,
-                     .meshes = gltf->mesh_count,
-                     .bounds = summary->bounds};
+    TraceTotals totals = {.triangles = summary->triangles,
+                          .instances = summary->instances,
+                          .meshes = gltf->mesh_count,
+                          .bounds = summary->bounds};
     for (uint32_t i = 0; i < gltf->node_count; i++) {
-        census.lights += gltf_light_may_shine(gltf, i, (GltfPlaying){0, gltf->animation_count});
-        census.cameras += gltf->nodes[i].camera != NULL;
+        totals.lights += gltf_light_may_shine(gltf, i, (GltfPlaying){0, gltf->animation_count});
+        totals.cameras += gltf->nodes[i].camera != NULL;
     }
     Facts facts = begin_facts(arguments);
     add_text(&facts, "format", "gltf");
-    add_contents(&facts, &census);
+    add_contents(&facts, &totals);
     add_materials(&facts, gltf_material_counts(gltf));
     add_animations(&facts, gltf);
     end_facts(&facts);
@@ -136,7 +136,7 @@ static bool describe_gltf(const Arguments *arguments, Error *error) {
     return ok;
 }
 
-static void print_trace(const Arguments *arguments, const Playback *playback, const Census *census) {
+static void print_trace(const Arguments *arguments, const Playback *playback, const TraceTotals *totals) {
     const TraceHeader *header = playback_header(playback);
     Facts facts = begin_facts(arguments);
     add_text(&facts, "format", "vsmsim-trace");
@@ -146,10 +146,10 @@ static void print_trace(const Arguments *arguments, const Playback *playback, co
     else
         table_cell(add_row(&facts, "resolution"), "%ux%u", header->resolution[0], header->resolution[1]);
     add_number(&facts, "fps", header->fps);
-    add_number(&facts, "frames", (double)census->frames);
-    add_number(&facts, "first_frame", (double)census->first_frame);
-    add_number(&facts, "seconds", census->frames ? census->last_time - census->first_time + 1 / header->fps : 0);
-    add_contents(&facts, census);
+    add_number(&facts, "frames", (double)totals->frames);
+    add_number(&facts, "first_frame", (double)totals->first_frame);
+    add_number(&facts, "seconds", totals->frames ? totals->last_time - totals->first_time + 1 / header->fps : 0);
+    add_contents(&facts, totals);
     add_materials(&facts, playback_materials(playback));
     end_facts(&facts);
 }
@@ -159,11 +159,11 @@ static bool describe_trace(const Arguments *arguments, Error *error) {
         playback_open(&(PlaybackOptions){.path = arguments->operands[0], .without_clusters = true}, error);
     if (!playback)
         return false;
-    Census census = {.bounds = BOX_EMPTY};
-    bool ok = check_trace(playback, &census, error);
+    TraceTotals totals = {.bounds = BOX_EMPTY};
+    bool ok = check_trace(playback, &totals, error);
     if (ok)
-        print_trace(arguments, playback, &census);
-    census_free(&census);
+        print_trace(arguments, playback, &totals);
+    trace_totals_free(&totals);
     playback_close(playback);
     return ok;
 }

@@ -1,9 +1,9 @@
 #include "base/interrupt.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "cli/help.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 
 static const Command *find_command(const char *name, Error *error) {
@@ -51,7 +51,7 @@ static bool dispatch(char *const *words, size_t count, Error *error) {
 }
 
 int main(int argc, char **argv) {
-    signal(SIGXFSZ, SIG_IGN); // a limit on file size then fails a write, as a full disk does
+    survive_file_size_limit();
     Error error = {0};
     bool ok = dispatch(argv + 1, (size_t)argc - 1, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && ok)

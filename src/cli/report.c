@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "base/folder.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
@@ -10,8 +11,6 @@
 #include "run/sweep/results.h"
 #include "stats/run_list.h"
 
-#include <unistd.h>
-
 enum { MAX_RUNS = 8, DEFAULT_PICTURES = 3, MAX_PICTURES = 12 };
 
 typedef struct {
@@ -23,7 +22,7 @@ typedef struct {
 
 static bool is_sweep(const char *folder) {
     char *index = path_join(folder, INDEX_NAME);
-    bool found = access(index, F_OK) == 0;
+    bool found = path_exists(index);
     free(index);
     return found;
 }
@@ -45,10 +44,8 @@ static bool add_folder(Report *report, const char *folder, Error *error) {
 // A pipe is taken for stats, since looking would use it up.
 static bool is_trace(const char *path) {
     Error ignored;
-    int file = text_equal(path, "-") ? -1 : file_open_regular(path, &ignored);
-    if (file < 0)
+    if (text_equal(path, "-") || !path_is_regular_file(path))
         return false;
-    close(file);
     Playback *playback = playback_open(&(PlaybackOptions){.path = path, .without_clusters = true}, &ignored);
     if (playback)
         playback_close(playback);

@@ -58,7 +58,7 @@ static bool run_run(const Arguments *arguments, Error *error) {
     char *name = stats_name_of_trace(trace), *default_path = format_text("%s" STATS_SUFFIX, name);
     interrupt_catch();
     bool ok = prepare(run, arguments, default_path, error) && stats_run(run, error);
-    if (!run->session.replay && interrupt_requested() && stats_run_leave_empty(run, trace, error))
+    if (!ok && !run->session.replay && interrupt_requested() && stats_run_leave_empty(run, trace, error))
         summary_warn(&run->summary);
     if (ok) {
         (arguments->json ? print_json : print_table)(run);

@@ -1,11 +1,11 @@
 #include "cli/table.h"
 
 #include "base/memory.h"
+#include "base/system.h"
 #include "base/text.h"
 
 #include <stdarg.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MAX_TEXT_BYTES = 4096, COLUMN_GAP = 2 };
 
@@ -43,8 +43,8 @@ static bool is_right_aligned(const Table *table, size_t column) {
 static void set_style(FILE *stream, Style style) {
     static const char *const codes[] = {
         [STYLE_PLAIN] = "0", [STYLE_HEADING] = "1", [STYLE_DIM] = "2", [STYLE_GOOD] = "32", [STYLE_BAD] = "31"};
-    const char *no_color = getenv("NO_COLOR");
-    if (isatty(fileno(stream)) && !(no_color && *no_color))
+    const char *no_color = environment_variable("NO_COLOR");
+    if (stream_is_terminal(stream) && !(no_color && *no_color))
         fprintf(stream, "\033[%sm", codes[style]);
 }
 

@@ -2,11 +2,11 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
+#include "base/system.h"
 #include "base/text.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #define MAX_DEVICES 64
 // The allocator sorts by bytes, with a thread for each value.
@@ -142,7 +142,7 @@ static GpuAdapter examine(VkPhysicalDevice physical) {
             info->memory_bytes = MAX(info->memory_bytes, memory.memoryHeaps[i].size);
     // CPU drivers report a token heap and allocate from the process.
     if (info->is_cpu)
-        info->memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+        info->memory_bytes = system_memory_bytes();
     return adapter;
 }
 

@@ -1,6 +1,7 @@
 #include "import/instance_rules.h"
 
 #include "base/csv.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "import/instance_fields.h"
@@ -8,7 +9,6 @@
 #include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
-#include <unistd.h>
 
 #define NAME_COLUMN "name|pattern|node|instance|object|id"
 
@@ -247,7 +247,7 @@ static bool add_table(InstanceRules *rules, const char *path, Error *error) {
 }
 
 bool instance_rules_add(InstanceRules *rules, const char *rule, Error *error) {
-    if (!strpbrk(rule, ":=") || access(rule, F_OK) == 0)
+    if (!strpbrk(rule, ":=") || path_exists(rule))
         return add_table(rules, rule, error);
     // Names may hold colons, as in "rig:Hips", but no field's name does.
     char *copy = copy_text(rule);

@@ -13,12 +13,11 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 // The path's folder with links followed, ending in a slash.
 static char *real_folder(const char *path, Error *error) {
     char *folder = path_beside(path, ".");
-    char *real = realpath(folder, NULL);
+    char *real = path_resolve(folder);
     if (!real)
         error_set(error, STATUS_BAD_INPUT, "%s: %s", path, strerror(errno));
     char *result = real ? format_text("%s/", strcmp(real, "/") == 0 ? "" : real) : NULL;
@@ -98,7 +97,7 @@ static bool copy_model(Pack *pack, const Gltf *gltf, const char *model, const ch
     for (uint32_t i = 0; ok && i < gltf->file_count; i++) {
         char *source = path_beside(model, gltf->files[i]);
         // The loader says so if it needs a missing image.
-        if (access(source, F_OK) == 0)
+        if (path_exists(source))
             ok = copy_file(pack, source, path_beside(copy, gltf->files[i]), error);
         free(source);
     }

@@ -1,8 +1,8 @@
 // Reads a trace to its end without a GPU, to find any fault that a replay would.
 #pragma once
 
-#include "scene/census.h"
 #include "scene/playback.h"
+#include "scene/totals.h"
 
-// `census` may be NULL.
-bool check_trace(Playback *playback, Census *census, Error *error);
+// `totals` may be NULL.
+bool check_trace(Playback *playback, TraceTotals *totals, Error *error);

@@ -1,5 +1,6 @@
 #include "settings/config_files.h"
 
+#include "base/file.h"
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -60,7 +61,7 @@ static bool search(Found *found, const char *folder, const char *inner, bool has
 }
 
 static bool is_named_config(const char *folder) {
-    char *real = realpath(folder, NULL);
+    char *real = path_resolve(folder);
     bool named = real && text_ends_with(real, "/Config");
     free(real);
     return named;

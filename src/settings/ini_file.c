@@ -12,7 +12,6 @@
 #include <iconv.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MAX_LINE_BYTES = 16 << 20, MAX_UTF16_BYTES = 64 << 20, MAX_NAME_BYTES = 256, MAX_ENTRIES = 10000 };
 
@@ -143,14 +142,9 @@ static bool read_utf8(Parser *parser, const char *path, Error *error) {
 
 // The engine saves a file so once it has a letter outside ASCII. A pipe is not looked into, as that would drain it.
 static bool has_utf16_mark(const char *path) {
-    struct stat status;
-    char mark[2] = {0};
-    FILE *stream = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
-    if (!stream)
-        return false;
-    bool whole = fread(mark, sizeof mark, 1, stream) == 1;
-    fclose(stream);
-    return whole && (memcmp(mark, "\xff\xfe", 2) == 0 || memcmp(mark, "\xfe\xff", 2) == 0);
+    char mark[2];
+    return file_read_start(path, mark, sizeof mark) &&
+           (memcmp(mark, "\xff\xfe", 2) == 0 || memcmp(mark, "\xfe\xff", 2) == 0);
 }
 
 // NULL on failure. The caller frees the result.

@@ -1,10 +1,10 @@
 #include "stats/distribution.h"
 
+#include "base/file.h"
 #include "base/maths.h"
 #include "base/memory.h"
 
 #include <string.h>
-#include <unistd.h>
 
 enum { TALLY_LIMIT = 1 << 14, SPILL_BATCH = 1 << 14, DIGIT_BITS = 12, DIGIT_VALUES = 1 << DIGIT_BITS };
 
@@ -20,9 +20,8 @@ static void spill(Distribution *distribution) {
     if (!distribution->spill)
         distribution->spill = tmpfile();
     size_t bytes = arrlenu(distribution->large) * sizeof(uint64_t);
-    off_t offset = (off_t)(distribution->spilled_count * sizeof(uint64_t));
-    if (distribution->spill &&
-        pwrite(fileno(distribution->spill), distribution->large, bytes, offset) == (ssize_t)bytes) {
+    uint64_t offset = distribution->spilled_count * sizeof(uint64_t);
+    if (distribution->spill && file_write_at(distribution->spill, offset, distribution->large, bytes)) {
         distribution->spilled_count += arrlenu(distribution->large);
         arrclear(distribution->large);
     }
@@ -59,9 +58,9 @@ static void tally_spilled(const Distribution *distribution, DigitPass *pass) {
     uint64_t *batch = NEW_ARRAY(uint64_t, SPILL_BATCH);
     size_t bytes = SPILL_BATCH * sizeof *batch;
     for (uint64_t first = 0; first < distribution->spilled_count; first += SPILL_BATCH) {
-        if (pread(fileno(distribution->spill), batch, bytes, (off_t)(first * sizeof *batch)) != (ssize_t)bytes) {
+        if (!file_read_at(distribution->spill, first * sizeof *batch, batch, bytes)) {
             perror("vsmsim: cannot read a temporary file");
-            _exit(STATUS_SYSTEM_FAILED);
+            _Exit(STATUS_SYSTEM_FAILED);
         }
         tally_digits(pass, batch, SPILL_BATCH);
     }

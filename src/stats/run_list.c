@@ -8,7 +8,6 @@
 #include "base/text.h"
 
 #include <string.h>
-#include <unistd.h>
 
 enum { MAX_DEPTH = 32, MAX_HEADER_BYTES = 1 << 20, MAX_INDEX_BYTES = 256 << 20, MAX_VARIED_SETTINGS = 256 };
 
@@ -131,7 +130,7 @@ static bool read_index(RunList *list, const char *folder, const char *path, Erro
 bool run_list_read(RunList *list, const char *folder, Error *error) {
     *list = (RunList){0};
     char *index = path_join(folder, "index.json");
-    bool ok = access(index, F_OK) == 0 ? read_index(list, folder, index, error) : list_files(list, folder, error);
+    bool ok = path_exists(index) ? read_index(list, folder, index, error) : list_files(list, folder, error);
     free(index);
     return ok && (list->runs || fail_input(error, "%s holds no stats files", folder));
 }

@@ -1,4 +1,5 @@
-#include "run/sweep/receipt.h"
+#include "base/file.h"
+#include "run/sweep/manifest.h"
 #include "support/stage.h"
 #include "support/tour.h"
 
@@ -199,7 +200,7 @@ TEST(the_same_run_in_other_bytes_still_counts) {
 TEST(an_index_with_hashes_of_bytes_still_opens) {
     small_trace("plain.jsonl", NULL, "");
     check_sweep("plain.jsonl --set MaxPhysicalPages=64 -o bytes", "1 made");
-    uint64_t hash = hash_file(scratch_path(textf("bytes/%s", text_at(index_of("bytes"), "runs.0.stats"))));
+    uint64_t hash = file_hash(scratch_path(textf("bytes/%s", text_at(index_of("bytes"), "runs.0.stats"))));
     shell_ok(HERE "jq '.runs[0].stats_hash = \"%016" PRIx64 "\"' bytes/index.json > new && mv new bytes/index.json &&"
                   "vsmsim report bytes -o bytes.html && vsmsim join bytes",
              hash);

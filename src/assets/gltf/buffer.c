@@ -2,6 +2,7 @@
 // nothing a shadow needs may be missing.
 #include "assets/gltf/model.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
@@ -9,7 +10,6 @@
 #include <ctype.h>
 #include <meshoptimizer.h>
 #include <string.h>
-#include <unistd.h>
 
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
@@ -78,7 +78,7 @@ bool uri_is_absent(Model *model, const char *uri) {
     if (is_data_uri(uri))
         return false;
     char *path = path_of_uri(model, uri);
-    bool absent = has_scheme(uri) || access(path, F_OK) != 0;
+    bool absent = has_scheme(uri) || !path_exists(path);
     free(path);
     return absent;
 }

@@ -2,20 +2,17 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/memory_file.h"
 #include "base/output_file.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "features/policy/code.h"
 #include "spirv/words.h"
 
 #include <errno.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 #include <xxhash.h>
 
-enum { MAX_SOURCE_BYTES = 256 << 10, MAX_CODE_BYTES = 16 << 20, STREAMS = 3 };
+enum { MAX_SOURCE_BYTES = 256 << 10, MAX_CODE_BYTES = 16 << 20 };
 
 // What the compiler calls the user's file, whose own name could hold anything.
 #define STAND_IN "<policy>"
@@ -50,23 +47,16 @@ static uint32_t *read_words(const char *path, Error *error) {
     return words;
 }
 
-static bool run_glslc(const MemoryFile *streams, bool with_lines, int *status, Error *error) {
+static bool run_glslc(const MemoryFile *streams, bool with_lines, ProgramEnd *end, Error *error) {
     const char *arguments[] = {"glslc", "--target-env=vulkan1.2", "-O0", "-fshader-stage=compute", "-o-",
                                "-",     with_lines ? "-g" : NULL, NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < STREAMS; i++)
-        posix_spawn_file_actions_adddup2(&actions, streams[i].descriptor, i);
-    pid_t child;
-    int failure = posix_spawnp(&child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (failure)
+    *end = program_run(arguments, streams);
+    if (*end == PROGRAM_NOT_STARTED)
         return fail_system(error,
                            "cannot run glslc: %s; install it, or compile the policy elsewhere with "
                            "`vsmsim policies FILE.glsl -o FILE.spv`",
-                           strerror(failure));
-    return (TEMP_FAILURE_RETRY(waitpid(child, status, 0)) == child && WIFEXITED(*status)) ||
-           fail_system(error, "glslc was stopped");
+                           strerror(errno));
+    return *end != PROGRAM_KILLED || fail_system(error, "glslc was stopped");
 }
 
 // Later errors mostly follow from the first.
@@ -89,17 +79,17 @@ static uint32_t *compile(const char *path, const char *text, bool with_lines, Er
     text += text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     char *source = format_text("%s#line 1 \"" STAND_IN "\"\n%s\n\n#line 1 \"after its end\"\n%s", interface_text, text,
                                driver_text);
-    MemoryFile streams[STREAMS] = {0};
+    MemoryFile streams[STANDARD_STREAMS] = {0};
     bool ok = true;
-    for (int i = 0; ok && i < STREAMS; i++)
+    for (int i = 0; ok && i < STANDARD_STREAMS; i++)
         ok = memory_file_create(&streams[i], source, i == 0 ? strlen(source) : 0, error);
     free(source);
-    int status = 0;
-    ok = ok && run_glslc(streams, with_lines, &status, error);
-    if (ok && status != 0)
+    ProgramEnd end = PROGRAM_NOT_STARTED;
+    ok = ok && run_glslc(streams, with_lines, &end, error);
+    if (ok && end == PROGRAM_FAILED)
         report_first_error(path, &streams[2], error);
-    uint32_t *words = ok && status == 0 ? read_words(streams[1].path, error) : NULL;
-    for (int i = 0; i < STREAMS; i++)
+    uint32_t *words = ok && end == PROGRAM_SUCCEEDED ? read_words(streams[1].path, error) : NULL;
+    for (int i = 0; i < STANDARD_STREAMS; i++)
         memory_file_close(&streams[i]);
     return words;
 }

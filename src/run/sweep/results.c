@@ -7,8 +7,8 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "run/sweep/grid.h"
+#include "run/sweep/manifest.h"
 #include "run/sweep/ranking.h"
-#include "run/sweep/receipt.h"
 #include "stats/reader.h"
 #include "stats/run_list.h"
 
@@ -44,7 +44,7 @@ bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *e
     char *path = path_join(folder, run->stats);
     uint64_t hash = hash_stats(path);
     // The indexes of release 0.1.0 hold the hash of the bytes.
-    bool same = !run->stats_hash || run->stats_hash == hash || run->stats_hash == hash_file(path) ||
+    bool same = !run->stats_hash || run->stats_hash == hash || run->stats_hash == file_hash(path) ||
                 fail_input(error, "%s was removed or replaced after its shard ended", path);
     run->stats_hash = hash;
     StatsReader *reader = same ? stats_reader_open(path, error) : NULL;

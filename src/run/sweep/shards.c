@@ -6,11 +6,10 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "run/sweep/grid.h"
-#include "run/sweep/receipt.h"
+#include "run/sweep/manifest.h"
 #include "stats/writer.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define SHARD_PREFIX "shard-"
 
@@ -60,13 +59,13 @@ static bool copy_run(const SweepRun *run, const char *folder, const char *output
     if (!text_ends_with(run->stats, STATS_SUFFIX))
         return fail_input(error, "%s is not a name that a sweep gives", run->stats);
     char *from = path_join(folder, run->stats), *to = path_join(output, run->stats);
-    char *receipt_from = receipt_path(from), *receipt_to = receipt_path(to);
+    char *manifest_from = manifest_path(from), *manifest_to = manifest_path(to);
     bool ok =
-        copy_file(from, to, error) && (access(receipt_from, F_OK) != 0 || copy_file(receipt_from, receipt_to, error));
+        copy_file(from, to, error) && (!path_exists(manifest_from) || copy_file(manifest_from, manifest_to, error));
     free(from);
     free(to);
-    free(receipt_from);
-    free(receipt_to);
+    free(manifest_from);
+    free(manifest_to);
     return ok;
 }
 
@@ -111,7 +110,7 @@ static SweepResults without_runs(const SweepResults *results) {
 static uint64_t state_of_shards(char *const *paths) {
     uint64_t state = 0;
     for (size_t i = 0; i < arrlenu(paths); i++)
-        state += hash_file(paths[i]);
+        state += file_hash(paths[i]);
     return state;
 }
 

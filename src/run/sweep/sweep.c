@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
-#include "run/sweep/receipt.h"
+#include "run/sweep/manifest.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -16,7 +16,7 @@ typedef struct {
     const SweepPlan *plan;
     Runner *runner;
     SweepResults *results;
-    Receipts receipts;
+    Manifests manifests;
     char **trace_folders;
     uint64_t options_key;
     size_t done;
@@ -55,14 +55,14 @@ static bool find_options_key(Sweep *sweep, Error *error) {
     char *options = format_text("%" PRIu64 " %" PRIu64 " %ux%u %d %d %d %s", runner->frame_limit, runner->warmup,
                                 resolution[0], resolution[1], runner->parts.shading, runner->parts.stale,
                                 runner->parts.depth_hash, runner->hardware_raster ? runner->gpu->info.name : "");
-    sweep->options_key = hash_text(receipts_hash_of(&sweep->receipts, "/proc/self/exe"), options);
+    sweep->options_key = hash_text(manifests_hash_of(&sweep->manifests, "/proc/self/exe"), options);
     free(options);
     return true;
 }
 
 static uint64_t hash_trace(Sweep *sweep, uint64_t hash, const PlaybackOptions *trace) {
     const char *lines = trace->lines_path ? trace->lines_path : trace->path;
-    return hash_number(hash_text(hash, trace->path), receipts_hash_of(&sweep->receipts, lines));
+    return hash_number(hash_text(hash, trace->path), manifests_hash_of(&sweep->manifests, lines));
 }
 
 static uint64_t sweep_id(Sweep *sweep) {
@@ -93,12 +93,12 @@ static bool belongs_to_others(const SettingGrid *grid, const SweepRun *run, cons
     return false;
 }
 
-static bool write_receipt(Sweep *sweep, const Task *task, char *const *inputs, Error *error) {
+static bool write_manifest(Sweep *sweep, const Task *task, char *const *inputs, Error *error) {
     const char **own = NULL;
     for (size_t i = 0; i < arrlenu(inputs); i++)
         if (strcmp(inputs[i], "-") != 0 && !belongs_to_others(sweep->plan->grid, task->run, inputs[i]))
             arrput(own, inputs[i]);
-    bool ok = receipt_write(&sweep->receipts, task->path, task->key, own, arrlenu(own), error);
+    bool ok = manifest_write(&sweep->manifests, task->path, task->key, own, arrlenu(own), error);
     arrfree(own);
     return ok;
 }
@@ -120,7 +120,7 @@ static void on_done(void *context, Job *job, char *const *inputs) {
     const Task *task = job->context;
     Error *error = &task->run->error;
     *error = job->error;
-    if (error->status == STATUS_OK && write_receipt(sweep, task, inputs, error))
+    if (error->status == STATUS_OK && write_manifest(sweep, task, inputs, error))
         adopt_stats(sweep, task->run, task->name, error);
     sweep->done++;
 }
@@ -146,7 +146,7 @@ static Job job_for(Sweep *sweep, SweepRun *run, size_t trace) {
 }
 
 static bool reuse(Sweep *sweep, const Task *task) {
-    task->run->reused = receipt_holds(&sweep->receipts, task->path, task->key) &&
+    task->run->reused = manifest_holds(&sweep->manifests, task->path, task->key) &&
                         adopt_stats(sweep, task->run, task->name, &(Error){0});
     sweep->done += task->run->reused;
     output_remove_left_over(task->path);
@@ -223,14 +223,14 @@ bool sweep_run(const SweepPlan *plan, Runner *runner, SweepResults *results, Err
     if (results->trace_count * results->configuration_count > MAX_SWEEP_RUNS)
         return fail_input(error, "%zu traces under %zu configurations are more runs than the limit of %d",
                           results->trace_count, results->configuration_count, MAX_SWEEP_RUNS);
-    Sweep sweep = {plan, runner, results, .receipts = receipts_open(), .trace_folders = name_folders(plan)};
+    Sweep sweep = {plan, runner, results, .manifests = manifests_open(), .trace_folders = name_folders(plan)};
     runner->observer = (JobObserver){&sweep, on_progress, on_done};
     list_runs(plan, results);
     bool ok = find_options_key(&sweep, error) && prepare_folder(plan->folder, error);
     results->id = sweep_id(&sweep);
     ok = ok && run_and_save(&sweep, error);
     runner->observer = (JobObserver){0};
-    receipts_close(&sweep.receipts);
+    manifests_close(&sweep.manifests);
     texts_free(sweep.trace_folders);
     return ok;
 }

@@ -15,8 +15,8 @@ typedef struct {
 
     uint64_t living_triangles, living_instances;
     uint32_t *slot_triangles;
-} Census;
+} TraceTotals;
 
 // Call it for every frame, in order.
-void census_add_frame(Census *census, const Scene *scene);
-void census_free(Census *census);
+void trace_totals_add_frame(TraceTotals *totals, const Scene *scene);
+void trace_totals_free(TraceTotals *totals);
