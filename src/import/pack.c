@@ -2,12 +2,12 @@
 
 #include "assets/gltf.h"
 #include "base/file.h"
+#include "base/json_reader.h"
 #include "base/line_reader.h"
 #include "base/line_writer.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
-#include "trace/json.h"
 #include "trace/limits.h"
 
 #include <errno.h>

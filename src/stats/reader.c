@@ -1,9 +1,9 @@
 #include "stats/reader.h"
 
+#include "base/json_reader.h"
 #include "base/line_reader.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "stats/frame_template.h"
 #include "stats/writer.h"
 
 #include <inttypes.h>
@@ -17,9 +17,8 @@ struct StatsReader {
     LineReader *lines;
     cJSON *header;
     CounterSet set;
-    FrameTemplate template;
-    FrameSlot *slots; // stb_ds: of the line in hand
-    char *mark;
+    Arena texts;      // of the line in hand, its mark among them
+    Error fault;      // why that line is no good as a frame
     FrameStats frame; // the latest
     uint64_t frames;
     bool frame_waits, ended, has_summary, complete, whole_trace, warned;
@@ -67,55 +66,95 @@ static CounterId find_from(CounterId start, const char *group, const char *name)
     return COUNTER_COUNT;
 }
 
-static bool read_group(StatsReader *reader, const cJSON *group, CounterSet *found, Error *error) {
-    CounterId id = 0;
-    for (const cJSON *member = group->child; member; member = member->next) {
-        id = find_from(id, group->string, member->string);
-        if (id != COUNTER_COUNT) {
-            found->has[id] = true;
-            arrput(reader->slots, id);
-            if (!counter_store(&reader->frame, id, cJSON_GetNumberValue(member), error))
-                return false;
-        } else if (strcmp(group->string, "hash") == 0 && strcmp(member->string, "depth") == 0) {
-            found->depth_hash = true;
-            arrput(reader->slots, SLOT_HASH);
-            if (!hash_parse(cJSON_GetStringValue(member), &reader->frame.depth_hash))
-                return fail_input(error, DEPTH_HASH_NAME " must be a string of up to 16 hex digits");
-        } else {
-            if (cJSON_IsNumber(member))
-                arrput(reader->slots, SLOT_UNUSED);
-            if (!reader->warned)
-                warning("%s: counters that this version does not know, such as %s.%s, are ignored",
-                        line_reader_name(reader->lines), group->string, member->string);
-            reader->warned = true;
-        }
+// A frame record as it is read. There are millions, so they are not made into cJSON trees.
+typedef struct {
+    Json json;
+    CounterSet found;
+    CounterId expected; // the counter after the last one found
+    double number;
+} FrameRecord;
+
+// NaN unless a finite number comes next.
+static double take_number(Json *json) {
+    double number;
+    return json_number(json, &number) ? number : NAN;
+}
+
+// Sets *text to NULL for a value that is not a string.
+static bool take_text(Json *json, const char **text) {
+    size_t length;
+    *text = NULL;
+    return json_peek(json) == '"' ? json_string(json, text, &length) : json_skip(json);
+}
+
+static bool read_counter(StatsReader *reader, FrameRecord *record, const char *group, const char *name) {
+    Json *json = &record->json;
+    CounterId id = find_from(record->expected, group, name);
+    if (id != COUNTER_COUNT) {
+        record->found.has[id] = true;
+        record->expected = id + 1;
+        return counter_store(&reader->frame, id, take_number(json), json->error);
     }
+    if (strcmp(group, "hash") == 0 && strcmp(name, "depth") == 0) {
+        const char *digits;
+        record->found.depth_hash = true;
+        return (take_text(json, &digits) && hash_parse(digits, &reader->frame.depth_hash)) ||
+               fail_input(json->error, DEPTH_HASH_NAME " must be a string of up to 16 hex digits");
+    }
+    if (!reader->warned)
+        warning("%s: counters that this version does not know, such as %s.%s, are ignored",
+                line_reader_name(reader->lines), group, name);
+    reader->warned = true;
+    return json_skip(json);
+}
+
+static bool read_group(StatsReader *reader, FrameRecord *record, const char *group) {
+    const char *name = "";
+    JsonStep step;
+    for (size_t i = 0; (step = json_member(&record->json, i, &name)) == JSON_ITEM; i++)
+        if (!read_counter(reader, record, group, name))
+            return false;
+    return step == JSON_CLOSED;
+}
+
+static bool read_member(StatsReader *reader, FrameRecord *record, const char *key) {
+    Json *json = &record->json;
+    if (json_peek(json) == '{')
+        return read_group(reader, record, key);
+    if (strcmp(key, "mark") == 0)
+        return take_text(json, &reader->frame.mark);
+    if (strcmp(key, "frame") == 0 && json_at_number(json))
+        return json_number(json, &record->number);
+    return json_skip(json);
+}
+
+static bool read_frame(StatsReader *reader, Json json, Error *error) {
+    FrameRecord record = {json, .number = NAN};
+    reader->frame.mark = NULL;
+    const char *key = "";
+    JsonStep step;
+    for (size_t i = 0; (step = json_member(&record.json, i, &key)) == JSON_ITEM; i++)
+        if (!read_member(reader, &record, key))
+            return false;
+    if (step == JSON_FAILED)
+        return false;
+    json_peek(&record.json);
+    if (record.json.at != json.end)
+        return json_expected(&record.json, "the end of the line");
+    if (!(fabs(record.number) <= MAX_FRAME) || record.number != floor(record.number))
+        return fail_input(error, "a frame record needs a whole number as `frame`");
+    if (!memchr(record.found.has, true, sizeof record.found.has))
+        return fail_input(error, "the frame has no counters");
+    if (reader->frames > 0 && memcmp(&record.found, &reader->set, sizeof record.found) != 0)
+        return fail_input(error, "this frame has other counters than the first");
+    reader->set = record.found;
+    reader->frame.frame = (int64_t)record.number;
     return true;
 }
 
-static bool read_frame(StatsReader *reader, const cJSON *record, const Line *line, Error *error) {
-    const cJSON *number = cJSON_GetObjectItemCaseSensitive(record, "frame");
-    double frame = cJSON_GetNumberValue(number);
-    if (!(fabs(frame) <= MAX_FRAME) || frame != floor(frame))
-        return fail_input(error, "a frame record needs a whole number as `frame`");
-    CounterSet found = {0};
-    arrclear(reader->slots);
-    for (const cJSON *member = record->child; member; member = member->next) {
-        if (cJSON_IsNumber(member))
-            arrput(reader->slots, member == number ? SLOT_FRAME : SLOT_UNUSED);
-        else if (cJSON_IsObject(member) && !read_group(reader, member, &found, error))
-            return false;
-    }
-    if (!memchr(found.has, true, sizeof found.has))
-        return fail_input(error, "the frame has no counters");
-    if (reader->frames > 0 && memcmp(&found, &reader->set, sizeof found) != 0)
-        return fail_input(error, "this frame has other counters than the first");
-    reader->set = found;
-    free(reader->mark);
-    reader->frame.mark = reader->mark = text_member(record, "mark") ? copy_text(text_member(record, "mark")) : NULL;
-    reader->frame.frame = (int64_t)frame;
-    frame_template_learn(&reader->template, line->text, reader->slots, arrlenu(reader->slots));
-    return true;
+static bool is_frame(Json json) {
+    const char *type = NULL;
+    return json_find(&json, "type") == JSON_ITEM && take_text(&json, &type) && text_equal(type, "frame");
 }
 
 static void read_summary(StatsReader *reader, const cJSON *record) {
@@ -132,8 +171,8 @@ static cJSON *parse_line(const Line *line) {
     return strlen(line->text) == line->length ? cJSON_ParseWithOpts(line->text, NULL, true) : NULL;
 }
 
-// The general way, for every line that is not spelt like the frame before it. Skips types that it does not know.
-static bool read_record(StatsReader *reader, const Line *line, Error *error) {
+// For a line that is not a good frame. Skips types that it does not know.
+static bool read_other_record(StatsReader *reader, const Line *line, Error *error) {
     cJSON *record = parse_line(line);
     bool ok = true;
     if (!cJSON_IsObject(record) || !text_member(record, "type"))
@@ -143,7 +182,7 @@ static bool read_record(StatsReader *reader, const Line *line, Error *error) {
     else if (has_text(record, "type", "summary"))
         read_summary(reader, record);
     else if (has_text(record, "type", "frame"))
-        ok = reader->frame_waits = read_frame(reader, record, line, error);
+        ok = fail_input(error, "%s", reader->fault.message);
     cJSON_Delete(record);
     return ok;
 }
@@ -152,8 +191,10 @@ static bool read_line(StatsReader *reader, const Line *line, Error *error) {
     if (reader->has_summary)
         return fail_input(error, "a line after the summary: were two files joined?");
     int64_t previous = reader->frame.frame;
-    reader->frame_waits = frame_template_match(&reader->template, line->text, line->length, &reader->frame);
-    if (!reader->frame_waits && !read_record(reader, line, error))
+    arena_reset(&reader->texts);
+    Json json = {line->text, line->text + line->length, &reader->texts, &reader->fault};
+    reader->frame_waits = is_frame(json) && read_frame(reader, json, &reader->fault);
+    if (!reader->frame_waits && !read_other_record(reader, line, error))
         return false;
     if (reader->frame_waits && reader->frames++ > 0 && reader->frame.frame <= previous)
         return fail_input(error, "frame %" PRId64 " comes after frame %" PRId64, reader->frame.frame, previous);
@@ -210,9 +251,7 @@ void stats_reader_close(StatsReader *reader) {
         return;
     line_reader_close(reader->lines);
     cJSON_Delete(reader->header);
-    frame_template_free(&reader->template);
-    arrfree(reader->slots);
-    free(reader->mark);
+    arena_free(&reader->texts);
     free(reader);
 }
 

@@ -1,8 +1,8 @@
 // Turns one line of a trace into its record, and checks all that can be checked without knowing the scene.
 #pragma once
 
+#include "base/json_reader.h"
 #include "trace/event.h"
-#include "trace/json.h"
 
 // Start with a zeroed one. One thread at a time may use it.
 typedef struct {

@@ -1,6 +1,6 @@
+#include "base/json_reader.h"
 #include "base/memory.h"
 #include "support/testing.h"
-#include "trace/json.h"
 
 #include <inttypes.h>
 #include <math.h>

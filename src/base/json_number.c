@@ -1,5 +1,5 @@
 // Decimal text to the nearest double. The short cuts give the same bits as strtod(), which takes what they cannot.
-#include "trace/json.h"
+#include "base/json_reader.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "trace/json.h"
+#include "base/json_reader.h"
 
 #include <stdint.h>
 #include <stdlib.h>
