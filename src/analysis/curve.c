@@ -94,7 +94,8 @@ static CurveSeries new_pages(const Curve *curve, CurveSeries small, size_t bound
 
 Curve curve_compute(const RequestLog *log, CurveOptions options) {
     Curve curve = {0};
-    Passes passes = {.log = log, .optimal_limit = MIN(options.optimal_limit, log->page_count + arrlenu(log->drops))};
+    Passes passes = {.log = log,
+                     .optimal_limit = MIN(options.optimal_limit, hmlenu(log->latest) + arrlenu(log->drops))};
     measure_demand(&curve, &passes, options.warmup);
     parallel_for(PASS_COUNT, run_pass, &passes);
     CurveSeries optimal = hits_of(&passes, PASS_OPTIMAL);

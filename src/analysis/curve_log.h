@@ -18,11 +18,11 @@ typedef struct {
 } LoggedFrame;
 
 typedef struct {
-    uint64_t page;
-    RequestNumber latest; // 0 in an unused entry
-} PageEntry;
+    uint64_t key; // the page
+    RequestNumber value;
+} LatestRequest;
 
-// Arrays other than `pages` are stb_ds's.
+// The arrays and the hash map are stb_ds's.
 struct RequestLog {
     LoggedFrame *frames;
     RequestNumber *previous; // by request: the page's last one, unless it has been dropped or has expired since
@@ -31,9 +31,7 @@ struct RequestLog {
     uint8_t *fates;         // by request
     size_t aged_frames;     // those whose requests are past the age
     RequestNumber *overdue; // of these, the ones that were held; oldest first
-    PageEntry *pages;       // an open hash table: stb_ds's takes longer than all the rest
-    size_t page_count;
-    unsigned page_bits;
+    LatestRequest *latest;  // gives 0 for a page that was never requested
 };
 
 typedef enum { EVICT_LEAST_RECENT, EVICT_NEEDED_LAST } Eviction;

@@ -1,4 +1,5 @@
 // Finds what an id names. Open addressing without tombstones, so its size follows the living ids alone.
+// With stb_ds's map in its place, `make bench-playback` takes over twice as long to move 10,000 instances.
 #pragma once
 
 #include "trace/event.h"
