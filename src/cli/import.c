@@ -2,7 +2,6 @@
 #include "base/folder.h"
 #include "base/json_writer.h"
 #include "base/memory.h"
-#include "base/memory_file.h"
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/import_options.h"
@@ -68,25 +67,12 @@ static char *name_model(Job *job, Error *error) {
     return absolute;
 }
 
-// `lines_path` is as in PlaybackOptions.
-static bool check_replay(const char *path, const char *lines_path, Error *error) {
-    Playback *playback =
-        playback_open(&(PlaybackOptions){.path = path, .without_clusters = true, .lines_path = lines_path}, error);
-    bool ok = playback && check_trace(playback, NULL, error);
-    playback_close(playback);
-    return ok;
-}
-
 // The trace is played first, so that nothing is written that a replay would refuse.
 static bool write_checked(Job *job, const char *bytes, size_t size, Error *error) {
-    MemoryFile draft;
-    if (!memory_file_create(&draft, bytes, size, error))
-        return false;
-    bool ok = check_replay(job->trace_path, draft.path, error);
-    memory_file_close(&draft);
-    if (ok)
-        fwrite(bytes, 1, size, job->output.stream);
-    return ok || fail_within(error, "%s: its trace would not replay", job->source);
+    if (!check_trace_bytes(job->trace_path, bytes, size, error))
+        return fail_within(error, "%s: its trace would not replay", job->source);
+    fwrite(bytes, 1, size, job->output.stream);
+    return true;
 }
 
 static bool make_trace(Job *job, const ImportOptions *options, const char *reference, Error *error) {
@@ -118,7 +104,7 @@ static bool write_from_trace(Job *job, Error *error) {
     if (misplaced || argument_given(job->arguments, "frames") || argument_given(job->arguments, "resolution"))
         return fail_input(error, "%s is not a glTF file, and a trace is packed as it is: leave out --%s", job->source,
                           misplaced ? misplaced : "frames and --resolution");
-    return check_replay(job->source, NULL, error) &&
+    return check_trace_file(job->source, error) &&
            pack_trace(&job->pack, job->source, &job->output, text_ends_with(job->trace_path, ".zst"), error);
 }
 

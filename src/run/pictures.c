@@ -9,7 +9,7 @@ typedef struct {
     const int64_t *frames;
     size_t count;
     Bytes *pngs;
-} Album;
+} WantedPictures;
 
 static void append(void *stream, void *data, int size) {
     fwrite(data, 1, (size_t)size, stream);
@@ -27,10 +27,10 @@ Bytes picture_png(const Picture *picture) {
 
 static bool keep_picture(void *context, size_t configuration, const FrameResult *result, Error *error) {
     (void)configuration, (void)error;
-    const Album *album = context;
-    for (size_t i = 0; i < album->count && result->picture; i++)
-        if (album->frames[i] == result->stats.frame)
-            album->pngs[i] = picture_png(result->picture);
+    const WantedPictures *wanted = context;
+    for (size_t i = 0; i < wanted->count && result->picture; i++)
+        if (wanted->frames[i] == result->stats.frame)
+            wanted->pngs[i] = picture_png(result->picture);
     return true;
 }
 
@@ -45,7 +45,7 @@ bool pictures_render(ReplayPlan plan, uint32_t mode, const int64_t *frames, size
     plan.configuration_count = 1;
     plan.frames = (FrameOptions){.hardware_raster = plan.frames.hardware_raster,
                                  .inspect.picture = {.mode = mode, .ranges = ranges, .range_count = count}};
-    plan.observer = (Observer){&(Album){frames, count, pngs}, .on_frame = keep_picture};
+    plan.observer = (Observer){&(WantedPictures){frames, count, pngs}, .on_frame = keep_picture};
     Replay *replay = replay_open(&plan, error);
     bool ok = replay ? replay_play(replay, last, (ReplayWatcher){0}, error) : interrupt_requested();
     replay_close(replay);

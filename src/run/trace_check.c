@@ -1,5 +1,6 @@
 #include "run/trace_check.h"
 
+#include "base/memory_file.h"
 #include "base/progress.h"
 
 bool check_trace(Playback *playback, TraceTotals *totals, Error *error) {
@@ -15,4 +16,24 @@ bool check_trace(Playback *playback, TraceTotals *totals, Error *error) {
     progress_end(&progress);
     setting_layers_free(&layers);
     return step == STEP_END;
+}
+
+// `lines_path` is as in PlaybackOptions.
+static bool open_and_check(const char *path, const char *lines_path, Error *error) {
+    Playback *playback =
+        playback_open(&(PlaybackOptions){.path = path, .without_clusters = true, .lines_path = lines_path}, error);
+    bool ok = playback && check_trace(playback, NULL, error);
+    playback_close(playback);
+    return ok;
+}
+
+bool check_trace_file(const char *path, Error *error) {
+    return open_and_check(path, NULL, error);
+}
+
+bool check_trace_bytes(const char *path, const void *bytes, size_t size, Error *error) {
+    MemoryFile file;
+    bool ok = memory_file_create(&file, bytes, size, error) && open_and_check(path, file.path, error);
+    memory_file_close(&file);
+    return ok;
 }

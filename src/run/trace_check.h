@@ -6,3 +6,6 @@
 
 // `totals` may be NULL.
 bool check_trace(Playback *playback, TraceTotals *totals, Error *error);
+bool check_trace_file(const char *path, Error *error);
+// For a trace that is still in memory, as if it stood at `path`.
+bool check_trace_bytes(const char *path, const void *bytes, size_t size, Error *error);

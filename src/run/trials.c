@@ -8,11 +8,11 @@ typedef struct {
     const Selection *selection;
     uint64_t frames_seen;
     Totals *totals;
-} Trial;
+} TrialCount;
 
 static bool count_frame(void *context, size_t configuration, const FrameResult *result, Error *error) {
     (void)configuration, (void)error;
-    Trial *trial = context;
+    TrialCount *trial = context;
     totals_add(trial->totals, trial->selection, &trial->frames_seen, &result->stats);
     return true;
 }
@@ -37,7 +37,7 @@ static void end_editing(void *edited) {
 }
 
 static bool try_remedy(const ExplainRun *run, Advice *advice, Error *error) {
-    Trial trial = {&run->explanation.selection, .totals = &advice->trial};
+    TrialCount trial = {&run->explanation.selection, .totals = &advice->trial};
     Session session = {.options.layers = setting_layers_copy(run->session->plan.configurations),
                        .plan = run->session->plan};
     session.plan.configurations = &session.options.layers;

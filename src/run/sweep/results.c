@@ -61,7 +61,8 @@ bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *e
     return ok;
 }
 
-bool sweep_results_complete(const SweepResults *results) {
+// Whether every run of the whole sweep has its stats.
+static bool sweep_results_complete(const SweepResults *results) {
     size_t complete = 0;
     for (size_t i = 0; i < arrlenu(results->runs); i++)
         complete += results->runs[i].stats != NULL;

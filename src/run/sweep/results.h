@@ -33,8 +33,6 @@ void sweep_results_free(SweepResults *results);
 // one. Otherwise the run is left without stats.
 bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *error);
 
-// Whether every run of the whole sweep has its stats.
-bool sweep_results_complete(const SweepResults *results);
 // Fails with the worst status among the failed runs, if there are any.
 bool sweep_results_check(const SweepResults *results, Error *error);
 
