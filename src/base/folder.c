@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fts.h>
 #include <string.h>
@@ -16,6 +17,22 @@ bool path_is_folder(const char *path) {
 
 char *path_join(const char *folder, const char *name) {
     return format_text("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
+}
+
+char *folder_find(const char *parent, const char *name) {
+    struct dirent **entries = NULL;
+    int count = scandir(parent, &entries, NULL, alphasort);
+    char *found = NULL;
+    for (int i = 0; i < count; i++) {
+        char *path = path_join(parent, entries[i]->d_name);
+        if (!found && strcasecmp(entries[i]->d_name, name) == 0 && path_is_folder(path))
+            found = path;
+        else
+            free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return found;
 }
 
 static int compare_names(const void *a, const void *b) {

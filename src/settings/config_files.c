@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <dirent.h>
 #include <string.h>
 
 // The engine's order. A file's name is the prefix, its platform if it has one, and its kind: BaseWindowsEngine.ini.
@@ -67,27 +66,10 @@ static bool is_named_config(const char *folder) {
     return named;
 }
 
-// The folder of this name in any case, or NULL. The caller frees it.
-static char *folder_in(const char *parent, const char *name) {
-    struct dirent **entries = NULL;
-    int count = scandir(parent, &entries, NULL, alphasort);
-    char *found = NULL;
-    for (int i = 0; i < count; i++) {
-        char *path = path_join(parent, entries[i]->d_name);
-        if (!found && strcasecmp(entries[i]->d_name, name) == 0 && path_is_folder(path))
-            found = path;
-        else
-            free(path);
-        free(entries[i]);
-    }
-    free(entries);
-    return found;
-}
-
 static bool search_project(Found *found, const char *path, Error *error) {
-    char *config = folder_in(path, "Config");
+    char *config = folder_find(path, "Config");
     char *project = !config && is_named_config(path) ? path_join(path, "..") : copy_text(path);
-    char *platforms = folder_in(project, "Platforms");
+    char *platforms = folder_find(project, "Platforms");
     size_t before = found->count;
     bool ok = search(found, config ? config : path, "/", true, error) &&
               (!platforms || search(found, platforms, "/Config/", false, error));
