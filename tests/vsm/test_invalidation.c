@@ -65,7 +65,7 @@ static const struct {
     {"lod_delta",
      BETWEEN(4, 6),
      {"r.Nanite.VSMInvalidateOnLODDelta=1",
-      {0, ADD("ball", "sphere", "'scale':9,'resident_lod':4"), UPDATE("ball", "'resident_lod':0")}},
+      {0, ADD("ball", "sphere", "'scale':9,'resident_lod':7"), UPDATE("ball", "'resident_lod':0")}},
      {"r.Nanite.VSMInvalidateOnLODDelta=0", {0}}},
     {"deformation",
      BETWEEN(3, 6),
