@@ -77,12 +77,14 @@ static void print_ranks(Rank *ranks, const char *title) {
     add_scores(&table, &ranks[0].score, extras, true);
     for (size_t i = 0; i < arrlenu(ranks); i++) {
         const bool *flaw = memchr(ranks[i].flaws, true, FLAW_COUNT);
-        table_row(&table, flaw ? STYLE_DIM : i == 0 ? STYLE_GOOD : STYLE_PLAIN);
-        table_number(&table, (double)i + 1);
+        table_row(&table, flaw ? STYLE_DIM : ranks[i].place == 1 ? STYLE_GOOD : STYLE_PLAIN);
+        table_number(&table, (double)ranks[i].place);
         add_setting_cells(&table, ranks[i].settings);
         add_scores(&table, &ranks[i].score, extras, false);
         if (flaw)
-            table_cell(&table, "%s", flaw_names[flaw - ranks[i].flaws]);
+            table_cell(&table, "%s%s", flaw_names[flaw - ranks[i].flaws], ranks[i].tied ? ", tied" : "");
+        else if (ranks[i].tied)
+            table_cell(&table, "tied");
     }
     print_styled(stdout, STYLE_HEADING, "%s (means per frame)", title);
     table_print(&table, stdout);

@@ -68,6 +68,19 @@ TEST(nothing_wins_by_blurring_or_overflowing) {
     const char *table = shell_ok("vsmsim join $SCRATCH/ranks");
     assert_contains(table, "set bias");
     assert_contains(table, "blurrier");
+    assert_false(bool_at(result, "ranking.0.tied"));
+}
+
+TEST(equal_configurations_share_a_rank_and_say_so) {
+    // Nothing is evicted, so the policy makes no difference.
+    const cJSON *result =
+        vsmsim_json("sweep %s --set MaxPhysicalPages=128 --vary sim.Policy=lru,fifo --vary Cache=0,1 -o $SCRATCH/ties",
+                    small_trace("tie.jsonl", NULL, ""));
+    for (int i = 0; i < 4; i++) {
+        assert_near(number_at(result, textf("ranking.%d.rank", i)), i < 2 ? 1 : 3, 0);
+        assert_true(bool_at(result, textf("ranking.%d.tied", i)));
+    }
+    assert_string_equal(shell_ok("vsmsim join $SCRATCH/ties | awk '$NF == \"tied\" { printf $1 }'"), "1133");
 }
 
 TEST(a_stale_configuration_ranks_behind_a_fresh_one) {
@@ -257,6 +270,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_run_is_a_lone_run_byte_for_byte),
         cmocka_unit_test(nothing_wins_by_blurring_or_overflowing),
+        cmocka_unit_test(equal_configurations_share_a_rank_and_say_so),
         cmocka_unit_test(a_stale_configuration_ranks_behind_a_fresh_one),
         cmocka_unit_test(names_do_not_collide_or_leave_the_folder),
         cmocka_unit_test(results_are_reused_only_while_their_inputs_hold),

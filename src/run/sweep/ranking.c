@@ -31,8 +31,7 @@ static int order(double a, double b) {
 }
 
 // Among flawed ones the lesser flaw wins, or else the blurriest would be the cheapest again.
-static int compare_ranks(const void *left, const void *right) {
-    const Rank *a = left, *b = right;
+static int compare_merits(const Rank *a, const Rank *b) {
     const int orders[] = {
         order(a->score.overflow, b->score.overflow),
         order(bias_of(&a->score), bias_of(&b->score)),
@@ -43,7 +42,23 @@ static int compare_ranks(const void *left, const void *right) {
     for (size_t i = 0; i < COUNT_OF(orders); i++)
         if (orders[i])
             return orders[i];
-    return order((double)a->configuration, (double)b->configuration);
+    return 0;
+}
+
+static int compare_ranks(const void *left, const void *right) {
+    const Rank *a = left, *b = right;
+    int merit = compare_merits(a, b);
+    return merit ? merit : order((double)a->configuration, (double)b->configuration);
+}
+
+static void assign_places(Rank *sorted) {
+    for (size_t i = 0; i < arrlenu(sorted); i++) {
+        sorted[i].place = i + 1;
+        if (i > 0 && compare_merits(&sorted[i - 1], &sorted[i]) == 0) {
+            sorted[i].place = sorted[i - 1].place;
+            sorted[i].tied = sorted[i - 1].tied = true;
+        }
+    }
 }
 
 static Rank *rank_runs(const SweepResults *results, size_t first, size_t end) {
@@ -74,6 +89,7 @@ static Rank *rank_runs(const SweepResults *results, size_t first, size_t end) {
     mark_worse(ranks, FLAW_STALER, staleness_of);
     if (ranks)
         qsort(ranks, arrlenu(ranks), sizeof *ranks, compare_ranks);
+    assign_places(ranks);
     return ranks;
 }
 

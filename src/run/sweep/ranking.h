@@ -14,6 +14,8 @@ typedef struct {
     const cJSON *settings;
     Score score;
     bool flaws[FLAW_COUNT];
+    size_t place; // from 1; equals share the best of their places
+    bool tied;
 } Rank;
 
 // Both give an stb_ds array, best first.

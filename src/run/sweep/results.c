@@ -108,6 +108,8 @@ void ranks_write_json(const Rank *ranks, JsonWriter *json) {
     json_begin_array(json, "ranking");
     for (size_t i = 0; i < arrlenu(ranks); i++) {
         json_begin_object(json, NULL);
+        json_write_integer(json, "rank", (int64_t)ranks[i].place);
+        json_write_bool(json, "tied", ranks[i].tied);
         configuration_write_json(ranks[i].settings, json);
         score_write_members(&ranks[i].score, json);
         json_begin_array(json, "flaws");
