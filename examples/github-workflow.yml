@@ -17,9 +17,13 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      # Without git, a checkout is only an archive, which has no submodules.
+      - name: Install git
+        run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
 
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+
+      - uses: actions/checkout@v6
         with:
           repository: ${{ vars.VSMSIM_REPOSITORY }}
           ref: ${{ vars.VSMSIM_REF }}
@@ -53,7 +57,14 @@ jobs:
         if: always() && hashFiles('shadow-summary.md') != ''
         run: cat shadow-summary.md >> "$GITHUB_STEP_SUMMARY"
 
-      - uses: actions/upload-artifact@v4
+      - name: Publish the JUnit file
+        uses: actions/upload-artifact@v7
+        if: always() && hashFiles('shadow-junit.xml') != ''
+        with:
+          name: shadow-junit
+          path: shadow-junit.xml
+
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: shadow-stats

@@ -27,7 +27,7 @@ TEST(a_run_meets_the_schema_and_its_own_summary) {
 static Outcome run_workflow(void) {
     const char *steps = shell_ok("$PYTHON -c 'import sys, yaml\n"
                                  "for step in yaml.safe_load(sys.stdin)[\"jobs\"][\"shadows\"][\"steps\"]:\n"
-                                 "    if step.get(\"name\") != \"Install packages\": print(step.get(\"run\", \"\"))' "
+                                 "    if \"Install\" not in step.get(\"name\", \"\"): print(step.get(\"run\", \"\"))' "
                                  "< examples/github-workflow.yml");
     return shell(
         "cd $SCRATCH/game && rm -rf shadow-* && MAKEFLAGS= GITHUB_STEP_SUMMARY=shadow-page bash -eo pipefail %s",
