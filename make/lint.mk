@@ -9,8 +9,8 @@ PYTHON_FILES = $(sort $(filter %.py,$(KNOWN_FILES)) $(call scripts_for,python))
 TIDY_TARGETS := $(addprefix tidy/,$(sort $(shell find src tests scripts examples -name '*.c' -o -name '*.cpp')))
 BLACK = $(PYTHON) -m black --quiet --line-length 120
 
-.PHONY: format lint lint-format lint-shell lint-python lint-black lint-flake8 lint-mypy $(TIDY_TARGETS)
-lint: lint-format lint-shell lint-python $(TIDY_TARGETS)
+.PHONY: format lint lint-format lint-shell lint-js lint-python lint-black lint-flake8 lint-mypy $(TIDY_TARGETS)
+lint: lint-format lint-shell lint-js lint-python $(TIDY_TARGETS)
 
 format:
 	clang-format -i $(FORMATTED_FILES)
@@ -21,6 +21,12 @@ lint-format:
 
 lint-shell:
 	shellcheck $(SHELL_FILES)
+
+# TypeScript's checker, since Debian's ESLint is too old to parse these files.
+lint-js:
+	tsc --project src/report/page/jsconfig.json
+	tsc --project tests/report/jsconfig.json
+	! grep -nE '.{121}|innerHTML|outerHTML|insertAdjacentHTML|document\.write' $(filter %.js,$(KNOWN_FILES))
 
 lint-python: lint-black lint-flake8 lint-mypy
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/replay_options.h"
 #include "cli/table.h"
+#include "report/notes.h"
 #include "report/sweep_section.h"
 #include "report/trace_replay.h"
 #include "run/sweep/results.h"
@@ -109,6 +110,8 @@ static bool add_runs(Report *report, Error *error) {
         ok = !report->stats || timeline_read(&timelines[i], report->stats[i], error);
     }
     ok = ok && (!report->trace || add_trace(report, timelines, error));
+    if (ok)
+        notes_write_json(timelines, count, &report->page.json);
     json_begin_array(&report->page.json, "runs");
     for (size_t i = 0; i < count; i++) {
         if (ok)

@@ -1,35 +1,16 @@
 // Reports as headless Chromium shows them.
+#include "report/browser.h"
 #include "support/stage.h"
 #include "support/stats_files.h"
 
 #define HOSTILE "</script><b>x</b><!--"
 
-// Opens the page with a script added, which runs `probe`, a function's body, and returns what that gives.
-// The page must log nothing and fetch nothing; its content policy would log a request that it blocked.
+#define WORST_LINK "part('Worst frames').querySelector('td button')"
+
+// Opens the report, and returns what `probe`, a function's body, gives there.
 static const cJSON *in_browser(const char *probe) {
-    scratch_file(
-        "probe.html",
-        textf("<script>const all = (selector) => [...document.querySelectorAll(selector)];\n"
-              "const rows = (node) => [...node.querySelectorAll('tbody tr')].map((row) => [...row.cells].map((c) => "
-              "c.textContent));\n"
-              "const part = (title) => all('section').find((s) => s.querySelector('h2').textContent === title);\n"
-              "const plotted = (counter) => { for (const chart of timelines.charts) {\n"
-              "  const column = drawingOrder(chart).findIndex((series) => series.counter === counter) + 1;\n"
-              "  if (column) return Array.from({length: chart.graph.numRows() - 1}, (_, row) =>\n"
-              "    [chart.graph.getValue(row, 0), chart.graph.getValue(row, column)]); } };\n"
-              "addEventListener('load', () => { const found = (() => { %s })();\n"
-              "  found.requests = performance.getEntriesByType('resource').length;\n"
-              "  document.body.textContent = 'RESULT' + encodeURIComponent(JSON.stringify(found)) + ' '; });</script>",
-              probe));
-    Outcome browser =
-        shell("cd $SCRATCH && cat report.html probe.html > probed.html && chromium --headless --no-sandbox "
-              "--disable-gpu --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' "
-              "--user-data-dir=profile --enable-logging=stderr --window-size=1400,900 --dump-dom probed.html "
-              "| sed -n 's/.*RESULT\\(%%[^ ]*\\) .*/\\1/p' | { read -r text; printf %%b \"${text//%%/\\\\x}\"; }");
-    assert_lacks(browser.err, ":CONSOLE");
-    const cJSON *found = parsed_json(browser.out);
-    assert_near(number_at(found, "requests"), 0, 0);
-    return found;
+    browser_open("report.html", DESKTOP);
+    return page_value("(() => { %s })()", probe);
 }
 
 static void make_report(const char *arguments) {
@@ -97,21 +78,165 @@ TEST(a_long_run_keeps_its_spikes_and_zooms_to_every_frame) {
         assert_near(number_at(range, "0"), 54301, 0);
 }
 
+// A costly start, a spike soon after it, and two marks of different costs.
+static void fill_level(FrameStats *frame) {
+    int64_t at = frame->frame;
+    frame->mark = at < 60 ? "street" : "square";
+    frame->counters[COUNTER_WORK_COST] = at == 0 ? 90000 : at == 1 ? 800 : at == 5 ? 900 : at < 60 ? 100 + at : 600;
+}
+
+static void open_level(const char *options, Screen screen) {
+    make_report(textf("%s %s", stats_file("a.jsonl", (MadeUpRun){.frames = 100, .fill = fill_level}), options));
+    browser_open("report.html", screen);
+}
+
+static void check_chosen(int frame, const char *cost) {
+    assert_string_equal(page_text("costLegend()"), cost);
+    assert_page(textf("markedFrames().filter((frame) => frame === %d).length === timelines.charts.length", frame));
+}
+
 TEST(dragging_zooms_every_plot_and_the_pointer_reads_values) {
-    make_report(stats_file("a.jsonl", (MadeUpRun){.frames = 100, .fill = fill_varied}));
-    const cJSON *found = in_browser(
-        "const {graph, plot, series} = timelines.charts[1], box = plot.getBoundingClientRect();"
-        "const send = (type, frame) => [...plot.querySelectorAll('canvas')].at(-1).dispatchEvent(new MouseEvent(type,"
-        "    {bubbles: true, clientX: box.left + graph.toDomXCoord(frame), clientY: box.top + 50}));"
-        "const range = () => timelines.charts[0].graph.xAxisRange();"
-        "send('mousedown', 20); send('mousemove', 40); send('mouseup', 40); send('mousemove', 30.5);"
-        "const dragged = range(), value = series[0].figure.textContent; send('mousedown', 30); send('mouseup', 30); "
-        "send('dblclick', 30);"
-        "return {dragged, value, reset: range()};");
-    assert_near(number_at(found, "dragged.0"), 20, 0.5);
-    assert_near(number_at(found, "dragged.1"), 40, 0.5);
-    assert_string_equal(text_at(found, "value"), textf("%d", (int)value_of(30, COUNTER_WORK_COST)));
-    assert_near(number_at(found, "reset.1") - number_at(found, "reset.0"), 100, 0);
+    open_level("--warmup 2", DESKTOP);
+    mouse_drag("await onCostPlot(20)", "await onCostPlot(40)");
+    assert_page("timelines.charts.every((chart) => chart.graph.xAxisRange().join() === '20,40')");
+    mouse_move("await onCostPlot(30.5)");
+    assert_string_equal(page_text("costLegend()"), "130");
+    mouse_click("await onCostPlot(30.5)", 2);
+    assert_string_equal(page_text("shownFrames()"), "0:100");
+    assert_near(page_number("markedFrames().length"), 0, 0);
+}
+
+TEST(a_chosen_frame_stays_chosen_and_marked_until_it_is_cleared) {
+    open_level("--warmup 2", DESKTOP);
+    mouse_click(WORST_LINK, 1);
+    mouse_nudge(2);
+    check_chosen(5, "900");
+    mouse_move("await onCostPlot(10.5)");
+    mouse_click("labelled('Reset zoom')", 1);
+    check_chosen(5, "900");
+    mouse_click("await onCostPlot(30.5)", 1);
+    mouse_move("all('h1')[0]");
+    check_chosen(30, "130");
+    mouse_click("labelled('Clear frame')", 1);
+    assert_near(page_number("markedFrames().length"), 0, 0);
+    assert_string_equal(page_text("costLegend()"), page_text("all('.tiles b')[0].textContent"));
+}
+
+TEST(an_early_spike_fills_the_plot_with_or_without_a_warm_up) {
+    const char *options[] = {"--warmup 2", ""}, *frames[] = {"2:26", "1:26"};
+    for (int i = 0; i < 2; i++) {
+        open_level(options[i], DESKTOP);
+        mouse_click("labelled('5', part('Worst frames'))", 1);
+        assert_true(900 / page_number("costChart().graph.yAxisRange()[1]") > 0.8);
+        assert_string_equal(page_text("shownFrames()"), frames[i]);
+    }
+}
+
+TEST(legends_give_the_means_of_the_frames_shown) {
+    open_level("--warmup 2", DESKTOP);
+    mouse_click(WORST_LINK, 1);
+    for (int i = 0; i < 2; i++) {
+        mouse_click(textf("all('td button', part('Marks'))[%d]", i), 1);
+        // Wherever the layout leaves the pointer, it is to be over a plot.
+        page_value("costChart().plot.style = 'position: fixed; inset: 0; z-index: 99'");
+        mouse_nudge(2);
+        assert_string_equal(page_text("costLegend()"), page_text(textf("rows(part('Marks'))[%d][3]", i)));
+        page_value("costChart().plot.style = ''");
+    }
+    mouse_click("labelled('Reset zoom')", 1);
+    mouse_drag("await onCostPlot(20)", "await onCostPlot(41)");
+    mouse_move("all('h1')[0]");
+    assert_string_equal(page_text("costLegend()"), "130");
+}
+
+TEST(focus_follows_a_link_and_keys_move_among_frames) {
+    open_level("--warmup 2", DESKTOP);
+    page_value("all('th button', part('Worst frames')).at(-1).focus()");
+    key_press("Tab");
+    key_press("Enter");
+    assert_page("document.activeElement.matches('.plot') && box(document.activeElement).top > 0");
+    key_press("ArrowRight");
+    check_chosen(6, "106");
+    key_press("End");
+    key_press("ArrowRight");
+    check_chosen(26, "126");
+    assert_string_equal(page_text("shownFrames()"), "3:27");
+    key_press("+");
+    assert_string_equal(page_text("shownFrames()"), "20:32");
+    key_press("0");
+    assert_string_equal(page_text("shownFrames()"), "0:100");
+    key_press("Escape");
+    assert_near(page_number("markedFrames().length"), 0, 0);
+    page_value("labelled('square').focus()");
+    key_press("Enter");
+    assert_page("document.activeElement.matches('.plot')");
+}
+
+// The last table scrolls sideways under a finger, and its first columns do not.
+static void check_pinned(const char *title, int columns) {
+    page_value("void (cells = all('tbody tr', part('%s'))[0].cells)", title);
+    double first = page_number(textf("box(cells[%d]).left", columns - 1));
+    double next = page_number(textf("box(cells[%d]).left", columns));
+    touch_swipe("cells[0].closest('.scroll')", -120, 0);
+    assert_true(cJSON_IsTrue(page_value("eventually(() => box(cells[%d]).left < %f)", columns, next - 50)));
+    assert_near(page_number(textf("box(cells[%d]).left", columns - 1)), first, 1);
+    assert_page("document.documentElement.scrollWidth <= 375");
+}
+
+TEST(a_finger_scrolls_the_page_chooses_and_zooms) {
+    open_level("--warmup 2", PHONE);
+    page_value("reach(costChart().plot)");
+    double top = page_number("scrollY"), scale = page_number("costChart().graph.yAxisRange()[1]");
+    touch_swipe("costChart().plot", 10, -150);
+    assert_true(cJSON_IsTrue(page_value("eventually(() => scrollY > %f)", top + 100)));
+    assert_string_equal(page_text("shownFrames()"), "0:100");
+    assert_near(page_number("costChart().graph.yAxisRange()[1]"), scale, 0);
+    touch_swipe("await onCostPlot(20)", 100, 0);
+    assert_near(page_number("costChart().graph.xAxisRange()[0]"), 20, 1);
+    touch_tap("await onCostPlot(30.5)");
+    check_chosen(30, "130");
+    check_pinned("Worst frames", 1);
+}
+
+#define LONG_NAME(middle, end) \
+    "/Game/Maps/Harbour/Sublevels/Lighting/Day/" middle "/Props/Generated/Clusters/Crates_" end
+
+static void fill_long_marks(FrameStats *frame) {
+    static const char *const marks[] = {LONG_NAME("East", "1"), LONG_NAME("East", "2"), LONG_NAME("West", "1"),
+                                        LONG_NAME("West", "2")};
+    frame->mark = marks[frame->frame / 10];
+}
+
+TEST(long_names_can_be_told_apart) {
+    make_report(stats_file("a.jsonl", (MadeUpRun){.frames = 40, .fill = fill_long_marks}));
+    browser_open("report.html", DESKTOP);
+    assert_near(page_number("textsPainted(() => drawChart(costChart())).filter(Boolean).length"), 4, 0);
+    const char *whole = "all('td:first-child', part('Marks')).every((c) => c.scrollWidth <= c.clientWidth && "
+                        "box(c.querySelector('button')).right <= Math.min(box(c).right, innerWidth))";
+    assert_page(whole);
+    browser_open("report.html", PHONE);
+    assert_page(whole);
+}
+
+// Any XML parser reads it, and it needs nothing of the page.
+static const char *saved_svg(const char *within) {
+    const char *path = browser_download(textf("labelled('Save SVG', %s)", within));
+    assert_lacks(file_text(path), "var(");
+    return shell_ok("$PYTHON -c 'import sys, xml.etree.ElementTree as tree\n"
+                    "for node in tree.parse(sys.argv[1]).iter(): print(node.tag.split(\"}\")[1], node.text, "
+                    "len(node.get(\"points\", \"\").split()))' %s",
+                    path);
+}
+
+TEST(a_timeline_is_saved_as_it_is_shown) {
+    open_level("--warmup 2", DESKTOP);
+    mouse_click("labelled('square')", 1);
+    const char *saved = saved_svg("costChart().card");
+    assert_contains(saved, "text Work (cost)");
+    assert_contains(saved, "text 600 ");
+    assert_contains(saved, "text 70 ");
+    assert_lacks(saved, "text 50 ");
+    assert_contains(saved, "polyline None 80\n");
 }
 
 static void fill_changed(FrameStats *frame) {
@@ -134,6 +259,17 @@ TEST(two_runs_show_their_differences) {
         assert_near(number_at(found, textf("gaps.%d", frame)), frame == 7 ? 500 : 0, 0);
     assert_true(cJSON_IsNull(json_at(found, "gaps.10")));
     assert_contains(text_at(found, "notes.0"), "different frames");
+}
+
+TEST(a_comparison_has_every_note_of_diff) {
+    stats_file("a.jsonl", (MadeUpRun){.frames = 3, .fill = fill_varied, .end.trace_hash = 1});
+    stats_file("b.jsonl", (MadeUpRun){.frames = 3, .setting = "Cache", .value = "0", .end.trace_hash = 2});
+    shell_ok("sed -i '1{s/\\[640,360\\]/[320,180]/; s/no device/<b>x<\\/b>/}' $SCRATCH/b.jsonl");
+    const char *both = "$SCRATCH/a.jsonl $SCRATCH/b.jsonl";
+    const cJSON *notes = json_at(parsed_json(vsmsim("diff %s --json", both).out), "notes");
+    assert_int_equal(cJSON_GetArraySize(notes), 5);
+    make_report(both);
+    assert_true(cJSON_Compare(in_browser("return all('li', part('Runs')).map((li) => li.textContent);"), notes, true));
 }
 
 static const char *windy_trace(void) {
@@ -174,8 +310,9 @@ TEST(a_sweep_is_ranked_plotted_and_sortable) {
     const cJSON *found = in_browser(
         "const ranked = rows(part('Ranking')); all('th button').find((b) => b.textContent === 'MiB').click();"
         "return {ranked, sorted: rows(part('Ranking')), front: ranked.filter((row) => row.at(-1) === 'on the front'),"
-        "        points: all('svg').map((plot) => plot.querySelectorAll('circle').length), lines: "
-        "all('svg')[1].querySelectorAll('polyline').length};");
+        "        points: all('svg').map((plot) => all('title', plot).flatMap((t) => "
+        "t.textContent.match(/^Rank/gm)).length),"
+        "        lines: coloursOnTop(all('svg')[1]).length};");
     for (int i = 0; i < 6; i++) {
         assert_string_equal(text_at(found, textf("ranked.%d.1", i)),
                             textf("%g", number_at(sweep, textf("ranking.%d.pool", i))));
@@ -186,6 +323,51 @@ TEST(a_sweep_is_ranked_plotted_and_sortable) {
     assert_string_equal(text_at(found, "front.0.1"), "128");
     assert_near(number_at(found, "points.0") + number_at(found, "points.1"), 12, 0);
     assert_near(number_at(found, "lines"), 2, 0);
+}
+
+// The pools are roomy, so the policies are equal. The traces differ in cost, and in name only at the end.
+static void open_tied_sweep(Screen screen) {
+    if (!file_exists(scratch_path("tied"))) {
+        const char *folder = "$SCRATCH/a-folder-with-a-name-that-is-much-too-long-for-a-phone";
+        shell_ok("mkdir %s && cp %s %s/1.jsonl && sed 's/\"amplitude\":0.3/\"amplitude\":0/' %s/1.jsonl > %s/2.jsonl",
+                 folder, windy_trace(), folder, folder, folder);
+        shell_ok("vsmsim sweep %s/*.jsonl --resolution 160x90 --vary MaxPhysicalPages=128,256 "
+                 "--vary sim.Policy=lru,fifo -o $SCRATCH/tied",
+                 folder);
+    }
+    make_report("$SCRATCH/tied");
+    browser_open("report.html", screen);
+}
+
+TEST(a_tie_is_said_and_drawn) {
+    open_tied_sweep(DESKTOP);
+    assert_string_equal(page_text("rows(part('Ranking')).map((row) => row[0].replace(/\\s/, ' ')).join()"),
+                        "1 tied,1 tied,3 tied,3 tied");
+    assert_near(page_number("rows(part('Ranking')).filter((row) => row.at(-1) === 'on the front').length"), 2, 0);
+    assert_contains(page_text("part('Trade-offs').textContent"),
+                    "Tied in new pages at every size: sim.Policy=lru; sim.Policy=fifo");
+    assert_near(page_number("coloursOnTop(all('svg')[1]).length"), 2, 0);
+    assert_contains(saved_svg("all('.card', part('Trade-offs'))[1]"), "text sim.Policy=fifo");
+}
+
+TEST(the_chosen_trace_and_its_numbers_come_back_together) {
+    open_tied_sweep(DESKTOP);
+    const char *numbers = "rows(part('Ranking')).join()", *overall = page_text(numbers);
+    page_value("all('select')[0].focus()");
+    key_press("ArrowDown");
+    const char *chosen = page_text(numbers);
+    assert_string_not_equal(chosen, overall);
+    browser_leave_and_return();
+    assert_near(page_number("all('select')[0].selectedIndex"), 1, 0);
+    assert_string_equal(page_text(numbers), chosen);
+}
+
+TEST(a_sweep_is_legible_on_a_phone) {
+    open_tied_sweep(PHONE);
+    assert_true(page_number("Math.min(...all('svg text').map((text) => Math.min(box(text).height, 99)))") >= 12);
+    assert_page(
+        "all('option').every((o) => o.text.length < 40) && new Set(all('option').map((o) => o.text)).size === 3");
+    check_pinned("Ranking", 3);
 }
 
 TEST(mistakes_are_refused_and_lose_nothing) {
@@ -206,9 +388,20 @@ int main(void) {
         cmocka_unit_test(plotted_values_equal_the_stats),
         cmocka_unit_test(a_long_run_keeps_its_spikes_and_zooms_to_every_frame),
         cmocka_unit_test(dragging_zooms_every_plot_and_the_pointer_reads_values),
+        cmocka_unit_test(a_chosen_frame_stays_chosen_and_marked_until_it_is_cleared),
+        cmocka_unit_test(an_early_spike_fills_the_plot_with_or_without_a_warm_up),
+        cmocka_unit_test(legends_give_the_means_of_the_frames_shown),
+        cmocka_unit_test(focus_follows_a_link_and_keys_move_among_frames),
+        cmocka_unit_test(a_finger_scrolls_the_page_chooses_and_zooms),
+        cmocka_unit_test(long_names_can_be_told_apart),
+        cmocka_unit_test(a_timeline_is_saved_as_it_is_shown),
         cmocka_unit_test(two_runs_show_their_differences),
+        cmocka_unit_test(a_comparison_has_every_note_of_diff),
         cmocka_unit_test(a_trace_adds_culprits_and_pictures_under_the_runs_own_settings),
         cmocka_unit_test(a_sweep_is_ranked_plotted_and_sortable),
+        cmocka_unit_test(a_tie_is_said_and_drawn),
+        cmocka_unit_test(the_chosen_trace_and_its_numbers_come_back_together),
+        cmocka_unit_test(a_sweep_is_legible_on_a_phone),
         cmocka_unit_test(mistakes_are_refused_and_lose_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

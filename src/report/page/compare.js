@@ -17,21 +17,19 @@ const changeText = (share) => (share === 0 ? "same" : Number.isFinite(share) ? s
 function difference(a, b, name) {
     const before = valuesOf(a, name);
     const values = valuesOf(b, name).map((value, row) => value - before[row]);
-    const measured = values.filter(
-        (value, row) => !Number.isNaN(value) && timelines.frames[row] >= (timelines.warmupEnd ?? 0),
-    );
     const first = values.findIndex(Boolean);
-    return { values, mean: sum(measured) / measured.length, firstFrame: first < 0 ? null : timelines.frames[first] };
+    return { values, firstFrame: first < 0 ? null : timelines.frames[first] };
 }
 
 function comparedTimelines(runs) {
     const [base, ...others] = runs;
     const overlay = (name) =>
-        runs.map((run, i) => counterSeries(run, name, PALETTE[i], { name: run.label, dashed: i % 2 }));
+        runs.map((run, i) => counterSeries(run, name, PALETTE[i], { name: run.label, dashed: i }));
     const gaps = (name) =>
         others.map((run, i) => ({
             name: `${run.label} − ${base.label}`,
             colour: PALETTE[i + 1],
+            dashed: i,
             ...difference(base, run, name),
         }));
     const names = countersFrom(runs, "work.cost");
@@ -93,6 +91,22 @@ function comparedTiles([a, b]) {
     );
 }
 
+function notesCard(others) {
+    const list = (notes) =>
+        html(
+            "ul",
+            {},
+            notes.map((text) => html("li", {}, text)),
+        );
+    return card(
+        "",
+        others.map((run, i) => [
+            html("h3", {}, `From A to ${run.label}`),
+            report.notes[i].length ? list(report.notes[i]) : dim("No difference in their inputs is known."),
+        ]),
+    );
+}
+
 function comparePage(runs) {
     useFrames(runs);
     runs.forEach((run, i) => (run.label = String.fromCharCode(65 + i)));
@@ -111,7 +125,7 @@ function comparePage(runs) {
     const listing = table(
         [
             field("Run", "label", { text: true, show: label }),
-            field("File", "name", { text: true }),
+            field("File", "name", { text: true, pinned: true }),
             { name: "Trace", text: true, value: (run) => run.header.trace },
             { name: "Frames", value: (run) => run.frames.length },
         ],
@@ -129,7 +143,8 @@ function comparePage(runs) {
                 "Runs",
                 grid(
                     card("", listing),
-                    card("", settings.length ? settingsTable(runs, settings) : dim("The settings are the same.")),
+                    notesCard(others),
+                    settings.length > 0 && card("", settingsTable(runs, settings)),
                 ),
             ),
             comparedTimelines(runs),

@@ -89,7 +89,7 @@ function picturesGrid(run, { frames, legend }) {
                     html("span", {}, swatch(colour), name, name !== "cached" && html("b", {}, whole(pagesOf(name)))),
                 );
             return card(
-                ["Frame ", frameLink(frame)],
+                ["Frame ", spikeLink(run, frame)],
                 html("img", { src: lit, alt: `Frame ${frame}, lit` }),
                 html("img", { src: cause, alt: `Frame ${frame}, by cause of redraw` }),
                 html("div", { class: "legend" }, keys),

@@ -25,4 +25,3 @@ fill(document.body, {}, [
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.addEventListener("change", () => setTheme(prefersDark.matches));
 setTheme(prefersDark.matches);
-if (timelines.charts.length) showValues(null);

@@ -1,4 +1,4 @@
-// Elements, numbers and tables. Users' text only ever becomes a text node or an attribute's value.
+// Elements and numbers. Users' text only ever becomes a text node or an attribute's value.
 const report = JSON.parse(document.getElementById("data").textContent);
 const PALETTE = ["blue", "orange", "green", "red", "sky", "pink", "yellow", "grey"];
 
@@ -22,13 +22,24 @@ const swatch = (colour) => html("span", { class: "swatch", style: `background: $
 const button = (kind, click, ...children) => html("button", { class: kind, click }, children);
 const themed = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
+// The choice is kept in the history, and the browser's own restoring is off: it would set the list but tell nobody.
 function chooser(label, options, onChoice) {
-    const change = (event) => onChoice(event.target.selectedIndex);
-    return html(
+    function choose(index) {
+        select.selectedIndex = index;
+        onChoice(index);
+    }
+    function change() {
+        choose(select.selectedIndex);
+        history.replaceState({ ...history.state, [label]: options[select.selectedIndex] }, "");
+    }
+    const select = html(
         "select",
-        { "aria-label": label, change },
-        options.map((text) => html("option", {}, text)),
+        { "aria-label": label, autocomplete: "off", change },
+        options.map((text) => html("option", { title: text }, abbreviated(text, options))),
     );
+    const remembered = options.indexOf(history.state?.[label]);
+    if (remembered > 0) queueMicrotask(() => choose(remembered));
+    return select;
 }
 
 // Findings quote ids in backticks.
@@ -47,61 +58,8 @@ const number = (value) => (Math.abs(value) >= 100 ? whole(value) : precise(value
 const plural = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 const shortName = (setting) => setting.replace(/^r\.Shadow\.Virtual\./, "");
 const sum = (values) => values.reduce((total, value) => total + value, 0);
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const largest = (values) => values.reduce((most, value) => Math.max(most, value), 0);
-
-function cell(column, row, most) {
-    const value = column.value(row);
-    if (value === undefined || value === null) return html("td", {});
-    const shown = column.show ? column.show(value, row) : typeof value === "number" ? number(value) : value;
-    if (column.text) return html("td", { class: "text", title: column.hint?.(row) ?? value }, shown);
-    return html("td", column.bar ? { class: "bar", style: `--share: ${(100 * value) / (most || 1)}%` } : {}, shown);
-}
-
-// A column is {name, value(row)}, with optional `text` (not a number), `bar`, `help`, show(value, row) and hint(row).
-// A click on a heading sorts by it.
-function table(columns, rows) {
-    const body = html("tbody", {});
-    const most = columns.map((column) => column.bar && largest(rows.map(column.value)));
-    const lines = rows.map((row) => ({
-        row,
-        node: html(
-            "tr",
-            {},
-            columns.map((c, i) => cell(c, row, most[i])),
-        ),
-    }));
-    const headings = columns.map((column, i) =>
-        html(
-            "th",
-            { class: column.text && "text", title: column.help },
-            button("plain", () => sort(i), column.name),
-        ),
-    );
-    function sort(index) {
-        const { value, text } = columns[index];
-        const was = headings[index].getAttribute("aria-sort");
-        const sign = (was ? was === "descending" : text) ? 1 : -1;
-        const order = (a, b) =>
-            typeof a === "number" && typeof b === "number"
-                ? (a > b) - (a < b)
-                : String(a ?? "").localeCompare(b ?? "", "en", { numeric: true });
-        headings.forEach((heading) => heading.removeAttribute("aria-sort"));
-        headings[index].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-        fill(
-            body,
-            {},
-            lines.sort((a, b) => sign * order(value(a.row), value(b.row))).map((line) => line.node),
-        );
-    }
-    fill(
-        body,
-        {},
-        lines.map((line) => line.node),
-    );
-    return html("div", { class: "scroll" }, html("table", {}, html("thead", {}, html("tr", {}, headings)), body));
-}
-
-const field = (name, key, more) => ({ name, value: (row) => row[key], ...more });
 
 function tile(title, value, detail, alarm) {
     return html("div", { class: alarm ? "card alarm" : "card" }, dim(title), html("b", {}, value), dim(detail));

@@ -32,24 +32,27 @@ function valuesOf(run, name) {
     return values;
 }
 
+const warmupEndOf = ({ frames, summary }) => (summary.warmup ? frames[summary.warmup] : null);
+
 function counterSeries(run, counter, colour, more) {
     return {
         name: afterDot(counter),
         counter,
         colour,
         values: valuesOf(run, counter),
-        mean: statistic(run, "mean", counter) ?? NaN,
+        warmupEnd: warmupEndOf(run),
         help: report.counters[counter].meaning,
         ...more,
     };
 }
 
 function useFrames(runs) {
-    const [{ frames, stretches, summary }] = runs;
+    const [{ frames, stretches }] = runs;
     timelines.frames =
         runs.length === 1 ? frames : [...new Set(runs.flatMap((run) => run.frames))].sort((a, b) => a - b);
     timelines.stretches = stretches;
-    timelines.warmupEnd = summary.warmup ? frames[summary.warmup] : null;
+    timelines.marks = [...new Set(stretches.map((stretch) => stretch.mark))].filter(Boolean);
+    timelines.warmupEnd = warmupEndOf(runs[0]);
 }
 
 // There are more causes than colours that can be told apart, so the rarest share one.
@@ -72,7 +75,6 @@ function causeSeries(run) {
             name: "other",
             colour: "grey",
             values: addColumns(rest.map((s) => s.values)),
-            mean: sum(rest.map((s) => s.mean)),
             help: rest.map((s) => s.name).join(", "),
         },
     ];
@@ -83,7 +85,7 @@ function runTimelines(run) {
     const roomy =
         3 * (statistic(run, "max", "pages.requested") + statistic(run, "max", "lru.retained")) <
         statistic(run, "max", "pages.pool");
-    const styles = { "pages.pool": { dashed: true, hidden: roomy }, "lru.free": { hidden: roomy } };
+    const styles = { "pages.pool": { dashed: 1, hidden: roomy }, "lru.free": { hidden: roomy } };
     const lines = (colours) =>
         Object.entries(colours)
             .filter(([name]) => name in run.columns)
@@ -142,12 +144,12 @@ function runTimelines(run) {
 // Those that all the runs have, with one moved to the front.
 function countersFrom(runs, first) {
     const names = Object.keys(report.counters).filter((name) => runs.every((run) => name in run.columns));
-    return names.sort((a, b) => (b === first) - (a === first));
+    return names.sort((a, b) => Number(b === first) - Number(a === first));
 }
 
 function framesWith(run, name) {
     let count = 0;
-    for (let row = run.summary.warmup; row < run.frames.length; row++) count += valueAt(run, name, row) > 0;
+    for (let row = run.summary.warmup; row < run.frames.length; row++) if (valueAt(run, name, row) > 0) count++;
     return count;
 }
 
@@ -183,6 +185,13 @@ function runTiles(run) {
 }
 
 const frameLink = (frame) => button("plain link", () => showFrame(frame), String(frame));
+
+// To a costly frame, without the neighbours that would flatten it.
+function spikeLink(run, frame) {
+    const cost = (at) => valueAt(run, "work.cost", rowAt(at));
+    return button("plain link", () => showFrame(frame, (other) => cost(other) > 2 * cost(frame)), String(frame));
+}
+
 const mainCause = (pagesOf) =>
     CAUSES.filter(pagesOf)
         .sort((a, b) => pagesOf(b) - pagesOf(a))
@@ -194,12 +203,12 @@ function worstFrames(run) {
         name,
         value: (row) => sum(counters.map((counter) => valueAt(run, counter, row))),
     });
-    const markOf = (row) => run.stretches.findLast((stretch) => stretch.first_frame <= run.frames[row])?.mark;
+    const markOf = (row) => markAt(run.frames[row]);
     return card(
         "",
         table(
             [
-                { name: "Frame", text: true, value: (row) => run.frames[row], show: frameLink },
+                { name: "Frame", text: true, value: (row) => run.frames[row], show: (frame) => spikeLink(run, frame) },
                 rows.some(markOf) && { name: "Mark", text: true, value: markOf },
                 { ...total("Cost", "work.cost"), bar: true },
                 total("Requested", "pages.requested"),
@@ -216,14 +225,7 @@ function worstFrames(run) {
 function marksSection(run) {
     const of = (name, which, counter) => ({ name, value: (stretch) => counterIn(stretch[which], counter) });
     const show = (label, stretch) =>
-        button(
-            "plain link",
-            () => {
-                zoomTo([stretch.first_frame, stretch.last_frame + 1]);
-                timelines.node.scrollIntoView();
-            },
-            label,
-        );
+        button("plain link", () => showRange([stretch.first_frame, stretch.last_frame + 1]), label);
     return (
         run.stretches.some((stretch) => stretch.mark) &&
         section(

@@ -1,7 +1,16 @@
 // Plots over frames, which zoom together. A long run is thinned to each bucket's lowest and highest frames, so every
 // plotted point is a real frame's value and no spike is lost.
 const BUCKETS = 250;
-const timelines = { charts: [], frames: [], stretches: [], warmupEnd: null, range: null };
+const timelines = {
+    charts: [],
+    frames: [],
+    stretches: [],
+    marks: [], // each once
+    warmupEnd: null,
+    range: null, // null for the whole run
+    chosen: null,
+    pointed: null,
+};
 
 // The first index whose value is at least `wanted`.
 function lowerBound(sorted, wanted) {
@@ -39,6 +48,9 @@ function addColumns(columns) {
 // dygraphs stacks from the last series up.
 const drawingOrder = (chart) => (chart.stacked ? [...chart.series].reverse() : chart.series);
 
+// The higher `dashed`, the wider the gaps, through which equal series below it show.
+const dashesOf = ({ dashed }) => (dashed ? [5, 3 * dashed] : null);
+
 function plottedRows(chart) {
     const { frames, range } = timelines;
     const first = range ? Math.max(lowerBound(frames, range[0]) - 1, 0) : 0;
@@ -59,7 +71,7 @@ function plottedRows(chart) {
 function drawMarks(context, area, graph) {
     const x = (frame) => graph.toDomXCoord(frame);
     context.save();
-    context.font = "11px system-ui, sans-serif";
+    context.font = "12px system-ui, sans-serif";
     context.fillStyle = themed("shade");
     if (timelines.warmupEnd !== null)
         context.fillRect(area.x, area.y, Math.max(x(timelines.warmupEnd) - area.x, 0), area.h);
@@ -71,9 +83,8 @@ function drawMarks(context, area, graph) {
         context.globalAlpha = 0.5;
         if (left > area.x) context.fillRect(Math.round(left), area.y, 1, area.h);
         context.globalAlpha = 1;
-        let label = stretch.mark.slice(0, 60);
-        while (label.length > 1 && context.measureText(label).width > room - 8) label = `${label.slice(0, -2)}…`;
-        if (label.length > 3 || label === stretch.mark) context.fillText(label, left + 4, area.y + 10);
+        const fits = (text) => context.measureText(text).width <= room - 8;
+        if (room > 12) context.fillText(shortened(stretch.mark, timelines.marks, fits), left + 4, area.y + 10);
     }
     context.restore();
 }
@@ -91,7 +102,6 @@ const belowLabels =
 
 function drawChart(chart) {
     const order = drawingOrder(chart);
-    const { frames, range } = timelines;
     const file = plottedRows(chart);
     const fractional = file.some((row) => row.some((value) => value % 1));
     const labels = order.map((_, i) => `s${i}`);
@@ -100,11 +110,11 @@ function drawChart(chart) {
         series: Object.fromEntries(
             order.map((series, i) => [
                 labels[i],
-                { color: themed(series.colour), strokePattern: series.dashed ? [5, 3] : null },
+                { color: themed(series.colour), strokePattern: dashesOf(series) },
             ]),
         ),
         visibility: order.map((series) => !series.hidden),
-        dateWindow: range ?? [frames[0], frames.at(-1) + 1],
+        dateWindow: shownRange(),
         stackedGraph: Boolean(chart.stacked),
         fillGraph: Boolean(chart.stacked || chart.filled),
         fillAlpha: chart.stacked ? 0.9 : 0.2,
@@ -113,7 +123,8 @@ function drawChart(chart) {
         stepPlot: true,
         includeZero: true,
         legend: "never",
-        highlightCircleSize: chart.stacked ? 0 : 3,
+        highlightCircleSize: 0,
+        interactionModel: {},
         gridLineColor: themed("line"),
         gridLineWidth: 1,
         axisLineColor: themed("dim"),
@@ -128,63 +139,24 @@ function drawChart(chart) {
             },
         },
         underlayCallback: drawMarks,
-        zoomCallback: (low, high) => zoomTo(high - low >= frames.at(-1) - frames[0] ? null : [low, high]),
+        drawCallback: () => chart.graph && placeMarker(chart),
     };
     if (chart.graph) chart.graph.updateOptions({ ...options, file });
-    else chart.graph = new Dygraph(chart.plot, file, options);
+    else chart.graph = new Dygraph(chart.canvas, file, options);
 }
 
-// With headroom for the marks' labels. The warm-up would dwarf the rest, so it only counts when zoomed into.
+// With headroom for the marks' labels.
 function chartRange(chart, rows) {
-    const [first, last] = timelines.range ?? [timelines.warmupEnd ?? -Infinity, Infinity];
+    const [first, end] = measuredRange();
     const order = drawingOrder(chart);
     let [low, high] = [0, 0];
-    for (const row of rows.filter(([frame]) => frame > first - 1 && frame <= last)) {
+    for (const row of rows.filter(([frame]) => frame >= first && frame < end)) {
         const values = row.slice(1).filter((value, i) => !order[i].hidden && !Number.isNaN(value));
         low = Math.min(low, ...values);
         high = Math.max(high, ...(chart.stacked ? [sum(values)] : values));
     }
     const span = high - low || 1;
     return [low < 0 ? low - 0.05 * span : 0, low + 1.15 * span];
-}
-
-function zoomTo(range) {
-    timelines.range = range && range[1] - range[0] < 4 ? [range[0], range[0] + 4] : range;
-    timelines.reset.disabled = !range;
-    timelines.charts.forEach(drawChart);
-}
-
-// Without a frame the legends give their means.
-function showValues(frame) {
-    const { frames, stretches } = timelines;
-    const row = frame === null ? null : Math.min(lowerBound(frames, frame), frames.length - 1);
-    const mark =
-        row !== null && stretches.find((s) => s.first_frame <= frames[row] && frames[row] <= s.last_frame)?.mark;
-    timelines.place.textContent =
-        row === null ? "Legends show means" : `Frame ${frames[row]}${mark ? ` · ${mark}` : ""}`;
-    for (const series of timelines.charts.flatMap((chart) => chart.series)) {
-        const value = row === null ? series.mean : series.values[row];
-        series.figure.textContent = Number.isNaN(value) ? "–" : number(value);
-    }
-}
-
-function showFrame(frame) {
-    const { frames } = timelines;
-    zoomTo([Math.max(frame - 20, frames[0]), Math.min(frame + 21, frames.at(-1) + 1)]);
-    showValues(frame);
-    timelines.node.scrollIntoView();
-}
-
-// Where many frames share a pixel, the pointer snaps to the chart's highest of them.
-function pointAt(chart, event) {
-    const { frames } = timelines;
-    const x = event.clientX - chart.plot.getBoundingClientRect().left;
-    const [low, here, high] = [x - 3, x, x + 3].map((at) => Math.floor(chart.graph.toDataXCoord(at)));
-    const height = (row) => sum(chart.series.map((series) => (series.hidden ? 0 : Math.abs(series.values[row]) || 0)));
-    let best = Math.min(lowerBound(frames, here), frames.length - 1);
-    for (let row = lowerBound(frames, low); high - low > 2 && frames[row] <= high; row++)
-        if (height(row) > height(best)) best = row;
-    showValues(frames[best]);
 }
 
 function setSeries(chart, list) {
@@ -203,50 +175,73 @@ function setSeries(chart, list) {
     );
 }
 
-// A series is {name, colour, values, mean}, with optional `help` and `dashed`; `values` has one for each frame.
-function timeline(title, series, options = {}) {
-    const chart = { ...options, legend: html("div", { class: "legend" }) };
-    chart.plot = html("div", {
-        class: "plot",
-        mousemove: (event) => pointAt(chart, event),
-        mouseleave: () => showValues(null),
-    });
+// A series is {name, colour, values}, with optional `help`, `dashed` and `warmupEnd`; `values` has one for each frame.
+function timeline(title, series, options) {
+    const band = (kind) => html("div", { class: `band ${kind}`, hidden: "" });
+    const chart = {
+        ...options,
+        title,
+        legend: html("div", { class: "legend" }),
+        canvas: html("div", { class: "canvas" }),
+        marker: band("marker"),
+        selection: band("selection"),
+    };
+    chart.plot = html(
+        "div",
+        {
+            class: "plot",
+            tabindex: 0,
+            role: "application",
+            "aria-label": title,
+            keydown: pressKey,
+            ...pointerHandlers(chart),
+        },
+        chart.canvas,
+        chart.marker,
+        chart.selection,
+    );
     setSeries(chart, series);
     timelines.charts.push(chart);
-    chart.card = card(title, chart.plot, chart.legend);
+    const save = saveButton(() => ({
+        title: [title, chart.picked].filter(Boolean).join(" "),
+        keys: chart.series.filter((s) => !s.hidden),
+        draw: (size) => timelineFigure(chart, size),
+    }));
+    chart.card = card([save, title, " ", chart.chooser], chart.plot, chart.legend);
     return chart;
 }
 
 // A plot of whichever counter the reader picks. seriesOf(name) gives its series.
 function pickedTimeline(title, names, seriesOf, options) {
     const pick = (index) => {
-        setSeries(chart, seriesOf(names[index]));
+        chart.picked = names[index];
+        setSeries(chart, seriesOf(chart.picked));
         chart.graph.destroy();
         chart.graph = null;
         drawChart(chart);
-        showValues(null);
+        showValues();
     };
-    const chart = timeline([`${title} `, chooser("Counter", names, pick)], seriesOf(names[0]), options);
+    const choice = { picked: names[0], chooser: chooser(title, names, pick) };
+    const chart = timeline(title, seriesOf(names[0]), { ...options, ...choice });
     return chart;
 }
 
 function timelineSection(charts) {
     timelines.reset = button("", () => zoomTo(null), "Reset zoom");
-    timelines.place = html("span", { class: "place" });
-    const help = html(
-        "span",
-        { class: "dim" },
-        "Drag to zoom; click a legend to hide a series.",
-        timelines.warmupEnd !== null && " The warm-up is shaded.",
+    timelines.clear = button("", () => chooseFrame(null), "Clear frame");
+    timelines.place = html("span", { class: "place", role: "status" });
+    addEventListener("keydown", (event) => event.key === "Escape" && chooseFrame(null));
+    const { reset, clear, place } = timelines;
+    timelines.node = html(
+        "section",
+        { class: "timelines" },
+        html("div", { class: "toolbar" }, html("h2", {}, "Timelines"), reset, clear, place),
+        dim(
+            "Drag to zoom, click to choose a frame, and click a legend to hide its series.",
+            html("span", { class: "keys" }, " Keys: ← → choose, + − 0 zoom, Esc clears."),
+            timelines.warmupEnd !== null && " The warm-up is shaded.",
+        ),
+        grid(charts.filter(Boolean).map((chart) => chart.card)),
     );
-    const toolbar = html(
-        "div",
-        { class: "toolbar" },
-        html("h2", {}, "Timelines"),
-        timelines.reset,
-        help,
-        timelines.place,
-    );
-    timelines.node = html("section", {}, toolbar, grid(charts.filter(Boolean).map((chart) => chart.card)));
     return timelines.node;
 }
