@@ -2,6 +2,7 @@
 
 #include "base/line_reader.h"
 #include "base/memory.h"
+#include "base/pipe_copy.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -23,6 +24,7 @@ struct Csv {
     uint64_t line;
     Line unsplit;     // what follows a lone carriage return
     bool row_waiting; // the current row has not been delivered
+    bool has_line_end, ragged;
 };
 
 // Excel's "CSV (Macintosh)" ends its rows with a carriage return alone.
@@ -34,8 +36,10 @@ static LineStatus next_line(Csv *csv, Line *line, Error *error) {
     if (end) {
         *end = '\0';
         size_t length = (size_t)(end - line->text);
-        csv->unsplit = (Line){end + 1, line->length - length - 1, .number = line->number + 1};
+        csv->unsplit =
+            (Line){end + 1, line->length - length - 1, .number = line->number + 1, .has_line_end = line->has_line_end};
         line->length = length;
+        line->has_line_end = true;
     }
     return status;
 }
@@ -133,14 +137,19 @@ static void clear_headings(Csv *csv) {
     arrclear(csv->headings);
 }
 
-static bool adopt_heading(Csv *csv, const CsvLayout *layout) {
-    for (size_t i = 0; i < arrlenu(csv->cells); i++) {
-        const char *text = csv->cells[i];
+void csv_take_heading(Csv *csv, const Csv *other) {
+    clear_headings(csv);
+    for (size_t i = 0; i < arrlenu(other->cells); i++) {
+        const char *text = other->cells[i];
         size_t bracket = strcspn(text, "([");
         Heading heading = {copy_text(text), csv_name_of(text),
                            letters_and_digits(text + bracket, strlen(text + bracket))};
         arrput(csv->headings, heading);
     }
+}
+
+static bool adopt_heading(Csv *csv, const CsvLayout *layout) {
+    csv_take_heading(csv, csv);
     for (size_t i = 0; i < COUNT_OF(layout->required) && layout->required[i]; i++) {
         if (csv_column(csv, layout->required[i]) == NO_COLUMN) {
             clear_headings(csv);
@@ -161,7 +170,6 @@ static bool is_row_of_numbers(const Csv *csv) {
 
 static bool starts_table_with(Csv *csv, char separator, const Line *line, const CsvLayout *layout) {
     csv->separator = separator;
-    clear_headings(csv);
     arrclear(csv->joined);
     append_joined(csv, line->text - line->indent);
     split_row(csv, csv->joined);
@@ -224,13 +232,27 @@ static bool headings_are_distinct(const Csv *csv, Error *error) {
     return !repeat || csv_fail(csv, error);
 }
 
-Csv *csv_open(const char *path, const CsvLayout *layout, Error *error) {
+bool csv_source(const char *path, CsvSource *source, Error *error) {
+    const char *copy = NULL;
+    bool ok = pipe_copy_make(path, &copy, error);
+    *source = (CsvSource){copy ? copy : path, strcmp(path, "-") == 0 ? "standard input" : path};
+    return ok;
+}
+
+Csv *csv_open_source(CsvSource source, const CsvLayout *layout, Error *error) {
     Csv *csv = NEW(Csv);
-    csv->reader = line_reader_open(path, MAX_ROW_BYTES, error);
-    if (csv->reader && find_table(csv, layout, error) && headings_are_distinct(csv, error))
+    csv->ragged = layout->ragged;
+    csv->reader = line_reader_open(source.path, MAX_ROW_BYTES, error);
+    if (csv->reader && source.name)
+        line_reader_rename(csv->reader, source.name);
+    if (csv->reader && find_table(csv, layout, error) && (csv->ragged || headings_are_distinct(csv, error)))
         return csv;
     csv_close(csv);
     return NULL;
+}
+
+Csv *csv_open(const char *path, const CsvLayout *layout, Error *error) {
+    return csv_open_source((CsvSource){.path = path}, layout, error);
 }
 
 void csv_close(Csv *csv) {
@@ -259,6 +281,16 @@ size_t csv_column(const Csv *csv, const char *names) {
     return NO_COLUMN;
 }
 
+size_t csv_column_headed(const Csv *csv, const char *heading) {
+    for (size_t i = 0; i < arrlenu(csv->headings); i++)
+        if (strcmp(csv->headings[i].text, heading) == 0)
+            return i;
+    char *name = csv_name_of(heading);
+    size_t column = csv_column(csv, name);
+    free(name);
+    return column;
+}
+
 const char *csv_heading(const Csv *csv, size_t column) {
     return column < arrlenu(csv->headings) ? csv->headings[column].text : "";
 }
@@ -285,21 +317,26 @@ CsvStatus csv_next(Csv *csv, Error *error) {
         if (line.text[0] == '#' && (line.text[1] == ' ' || !strchr(line.text, csv->separator)))
             continue;
         csv->line = line.number;
+        csv->has_line_end = line.has_line_end;
         char *text = line.text - line.indent; // a leading tab is an empty cell
-        bool quoted = memchr(line.text, '"', line.length) != NULL;
+        bool quoted = !csv->ragged && memchr(line.text, '"', line.length) != NULL;
         if (quoted && !join_lines(csv, text, error))
             return CSV_FAILED;
         split_row(csv, quoted ? csv->joined : text);
-        csv->row_waiting = arrlen(csv->cells) > 0 && !repeats_heading(csv);
+        csv->row_waiting = arrlen(csv->cells) > 0 && (csv->ragged || !repeats_heading(csv));
     }
     csv->row_waiting = false;
-    if (arrlen(csv->headings) > 0 && arrlen(csv->cells) > arrlen(csv->headings)) {
+    if (!csv->ragged && arrlen(csv->headings) > 0 && arrlen(csv->cells) > arrlen(csv->headings)) {
         error_set(error, STATUS_BAD_INPUT, "the row has %zu cells but the heading has %zu", arrlenu(csv->cells),
                   arrlenu(csv->headings));
         csv_fail(csv, error);
         return CSV_FAILED;
     }
     return CSV_ROW;
+}
+
+bool csv_row_has_line_end(const Csv *csv) {
+    return csv->has_line_end;
 }
 
 size_t csv_cell_count(const Csv *csv) {

@@ -17,8 +17,9 @@ typedef struct {
 } CameraPose;
 
 typedef struct {
-    CameraPose *poses; // stb_ds; at least one
-    char *description; // for people
+    CameraPose *poses;     // stb_ds; at least one
+    char *description;     // for people
+    bool poses_are_frames; // a game's own, which are replayed one for one
 } CameraPath;
 
 void camera_path_free(CameraPath *path);
@@ -35,7 +36,8 @@ typedef struct {
     Vec3 origin; // added to every position, in glTF space
 } PathFileOptions;
 
-// A table with named columns, a TUM trajectory or KITTI poses. Free the path whether or not this fails.
+// A table with named columns, a TUM trajectory, KITTI poses, Unreal's capture or BugItGo lines. Free the path whether
+// or not this fails.
 bool camera_path_read(CameraPath *path, const PathFileOptions *options, Error *error);
 
 // The time of the last pose.

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t animation; // or NONE, or ALL_ANIMATIONS
     uint32_t camera;    // a node, or NONE for `path`
     CameraPath path;
+    bool fps_given;
 } Import;
 
 #define note(import, topic, ...) arrput((import)->report->notes, ((ImportNote){topic, format_text(__VA_ARGS__)}))
@@ -144,6 +145,7 @@ static bool read_path(Import *import, Error *error) {
     if (!camera_path_read(&import->path, &import->options.path_file, error))
         return false;
     note(import, "camera", "%s", import->path.description);
+    import->path.poses_are_frames &= !import->fps_given;
     Box visited = BOX_EMPTY;
     for (size_t i = 0; i < arrlenu(import->path.poses); i++)
         visited = box_with_point(visited, import->path.poses[i].position);
@@ -166,19 +168,30 @@ static bool choose_camera(Import *import, Error *error) {
     return true;
 }
 
+static double poses_within(const CameraPath *path, double seconds) {
+    size_t count = arrlenu(path->poses);
+    while (seconds > 0 && path->poses[count - 1].time >= seconds)
+        count--;
+    return (double)count;
+}
+
 static bool choose_length(Import *import, Error *error) {
     const ImportOptions *options = &import->options;
     double frames = MAX(1, round(natural_seconds(import) * options->fps));
     if (options->path_file.file && options->duration == 0)
         frames = frames_through(camera_path_duration(&import->path), options->fps);
+    if (import->path.poses_are_frames)
+        frames = poses_within(&import->path, options->duration);
     if (options->frames > 0)
         frames = (double)options->frames;
     if (!(frames <= MAX_FRAME_GAP))
         return fail_input(error, "the trace would have %.0f frames, past the limit of %d; %sset --duration", frames,
                           MAX_FRAME_GAP, options->path_file.file ? "check that the path's times are seconds, or " : "");
     import->report->frames = (uint64_t)frames;
-    note(import, "frames", "%.0f at %g a second, %ux%u", frames, options->fps, options->resolution[0],
-         options->resolution[1]);
+    char pace[64] = "at the capture's own times";
+    if (!import->path.poses_are_frames)
+        snprintf(pace, sizeof pace, "at %g a second", options->fps);
+    note(import, "frames", "%.0f %s, %ux%u", frames, pace, options->resolution[0], options->resolution[1]);
     return true;
 }
 
@@ -331,11 +344,17 @@ static void write_pose(const CameraPose *pose, const CameraPose *before, VsmTrac
 static void write_path(const Import *import, VsmTrace *trace) {
     PathSampler sampler = {&import->path, .fps = import->options.fps};
     CameraPose before = {0};
-    for (uint64_t frame = 0; frame < import->report->frames; frame++) {
-        CameraPose pose = path_sample(&sampler, frame);
+    bool own_times = import->path.poses_are_frames;
+    // Past the last pose the camera stays where it is.
+    uint64_t frames = MIN(import->report->frames, own_times ? arrlenu(import->path.poses) : UINT64_MAX);
+    for (uint64_t frame = 0; frame < frames; frame++) {
+        CameraPose pose = own_times ? import->path.poses[frame] : path_sample(&sampler, frame);
         if (pose.fov == 0 || import->options.fov > 0)
             pose.fov = field_of_view(import);
-        vsmtrace_frame(trace, (int64_t)frame);
+        if (own_times)
+            vsmtrace_frame_at(trace, (int64_t)frame, tidy(pose.time));
+        else
+            vsmtrace_frame(trace, (int64_t)frame);
         write_pose(&pose, &before, trace);
         if (frame == 0) {
             // The lens must not stay that of a camera in the file, and a small model must not fall inside `near`.
@@ -383,7 +402,7 @@ static ImportOptions with_defaults(ImportOptions options) {
 bool import_model(const char *model, const ImportOptions *options, const ImportTarget *target, ImportReport *report,
                   Error *error) {
     *report = (ImportReport){0};
-    Import import = {with_defaults(*options), .report = report};
+    Import import = {with_defaults(*options), .report = report, .fps_given = options->fps > 0};
     bool ok = open_model(&import, model, error) && choose_animation(&import, error) && choose_camera(&import, error) &&
               choose_instance_fields(&import, error) && choose_length(&import, error);
     if (ok) {

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "import/path_space.h"
 #include "import/rotation.h"
+#include "import/unreal_paths.h"
+#include "stats/capture.h"
 #include "trace/limits.h"
 
 #include <string.h>
@@ -184,9 +186,8 @@ static bool read_point(const PathReader *reader, Column first, Vec3 *point, Erro
     double v[3];
     if (!read_numbers(reader, first, 3, v, error))
         return false;
-    *point = vec3_add(path_space_direction(reader->space, (Vec3){v[0], v[1], v[2]}), reader->options->origin);
-    return vec3_length(*point) <= MAX_DISTANCE ||
-           fail_row(reader, error, "the position is more than %.0f km from the origin", MAX_DISTANCE / 1000);
+    return path_space_position(reader->space, (Vec3){v[0], v[1], v[2]}, reader->options->origin, point, error) ||
+           csv_fail(reader->csv, error);
 }
 
 static bool read_time(PathReader *reader, CameraPose *pose, Error *error) {
@@ -248,7 +249,7 @@ static bool read_rotation(const PathReader *reader, CameraPose *pose, Error *err
     } else if (has(reader, COLUMN_QW)) {
         ok = read_quaternion(reader, &rotation, error);
     } else if ((ok = read_numbers(reader, COLUMN_PITCH, 3, angles, error))) {
-        rotation = path_space_angles(reader->space, fmod(angles[0], 720), fmod(angles[1], 720), fmod(angles[2], 720));
+        rotation = path_space_angles(reader->space, angles[0], angles[1], angles[2]);
     }
     pose->rotation = path_space_rotation(reader->space, rotation);
     return ok;
@@ -338,10 +339,22 @@ static bool read_poses(PathReader *reader, Error *error) {
     return true;
 }
 
+static bool allows_unreal_space(const PathFileOptions *options, Error *error) {
+    return options->space == PATH_SPACE_DEFAULT || options->space == PATH_UNREAL ||
+           fail_input(error, "%s is in Unreal's space; leave out --path-space", options->file);
+}
+
 bool camera_path_read(CameraPath *path, const PathFileOptions *options, Error *error) {
+    CsvSource source;
+    if (!csv_source(options->file, &source, error))
+        return false;
+    if (capture_recognize(source))
+        return allows_unreal_space(options, error) && capture_path_read(path, source, options, error);
     CsvLayout layout = {{columns[COLUMN_X].names, columns[COLUMN_Y].names, columns[COLUMN_Z].names},
                         .heading_optional = true};
-    PathReader reader = {csv_open(options->file, &layout, error), options, .path = path};
+    PathReader reader = {csv_open_source(source, &layout, error), options, .path = path};
+    if (!reader.csv && bugit_recognize(source))
+        return allows_unreal_space(options, error) && bugit_path_read(path, source, options, error);
     bool ok = reader.csv && read_poses(&reader, error);
     csv_close(reader.csv);
     return ok;

@@ -1,6 +1,7 @@
 #include "import/path_space.h"
 
 #include "import/rotation.h"
+#include "trace/limits.h"
 #include "trace/space.h"
 
 enum { X, Y, Z };
@@ -31,6 +32,12 @@ Vec3 path_space_direction(PathSpace space, Vec3 direction) {
     return (Vec3){direction.x, direction.z, 0 - direction.y};
 }
 
+bool path_space_position(PathSpace space, Vec3 metres, Vec3 origin, Vec3 *position, Error *error) {
+    *position = vec3_add(path_space_direction(space, metres), origin);
+    return vec3_length(*position) <= MAX_DISTANCE ||
+           fail_input(error, "the position is more than %.0f km from the origin", MAX_DISTANCE / 1000);
+}
+
 Quat path_space_rotation(PathSpace space, Quat rotation) {
     if (is_trace_space(space))
         return rotation_multiply(space_rotation((Space)space, rotation), rotation_looking(space_forward((Space)space)));
@@ -45,6 +52,7 @@ static Quat turn(int axis, double degrees, Quat inner) {
 }
 
 Quat path_space_angles(PathSpace space, double pitch, double yaw, double roll) {
+    pitch = fmod(pitch, 720), yaw = fmod(yaw, 720), roll = fmod(roll, 720);
     if (space == PATH_UNREAL)
         return rotation_from_rotator(pitch, yaw, roll);
     if (space == PATH_BLENDER)

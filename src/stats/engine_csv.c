@@ -53,16 +53,6 @@ static bool apply_rename(const char *rename, char *headings[FIELD_COUNT], Error 
     return ok;
 }
 
-static size_t column_headed(const Csv *csv, const char *heading) {
-    char *name = csv_name_of(heading);
-    size_t column = csv_column(csv, name);
-    free(name);
-    for (size_t i = 0; column == NO_COLUMN && i < csv_column_count(csv); i++)
-        if (strcmp(csv_heading(csv, i), heading) == 0)
-            column = i;
-    return column;
-}
-
 static bool is_used(const EngineCsv *table, size_t column) {
     for (int field = 0; field < FIELD_COUNT; field++)
         if (table->columns[field] == column)
@@ -73,13 +63,13 @@ static bool is_used(const EngineCsv *table, size_t column) {
 // A column that --map gives to one counter no longer stands for the counter of its own name.
 static bool find_columns(EngineCsv *table, char *const renamed[FIELD_COUNT], Error *error) {
     for (int field = 0; field < FIELD_COUNT; field++) {
-        table->columns[field] = renamed[field] ? column_headed(table->csv, renamed[field]) : NO_COLUMN;
+        table->columns[field] = renamed[field] ? csv_column_headed(table->csv, renamed[field]) : NO_COLUMN;
         if (renamed[field] && table->columns[field] == NO_COLUMN)
             return fail_input(error, "there is no column '%s', which --map names", renamed[field]);
     }
     bool has_counter = false;
     for (int field = 0; field < FIELD_COUNT; field++) {
-        size_t column = column_headed(table->csv, field_name(field));
+        size_t column = csv_column_headed(table->csv, field_name(field));
         if (!renamed[field] && (field == FIELD_FRAME || !is_used(table, column)))
             table->columns[field] = column;
         if (field < COUNTER_COUNT)
