@@ -6,7 +6,7 @@ GENERATED += $(POLICY_BUILD)/shipped.inc $(POLICY_BUILD)/interface.text $(POLICY
 C_STRING := sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
 
 $(POLICY_BUILD)/interface.glsl: shaders/features/policy/interface.glsl shaders/common/shared.h shaders/common/exact.glsl \
-    shaders/features/policy/facts.h
+    shaders/common/redraw.h shaders/features/policy/facts.h
 	mkdir -p $(@D)
 	{ echo '#version 460'; grep '^#extension' $<; grep -hv '^#include\|^#extension' $(filter-out $<,$^) $<; } >$@
 

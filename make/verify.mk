@@ -12,5 +12,5 @@ verify-random: random-traces $(BUILD)/vsmsim
 $(BUILD)/random-traces: $(BUILD)/checked/scripts/random-traces.c.o $(TEST_SUPPORT) $(BUILD)/checked/libvsmsim.a
 	$(CC) $(SANITIZE) $^ $(LIBS) $(TEST_LIBS) -o $@
 
-# This test plants faults by standing between the stages and their dispatches.
-$(BUILD)/checked/tests/vsm/test_verifier.test: TEST_LIBS += -Wl,--wrap=pass_each_item
+# These tests stand between a frame and its dispatches, to plant faults and to look at them.
+$(patsubst %,$(BUILD)/checked/tests/vsm/test_%.test,verifier passes): TEST_LIBS += -Wl,--wrap=dispatch_record

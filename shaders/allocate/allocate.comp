@@ -7,8 +7,6 @@
 
 #include "allocate/select.glsl"
 
-#define REQUESTS ITEMS(RequestArray, QUEUE_REQUESTS)
-
 layout(buffer_reference, scalar, buffer_reference_align = 4) coherent buffer SharedLists {
     uint at[];
 };
@@ -23,11 +21,11 @@ uvec4 age_and_classify(uint slot, inout uint expired) {
     PhysicalPage page = PAGES[slot];
     if (!has(page.flags, PAGE_RESIDENT))
         return KEY_EMPTY;
-    if (page.last_tick == u.world.tick)
+    if (page.last_tick == frame.world.tick)
         return KEY_REQUESTED;
-    if (u.world.tick - page.last_tick <= u.rules.max_page_age || has(page.flags, PAGE_OUT_OF_VIEW))
+    if (frame.world.tick - page.last_tick <= u.rules.max_page_age || has(page.flags, PAGE_OUT_OF_VIEW))
         return rule(RULE_LRU) ? uvec4(page.rank, page.last_tick, page.order, 1u) : uvec4(0u, 0u, slot, 1u);
-    TABLES[page.entry] = ENTRY_EXPIRED;
+    PAGE_TABLES[page.entry] = ENTRY_EXPIRED;
     PAGES[slot].flags = 0u;
     expired++;
     return KEY_EMPTY;
@@ -76,32 +74,32 @@ uint sort_pool(uvec2 share, uint misses, out uint hits) {
     }
     if (LANE == 0u) {
         CONTROL.list_lengths = uint[](hits + served, retained - evicted, empty - filled, served);
-        add_to_bank(0u, COUNTER_LRU_RETAINED, retained - evicted);
-        add_to_bank(0u, COUNTER_LRU_FREE, empty - filled);
+        add_to_counter(COUNTER_LRU_RETAINED, retained - evicted);
+        add_to_counter(COUNTER_LRU_FREE, empty - filled);
     }
     return served;
 }
 
 // Keys the requests that have `flag`, and returns how many there are.
 uint key_requests(uvec2 share, uint flag) {
-    uint own = 0u, total;
+    uint found = 0u, total;
     for (uint i = share.x; i < share.y; i++) {
         bool flagged = has(REQUESTS[i].flags, flag);
         u.paging.request_keys.at[i] = uvec4(REQUESTS[i].priority, i, 0u, flagged);
-        own += uint(flagged);
+        found += uint(flagged);
     }
-    group_prefix(own, total);
+    group_prefix(found, total);
     return total;
 }
 
 void serve_misses(uvec2 share, uint misses, uint served, uint hits) {
     uvec3 limit = limit_of_lowest(u.paging.request_keys, share, served, misses);
-    uint own = 0u, total;
+    uint found = 0u, total;
     for (uint i = share.x; i < share.y && served != 0u; i++)
-        own += uint(key_at_most(u.paging.request_keys.at[i], limit));
+        found += uint(key_at_most(u.paging.request_keys.at[i], limit));
     memoryBarrierBuffer();
-    uint next = group_prefix(own, total);
-    for (uint i = share.x; i < share.y && own != 0u; i++) {
+    uint next = group_prefix(found, total);
+    for (uint i = share.x; i < share.y && found != 0u; i++) {
         if (!key_at_most(u.paging.request_keys.at[i], limit))
             continue;
         uint slot = LIST(LIST_AVAILABLE, next);
@@ -130,11 +128,8 @@ void main() {
     serve_misses(requests, misses, served, hits);
     if (u.rules.deferred_budget != NONE)
         defer_past_budget(requests, u.rules.deferred_budget, REQUEST_OPTIONAL, REQUEST_DEFERRED);
-    if (u.policing.invalidation_budget != NONE)
-        defer_past_budget(requests, u.policing.invalidation_budget, REQUEST_MAY_WAIT, REQUEST_POSTPONED);
-    if (LANE == 0u && !halted()) {
-        u.paging.feedback.at[0].history[u.world.tick & 1u] =
-            uvec4(request_count, u.target.slot_count, u.paging.feedback.at[0].bias, 0u);
-        add_to_bank(0u, COUNTER_PAGES_POOL, u.target.slot_count);
-    }
+    if (u.rules.invalidation_budget != NONE)
+        defer_past_budget(requests, u.rules.invalidation_budget, REQUEST_MAY_WAIT, REQUEST_POSTPONED);
+    if (LANE == 0u && !halted())
+        add_to_counter(COUNTER_PAGES_POOL, u.target.slot_count);
 }

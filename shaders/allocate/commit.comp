@@ -8,7 +8,7 @@
 bool take_over(inout PhysicalPage page, Request request, Map map, uint table) {
     bool evicts = has(page.flags, PAGE_RESIDENT);
     if (evicts)
-        TABLES[page.entry] = ENTRY_EVICTED | (page.last_tick & ~ENTRY_KIND);
+        PAGE_TABLES[page.entry] = ENTRY_EVICTED | (page.last_tick & ~ENTRY_KIND);
     ivec2 at = unpack_page(request.page);
     page.flags = PAGE_RESIDENT;
     page.mip_view = request.mip_view;
@@ -16,8 +16,8 @@ bool take_over(inout PhysicalPage page, Request request, Map map, uint table) {
     page.entry = entry_index(table, wrap_of(map.window), request.mip_view % MAP_MIPS, at);
     page.rank = 0u;
     page.priority = REDRAW_NOW;
-    page.previous_entry = TABLES[page.entry];
-    TABLES[page.entry] = ENTRY_RESIDENT | request.slot;
+    page.previous_entry = PAGE_TABLES[page.entry];
+    PAGE_TABLES[page.entry] = ENTRY_RESIDENT | request.slot;
     return evicts;
 }
 
@@ -71,23 +71,26 @@ void publish(PhysicalPage page) {
         uint index = pyramid_byte(mip, height, at);
         uint bits = flags << (index % 4u * 8u);
         // Whoever set these first carries them on up.
-        if ((atomicOr(TABLES[page.pyramid + index / 4u], bits) & bits) == bits)
+        if ((atomicOr(PYRAMIDS[page.pyramid + index / 4u], bits) & bits) == bits)
             break;
     }
     if (has(flags, WANTS_ANY))
-        GROW_PAGE_RECT(u.target.levels.at[page.mip_view].uncached, at);
+        GROW_PAGE_RECT(u.target.uncached_rects.at[page.mip_view], at);
 }
 
-void initialize_layers(inout PhysicalPage page, Request request) {
+void choose_page_work(inout PhysicalPage page, inout Request request) {
     uint clean = rule(RULE_FULL_CLEARS) ? 0u : page.flags;
     bool clear_static = has(page.flags, WANTS_STATIC) && !has(clean, PAGE_STATIC_INITIALIZED);
     bool start_dynamic =
         clear_static || (has(request.flags, REQUEST_REDRAW_DYNAMIC) && !has(clean, PAGE_DYNAMIC_INITIALIZED));
     bool seed = start_dynamic && !has(request.flags, REQUEST_REDRAW_STATIC);
+    bool lacks_hzb =
+        !has(page.flags, PAGE_HZB_VALID) || (rule(RULE_MERGED_HZB) && !has(page.flags, PAGE_HZB_VALID << 1));
+    bool finish = has(page.flags, WANTS_STATIC) || (rule(RULE_BUILD_HZB) && (lacks_hzb || rule(RULE_FULL_HZB)));
     page.flags |= flag_if(clear_static, PAGE_STATIC_INITIALIZED | PAGE_STATIC_CLEARED) |
                   flag_if(start_dynamic, PAGE_DYNAMIC_INITIALIZED);
-    queue_push_word(QUEUE_CLEARS, clear_static, (request.slot * 2u + LAYER_STATIC) << 1);
-    queue_push_word(QUEUE_CLEARS, start_dynamic, (request.slot * 2u + LAYER_DYNAMIC) << 1 | uint(seed));
+    request.flags |= flag_if(clear_static, REQUEST_CLEAR_STATIC) | flag_if(start_dynamic, REQUEST_START_DYNAMIC) |
+                     flag_if(finish, REQUEST_FINISH);
     count(COUNTER_PAGES_CLEARED, uint(clear_static) + uint(start_dynamic && !seed));
     count(COUNTER_PAGES_SEEDED, uint(seed));
 }
@@ -106,20 +109,19 @@ void count_request(Request request, bool evicts) {
     count(COUNTER_LRU_EVICTED, uint(evicts));
     count(COUNTER_LRU_CHURN, uint(request.cause == COUNTER_CAUSES_EVICTED));
     if (request.cause != NONE)
-        add_to_bank(0u, request.cause, 1u);
+        add_to_counter(request.cause, 1u);
 }
 
 void main() {
     uint index = thread_index();
     if (index >= queue_length(QUEUE_REQUESTS))
         return;
-    Request request = ITEMS(RequestArray, QUEUE_REQUESTS)[index];
+    Request request = REQUESTS[index];
     count(COUNTER_PAGES_OVERFLOW, uint(request.slot == NONE));
     if (request.slot == NONE)
         return;
     grant_optional_redraw(request);
     postpone_redraw(request);
-    ITEMS(RequestArray, QUEUE_REQUESTS)[index] = request;
 
     Map map = u.target.maps.at[request.mip_view / MAP_MIPS];
     uint mip = request.mip_view % MAP_MIPS;
@@ -131,18 +133,13 @@ void main() {
     page.mask = request.mask;
     if (!has(request.flags, REQUEST_POSTPONED))
         page.pending = flag_if(has(request.flags, REQUEST_DEFERRED), DIRTY_LOD_DELTA);
-    page.last_tick = u.world.tick;
+    page.last_tick = frame.world.tick;
     page.order = index;
     page.pyramid = pyramid_of(table, mip);
     page.page = request.page;
-    initialize_layers(page, request);
+    choose_page_work(page, request);
+    REQUESTS[index] = request;
     PAGES[request.slot] = page;
     publish(page);
-
-    bool lacks_hzb =
-        !has(page.flags, PAGE_HZB_VALID) || (rule(RULE_MERGED_HZB) && !has(page.flags, PAGE_HZB_VALID << 1));
-    queue_push_word(QUEUE_FINISHED_PAGES,
-                    has(page.flags, WANTS_STATIC) || (rule(RULE_BUILD_HZB) && (lacks_hzb || rule(RULE_FULL_HZB))),
-                    request.slot);
     count_request(request, evicts);
 }

@@ -34,7 +34,7 @@ void main() {
     if (halted())
         return;
     Feedback state = u.paging.feedback.at[0];
-    uvec4 then = state.history[u.world.tick & 1u];
+    uvec4 then = state.history[frame.world.tick & 1u];
     bool measured = then.x != 0u && u.rules.max_bias != 0u;
     int excess = measured ? excess_of(then) : 0;
     // Each level of bias quarters the pages.

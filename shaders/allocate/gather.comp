@@ -1,5 +1,5 @@
 #version 460
-// Turns one level's request bits into requests, in address order, and clears the bits for the next frame.
+// Turns one mip view's request bits into requests, in address order, and clears the bits for the next frame.
 #include "common/kernel.glsl"
 #include "common/scan.glsl"
 #include "common/tables.glsl"
@@ -16,18 +16,18 @@ void main() {
     uvec2 share = share_of(working ? table_words(mip) / 16u : 0u);
     uint amount = 0u;
     for (uint i = share.x; i < share.y; i++)
-        amount += bitCount(requested(TABLES[bits + i]));
+        amount += bitCount(requested(u.paging.request_bits.at[bits + i]));
     uint total;
-    uint next = u.target.levels.at[mip_view].first_request + group_prefix(amount, total);
+    uint next = u.paging.view_requests.at[mip_view].first + group_prefix(amount, total);
     for (uint i = share.x; i < share.y && amount != 0u; i++) {
-        uint word = TABLES[bits + i];
-        TABLES[bits + i] = 0u;
+        uint word = u.paging.request_bits.at[bits + i];
+        u.paging.request_bits.at[bits + i] = 0u;
         for (uint left = requested(word); left != 0u; left &= left - 1u) {
             uint shift = uint(findLSB(left));
             uint index = i * 16u + shift / 2u;
-            ivec2 page = ivec2(index & ((MAP_PAGES >> mip) - 1u), index >> (7u - mip));
-            AS(QuadArray, u.target.queue_items[QUEUE_REQUESTS]).at[2u * next++] =
-                uvec4(mip_view, pack_page(page), (word >> shift) & 3u, NONE);
+            ivec2 page = ivec2(index & ((MAP_PAGES >> mip) - 1u), index >> (MAP_PAGES_SHIFT - mip));
+            ITEMS(RequestedPageArray, QUEUE_REQUESTS)[next++] =
+                RequestedPage(mip_view, pack_page(page), (word >> shift) & 3u, 0u);
         }
     }
 }

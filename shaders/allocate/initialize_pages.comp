@@ -5,8 +5,8 @@
 void main() {
     bool working;
     uint job = ITEMS(WordArray, QUEUE_CLEARS)[group_item(QUEUE_CLEARS, working)];
-    uint quads = working ? PAGE_TEXELS / 4u : 0u;
-    uint first = (job >> 2) * (PAGE_TEXELS / 4u);
+    uint quads = working ? PAGE_QUADS : 0u;
+    uint first = (job >> 2) * PAGE_QUADS;
     bool seed = has(job, 1u);
     QuadArray layer = EITHER(QuadArray, has(job, LAYER_STATIC << 1), u.target.static_layer, u.target.dynamic_layer);
     for (uint i = LANE; i < (seed ? quads : 0u); i += LANES)

@@ -2,17 +2,7 @@
 // Finds a request's cached page and decides which layers to redraw (4.3), or says why it has none.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
-
-uvec2 take_mask(Request request, Map map, uint table) {
-    if (!has(map.flags, MAP_RECEIVER_MASK))
-        return uvec2(NONE);
-    uint mip = request.mip_view % MAP_MIPS;
-    ivec2 page = unpack_page(request.page);
-    uint index = masks_of(table, mip) / 2u + page.y * (MAP_PAGES >> mip) + page.x;
-    uvec2 mask = AS(PairArray, u.target.tables).at[index];
-    AS(PairArray, u.target.tables).at[index] = uvec2(0u);
-    return has(request.flags, REQUEST_COARSE) ? uvec2(NONE) : mask;
-}
+#include "allocate/receiver_mask.glsl"
 
 uint cause_of_miss(Map map, uint entry) {
     if (map.new_cause != NONE)
@@ -20,7 +10,7 @@ uint cause_of_miss(Map map, uint entry) {
     if (entry == 0u)
         return COUNTER_CAUSES_FIRST_USE;
     // An evicted page that would have expired since is not churn.
-    uint age = (u.world.tick - entry) & ~ENTRY_KIND;
+    uint age = (frame.world.tick - entry) & ~ENTRY_KIND;
     bool evicted = (entry & ENTRY_KIND) == ENTRY_EVICTED && age - 1u <= u.rules.max_page_age;
     return evicted ? COUNTER_CAUSES_EVICTED : COUNTER_CAUSES_EXPIRED;
 }
@@ -65,12 +55,14 @@ void main() {
     uint index = thread_index();
     if (index >= queue_length(QUEUE_REQUESTS))
         return;
-    Request request = ITEMS(RequestArray, QUEUE_REQUESTS)[index];
+    RequestedPage requested = ITEMS(RequestedPageArray, QUEUE_REQUESTS)[index];
+    Request request = Request(requested.mip_view, requested.page, requested.flags, NONE, uvec2(NONE), NONE, 0u);
     Map map = u.target.maps.at[request.mip_view / MAP_MIPS];
     uint mip = request.mip_view % MAP_MIPS;
     uint table = table_of_mip(map.storage, map.storage_halves, mip);
-    uint entry = TABLES[entry_index(table, wrap_of(map.window), mip, unpack_page(request.page))];
-    request.mask = take_mask(request, map, table);
+    uint entry = PAGE_TABLES[entry_index(table, wrap_of(map.window), mip, unpack_page(request.page))];
+    if (has(map.flags, MAP_RECEIVER_MASK) && !has(request.flags, REQUEST_COARSE))
+        request.mask = RECEIVER_MASKS[mask_index(table, requested)];
     request.slot = slot_of_entry(entry);
     bool revived = false;
     if (request.slot == NONE) {
@@ -82,10 +74,10 @@ void main() {
     } else {
         PhysicalPage page = PAGES[request.slot];
         judge_hit(request, map, page);
-        revived = page.last_tick + 1u != u.world.tick;
-        PAGES[request.slot].last_tick = u.world.tick;
+        revived = page.last_tick + 1u != frame.world.tick;
+        PAGES[request.slot].last_tick = frame.world.tick;
     }
-    ITEMS(RequestArray, QUEUE_REQUESTS)[index] = request;
+    REQUESTS[index] = request;
     count(COUNTER_PAGES_REQUESTED, 1u);
     count(COUNTER_PAGES_COARSE, uint(!has(request.flags, REQUEST_PIXEL)));
     count(COUNTER_LRU_REVIVED, uint(revived));

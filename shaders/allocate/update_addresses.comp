@@ -1,5 +1,5 @@
 #version 460
-// Carries a physical page into this frame: folds last frame's dirty slots (7.1), then finds its map again or drops
+// Carries a physical page into this frame: folds last frame's dirty flags (7.1), then finds its map again or drops
 // it (4.2).
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
@@ -8,7 +8,7 @@
 void clear_pyramid(PhysicalPage page) {
     uint mip = page.mip_view % MAP_MIPS;
     for (uint height = 0u; height + mip < MAP_MIPS; height++)
-        TABLES[page.pyramid + pyramid_byte(mip, height, unpack_page(page.page)) / 4u] = 0u;
+        PYRAMIDS[page.pyramid + pyramid_byte(mip, height, unpack_page(page.page)) / 4u] = 0u;
 }
 
 void fold_dirty_flags(inout PhysicalPage page) {
@@ -30,7 +30,7 @@ bool find_map(inout PhysicalPage page) {
     page.mip_view = map * MAP_MIPS + page.mip_view % MAP_MIPS;
     page.page = pack_page(at);
     page.flags |= flag_if(!has(u.target.maps.at[map].flags, MAP_IN_VIEW), PAGE_OUT_OF_VIEW);
-    GROW_PAGE_RECT(u.target.levels.at[page.mip_view].resident, at);
+    GROW_PAGE_RECT(u.paging.resident_rects.at[page.mip_view], at);
     return true;
 }
 

@@ -1,4 +1,4 @@
-// What every shader starts with, whatever its stage.
+// What every shader starts with, whatever its stage. The includer defines LIST_ENTRY.
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_buffer_reference_uvec2 : require
 #extension GL_EXT_scalar_block_layout : require
@@ -10,16 +10,26 @@
 
 #include "common/exact.glsl"
 #include "common/uniforms.h"
+#include "counter_ids.glsl"
 
 layout(constant_id = 0) const uint VARIANT = 0u;
 const bool CAMERA = (VARIANT & VARIANT_CAMERA) != 0u;
 const bool CPU = (VARIANT & VARIANT_CPU) != 0u;
 const bool HARDWARE = (VARIANT & VARIANT_HARDWARE) != 0u;
 const bool WIDE = (VARIANT & VARIANT_WIDE) != 0u;
+const bool MANY = (VARIANT & VARIANT_MANY) != 0u;
+const bool QUEUED = (VARIANT & VARIANT_QUEUED) != 0u;
 
 layout(binding = 0, scalar) uniform UniformBlock {
-    Uniforms u;
+    FrameUniforms frame;
+    Uniforms uniforms[MAX_CONFIGURATIONS];
 };
+
+// Declares the pass's own uniforms, which it then knows as OWN.
+#define OWN_UNIFORMS(Type) \
+    layout(binding = 2, scalar) uniform OwnBlock { \
+        Type own_uniforms[MAX_CONFIGURATIONS]; \
+    }
 
 layout(push_constant, scalar) uniform ArgumentBlock {
     PassArguments arguments;
@@ -28,9 +38,16 @@ layout(push_constant, scalar) uniform ArgumentBlock {
 
 #include "old_lavapipe/fetch.glsl"
 
+// Of PassArguments.configurations.
+uint list_entry = MANY ? LIST_ENTRY : 0u;
+uint configuration = list_entry % (1u << CONFIGURATION_ROW_SHIFT);
+#define u uniforms[configuration]
+#define OWN own_uniforms[configuration]
+
 // lavapipe reads a uniform again at every use, so those that inner loops need are copied first.
-uvec2 geometry_address = uvec2(u.world.geometry);
-uvec2 tables_address = uvec2(u.target.tables);
+uvec2 geometry_address = uvec2(frame.world.geometry);
+uvec2 page_tables_address = uvec2(u.target.page_tables);
+uvec2 pyramids_address = uvec2(u.target.flag_pyramids);
 uvec2 layer_addresses[2] = uvec2[](uvec2(u.target.dynamic_layer), uvec2(u.target.static_layer));
 uint rule_flags = u.rules.flags;
 
@@ -53,18 +70,18 @@ uint flag_if(bool condition, uint flag) {
     return condition ? flag : 0u;
 }
 
+// Whether a queue filled in an earlier step. The passes of that step itself all run to their end.
 bool halted() {
-    return u.halt.at[0] != 0u;
+    uint step = frame.halt.at[0];
+    return step != 0u && step != arguments.step;
 }
 
-// The main or the late one of a pair of queues.
+// The main or the post pass's one of a pair of queues.
 uint of_this_pass(uint queue) {
     return queue + arguments.post * QUEUES_PER_PASS;
 }
 
-// The carry takes a second turn of the loop, because lavapipe pays for every atomic in the code even when it is
-// skipped.
-void add_to_bank(uint bank, uint counter, uint amount) {
-    for (uint word = 0u; amount != 0u; word++)
-        amount = uint(atomicAdd(CONTROL.counters[bank][counter][word], amount) > ~amount && word == 0u);
+// The configuration whose drawing stands for this one's. That is itself, unless they share it.
+uint drawing_leader() {
+    return MANY && CONTROL.drawn_by != 0u ? CONTROL.drawn_by - 1u : configuration;
 }

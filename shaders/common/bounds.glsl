@@ -45,8 +45,8 @@ Placement place(Map map, ivec3 cell, vec3 offset) {
     vec3 fraction;
     ivec3 whole = ivec3(along_axis(map.sun_axes[0], cell, fraction.x), along_axis(map.sun_axes[1], cell, fraction.y),
                         along_axis(map.sun_axes[2], cell, fraction.z));
-    ivec2 page = whole.xy >> (map.sun_level - 4);
-    vec3 rest = vec3(whole - ivec3(page << (map.sun_level - 4), map.sun_depth_center)) + fraction;
+    ivec2 page = whole.xy >> sun_page_shift(map.sun_level);
+    vec3 rest = vec3(whole - ivec3(page << sun_page_shift(map.sun_level), map.sun_depth_center)) + fraction;
     vec3 origin = vec3(rest.xy * map.rows[0].w, 0.5 - rest.z * map.rows[2].w) + apply(map.rows, offset);
     return Placement(origin, vec2(map.window - page) * float(PAGE_SIZE));
 }
@@ -75,7 +75,7 @@ Footprint footprint_of(ViewBox box, vec2 corner, vec2 size, bool perspective, bo
     // Whole numbers first, so that the window's place cannot change the rounding.
     ivec4 rect = ivec4(clamp(floor(vec4(low.xy, high.xy)) - corner.xyxy, vec4(-1.0), size.xyxy));
     ivec4 kept = intersect(rect, ivec4(0, 0, size - 1.0));
-    return Footprint(outside || is_empty(kept) ? ivec4(1 << 14, 1 << 14, -1, -1) : kept, nearest * (1.0 + BOX_MARGIN),
+    return Footprint(outside || is_empty(kept) ? EMPTY_RECT : kept, nearest * (1.0 + BOX_MARGIN),
                      inside && kept == rect);
 }
 
@@ -85,7 +85,7 @@ Footprint footprint_on(Map map, ViewBox box, vec2 corner) {
     vec3 closest = max(abs(box.center) - box.extent, 0.0) * map.cm_per_unit;
     vec3 farthest = (abs(box.center) + box.extent) * map.cm_per_unit;
     if (map.range > 0.0 && dot3(closest, closest) > map.range * map.range)
-        footprint.rect = ivec4(1 << 14, 1 << 14, -1, -1);
+        footprint.rect = EMPTY_RECT;
     if (map.range > 0.0 && dot3(farthest, farthest) > map.range * map.range)
         footprint.inside = false;
     return footprint;

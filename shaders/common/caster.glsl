@@ -47,8 +47,9 @@ Caster caster_on(Map map, GpuInstance instance, uint tick) {
 bool wind_blows(GpuInstance instance) {
     bool near = has(instance.flags, INSTANCE_WIND_EVERYWHERE);
     [[unroll]] for (uint i = 0u; i < 4u; i++) {
-        vec3 away = vec3(instance.cell - u.world.eyes[i].xyz);
-        near = near || (i < u.world.eye_count && dot3(away, away) <= instance.wind_distance * instance.wind_distance);
+        vec3 away = vec3(instance.cell - frame.world.eyes[i].xyz);
+        near =
+            near || (i < frame.world.eye_count && dot3(away, away) <= instance.wind_distance * instance.wind_distance);
     }
     return near;
 }
@@ -62,6 +63,6 @@ float wave(uint phase) {
 // How far the top of the mesh is from its rest, in the world; never more than the amplitude.
 vec3 wind_offset(GpuInstance instance) {
     uvec3 cell = uvec3(instance.cell);
-    uint phase = u.world.time * instance.wind_frequency + scramble(cell.x + scramble(cell.z));
+    uint phase = frame.world.time * instance.wind_frequency + scramble(cell.x + scramble(cell.z));
     return vec3(0.8 * wave(phase), 0.0, 0.59375 * wave(phase + 0x40000000u)) * instance.wind_amplitude;
 }

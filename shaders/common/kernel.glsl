@@ -3,6 +3,7 @@
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_vote : require
 
+#define LIST_ENTRY arguments.configurations.at[QUEUED ? gl_WorkGroupID.y : gl_WorkGroupID.z]
 #include "common/bindings.glsl"
 
 layout(local_size_x_id = 1) in;
@@ -11,7 +12,8 @@ layout(local_size_x_id = 1) in;
 #define LANES gl_WorkGroupSize.x
 
 uint group_index() {
-    return arguments.first + gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+    uint row = QUEUED ? list_entry >> CONFIGURATION_ROW_SHIFT : gl_WorkGroupID.y;
+    return arguments.first + row * gl_NumWorkGroups.x + gl_WorkGroupID.x;
 }
 
 uint thread_index() {
@@ -24,7 +26,7 @@ uint unless_halted(uint count) {
 }
 
 uint queue_length(uint queue) {
-    return unless_halted(CONTROL.queues[queue].count);
+    return unless_halted(CONTROL.queue_counts[queue]);
 }
 
 // For a pass that takes a group for each item: the item to read. lavapipe loads from an address that a whole group
@@ -34,21 +36,26 @@ uint group_item(uint queue, out bool working) {
     return group_index() * uint(working);
 }
 
-// Counts `amount` more items, and grows the consumer's dispatch to cover them, or halts if they do not fit. Returns the
-// first. One atomic in a loop does both, as in add_to_bank().
+// Counts `amount` more items, and adds rows to the consumer's dispatch to cover them, or halts if they do not fit.
+// Returns the first item. One atomic in a loop does both, because lavapipe pays for every atomic in the code, even
+// when it is skipped.
 uint queue_grow(uint queue, uint amount) {
-    uint first = 0u;
+    uint first = 0u, first_row = 0u;
+    uvec2 rows = uvec2(0u);
     uint added = amount;
-    for (uint word = 3u; added != 0u; word = 1u) {
-        uint old = atomicAdd(AS(WordArray, u.target.control).at[queue * 4u + word], added);
-        first = word == 3u ? old : first;
-        uint shift = u.target.queue_row_shift[queue];
-        uvec2 rows = (uvec2(first, first + amount) + (1u << shift) - 1u) >> shift;
-        bool fits = first + amount <= u.target.queue_capacity[queue] && first + amount > first;
-        added = word == 3u && fits ? rows.y - rows.x : 0u;
+    for (bool counting = true; added != 0u; counting = false) {
+        WordArray words = EITHER(WordArray, counting, u.target.control, frame.queue_dispatches);
+        first_row = atomicAdd(words.at[counting ? queue : queue * 4u + 1u], added);
+        first = counting ? first_row : first;
+        bool fits = first + amount <= frame.queue_capacity[queue] && first + amount > first;
+        uint shift = frame.queue_row_shift[queue];
+        rows = fits ? (uvec2(first, first + amount) + (1u << shift) - 1u) >> shift : uvec2(0u);
+        added = counting ? rows.y - rows.x : 0u;
         if (!fits)
-            u.halt.at[0] = 1u;
+            frame.halt.at[0] = CONTROL.halted_step = arguments.step;
     }
+    for (uint row = rows.x; MANY && row < rows.y; row++)
+        frame.queue_rows.at[queue * MAX_GROUPS + first_row++] = row << CONFIGURATION_ROW_SHIFT | configuration;
     return first;
 }
 
@@ -63,7 +70,7 @@ uint queue_reserve(uint queue, uint amount) {
     if (!pooled || subgroupElect())
         first = queue_grow(queue, total);
     first = pooled ? subgroupBroadcastFirst(first) : first;
-    uint capacity = u.target.queue_capacity[queue];
+    uint capacity = frame.queue_capacity[queue];
     return amount != 0u && first <= capacity && total <= capacity - first ? first + before : NONE;
 }
 
@@ -73,20 +80,18 @@ void queue_push_word(uint queue, bool wanted, uint word) {
         ITEMS(WordArray, queue)[index] = word;
 }
 
-// `counter` must be the same throughout the subgroup.
-void count_in_bank(uint bank, uint counter, uint amount) {
+// For one thread. The carry takes a second turn of the loop, for the same reason as in queue_grow().
+void add_to_counter(uint counter, uint amount) {
+    uint slot = arguments.counter_base + counter + group_index() % COUNTER_COPIES * arguments.counter_stride;
+    for (uint word = 0u; amount != 0u; word++)
+        amount = uint(atomicAdd(CONTROL.counters[slot][word], amount) > ~amount && word == 0u);
+}
+
+// `counter` must be the same throughout the subgroup. Drawing the cameras counts nothing.
+void count(uint counter, uint amount) {
+    if (CAMERA)
+        return;
     uint total = subgroupAdd(amount);
     if (subgroupElect())
-        add_to_bank(bank, counter, total);
-}
-
-// For passes that run once a frame.
-void count(uint counter, uint amount) {
-    count_in_bank(0u, counter, amount);
-}
-
-// For passes that run again after a halt.
-void count_in_pass(uint counter, uint amount) {
-    if (!CAMERA)
-        count_in_bank(1u + arguments.post * BANKS_PER_PASS + group_index() % BANKS_PER_PASS, counter, amount);
+        add_to_counter(counter, total);
 }

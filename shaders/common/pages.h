@@ -2,20 +2,46 @@
 #ifndef COMMON_PAGES_H
 #define COMMON_PAGES_H
 
+#include "common/redraw.h"
 #include "common/shared.h"
 
-#define PAGE_SIZE 128u
-#define PAGE_SHIFT 7
-#define PAGE_TEXELS 16384u
-#define MAP_PAGES 128u // along a side of mip 0
-#define MAP_SIZE 16384u
-#define MAP_MIPS 8u                         // level = map * MAP_MIPS + mip
+#define PAGE_SHIFT 7      // a page is 128 texels wide
+#define MAP_PAGES_SHIFT 7 // and a map 128 pages, at mip 0
+#define MAP_SHIFT (PAGE_SHIFT + MAP_PAGES_SHIFT)
+#define PAGE_SIZE (1u << PAGE_SHIFT)
+#define PAGE_TEXELS (PAGE_SIZE * PAGE_SIZE)
+#define PAGE_QUADS (PAGE_TEXELS / 4u) // a quad is four words
+#define MAP_PAGES (1u << MAP_PAGES_SHIFT)
+#define MAP_SIZE (1u << MAP_SHIFT)
+// Down to a single page. One mip of one map is a *mip view*, numbered map * MAP_MIPS + mip.
+#define MAP_MIPS (MAP_PAGES_SHIFT + 1u)
+#define MASK_CELL_SHIFT (PAGE_SHIFT - 3)    // a page's receiver mask has 8x8 bits
 #define MIN_DEPTH (1.0f / 1099511627776.0f) // 0 is left for "nothing drawn"
+// A *page layer* is one layer of one physical page, numbered slot * 2 + layer.
 #define LAYER_DYNAMIC 0u
 #define LAYER_STATIC 1u
+
 // A page's HZB holds the farthest depth of each 8x8 texels, then of each 16x16, and so on up to the whole page.
 #define HZB_CELL_SHIFT 3
-#define HZB_WORDS 344u
+#define HZB_SIDE_SHIFT (PAGE_SHIFT - HZB_CELL_SHIFT)
+#define HZB_SIDE (1u << HZB_SIDE_SHIFT)
+#define HZB_CELLS ((4u * HZB_SIDE * HZB_SIDE - 1u) / 3u)
+#define HZB_WORDS ((HZB_CELLS + 3u) / 4u * 4u)
+
+// Clipmap level L spans 2^(L + 3) centimetres. These give log2 of its page's and its texel's width.
+SHARED_FUNCTION int sun_page_shift(int level) {
+    return level + 3 - MAP_PAGES_SHIFT;
+}
+
+SHARED_FUNCTION int sun_texel_shift(int level) {
+    return sun_page_shift(level) - PAGE_SHIFT;
+}
+
+// The cells in the first `height` mips of a square pyramid: (side^2 - top^2) * 4 / 3, whose bits are every other one.
+SHARED_FUNCTION uint cells_below(uint side, uint height) {
+    uint top = side >> height;
+    return ((side * side - top * top) << 2) & (NONE / 3u);
+}
 
 #define MAP_SUN 0x1u
 #define MAP_PERSPECTIVE 0x2u
@@ -48,7 +74,7 @@ SHARED_STRUCT(Map) {
     ivec2 previous_window;
     vec2 center; // whole texels from the map's corner to its axis
     vec2 size;
-    uint storage; // in Target.tables; a camera's first slot
+    uint storage; // in the table storage; a camera's first slot
     uint storage_halves;
     uint new_cause;      // the counter that all new pages fall under, or NONE
     uint name;           // a hash of its light, view and face
@@ -59,19 +85,22 @@ SHARED_STRUCT(Map) {
     vec4 to_previous[4]; // from (x, y, depth, 1) to the previous frame's, homogeneous
 };
 
-// A level's part of Target.tables, with P its page count:
-//   P      the page table, which wraps around as the window pans and outlives the frame
+// All page tables of a pool are in one buffer, the table storage. With P = table_words(), a mip view has there:
+//   P      its page table, which outlives the frame and wraps around as the window pans
 //   P / 8  request bits, two a page
-//   3P / 8 the flag pyramid, a byte a cell
+//   3P / 8 its flag pyramid, a byte a cell
 //   2P     receiver masks, with MAP_RECEIVER_MASK
-//   P      a sun's page table from before it last moved
-// Map.storage_halves is the size in P / 2.
+//   P      for a sun, the page table from before it last moved
+// Map.storage_halves is the sum of those, in P / 2. P is the page count, but at least 8x8, so that each part is whole.
+#define FIRST_PADDED_MIP (MAP_PAGES_SHIFT - 3u)
+
 SHARED_FUNCTION uint table_words(uint mip) {
-    return mip < 4u ? (MAP_PAGES * MAP_PAGES) >> (2u * mip) : 64u;
+    return (MAP_PAGES * MAP_PAGES) >> (2u * (mip < FIRST_PADDED_MIP ? mip : FIRST_PADDED_MIP));
 }
 
 SHARED_FUNCTION uint words_before_mip(uint mip) {
-    return mip < 4u ? (65536u - (65536u >> (2u * mip))) / 3u : 21760u + 64u * (mip - 4u);
+    uint full = mip < FIRST_PADDED_MIP ? mip : FIRST_PADDED_MIP;
+    return cells_below(MAP_PAGES, full) + (mip - full) * table_words(FIRST_PADDED_MIP);
 }
 
 SHARED_FUNCTION uint table_of_mip(uint storage, uint halves, uint mip) {
@@ -100,13 +129,10 @@ SHARED_FUNCTION uint previous_table_of_sun(uint table, uint halves) {
 #define ENTRY_EVICTED 0x80000000u
 #define ENTRY_EXPIRED 0xc0000000u
 
-// Zeroed every frame. A rectangle is (MAP_PAGES - low, high + 1), so that it starts empty and grows by atomic max.
-SHARED_STRUCT(Level) {
-    uvec4 resident;
-    uvec4 uncached;
-    uint request_count;
-    uint first_request;
-    uvec2 padding;
+// A mip view's stretch of the frame's requests.
+SHARED_STRUCT(ViewRequests) {
+    uint count;
+    uint first;
 };
 
 // What a page must have drawn this frame. The flag pyramid holds these and PAGE_MAPPED.
@@ -115,7 +141,7 @@ SHARED_STRUCT(Level) {
 #define WANTS_DETAIL_SHIFT 2u // the same two, for detail geometry
 #define WANTS_ANY 0xfu
 #define PAGE_MAPPED 0x10u
-#define PAGE_WATCH_ONLY 0x20u // FORCE_CACHED is in effect: dynamic casters mark it but are not drawn
+#define PAGE_WATCH_ONLY 0x20u // FORCE_CACHED is in effect: dynamic casters set its dirty flags but are not drawn
 #define PAGE_STATIC_CLEARED 0x40u
 #define PAGE_UNCACHED_VIEW 0x80u
 #define PAGE_OUT_OF_VIEW 0x100u
@@ -130,7 +156,7 @@ SHARED_STRUCT(Level) {
 #define PAGE_FORCE_CACHED 0x20000u
 #define PAGE_DYNAMIC_STALE 0x40000u // as a coarse page in mode 2, it passed over an invalidation of its dynamic layer
 
-// The six dirty slots that drawing sets, and their causes. The next frame folds them into `flags` and `pending`.
+// The dirty flags that drawing sets, and their causes. The next frame folds them into `flags` and `pending`.
 #define DIRTY_DYNAMIC 0x1u // shifted by the layer
 #define DIRTY_STATIC 0x2u
 #define DIRTY_POST_SHIFT 2u // the same two, after the frame's first HZB
@@ -142,7 +168,8 @@ SHARED_STRUCT(Level) {
 #define DIRTY_BY_LAYER_CHANGE 0x200u
 #define DIRTY_BY_DEFORMATION 0x400u
 #define DIRTY_BY_WPO 0x800u
-#define DIRTY_PENDING 0xfe0u
+#define DIRTY_PENDING 0xfe0u // those that wait in `pending` until the page is next requested
+#define DIRTY_ALL 0xfffu
 
 SHARED_STRUCT(PhysicalPage) {
     uint flags;
@@ -153,12 +180,17 @@ SHARED_STRUCT(PhysicalPage) {
     uint order;     // among that frame's requests
     uint rank;      // lower is evicted sooner
     uint mip_view;
-    uint entry;          // its place in Target.tables
+    uint entry;          // its place in the page tables
     ivec2 address;       // world-fixed
     uint pyramid;        // where it set flags, for clearing them
     uint page;           // within the window, as x | y << 8
     uint priority;       // an invalidation policy's verdict: REDRAW_NOW, REDRAW_LATER or a place in the budget
     uint previous_entry; // what its address held before it was allocated
+};
+
+SHARED_STRUCT(PageHead) {
+    uvec4 head; // PhysicalPage's first four words
+    uvec4 rest[3];
 };
 
 #define REQUEST_COARSE 0x1u
@@ -174,7 +206,20 @@ SHARED_STRUCT(PhysicalPage) {
 #define REQUEST_LAZY 0x400u      // only an invalid static layer redraws it
 #define REQUEST_FORCED 0x800u    // it is redrawn whether or not anything invalidated it
 
-// A frame's requests are in address order: by level, then y, then x.
+// What the page then needs (4.8).
+#define REQUEST_CLEAR_STATIC 0x1000u
+#define REQUEST_START_DYNAMIC 0x2000u // it is cleared, or seeded if the static layer is kept
+#define REQUEST_FINISH 0x4000u        // an HZB or a merge, once it is drawn
+
+// A frame's requests are in address order: by mip view, then y, then x.
+SHARED_STRUCT(RequestedPage) {
+    uint mip_view;
+    uint page;  // within the window, as x | y << 8
+    uint flags; // REQUEST_COARSE and REQUEST_PIXEL
+    uint padding;
+};
+
+// A RequestedPage, and what allocation made of it.
 SHARED_STRUCT(Request) {
     uint mip_view;
     uint page; // within the window, as x | y << 8
@@ -202,13 +247,13 @@ SHARED_STRUCT(Feedback) {
 };
 
 #define TABLE_JOB_WORDS 4096u
-#define TABLE_JOB_ZERO 0u
+#define TABLE_JOB_ZERO 0u // empties any part of the storage
 #define TABLE_JOB_PAN 1u  // zeroes the entries that left the window
 #define TABLE_JOB_SAVE 2u // moves the entries to the previous table
 
 SHARED_STRUCT(TableJob) {
     uint kind;
-    uint first; // in Target.tables
+    uint first; // in the table storage
     uint count;
     uint map;
 };
@@ -223,8 +268,10 @@ SHARED_STRUCT(Invalidation) {
 };
 
 SHARED_ARRAY(MapArray, Map, 16);
-SHARED_ARRAY(LevelArray, Level, 16);
+SHARED_ARRAY(ViewRequestsArray, ViewRequests, 8);
+SHARED_ARRAY(RequestedPageArray, RequestedPage, 16);
 SHARED_ARRAY(PageArray, PhysicalPage, 16);
+SHARED_ARRAY(PageHeadArray, PageHead, 16);
 SHARED_ARRAY(RequestArray, Request, 16);
 SHARED_ARRAY(FeedbackArray, Feedback, 16);
 SHARED_ARRAY(TableJobArray, TableJob, 16);

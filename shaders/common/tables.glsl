@@ -1,7 +1,12 @@
 // Rectangles, page tables, flag pyramids and page HZBs. A rectangle is (low, high), inclusive.
 
-#define TABLES WordArray(tables_address).at
+#define PAGE_TABLES WordArray(page_tables_address).at
+#define PYRAMIDS WordArray(pyramids_address).at
 #define PAGES u.target.pages.at
+#define REQUESTS u.paging.requests.at
+
+// It stays empty when it is shifted to a mip or to pages.
+const ivec4 EMPTY_RECT = ivec4(MAP_SIZE, MAP_SIZE, -1, -1);
 
 bool is_empty(ivec4 rect) {
     return any(greaterThan(rect.xy, rect.zw));
@@ -18,7 +23,7 @@ int area_of(ivec4 rect) {
 // Row by row.
 ivec2 nth_of(ivec4 rect, uint n) {
     uint width = uint(rect.z - rect.x + 1);
-    // Exact for n below 2^14, and far cheaper than an integer division.
+    // Exact for any rectangle within a page or a table, and far cheaper than an integer division.
     uint row = uint((float(n) + 0.5) * reciprocal(float(width)));
     return rect.xy + ivec2(n - row * width, row);
 }
@@ -48,6 +53,7 @@ ivec2 unpack_page(uint word) {
     return ivec2(word & 255u, (word >> 8) & 255u);
 }
 
+// A rectangle of pages is stored as (MAP_PAGES - low, high + 1), so that zeros are empty and it grows by atomic max.
 ivec4 unpack_page_rect(uvec4 stored) {
     return ivec4(ivec2(MAP_PAGES) - ivec2(stored.xy), ivec2(stored.zw) - 1);
 }
@@ -85,12 +91,11 @@ uint pyramid_byte(uint mip, uint height, ivec2 page) {
     uint side = MAP_PAGES >> mip;
     uint cells = side >> height;
     uvec2 cell = uvec2(page) >> height;
-    // The rows below hold (side^2 - cells^2) * 4 / 3 cells: the bits of 0x5555 between the two squares.
-    return (((side * side - cells * cells) << 2) & 0x5555u) + cell.y * cells + cell.x;
+    return cells_below(side, height) + cell.y * cells + cell.x;
 }
 
 uint pyramid_flags(uint pyramid, uint index) {
-    return (TABLES[pyramid + index / 4u] >> (index % 4u * 8u)) & 255u;
+    return (PYRAMIDS[pyramid + index / 4u] >> (index % 4u * 8u)) & 255u;
 }
 
 // At least the flags of every page in the rectangle, from 2x2 cells. A smaller rectangle never has more.
@@ -107,7 +112,7 @@ uint flags_in(uint table, uint mip, ivec4 pages) {
 
 // The bits of a receiver mask under a rectangle of a page's texels.
 uvec2 mask_of(ivec4 rect) {
-    uvec4 cells = uvec4(rect) >> 4;
+    uvec4 cells = uvec4(rect) >> MASK_CELL_SHIFT;
     uint columns = ((2u << cells.z) - (1u << cells.x)) * 0x01010101u;
     uint rows = (2u << cells.w) - (1u << cells.y);
     return ((uvec2(rows & 15u, rows >> 4) * 0x00204081u) & 0x01010101u) * 255u & columns;
@@ -118,7 +123,7 @@ uint hzb_of(uint slot, uint merged) {
 }
 
 uint hzb_mip_start(int height) {
-    return 0x154u & ~(0x1ffu >> (2 * height)); // 0, 256, 320, 336, 340
+    return cells_below(HZB_SIDE, uint(height));
 }
 
 // Whether everything under a rectangle of a page's texels is nearer than `nearest`.
@@ -129,7 +134,12 @@ bool is_occluded(uint hzb, ivec4 rect, float nearest) {
     uint start = hzb + hzb_mip_start(height);
     uint depth = floatBitsToUint(clamp(nearest, 0.0, 1.0));
     ivec2 cell = cells.xy;
-    while (cell.y <= cells.w && u.target.hzb.at[start + uint(cell.y * (16 >> height) + cell.x)] > depth)
+    while (cell.y <= cells.w && u.target.hzb.at[start + uint(cell.y * int(HZB_SIDE >> height) + cell.x)] > depth)
         cell = cell.x < cells.z ? ivec2(cell.x + 1, cell.y) : ivec2(cells.x, cell.y + 1);
     return cell.y > cells.w;
+}
+
+// Whose slot serves a request of this frame. Configurations that share their drawing have the same requests.
+uint slot_of_request(uint whose, uint request) {
+    return uniforms[whose].paging.requests.at[request].slot;
 }

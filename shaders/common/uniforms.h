@@ -1,25 +1,26 @@
-// Everything that a pass is given.
+// What every pass is given. A pass may have uniforms of its own besides.
 #ifndef COMMON_UNIFORMS_H
 #define COMMON_UNIFORMS_H
 
-#include "common/pages.h"
+#include "common/dispatch.h"
 #include "common/work.h"
 #include "common/world.h"
-#include "features/explain/records.h"
-#include "features/policy/facts.h"
-#include "features/project/shading.h"
-#include "features/share/peers.h"
 
 // Specialization constant 0.
 #define VARIANT_CAMERA 0x1u
-#define VARIANT_CPU 0x2u          // tuned for a software driver
-#define VARIANT_WIDE 0x4u         // a group for each item, rather than a thread
-#define VARIANT_MERGED 0x8u       // the HZB of both layers
-#define VARIANT_RESOLVE 0x10u     // without 64-bit atomics, the camera's second pass: payloads where the depth won
-#define VARIANT_HARDWARE 0x20u    // culls for the hardware rasterizer
-#define VARIANT_RECONVERGES 0x40u // a subgroup's threads meet again after a branch
-#define VARIANT_FROXELS 0x80000u  // marks for the corners of the samples' froxels
-#define VARIANT_MASKS 0x40000u    // some material is alpha-masked
+#define VARIANT_CPU 0x2u         // tuned for a software driver
+#define VARIANT_RECONVERGES 0x4u // a subgroup's threads meet again after a branch
+#define VARIANT_MANY 0x8u        // the dispatch serves several configurations
+#define VARIANT_QUEUED 0x10u     // and takes its size from a queue
+#define VARIANT_WIDE 0x20u       // a group for each item, rather than a thread
+#define VARIANT_MERGED 0x40u     // the HZB of both layers
+#define VARIANT_RESOLVE 0x80u    // without 64-bit atomics, the camera's second drawing: payloads where the depth won
+#define VARIANT_HARDWARE 0x100u  // culls for the hardware rasterizer
+#define VARIANT_VERDICTS 0x200u  // candidates keep what became of them
+#define VARIANT_TILED 0x400u     // large triangles may go to tiles
+#define VARIANT_FROXELS 0x800u   // marks for the corners of the samples' froxels
+#define VARIANT_MASKS 0x1000u    // some material is alpha-masked
+#define VARIANT_FIRST_FREE 0x10000u
 
 #define RULE_NANITE_HZB 0x1u
 #define RULE_NON_NANITE_HZB 0x2u
@@ -36,7 +37,8 @@
 #define RULE_CULL_BACK_FACES 0x1000u
 #define RULE_FROXELS 0x2000u
 #define RULE_GROUP_CULLING 0x4000u
-#define RULE_TRUE_BOUNDS 0x8000u // wind grows bounds by its amplitude, whatever the instance says
+#define RULE_TRUE_BOUNDS 0x8000u  // wind grows bounds by its amplitude, whatever the instance says
+#define RULE_ALPHA_MASKS 0x10000u // some material has one
 
 // The settings that shaders read.
 SHARED_STRUCT(Rules) {
@@ -47,6 +49,8 @@ SHARED_STRUCT(Rules) {
     vec3 detail_radius; // static, dynamic, dynamic Nanite
     uint large_job_pages;
     uint deferred_budget;
+    uint invalidation_budget;
+    uint padding;
     uint mip_mode;
     float sun_dilation; // texels
     float local_dilation;
@@ -64,120 +68,76 @@ SHARED_STRUCT(Rules) {
 SHARED_STRUCT(Target) {
     ControlArray control;
     MapArray maps;
-    LevelArray levels;
-    WordArray tables;
+    QuadArray uncached_rects; // for each mip view, around the pages that want anything drawn
+    WordArray page_tables;    // these two are parts of the table storage, and have its address
+    WordArray flag_pyramids;
     PageArray pages;
     WordArray dynamic_layer; // a camera's (payload, depth) samples
     WordArray static_layer;
     WordArray hzb;
-    WordArray bin_counts;
+    WordArray bin_counts[2]; // for the main and the post pass
     WordArray bins;
     WordArray queue_items[QUEUE_COUNT];
-    uint queue_capacity[QUEUE_COUNT];
-    uint queue_row_shift[QUEUE_COUNT]; // log2 of the items in one row of the consumer's groups
     uint map_count;
     uint slot_count;
-    // Every route gives the same depths, so these are free to follow the device.
-    uint small_samples; // a thread draws a triangle whose box has at most this many
-    uint tiled_samples; // tiles draw a triangle that covers about this many in each
 };
 
 // What keeps a pool's pages from one frame to the next.
 SHARED_STRUCT(Paging) {
+    WordArray table_storage; // the next two are parts of it, and have its address
+    WordArray request_bits;
+    WordArray receiver_masks;
+    QuadArray resident_rects; // for each mip view
+    ViewRequestsArray view_requests;
+    RequestArray requests; // parallel to QUEUE_REQUESTS
     FeedbackArray feedback;
     WordArray lists;
     QuadArray page_keys;
     QuadArray request_keys;
+    // The host's plan for the frame.
     WordArray map_moves; // from last frame's index to this frame's, or NONE if its pages are dropped
-    TableJobArray table_jobs;
+    TableJobArray table_clears;
+    TableJobArray table_moves;
     InvalidationArray invalidations;
     WordArray cached_maps;
-    uint table_job_count;
+    uint table_clear_count;
+    uint table_move_count;
     uint invalidation_count;
     uint cached_map_count;
     uint previous_slot_count;
+    uint padding;
 };
 
-// A grid of camera samples. Positions are relative to the camera.
-SHARED_STRUCT(Receivers) {
-    DeviceAddress samples;
-    uvec2 size;
-    uint first_slot;
-    uint behind_slot; // of the opaque grid, which a front layer must be nearer than; or NONE
-    uint pages_in_row;
-    uint perspective;
-    // With perspective a sample is at (corner + x * across + y * down) / depth; without, add (1 - depth) * ahead.
-    vec3 corner;
-    vec3 across;
-    vec3 down;
-    vec3 ahead;
-    vec3 axes[3];     // right, down and forward
-    float pixel_size; // at depth 1
-    float dof_focus;  // in near-plane distances
-    float dof_blur;
-};
-
-// One view's clipmap.
-SHARED_STRUCT(Sun) {
-    vec3 axes[3];       // u, v and the light's direction
-    float level_factor; // the level is floor(log2(distance * level_factor)), before dynamic biases
-    ivec2 camera_cell;  // along u and v
-    vec2 camera_offset;
-    int first_level;
-    int last_level;
-    uint first_map;
-    uint storage; // of the first level; the others follow
-    uint storage_halves;
-    uint flags; // of the first level
-};
-
-#define LOCAL_SPOT 0u
-#define LOCAL_POINT 1u
-#define LOCAL_RECT 2u
-
-// A light with full maps, as one view sees it.
-SHARED_STRUCT(LocalLight) {
-    vec3 position; // relative to the camera
-    float range;
-    vec3 direction;
-    float cos_cone;
-    vec3 right; // a spot light's axes
-    float focal;
-    vec3 up;
-    float mip_factor; // the mip is floor(log2(pixel size * mip_factor / distance)), before dynamic biases
-    uint type;
-    uint first_map;
-    uint storage; // of the first face; the others follow
-    uint storage_halves;
-};
-
-SHARED_ARRAY(LocalLightArray, LocalLight, 16);
-
+// One configuration's. Shaders know theirs as `u`.
 SHARED_STRUCT(Uniforms) {
-    World world;
     Target target;
     Paging paging;
     Rules rules;
-    WordArray halt; // set when a queue is full; passes then do nothing until the host has grown it
-    LocalLightArray local_lights;
-    uint local_light_count;
-    uint local_flags; // MAP_RECEIVER_MASK
-    Receivers receivers;
-    Sun sun;
-    Shading shading;
-    Audit audit;
-    Policing policing;
-    Noting noting;
-    Sharing sharing;
 };
 
-// Push constants.
-SHARED_STRUCT(PassArguments) {
-    uint post;  // 1 in the late pass
-    uint first; // item of this dispatch, when one cannot hold them all
-    uint index; // this and the address are whatever else the pass names
-    uint seed;
-    DeviceAddress address;
+#define MAX_MARKED_GRIDS 12u // four views of three layers
+
+// The configurations that do a kind of work themselves. It starts as all of them, and a feature may take some out.
+SHARED_STRUCT(ActiveSet) {
+    uint members[MAX_CONFIGURATIONS];
+    uvec4 dispatches[MAX_MARKED_GRIDS]; // those that start the work; z is the number of members
+};
+
+SHARED_ARRAY(ActiveSetArray, ActiveSet, 16);
+
+// What the configurations have in common. Shaders know it as `frame`.
+SHARED_STRUCT(FrameUniforms) {
+    World world;
+    WordArray halt;             // the step in which a queue filled, or 0
+    WordArray queue_dispatches; // for each queue, its consumer's indirect dispatch and a word of padding
+    WordArray queue_rows;       // for each queue, MAX_GROUPS entries as in PassArguments.configurations
+    ActiveSetArray active_marking;
+    ActiveSetArray active_drawing;
+    uint queue_capacity[QUEUE_COUNT];  // of each configuration
+    uint queue_row_shift[QUEUE_COUNT]; // log2 of the items in one row of the consumer's groups
+    // Every route gives the same depths, so these are free to follow the device.
+    uint small_samples; // a thread draws a triangle whose box has at most this many
+    uint tiled_samples; // tiles draw a triangle that covers about this many in each
 };
 
 #endif

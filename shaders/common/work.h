@@ -2,67 +2,68 @@
 #ifndef COMMON_WORK_H
 #define COMMON_WORK_H
 
-#include "common/shared.h"
-#ifdef VULKAN
-#include "counter_ids.glsl"
-#else
-#include "stats/counters.h"
-#endif
+#include "common/pages.h"
 
+// Each queue, and the type of its items.
 #define QUEUE_INVALIDATIONS 0u      // InvalidationJob
 #define QUEUE_WIDE_INVALIDATIONS 1u // InvalidationJob
-#define QUEUE_REQUESTED_VIEWS 2u    // level
-#define QUEUE_REQUESTS 3u           // Request
-#define QUEUE_CLEARS 4u             // surface << 1 | seed
+#define QUEUE_REQUESTED_VIEWS 2u    // mip view
+#define QUEUE_REQUESTS 3u           // RequestedPage
+#define QUEUE_CLEARS 4u             // page layer << 1 | seed
 #define QUEUE_FINISHED_PAGES 5u     // slot
-#define QUEUE_GROUPS 6u             // GroupJob
-#define QUEUE_DRAWS 7u              // Draw
-#define QUEUE_NODES 8u              // (draw, node)
-#define QUEUE_VISIBLE 9u            // VisibleCluster
-#define QUEUE_WIDE_CLUSTERS 10u     // Candidate
-#define QUEUE_CANDIDATES 11u        // Candidate
-#define QUEUE_OCCLUDER_PAGES 12u    // slot
-#define QUEUE_CHANGE_NOTES 13u      // Note
-#define QUEUE_DRAW_NOTES 14u        // Note; the late pass has the next queue
-// Add QUEUES_PER_PASS to these for the late pass.
-#define QUEUE_RASTER_JOBS 16u // RasterJob
-#define QUEUE_LARGE 17u       // LargeTriangle
-#define QUEUE_MASKED 18u      // (item, triangle)
-#define QUEUE_TILES 19u       // surface * PAGE_TILES + tile
-#define QUEUE_SPANS 20u       // (large triangle, rectangle of samples)
-#define QUEUES_PER_PASS 5u
-#define QUEUE_COUNT 26u
+#define QUEUE_OCCLUDER_PAGES 6u     // slot
+#define QUEUE_GROUPS 7u             // GroupJob
+#define QUEUE_DRAWS 8u              // Draw
+#define QUEUE_NODES 9u              // (draw, node)
+#define QUEUE_VISIBLE 10u           // VisibleCluster
+#define QUEUE_WIDE_CLUSTERS 11u     // Candidate
+#define QUEUE_CANDIDATES 12u        // Candidate
+// The post pass has its own of these, QUEUES_PER_PASS further on.
+#define QUEUE_RASTER_JOBS 13u     // RasterJob
+#define QUEUE_LARGE 14u           // LargeTriangle
+#define QUEUE_MASKED 15u          // (raster job, triangle)
+#define QUEUE_TILES 16u           // page layer * PAGE_TILES + tile
+#define QUEUE_SPANS 17u           // (large triangle, rectangle of samples)
+#define QUEUE_ONE_SIDED_DRAWS 18u // HardwareDraw
+#define QUEUE_TWO_SIDED_DRAWS 19u // HardwareDraw
+#define QUEUES_PER_PASS 7u
+#define CORE_QUEUES (QUEUE_RASTER_JOBS + 2u * QUEUES_PER_PASS)
+#define QUEUE_COUNT (CORE_QUEUES + 3u) // the rest are for features
 
+// A queue's consumer is dispatched in rows of groups, and Vulkan promises this many along each axis.
+#define MAX_GROUPS 65535u
 // Threads in a group of the passes that take a thread for each item.
 #define ITEM_THREADS 64u
-// One thread walks a rectangle of up to this many pages, and a group walks a larger one.
+// One thread walks a rectangle of up to this many pages. A larger one is *wide*, and a group walks it.
 #define NARROW_PAGES 4
 
-#define TILE_SIZE 32u
-#define TILE_SHIFT 5
+#define TILE_SHIFT (PAGE_SHIFT - 2) // a page is 4x4 tiles
+#define TILE_SIZE (1u << TILE_SHIFT)
 #define PAGE_TILES 16u
 #define BIN_TRIANGLES 64u
 
-SHARED_STRUCT(Queue) {
-    uint groups[3]; // the consumer's indirect dispatch
-    uint count;     // may pass the capacity, which halts the device
-};
+#define COUNTER_SLOTS 1024u
+// A busy pass counts into this many copies of its counters, to keep its atomics apart.
+#define COUNTER_COPIES 8u
 
-// The host sums the banks. Passes that may run again after a halt have their own, which it can zero, and spread over
-// several to keep atomics apart.
-#define BANKS_PER_PASS 16u
-#define BANK_COUNT 33u
-
-// One target's state in one frame, which the host reads back.
+// One target's state in one frame. It starts as zeros, and the host reads it back.
 SHARED_STRUCT(Control) {
-    Queue queues[QUEUE_COUNT];
-    uint list_lengths[4];
+    uint queue_counts[QUEUE_COUNT]; // first, for queue_grow(); one may pass its capacity, which halts the device
+    uint halted_step;               // in which that happened
+    // 1 + the configuration that does this one's marking, or its drawing; 0 if it does its own.
+    uint marked_by;
+    uint drawn_by;
+    uint padding;
     uvec2 depth_hash;
-    uvec2 padding;
-    uvec2 counters[BANK_COUNT][COUNTER_COUNT];
+    uint list_lengths[LIST_COUNT];
+    uvec4 hardware_draws[2];       // VkDrawIndirectCommands: one-sided and two-sided
+    uvec2 counters[COUNTER_SLOTS]; // each pass that counts has a bank of these
 };
 
-// Rectangles of texels are inclusive, within the window, and packed as (low.x | low.y << 16, high.x | high.y << 16).
+    // Rectangles of texels are inclusive, within the window, and packed as (low.x | low.y << 16, high.x | high.y <<
+    // 16).
+
+#define INSTANCE_BEFORE 0x80000000u // with an instance slot: what it held before this frame's changes
 
 SHARED_STRUCT(InvalidationJob) {
     uvec2 rect;
@@ -92,9 +93,9 @@ SHARED_STRUCT(GroupJob) {
 #define DRAW_POSED 0x20000u
 #define DRAW_DIRTY_SHIFT 20u // 12 bits
 
-// An instance on one level.
+// An instance on one mip view.
 SHARED_STRUCT(Draw) {
-    vec4 rows[3]; // from the mesh to view space, in the level's texels
+    vec4 rows[3]; // from the mesh to view space, in the mip's texels
     vec2 corner;  // of the window, in view space
     vec2 size;
     vec3 growth; // of bounds, for wind
@@ -114,11 +115,14 @@ SHARED_STRUCT(Draw) {
 };
 
 #define VISIBLE_WANTED 0x1u // some page wants it
-#define VISIBLE_MAIN 0x2u   // shifted by 1 for the late pass
+#define VISIBLE_MAIN 0x2u   // the main pass drew it; shifted by 1 for the post pass
 #define VISIBLE_POST 0x4u
 #define VISIBLE_LARGE 0x8u
+#define VISIBLE_PAGES_SHIFT 8u // for the hardware rasterizer: a bit for each page of `window`, for each pass
+#define VISIBLE_FIRST_FREE_BIT 16u
 
-// A cluster of a draw, or with NONE the draw's whole box, which marks pages and is counted but draws nothing.
+// A cluster of a draw, whose node passed culling. With a `cluster` of NONE it is a visible instance: the draw's whole
+// box, which sets dirty flags and is counted, but draws nothing.
 SHARED_STRUCT(VisibleCluster) {
     uint draw;
     uint cluster;
@@ -126,10 +130,13 @@ SHARED_STRUCT(VisibleCluster) {
     uint window; // for the hardware rasterizer: the rectangle of pages, if it is narrow, or NONE
 };
 
-#define CANDIDATE_WAITS 0x8000u // for the late pass
+// Above the dirty flags in Candidate.dirty. The first two are kept only with VARIANT_VERDICTS.
+#define CANDIDATE_DRAWN 0x1000u   // shifted by 1 for the post pass
+#define CANDIDATE_WATCHED 0x4000u // it set its page's dirty flags without being drawn
+#define CANDIDATE_WAITS 0x8000u   // for the post pass
 #define CANDIDATE_PAGE_SHIFT 16u
 
-// A visit on a page that wants it. In QUEUE_WIDE_CLUSTERS, `slot` is instead the rectangle of pages still to walk.
+// A visible cluster on a page that wants it. In QUEUE_WIDE_CLUSTERS, `slot` is instead the rectangle of pages to walk.
 SHARED_STRUCT(Candidate) {
     uint visible;
     uint draw;
@@ -144,8 +151,14 @@ SHARED_STRUCT(Candidate) {
 SHARED_STRUCT(RasterJob) {
     uint draw;
     uint cluster;
-    uint page_layer; // slot * 2 + layer
-    uint page;       // x | y << 8
+    uint page_layer;
+    uint page; // x | y << 8
+};
+
+// A cluster for the hardware rasterizer.
+SHARED_STRUCT(HardwareDraw) {
+    uint visible;
+    uint page; // x | y << 8, or NONE for the visible cluster's whole window
 };
 
 // Sample (x, y) of the page is covered where a.x * x + a.y * y + a.z >= 0 for all three edges.
@@ -153,13 +166,13 @@ SHARED_STRUCT(Triangle) {
     ivec3 edges[3];
     vec3 plane; // the depth is z + y * plane.y + x * plane.x
     vec2 depth_range;
-    uint payload;    // a camera sample's surface and normal
-    uint page_layer; // as in RasterJob
+    uint payload; // a camera sample's surface and normal
+    uint page_layer;
 };
 
 SHARED_STRUCT(LargeTriangle) {
     Triangle setup;
-    uvec2 source; // item and triangle
+    uvec2 source; // raster job and triangle
     uvec2 padding;
 };
 
@@ -170,6 +183,7 @@ SHARED_ARRAY(DrawArray, Draw, 16);
 SHARED_ARRAY(VisibleClusterArray, VisibleCluster, 16);
 SHARED_ARRAY(CandidateArray, Candidate, 16);
 SHARED_ARRAY(RasterJobArray, RasterJob, 16);
+SHARED_ARRAY(HardwareDrawArray, HardwareDraw, 8);
 SHARED_ARRAY(LargeTriangleArray, LargeTriangle, 16);
 
 #endif

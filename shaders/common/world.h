@@ -42,6 +42,7 @@ SHARED_STRUCT(AlphaMask) {
 #define INSTANCE_HAS_GLASS 0x80u
 #define INSTANCE_SURFACE_SHIFT 8u       // 3 bits
 #define INSTANCE_RESIDENT_LOD_SHIFT 11u // 5 bits
+#define INSTANCE_DRAW_BITS 0xff00u      // those two, which Draw.flags has in the same place
 #define INSTANCE_WIND_LEVEL_SHIFT 16u   // 6 bits: floor(log2(wind_distance))
 
 #ifdef VULKAN // Surface in C

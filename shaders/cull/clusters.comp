@@ -1,5 +1,5 @@
 #version 460
-// Picks the clusters on the cut, and walks the pages under each visit, or leaves that to a group if they are many.
+// Picks the clusters on the cut, and walks the pages under each, or leaves that to a group if they are many.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
@@ -36,7 +36,7 @@ ivec4 narrow(inout Candidate candidate, Draw draw, Cluster cluster) {
     candidate.dirty |= flag_if(nanite && !fine && rule(RULE_LOD_DELTA), DIRTY_LOD_DELTA);
     if (!CAMERA && is_large(part.rect, cluster.triangle_count))
         ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible].result = VISIBLE_LARGE;
-    return (nanite && !on_cut) || !takes_material(draw, cluster.material) ? ivec4(1 << 14, 1 << 14, -1, -1) : rect;
+    return (nanite && !on_cut) || !takes_material(draw, cluster.material) ? EMPTY_RECT : rect;
 }
 
 void main() {

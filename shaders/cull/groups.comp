@@ -1,5 +1,5 @@
 #version 460
-// Culls groups of instances against a map's levels. A group is counted at once only where all of it is culled for one
+// Culls groups of instances against a map's mips. A group is counted at once only where all of it is culled for one
 // reason, so the counters are those of testing each instance.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
@@ -20,7 +20,7 @@ Footprint group_footprint(Map map, Group group) {
     return footprint_on(map, view_box(rows, vec3(0.0), extent, vec3(0.0), GROUP_MARGIN), placement.corner);
 }
 
-// Pairs of non-Nanite caster and level, by what became of them.
+// Pairs of non-Nanite caster and mip view, by what became of them.
 struct Counts {
     uint total, outside, empty_rect, cached;
 };
@@ -40,7 +40,7 @@ void cull(Map map, uint map_index, Group group, uint index, uint counted, inout 
     uint empty_mips = 0u, cached_mips = 0u;
     for (uint mip = map.first_mip; mip < map.mip_end && on_map && !CAMERA; mip++) {
         ivec4 pages = footprint.rect >> (mip + PAGE_SHIFT);
-        ivec4 overlap = intersect(pages, unpack_page_rect(u.target.levels.at[map_index * MAP_MIPS + mip].uncached));
+        ivec4 overlap = intersect(pages, unpack_page_rect(u.target.uncached_rects.at[map_index * MAP_MIPS + mip]));
         if (is_empty(overlap))
             empty_mips++;
         else if ((counted == 0u || (footprint.inside && overlap == pages)) &&
@@ -68,12 +68,14 @@ void cull(Map map, uint map_index, Group group, uint index, uint counted, inout 
 // A thread takes `arguments.index` groups, LANES apart.
 void main() {
     uint map_index = gl_WorkGroupID.y;
-    Map map = u.target.maps.at[map_index];
-    if (halted() || !has(map.flags, MAP_IN_VIEW))
+    if (map_index >= unless_halted(u.target.map_count))
         return;
-    uint levels = map.mip_end - map.first_mip;
+    Map map = u.target.maps.at[map_index];
+    if (!has(map.flags, MAP_IN_VIEW))
+        return;
+    uint mips = map.mip_end - map.first_mip;
     uint first = gl_WorkGroupID.x * LANES * arguments.index;
-    uint end = min(first + LANES * arguments.index, u.world.group_count);
+    uint end = min(first + LANES * arguments.index, frame.world.group_count);
     Counts counts = Counts(0u, 0u, 0u, 0u);
     while (first < end) {
         Group group;
@@ -82,23 +84,22 @@ void main() {
         do {
             index = first + LANE;
             first += LANES;
-            group = u.world.groups.at[min(index, end - 1u)];
+            group = frame.world.groups.at[min(index, end - 1u)];
             bool occupied = index < end && has(group.flags, CAMERA ? INSTANCE_VISIBLE : INSTANCE_CASTS);
             counted = occupied && !CAMERA ? group.non_nanite_casters : 0u;
             near = occupied && may_reach(map, group);
-            counts.total += counted * levels;
-            counts.outside += near ? 0u : counted * levels;
+            counts.total += counted * mips;
+            counts.outside += near ? 0u : counted * mips;
         } while (first < end && !subgroupAny(near));
         if (near)
             cull(map, map_index, group, index, counted, counts);
     }
 
     bool counts_view = !CAMERA && gl_WorkGroupID.x == 0u && LANE < MAP_MIPS;
-    count_in_pass(
-        COUNTER_NANITE_VIEWS,
-        uint(counts_view && !is_empty(unpack_page_rect(u.target.levels.at[map_index * MAP_MIPS + LANE].uncached))));
-    count_in_pass(COUNTER_NON_NANITE_TOTAL, counts.total);
-    count_in_pass(COUNTER_NON_NANITE_FRUSTUM_CULLED, counts.outside);
-    count_in_pass(COUNTER_NON_NANITE_EMPTY_RECT_CULLED, counts.empty_rect);
-    count_in_pass(COUNTER_NON_NANITE_PAGE_MASK_CULLED, counts.cached);
+    count(COUNTER_NANITE_VIEWS,
+          uint(counts_view && !is_empty(unpack_page_rect(u.target.uncached_rects.at[map_index * MAP_MIPS + LANE]))));
+    count(COUNTER_NON_NANITE_TOTAL, counts.total);
+    count(COUNTER_NON_NANITE_FRUSTUM_CULLED, counts.outside);
+    count(COUNTER_NON_NANITE_EMPTY_RECT_CULLED, counts.empty_rect);
+    count(COUNTER_NON_NANITE_PAGE_MASK_CULLED, counts.cached);
 }

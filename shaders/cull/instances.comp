@@ -1,5 +1,5 @@
 #version 460
-// Culls a group's instances against one level (5.3, 6.2), and queues the nodes that the survivors may draw from.
+// Culls a group's instances against one mip view (5.3, 6.2), and queues the nodes that the survivors may draw from.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
@@ -45,7 +45,7 @@ Draw make_draw(Map map, uint mip_view, GpuInstance instance, uint slot, Caster c
                  flag_if(has(map.flags, MAP_SUN), DRAW_SUN) |
                  flag_if(has(map.flags, MAP_MIRRORED) != has(instance.flags, INSTANCE_MIRRORED), DRAW_MIRRORED) |
                  flag_if(caster.dynamic, DRAW_DYNAMIC) | flag_if(has(instance.flags, INSTANCE_NANITE), DRAW_NANITE) |
-                 flag_if(instance.pose != 0u, DRAW_POSED) | (instance.flags & 0xff00u) | // surface and resident LOD
+                 flag_if(instance.pose != 0u, DRAW_POSED) | (instance.flags & INSTANCE_DRAW_BITS) |
                  dirty_flags_of(caster, blown) << DRAW_DIRTY_SHIFT;
     draw.sway = blown ? apply(map.rows, wind_offset(instance)) * scale : vec3(0.0);
     draw.pose = instance.pose;
@@ -98,18 +98,19 @@ void main() {
     uint mip_view = job.mip_view;
     uint mip = mip_view % MAP_MIPS;
     Map map = u.target.maps.at[mip_view / MAP_MIPS];
-    ivec4 uncached = CAMERA ? ivec4(0, 0, 127, 127) : unpack_page_rect(u.target.levels.at[mip_view].uncached);
-    uint slot = working ? u.world.members.at[job.group * GROUP_INSTANCES + LANE] : NONE;
+    ivec4 uncached =
+        CAMERA ? ivec4(0, 0, MAP_PAGES - 1u, MAP_PAGES - 1u) : unpack_page_rect(u.target.uncached_rects.at[mip_view]);
+    uint slot = working ? frame.world.members.at[job.group * GROUP_INSTANCES + LANE] : NONE;
     if (slot == NONE)
         return;
-    GpuInstance instance = u.world.instances.at[slot];
+    GpuInstance instance = frame.world.instances.at[slot];
     uint glass = flag_if(has(instance.flags, INSTANCE_HAS_GLASS), MATERIAL_GLASS);
     uint surfaces = 1u << surface_of(instance.flags, 0u) | 1u << surface_of(instance.flags, glass);
     bool shown = has(instance.flags, INSTANCE_VISIBLE) && has(map.surfaces, surfaces);
     if (CAMERA ? !shown : !has(instance.flags, INSTANCE_CASTS))
         return;
 
-    Caster caster = caster_on(map, instance, u.world.tick);
+    Caster caster = caster_on(map, instance, frame.world.tick);
     Draw draw = make_draw(map, mip_view, instance, slot, caster);
     ivec4 rect = intersect(caster.footprint.rect >> mip, texels_of(uncached));
     draw.rect = pack_rect(rect);
@@ -120,11 +121,11 @@ void main() {
 
     uint counted = uint(!nanite);
     uint own = counted * (1u - job.counts_only);
-    count_in_pass(COUNTER_NON_NANITE_FRUSTUM_CULLED, outside ? own + counted * job.empty_mips : 0u);
-    count_in_pass(COUNTER_NON_NANITE_EMPTY_RECT_CULLED, outside ? 0u : (in_rect ? 0u : own) + counted * job.empty_mips);
-    count_in_pass(COUNTER_NON_NANITE_PAGE_MASK_CULLED, in_rect && !wanted ? own : 0u);
-    count_in_pass(COUNTER_NANITE_INSTANCES, uint(nanite && wanted));
-    // A posed instance marks the box of its whole clip, where its next pose may fall.
+    count(COUNTER_NON_NANITE_FRUSTUM_CULLED, outside ? own + counted * job.empty_mips : 0u);
+    count(COUNTER_NON_NANITE_EMPTY_RECT_CULLED, outside ? 0u : (in_rect ? 0u : own) + counted * job.empty_mips);
+    count(COUNTER_NON_NANITE_PAGE_MASK_CULLED, in_rect && !wanted ? own : 0u);
+    count(COUNTER_NANITE_INSTANCES, uint(nanite && wanted));
+    // A posed instance dirties the box of its whole clip, where its next pose may fall.
     if (wanted)
         queue_draw(draw, instance.mesh, !nanite || instance.pose != 0u);
 }

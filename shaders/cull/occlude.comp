@@ -1,12 +1,13 @@
 #version 460
-// Two-pass occlusion (5.3, 5.6). The main pass draws what last frame's depths show; the rest waits for the late pass,
+// Two-pass occlusion (5.3, 5.6). The main pass draws what last frame's depths show; the rest waits for the post pass,
 // which tests it against what the main pass drew. A wrong guess costs time but never changes a depth.
-// Candidates that pass mark their page (8.3) and go to the rasterizer.
+// Candidates that pass set their page's dirty flags (8.3) and go to the rasterizer.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
-#include "features/explain/notes.glsl"
 #include "raster/hardware.glsl"
+
+const bool VERDICTS = (VARIANT & VARIANT_VERDICTS) != 0u;
 
 // After a camera cut, things nearer than this many centimetres go first.
 #define CUT_DISTANCE 3000.0
@@ -26,7 +27,7 @@ uint reproject(Map map, ivec2 page, inout ivec4 rect, inout float nearest) {
     if (CAMERA)
         return map.storage + old_page.y * ((uint(map.size.x) + PAGE_SIZE - 1u) / PAGE_SIZE) + old_page.x;
     uint table = previous_table_of_sun(map.storage, map.storage_halves);
-    return slot_of_entry(TABLES[entry_index(table, wrap_of(map.previous_window), 0u, old_page)]);
+    return slot_of_entry(PAGE_TABLES[entry_index(table, wrap_of(map.previous_window), 0u, old_page)]);
 }
 
 #define DRAW_NOW 0u
@@ -76,28 +77,6 @@ void set_dirty_flags(uint slot, uint page_flags, uint dirty) {
     queue_push_word(QUEUE_OCCLUDER_PAGES, first_occluder && arguments.post == 0u && rule(RULE_POST_PASS), slot);
 }
 
-void queue_item(uint queue, bool wanted, RasterJob item) {
-    uint index = queue_reserve(of_this_pass(queue), uint(wanted));
-    if (index != NONE)
-        ITEMS(RasterJobArray, of_this_pass(queue))[index] = item;
-}
-
-// Its `surface` is the visit, and its `page` is NONE for the visit's whole window.
-void queue_hardware_item(Candidate candidate) {
-    uint page = candidate.dirty >> CANDIDATE_PAGE_SHIFT;
-    uint window = ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible].window;
-    uint shift = VISIBLE_PAGES_SHIFT + 4u * arguments.post;
-    if (window != NONE) {
-        uint bit = 1u << (shift + page_in_window(window_pages(window), unpack_page(page)));
-        if (has(atomicOr(ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible].result, bit), 15u << shift))
-            return;
-    }
-    RasterJob item = RasterJob(candidate.draw, candidate.cluster, candidate.visible, window == NONE ? page : NONE);
-    bool two_sided = has(GEOMETRY(ClusterArray)[candidate.cluster].material, MATERIAL_TWO_SIDED);
-    queue_item(QUEUE_RASTER_JOBS, !two_sided, item);
-    queue_item(QUEUE_TWO_SIDED_ITEMS, two_sided, item);
-}
-
 void main() {
     uint index = thread_index();
     if (index >= queue_length(QUEUE_CANDIDATES))
@@ -108,30 +87,29 @@ void main() {
     uint draw_flags = ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw].flags;
     uint mip_view = ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw].mip_view;
     uint page_flags = CAMERA ? flag_if(arguments.post != 0u, PAGE_HZB_VALID) : PAGES[candidate.slot].flags;
-    uint dirty = candidate.dirty & (CANDIDATE_WAITS - 1u);
+    uint dirty = candidate.dirty & DIRTY_ALL;
+    uint page = candidate.dirty >> CANDIDATE_PAGE_SHIFT;
     bool watch_only = has(page_flags, PAGE_WATCH_ONLY);
     uint verdict = watch_only ? HIDDEN : judge(candidate, draw_flags, mip_view, page_flags);
-    if (verdict == WAIT)
-        ITEMS(CandidateArray, QUEUE_CANDIDATES)[index].dirty = candidate.dirty | CANDIDATE_WAITS;
+    uint kept = flag_if(verdict == WAIT, CANDIDATE_WAITS) | flag_if(VERDICTS && watch_only, CANDIDATE_WATCHED) |
+                flag_if(VERDICTS && verdict == DRAW_NOW, CANDIDATE_DRAWN << arguments.post);
+    if (kept != 0u)
+        ITEMS(CandidateArray, QUEUE_CANDIDATES)[index].dirty = candidate.dirty | kept;
 
+#define VISIBLE ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible]
     if (!CAMERA) {
         if (verdict == DRAW_NOW || watch_only)
             set_dirty_flags(candidate.slot, page_flags, watch_only ? dirty & ~DIRTY_DYNAMIC : dirty);
         uint result =
             flag_if(!watch_only, VISIBLE_WANTED) | flag_if(verdict == DRAW_NOW, VISIBLE_MAIN << arguments.post);
-        if (NOTING) {
-            write_note(QUEUE_DRAW_NOTES + arguments.post, ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw].instance,
-                       candidate.slot, flag_if(verdict == DRAW_NOW || watch_only, dirty));
-            result |= flag_if(verdict == DRAW_NOW, cause_bit(candidate.slot));
-        }
-        if ((ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible].result & result) != result)
-            atomicOr(ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible].result, result);
+        if (HARDWARE && verdict == DRAW_NOW && VISIBLE.window != NONE)
+            result |= bit_of_page(VISIBLE.window, unpack_page(page)) << pages_shift();
+        if ((VISIBLE.result & result) != result)
+            atomicOr(VISIBLE.result, result);
     }
-    bool drawn = verdict == DRAW_NOW && candidate.cluster != NONE;
     uint page_layer = candidate.slot * 2u + (CAMERA || has(draw_flags, DRAW_DYNAMIC) ? LAYER_DYNAMIC : LAYER_STATIC);
-    if (!HARDWARE)
-        queue_item(QUEUE_RASTER_JOBS, drawn,
-                   RasterJob(candidate.draw, candidate.cluster, page_layer, candidate.dirty >> CANDIDATE_PAGE_SHIFT));
-    else if (drawn)
-        queue_hardware_item(candidate);
+    uint job = queue_reserve(of_this_pass(QUEUE_RASTER_JOBS), uint(verdict == DRAW_NOW && candidate.cluster != NONE));
+    if (job != NONE)
+        ITEMS(RasterJobArray, of_this_pass(QUEUE_RASTER_JOBS))[job] =
+            RasterJob(candidate.draw, candidate.cluster, page_layer, page);
 }

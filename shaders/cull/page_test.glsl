@@ -1,5 +1,5 @@
-// The page test (5.3): a visit becomes a candidate on each page that wants its layer and detail, and whose receiver
-// mask it touches.
+// The page test (5.3): a visible cluster becomes a candidate on each page that wants its layer and detail, and whose
+// receiver mask it touches.
 
 void test_page(Draw draw, Candidate candidate, ivec2 page) {
     bool wanted = true;
@@ -7,8 +7,9 @@ void test_page(Draw draw, Candidate candidate, ivec2 page) {
     if (CAMERA) {
         candidate.slot = draw.table + page.y * draw.wrap + page.x;
     } else {
-        candidate.slot = slot_of_entry(TABLES[entry_index(draw.table, draw.wrap, draw.mip_view % MAP_MIPS, page)]);
-        uvec4 state = candidate.slot == NONE ? uvec4(0u) : AS(QuadArray, u.target.pages).at[candidate.slot * 4u];
+        candidate.slot = slot_of_entry(PAGE_TABLES[entry_index(draw.table, draw.wrap, draw.mip_view % MAP_MIPS, page)]);
+        // Its flags, dirty flags and mask, in one load.
+        uvec4 state = candidate.slot == NONE ? uvec4(0u) : AS(PageHeadArray, u.target.pages).at[candidate.slot].head;
         uvec2 seen = state.zw & mask_of(within_page(unpack_rect(candidate.rect), page));
         wanted = has(state.x, draw.flags & WANTS_ANY) && (!has(draw.flags, DRAW_DYNAMIC) || seen != uvec2(0u));
     }

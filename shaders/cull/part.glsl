@@ -4,7 +4,7 @@ Footprint part_footprint(Draw draw, vec3 center, vec3 extent) {
     Footprint part = footprint_of(view_box(draw.rows, center, extent, draw.growth, BOX_MARGIN), draw.corner, draw.size,
                                   has(draw.flags, DRAW_PERSPECTIVE), has(draw.flags, DRAW_SUN));
     if (part.nearest < draw.farthest)
-        part.rect = ivec4(1 << 14, 1 << 14, -1, -1);
+        part.rect = EMPTY_RECT;
     return part;
 }
 

@@ -1,5 +1,5 @@
 #version 460
-// A group walks the pages under one large visit (6.2).
+// A group walks the pages under one wide cluster (6.2).
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 

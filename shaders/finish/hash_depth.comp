@@ -5,14 +5,14 @@
 
 void main() {
     uint slot = group_index();
-    PhysicalPage page = PAGES[slot];
-    if (halted() || !has(page.flags, PAGE_MAPPED))
+    if (slot >= unless_halted(u.target.slot_count) || !has(PAGES[slot].flags, PAGE_MAPPED))
         return;
-    uint level = u.target.maps.at[page.mip_view / MAP_MIPS].name + page.mip_view % MAP_MIPS;
-    uint seed = scramble(scramble(scramble(level) + uint(page.address.x)) + uint(page.address.y));
+    PhysicalPage page = PAGES[slot];
+    uint name = u.target.maps.at[page.mip_view / MAP_MIPS].name + page.mip_view % MAP_MIPS;
+    uint seed = scramble(scramble(scramble(name) + uint(page.address.x)) + uint(page.address.y));
     uvec2 sum = uvec2(0u);
-    for (uint i = LANE; i < PAGE_TEXELS / 4u; i += LANES) {
-        uvec4 depths = AS(QuadArray, u.target.dynamic_layer).at[slot * (PAGE_TEXELS / 4u) + i];
+    for (uint i = LANE; i < PAGE_QUADS; i += LANES) {
+        uvec4 depths = AS(QuadArray, u.target.dynamic_layer).at[slot * PAGE_QUADS + i];
         uint hash = scramble(seed + i);
         [[unroll]] for (int n = 0; n < 4; n++) {
             hash = scramble(hash + depths[n]);

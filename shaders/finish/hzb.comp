@@ -30,7 +30,7 @@ uint farthest_of_row(QuadArray layer, uint quad) {
 bool needs_build(uint flags, uint dirty) {
     bool uncached = has(flags, PAGE_UNCACHED_VIEW);
     uint sources = DIRTY_STATIC | flag_if(MERGED != 0u || uncached, DIRTY_DYNAMIC);
-    if (MERGED != 0u && uncached)
+    if (!rule(RULE_BUILD_HZB) || (MERGED != 0u && (uncached || !rule(RULE_MERGED_HZB))))
         return false;
     if (arguments.index == QUEUE_OCCLUDER_PAGES)
         return has(dirty, sources);
@@ -43,28 +43,29 @@ void main() {
     uint flags = CAMERA ? PAGE_UNCACHED_VIEW : PAGES[slot].flags;
     working = working && (CAMERA || needs_build(flags, PAGES[slot].dirty));
     QuadArray layer = EITHER(QuadArray, has(flags, PAGE_UNCACHED_VIEW), u.target.dynamic_layer, u.target.static_layer);
-    for (uint cell = LANE; cell < (working ? 256u : 0u); cell += LANES) {
-        uint first = slot * (PAGE_TEXELS / 4u) + (cell / 16u) * (8u * PAGE_SIZE / 4u) + cell % 16u * 2u;
+    for (uint cell = LANE; cell < (working ? HZB_SIDE * HZB_SIDE : 0u); cell += LANES) {
+        uint first = slot * PAGE_QUADS + ((cell / HZB_SIDE * PAGE_SIZE + cell % HZB_SIDE) << HZB_CELL_SHIFT) / 4u;
         uint farthest = NONE;
-        [[unroll]] for (uint row = 0u; row < 8u; row++) {
+        [[unroll]] for (uint row = 0u; row < 1u << HZB_CELL_SHIFT; row++) {
             farthest = min(farthest, farthest_of_row(layer, first + row * (PAGE_SIZE / 4u)));
         }
         cells[cell] = farthest;
     }
-    for (int height = 1; height <= 4; height++) {
+    for (int height = 1; height <= HZB_SIDE_SHIFT; height++) {
         barrier();
-        uint side = 16u >> height;
+        uint side = HZB_SIDE >> height;
         for (uint cell = LANE; cell < side * side; cell += LANES) {
-            uint below = hzb_mip_start(height - 1) + (cell >> (4 - height)) * 4u * side + (cell & (side - 1u)) * 2u;
+            uint below =
+                hzb_mip_start(height - 1) + (cell >> (HZB_SIDE_SHIFT - height)) * 4u * side + (cell & (side - 1u)) * 2u;
             cells[hzb_mip_start(height) + cell] =
                 least(uvec4(cells[below], cells[below + 1u], cells[below + 2u * side], cells[below + 2u * side + 1u]));
         }
     }
     barrier();
-    for (uint cell = LANE; cell < (working ? 341u : 0u); cell += LANES)
+    for (uint cell = LANE; cell < (working ? HZB_CELLS : 0u); cell += LANES)
         u.target.hzb.at[hzb_of(slot, MERGED) + cell] = cells[cell];
     if (!CAMERA && working && LANE == 0u) {
         atomicOr(PAGES[slot].flags, PAGE_HZB_VALID << MERGED);
-        add_to_bank(0u, COUNTER_WORK_HZB_PAGES, 1u);
+        add_to_counter(COUNTER_WORK_HZB_PAGES, 1u);
     }
 }

@@ -7,12 +7,12 @@ void main() {
     bool working;
     uint slot = ITEMS(WordArray, QUEUE_FINISHED_PAGES)[group_item(QUEUE_FINISHED_PAGES, working)];
     uint dirty = working ? PAGES[slot].dirty : 0u;
-    uint first = slot * (PAGE_TEXELS / 4u);
+    uint first = slot * PAGE_QUADS;
     QuadArray merged = AS(QuadArray, u.target.dynamic_layer);
     // A layer that was only cleared has nothing to add.
-    for (uint i = LANE; i < (has(dirty, DIRTY_STATIC) ? PAGE_TEXELS / 4u : 0u); i += LANES)
+    for (uint i = LANE; i < (has(dirty, DIRTY_STATIC) ? PAGE_QUADS : 0u); i += LANES)
         merged.at[first + i] = max(merged.at[first + i], AS(QuadArray, u.target.static_layer).at[first + i]);
     if (working && LANE == 0u)
-        add_to_bank(0u, COUNTER_PAGES_MERGED,
-                    uint(has(dirty, DIRTY_STATIC) || has(PAGES[slot].flags, PAGE_STATIC_CLEARED)));
+        add_to_counter(COUNTER_PAGES_MERGED,
+                       uint(has(dirty, DIRTY_STATIC) || has(PAGES[slot].flags, PAGE_STATIC_CLEARED)));
 }

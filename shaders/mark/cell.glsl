@@ -1,14 +1,19 @@
-// A group marks a cell of 16x16 samples. Nearly every sample finds its bits already set, so threads only read until one
+// A group marks a cell of samples. Nearly every sample finds its bits already set, so threads only read until one
 // of them has something to write.
 
-#define CELL_SIZE 16u
-const uint THREAD_SAMPLES = CELL_SIZE * CELL_SIZE / LANES;
+const uint THREAD_SAMPLES = MARK_CELL_SIZE * MARK_CELL_SIZE / LANES;
 const bool FROXELS = (VARIANT & VARIANT_FROXELS) != 0u;
 
+// Of this thread. One dispatch serves configurations with and without this grid, and with and without froxels.
+uint samples_to_mark() {
+    return unless_halted(grid.size.x == 0u || (FROXELS && !rule(RULE_FROXELS)) ? 0u : THREAD_SAMPLES);
+}
+
 Receiver thread_receiver(uint n, out uvec2 at) {
-    const uint columns = min(LANES, CELL_SIZE);
+    const uint columns = min(LANES, MARK_CELL_SIZE);
     uint row = LANE / columns * THREAD_SAMPLES + n;
-    at = gl_WorkGroupID.xy * CELL_SIZE + uvec2(LANE % columns + row / CELL_SIZE * columns, row % CELL_SIZE);
+    at = gl_WorkGroupID.xy * MARK_CELL_SIZE +
+         uvec2(LANE % columns + row / MARK_CELL_SIZE * columns, row % MARK_CELL_SIZE);
     Receiver receiver = receiver_at(at);
     return FROXELS ? froxel_corner(receiver, at) : receiver;
 }
@@ -21,7 +26,7 @@ struct Wish {
     uint unmet; // a bit for each texel
 };
 
-// The includer's: where the receiver falls, with a level of NONE if it needs no shadow.
+// The includer's: where the receiver falls, with a mip view of NONE if it needs no shadow.
 MapPoint point_of(Receiver receiver);
 
 Wish wish_of(uint n, bool masked, float border) {
@@ -36,7 +41,8 @@ Wish wish_of(uint n, bool masked, float border) {
         uvec2 page = wish.texels[i] >> PAGE_SHIFT;
         uvec2 bit =
             masked ? mask_bit(point.table, mip, wish.texels[i]) : request_bit(point.table, mip, page, REQUEST_PIXEL);
-        if (point.mip_view != NONE && (i == 0 || page != wish.texels[0] >> PAGE_SHIFT) && !has(TABLES[bit.x], bit.y))
+        if (point.mip_view != NONE && (i == 0 || page != wish.texels[0] >> PAGE_SHIFT) &&
+            !has(EITHER(WordArray, masked, masks_address, request_bits_address).at[bit.x], bit.y))
             wish.unmet |= 1u << i;
     }
     return wish;
@@ -47,7 +53,7 @@ void grant(Wish wish, bool masked) {
         uvec2 texel = has(left, 1u) ? wish.texels[0] : has(left, 2u) ? wish.texels[1] : wish.texels[2];
         uvec2 bit = mask_bit(wish.table, wish.mip_view % MAP_MIPS, texel);
         // Only the first bit in a mask's word needs to go on to the page.
-        if (!masked || atomicOr(TABLES[bit.x], bit.y) == 0u)
+        if (!masked || atomicOr(WordArray(masks_address).at[bit.x], bit.y) == 0u)
             request_page(wish.mip_view, wish.table, texel >> PAGE_SHIFT, REQUEST_PIXEL);
     }
 }

@@ -1,6 +1,6 @@
 // Where a receiver falls on a light's maps (3.5).
 
-Sun clipmap = u.sun;
+Sun clipmap = OWN.pixels.sun;
 
 struct MapPoint {
     uint mip_view; // NONE if the light's maps do not hold it
@@ -27,7 +27,7 @@ MapPoint sun_point(vec3 position, int level) {
     vec2 from_center = along + (vec2(clipmap.camera_cell - center) + clipmap.camera_offset);
     return MapPoint(level > clipmap.last_level ? NONE : (clipmap.first_map + index) * MAP_MIPS,
                     clipmap.storage + index * (table_words(0u) / 2u) * clipmap.storage_halves,
-                    from_center * power_of_two(12 - shift) + float(MAP_SIZE / 2u));
+                    from_center * power_of_two(-sun_texel_shift(shift - 1)) + float(MAP_SIZE / 2u));
 }
 
 bool reaches(LocalLight light, vec3 from_light) {

@@ -3,7 +3,7 @@
 #define FROXEL_SAMPLES 4u
 #define FROXEL_DEPTH_STEP 0x100000u // an eighth of an octave, in a float's bits
 
-Receivers grid = u.receivers;
+Receivers grid = OWN.pixels.receivers;
 
 struct Receiver {
     vec3 position; // relative to the camera

@@ -2,6 +2,9 @@
 // Asks for the pages of one sun that a grid of camera samples needs (3.5).
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
+#include "mark/pixels.h"
+
+OWN_UNIFORMS(Marking);
 
 #include "mark/receiver.glsl"
 
@@ -20,5 +23,5 @@ MapPoint point_of(Receiver receiver) {
 
 void main() {
     global_factor = u.paging.feedback.at[0].factor;
-    mark_samples(unless_halted(THREAD_SAMPLES), has(clipmap.flags, MAP_RECEIVER_MASK), u.rules.sun_dilation);
+    mark_samples(samples_to_mark(), has(clipmap.flags, MAP_RECEIVER_MASK), u.rules.sun_dilation);
 }

@@ -12,6 +12,8 @@
 // A span job of more samples than this is split into bands, so that no group runs much longer than the others.
 #define BAND_SAMPLES 2048
 
+const bool TILED = (VARIANT & VARIANT_TILED) != 0u;
+
 bool touches(Triangle triangle, ivec4 rect) {
     int sides = 0;
     [[unroll]] for (int i = 0; i < 3; i++) {
@@ -41,7 +43,7 @@ uint list_in_tiles(Triangle triangle, uint index, ivec4 bounds, uint tiles) {
         uint bin = triangle.page_layer * PAGE_TILES + tile;
         if (!touches(triangle, intersect(bounds, tile_samples(tile))))
             continue;
-        uint place = atomicAdd(u.target.bin_counts.at[bin], 1u);
+        uint place = atomicAdd(BIN_COUNTS[bin], 1u);
         if (place < BIN_TRIANGLES)
             u.target.bins.at[bin * BIN_TRIANGLES + place] = index;
         opened |= uint(place == 0u) << tile;
@@ -80,7 +82,7 @@ void main() {
 
     uint tiles = tiles_under(bounds);
     float samples = coverage(a, b, c, bounds);
-    bool tiled = samples >= float(u.target.tiled_samples * bitCount(tiles));
+    bool tiled = TILED && samples >= float(frame.tiled_samples * bitCount(tiles));
     bool banded = !CPU && samples > float(BAND_SAMPLES);
     // Each part is a tile, or the row of tiles that it starts, or just the bounds.
     uint parts = tiled    ? list_in_tiles(triangle, index, bounds, tiles)

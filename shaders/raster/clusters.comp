@@ -1,6 +1,7 @@
 #version 460
 // A group takes one cluster on one page. It draws the small triangles, a thread each, and queues the others.
 #include "common/kernel.glsl"
+#include "common/tables.glsl"
 
 #include "raster/source.glsl"
 
@@ -14,7 +15,8 @@ bool misses_page(Vertex a, Vertex b, Vertex c) {
     vec3 w = vec3(a.line.z, b.line.z, c.line.z);
     vec3 x = vec3(a.line.x, b.line.x, c.line.x);
     vec3 y = vec3(a.line.y, b.line.y, c.line.y);
-    return max3(x + w) < 0.0 || max3(y + w) < 0.0 || min3(x - w * 128.0) > 0.0 || min3(y - w * 128.0) > 0.0;
+    return max3(x + w) < 0.0 || max3(y + w) < 0.0 || min3(x - w * float(PAGE_SIZE)) > 0.0 ||
+           min3(y - w * float(PAGE_SIZE)) > 0.0;
 }
 
 uint draw_small(Source source, Vertex a, Vertex b, Vertex c, int side, ivec4 bounds) {
@@ -43,12 +45,16 @@ uint draw_small(Source source, Vertex a, Vertex b, Vertex c, int side, ivec4 bou
     return covered;
 }
 
-void queue_triangles(uint item, uint chosen, bool masked) {
+void queue_triangles(uint job, uint chosen, bool masked) {
     uint queue = of_this_pass(masked ? QUEUE_MASKED : QUEUE_LARGE);
     uint index = queue_reserve(queue, bitCount(chosen));
-    // A LargeTriangle is 10 pairs of words, and its source is the ninth.
-    for (; chosen != 0u && index != NONE; chosen &= chosen - 1u, index++)
-        ITEMS(PairArray, queue)[masked ? index : index * 10u + 8u] = uvec2(item, LANE + findLSB(chosen) * LANES);
+    for (; chosen != 0u && index != NONE; chosen &= chosen - 1u, index++) {
+        uvec2 source = uvec2(job, LANE + findLSB(chosen) * LANES);
+        if (masked)
+            ITEMS(PairArray, queue)[index] = source;
+        else
+            ITEMS(LargeTriangleArray, queue)[index].source = source;
+    }
 }
 
 void main() {
@@ -74,12 +80,12 @@ void main() {
         if (min(size.x, size.y) <= 0 || (a.clipped && b.clipped && c.clipped) ||
             (compact && (area == 0 || is_culled_face(source, area > 0))) || (!snaps && misses_page(a, b, c)))
             continue;
-        if (compact && !masked && size.x * size.y <= int(u.target.small_samples))
+        if (compact && !masked && size.x * size.y <= int(frame.small_samples))
             covered += draw_small(source, a, b, c, sign(area), bounds);
         else
             queued |= 1u << n;
     }
     if (!RESOLVE)
         queue_triangles(group_index(), queued, masked);
-    count_in_pass(COUNTER_WORK_TEXELS, covered);
+    count(COUNTER_WORK_TEXELS, covered);
 }

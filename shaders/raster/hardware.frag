@@ -1,5 +1,6 @@
 #version 460
 // Looks a fragment up in the page table and writes its depth with an atomic max.
+#define LIST_ENTRY arguments.first // a draw serves one configuration
 #include "common/bindings.glsl"
 #include "common/tables.glsl"
 
@@ -16,12 +17,12 @@ void main() {
     ivec4 window = window_pages(target.z);
     ivec2 texel = ivec2(gl_FragCoord.xy);
     ivec2 page = window.xy + (texel >> PAGE_SHIFT);
-    if (any(greaterThan(page, window.zw)) || !has(target.w, 1u << page_in_window(window, page)))
+    if (any(greaterThan(page, window.zw)) || !has(target.w, bit_of_page(target.z, page)))
         discard;
     if (MASKS && has(material, MATERIAL_MASKED) &&
         !passes_alpha(GEOMETRY(AlphaMaskArray)[material >> MATERIAL_MASK_SHIFT], varyings.yzw))
         discard;
-    uint slot = slot_of_entry(TABLES[entry_index(target.x, target.y, target.y >> 16, page)]);
+    uint slot = slot_of_entry(PAGE_TABLES[entry_index(target.x, target.y, target.y >> 16, page)]);
     uint flags = target.w >> 4;
     float depth = clamp(has(flags, DRAW_PERSPECTIVE) ? gl_FragCoord.z : varyings.x, MIN_DEPTH, 1.0);
     uvec2 at = uvec2(texel) % PAGE_SIZE;

@@ -1,5 +1,6 @@
 #version 460
 // Fetches a cluster's vertices, one instance for each item of queue `arguments.index`.
+#define LIST_ENTRY arguments.first // a draw serves one configuration
 #include "common/bindings.glsl"
 #include "common/tables.glsl"
 
@@ -12,11 +13,11 @@ layout(location = 2) flat out uint material;
 out float gl_ClipDistance[2];
 
 void main() {
-    RasterJob item = ITEMS(RasterJobArray, arguments.index)[gl_InstanceIndex];
-    VisibleCluster visible = ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[item.page_layer];
-    bool whole = item.page == NONE;
-    uint window = whole ? visible.window : item.page * 0x10001u;
-    Source source = source_of(RasterJob(item.draw, item.cluster, 0u, window & 0xffffu));
+    HardwareDraw job = ITEMS(HardwareDrawArray, arguments.index)[gl_InstanceIndex];
+    VisibleCluster visible = ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[job.visible];
+    bool whole = job.page == NONE;
+    uint window = whole ? visible.window : job.page * 0x10001u;
+    Source source = source_of(RasterJob(visible.draw, visible.cluster, 0u, window & 0xffffu));
     Draw draw = source.draw;
     uint triangle = uint(gl_VertexIndex) / 3u;
     uint number = uint(gl_VertexIndex) % 3u;
@@ -34,7 +35,7 @@ void main() {
     gl_ClipDistance[0] = room.x;
     gl_ClipDistance[1] = room.y;
 
-    uint wanted = whole ? (visible.result >> (VISIBLE_PAGES_SHIFT + 4u * arguments.post)) & 15u : 1u;
+    uint wanted = whole ? (visible.result >> pages_shift()) & WINDOW_BITS : 1u;
     target = uvec4(draw.table, draw.wrap | draw.mip_view % MAP_MIPS << 16, window, wanted | draw.flags << 4);
     material = source.material;
     varyings = vec4(view.z, has(material, MATERIAL_MASKED) ? GEOMETRY(Vec3Array)[source.first_uv + corner] : vec3(0.0));

@@ -46,5 +46,5 @@ void main() {
             covered++;
         }
     }
-    count_in_pass(COUNTER_WORK_TEXELS, covered);
+    count(COUNTER_WORK_TEXELS, covered);
 }

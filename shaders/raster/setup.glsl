@@ -95,5 +95,5 @@ ivec4 set_up(Source source, Vertex a, Vertex b, Vertex c, out Triangle triangle)
     }
     triangle.edges = ivec3[](any_edge(a, b, side), any_edge(b, c, side), any_edge(c, a, side));
     finish_setup(triangle, source, a, b, c);
-    return side == 0 || is_culled_face(source, side > 0) ? ivec4(0, 0, -1, -1) : sample_bounds(source, a, b, c);
+    return side == 0 || is_culled_face(source, side > 0) ? EMPTY_RECT : sample_bounds(source, a, b, c);
 }

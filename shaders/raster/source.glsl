@@ -1,4 +1,4 @@
-// Fetches an item's triangles and puts them on its page.
+// Fetches a raster job's triangles and puts them on its page.
 
 struct Source {
     Draw draw;
@@ -13,15 +13,15 @@ struct Source {
     uint first_uv;
 };
 
-Source source_of(RasterJob item) {
+Source source_of(RasterJob job) {
     Source source;
-    source.draw = ITEMS(DrawArray, QUEUE_DRAWS)[item.draw];
-    vec2 page = vec2(item.page & 255u, item.page >> 8) * float(PAGE_SIZE);
+    source.draw = ITEMS(DrawArray, QUEUE_DRAWS)[job.draw];
+    vec2 page = vec2(job.page & 255u, job.page >> 8) * float(PAGE_SIZE);
     source.origin = source.draw.corner + page;
     source.last = CAMERA ? ivec2(min(source.draw.size - page, float(PAGE_SIZE))) - 1 : ivec2(PAGE_SIZE - 1u);
     source.lens = CAMERA ? u.target.maps.at[source.draw.mip_view / MAP_MIPS].lens - vec4(0.0, 0.0, page) : vec4(0.0);
-    source.page_layer = item.page_layer;
-    Cluster cluster = GEOMETRY(ClusterArray)[item.cluster];
+    source.page_layer = job.page_layer;
+    Cluster cluster = GEOMETRY(ClusterArray)[job.cluster];
     source.first_vertex = cluster.first_vertex;
     source.first_triangle = cluster.first_triangle;
     source.triangle_count = cluster.triangle_count;

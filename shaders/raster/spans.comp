@@ -27,7 +27,7 @@ void main() {
     bool working;
     uvec2 job = ITEMS(PairArray, queue)[group_item(queue, working)];
     Triangle triangle = ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[job.x].setup;
-    ivec4 rect = working ? ivec4(unpack_page(job.y), unpack_page(job.y >> 16)) : ivec4(0, 0, -1, -1);
+    ivec4 rect = working ? ivec4(unpack_page(job.y), unpack_page(job.y >> 16)) : EMPTY_RECT;
     vec3 steps;
     [[unroll]] for (int i = 0; i < 3; i++) {
         steps[i] = -reciprocal(triangle.edges[i].x == 0 ? 1.0 : float(triangle.edges[i].x));
@@ -44,5 +44,5 @@ void main() {
             }
         }
     }
-    count_in_pass(COUNTER_WORK_TEXELS, covered);
+    count(COUNTER_WORK_TEXELS, covered);
 }

@@ -57,12 +57,12 @@ void store_row(QuadArray layer, uint quad, uvec4 depth, uvec4 payload) {
 void main() {
     bool working;
     uint bin = ITEMS(WordArray, of_this_pass(QUEUE_TILES))[group_item(of_this_pass(QUEUE_TILES), working)];
-    uint listed = min(u.target.bin_counts.at[bin], BIN_TRIANGLES);
+    uint listed = min(BIN_COUNTS[bin], BIN_TRIANGLES);
     barrier();
     if (!working)
         return;
     if (LANE == 0u)
-        u.target.bin_counts.at[bin] = 0u;
+        BIN_COUNTS[bin] = 0u;
 
     uint page_layer = bin / PAGE_TILES;
     ivec2 corner = ivec2(uvec2(bin & 3u, (bin >> 2) & 3u) * TILE_SIZE + uvec2(LANE % 8u * 4u, LANE / 8u * ROWS));
@@ -82,5 +82,5 @@ void main() {
         if (depths[row] != uvec4(0u))
             store_row(AS(QuadArray, layer_of(page_layer)), first + row * (PAGE_SIZE / 4u), depths[row], payloads[row]);
     }
-    count_in_pass(COUNTER_WORK_TEXELS, covered);
+    count(COUNTER_WORK_TEXELS, covered);
 }

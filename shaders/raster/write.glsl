@@ -1,5 +1,7 @@
 // Tests samples against a triangle, and writes them with atomics.
 
+#define BIN_COUNTS AS(WordArray, u.target.bin_counts[arguments.post]).at
+
 const bool RESOLVE = (VARIANT & VARIANT_RESOLVE) != 0u;
 
 #ifdef INT64_ATOMICS

@@ -14,13 +14,13 @@ vec3 posed(PoseJob job, RigVertex vertex) {
     vec3 morphed = vertex.bind_position;
     for (uint i = 0u; i < vertex.morph_delta_count; i++) {
         MorphDelta morph = GEOMETRY(MorphDeltaArray)[vertex.first_morph_delta + i];
-        morphed += morph.delta * uintBitsToFloat(u.world.morph_weights.at[job.first_morph_weight + morph.target]);
+        morphed += morph.delta * uintBitsToFloat(frame.world.morph_weights.at[job.first_morph_weight + morph.target]);
     }
     vec3 position = vec3(0.0);
     for (uint i = 0u; i < vertex.joint_weight_count; i++) {
         JointWeight influence = GEOMETRY(JointWeightArray)[vertex.first_joint_weight + i];
         [[unroll]] for (uint axis = 0u; axis < 3u; axis++) {
-            vec4 row = u.world.joints.at[(job.first_joint + influence.joint) * 3u + axis];
+            vec4 row = frame.world.joints.at[(job.first_joint + influence.joint) * 3u + axis];
             position[axis] += (dot3(row.xyz, morphed) + row.w) * influence.weight;
         }
     }
@@ -28,7 +28,7 @@ vec3 posed(PoseJob job, RigVertex vertex) {
 }
 
 void main() {
-    PoseJob job = u.world.pose_jobs.at[group_index()];
+    PoseJob job = frame.world.pose_jobs.at[group_index()];
     Cluster cluster = GEOMETRY(ClusterArray)[job.cluster];
     uint vertex_count = unless_halted(cluster.vertex_count);
     if (LANE < 3u) {

@@ -29,18 +29,18 @@ void include(GpuInstance instance) {
 
 void main() {
     bool stopped = halted();
-    uint group = u.world.stale_groups.at[group_index()];
+    uint group = frame.world.stale_groups.at[group_index()];
     if (LANE == 0u) {
         low = int[](LIMIT, LIMIT, LIMIT);
         high = int[](-LIMIT, -LIMIT, -LIMIT);
         flags = non_nanite_casters = 0u;
     }
     barrier();
-    uint slot = stopped ? NONE : u.world.members.at[group * GROUP_INSTANCES + LANE];
-    if (slot != NONE && has(u.world.instances.at[slot].flags, INSTANCE_VISIBLE))
-        include(u.world.instances.at[slot]);
+    uint slot = stopped ? NONE : frame.world.members.at[group * GROUP_INSTANCES + LANE];
+    if (slot != NONE && has(frame.world.instances.at[slot].flags, INSTANCE_VISIBLE))
+        include(frame.world.instances.at[slot]);
     barrier();
     if (LANE == 0u && !stopped)
-        u.world.groups.at[group] =
+        frame.world.groups.at[group] =
             Group(ivec3(low[0], low[1], low[2]), flags, ivec3(high[0], high[1], high[2]), non_nanite_casters);
 }

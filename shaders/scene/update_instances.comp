@@ -4,9 +4,9 @@
 
 void main() {
     uint index = thread_index();
-    if (index >= unless_halted(u.world.update_count))
+    if (index >= unless_halted(frame.world.update_count))
         return;
-    uint slot = u.world.update_slots.at[index];
-    u.world.before.at[index] = u.world.instances.at[slot];
-    u.world.instances.at[slot] = u.world.updates.at[index];
+    uint slot = frame.world.update_slots.at[index];
+    frame.world.before.at[index] = frame.world.instances.at[slot];
+    frame.world.instances.at[slot] = frame.world.updates.at[index];
 }

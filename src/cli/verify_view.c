@@ -54,7 +54,7 @@ static void print_staleness(const Verdict *verdict, uint32_t reasons, FILE *stre
 }
 
 void verdict_print(const Verdict *verdict, FILE *stream) {
-    print_staleness(verdict, NONE, stream);
+    print_staleness(verdict, UINT32_MAX, stream);
     print_violations(verdict, stream);
     fprintf(stream, "At %s.\n", run_setup_text(verdict->setup).text);
     print_styled(stream, verdict_passed(verdict) ? STYLE_GOOD : STYLE_BAD,

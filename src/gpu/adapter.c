@@ -129,6 +129,7 @@ static GpuAdapter examine(VkPhysicalDevice physical) {
     info->can_round_to_even = v12.shaderRoundingModeRTEFloat32;
     write_uuid(info->uuid, v11.deviceUUID);
     info->max_buffer_bytes = MIN(v11.maxMemoryAllocationSize, MAX_INDEXED_BYTES);
+    info->max_uniform_bytes = MIN(all.properties.limits.maxUniformBufferRange, 65536);
     info->max_group_threads = all.properties.limits.maxComputeWorkGroupInvocations;
     adapter.seconds_per_tick = all.properties.limits.timestampPeriod * 1e-9;
     examine_features(&adapter, v11.subgroupSupportedOperations);

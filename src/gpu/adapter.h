@@ -14,9 +14,9 @@ typedef struct {
     const char *kind;    // "discrete", "integrated", "virtual", "cpu" or "other"
     const char *missing; // a feature that we need and it lacks, or NULL
     uint64_t memory_bytes, max_buffer_bytes;
-    uint32_t max_group_threads;
+    uint32_t max_group_threads, max_uniform_bytes;
     bool is_cpu, has_int64_atomics, has_graphics;
-    bool has_slow_loads;        // see heaps.h
+    bool has_slow_loads;        // see old_lavapipe/heaps.h
     bool can_round_to_even;     // shaders may ask for round-to-nearest-even
     bool can_reconverge;        // they may ask for a subgroup's threads to meet again after a branch
     bool is_portability_subset; // layered on another API, as MoltenVK is

@@ -10,19 +10,21 @@
 #define MAX_SPANS 1024
 #define UNIFORM_SPACE ((uint64_t)4 << 20)
 
-// What the command buffer has bound, so that a step for many configurations binds it once.
+// What the command buffer has bound for dispatches, so that it is not bound again.
 typedef struct {
     VkPipeline kernel;
     uint8_t arguments[GPU_ARGUMENT_BYTES];
     size_t argument_bytes;
     uint32_t heap_count;
+    VkDescriptorSet descriptors;
+    uint32_t uniforms[2];
 } Bound;
 
 struct GpuBatch {
     Gpu *gpu;
     GpuArena uploads, zeros, readbacks;
     GpuBuffer host_uniforms, device_uniforms;
-    uint32_t uniforms_used, bound_uniforms;
+    uint32_t uniforms_used, uniforms[2];
     VkDescriptorPool descriptor_pool;
     VkDescriptorSet descriptors[GPU_MAX_HEAPS + 1];
     // The transfers run first but are recorded last, when their sizes are known.
@@ -45,7 +47,7 @@ static void create_descriptor_pool(GpuBatch *batch) {
         .maxSets = GPU_MAX_HEAPS + 1,
         .poolSizeCount = 2,
         .pPoolSizes =
-            (VkDescriptorPoolSize[]){{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, GPU_MAX_HEAPS + 1},
+            (VkDescriptorPoolSize[]){{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, (GPU_MAX_HEAPS + 1) * 2},
                                      {VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, (GPU_MAX_HEAPS + 1) * GPU_MAX_HEAPS}},
     };
     (void)GPU_CALL(batch->gpu, vkCreateDescriptorPool, batch->gpu->device, &pool, NULL, &batch->descriptor_pool);
@@ -63,19 +65,23 @@ static VkDescriptorSet descriptors_of(GpuBatch *batch) {
     VkBufferView views[GPU_MAX_HEAPS];
     for (uint32_t i = 0; i < GPU_MAX_HEAPS; i++)
         views[i] = i < gpu->heaps.count ? gpu->heaps.heaps[i].view : gpu->heaps.placeholder.view;
+    VkWriteDescriptorSet uniforms = {
+        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+        .dstSet = *descriptors,
+        .descriptorCount = 1,
+        .descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC,
+        .pBufferInfo = &(VkDescriptorBufferInfo){batch->device_uniforms.handle, 0, gpu->info.max_uniform_bytes}};
     VkWriteDescriptorSet writes[] = {
-        {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-         .dstSet = *descriptors,
-         .descriptorCount = 1,
-         .descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC,
-         .pBufferInfo = &(VkDescriptorBufferInfo){batch->device_uniforms.handle, 0, GPU_UNIFORM_BYTES}},
+        uniforms,
         {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
          .dstSet = *descriptors,
          .dstBinding = 1,
          .descriptorCount = GPU_MAX_HEAPS,
          .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER,
          .pTexelBufferView = views},
+        uniforms,
     };
+    writes[2].dstBinding = 2;
     vkUpdateDescriptorSets(gpu->device, COUNT_OF(writes), writes, 0, NULL);
     return *descriptors;
 }
@@ -148,14 +154,14 @@ void gpu_batch_begin(GpuBatch *batch, bool send_data, GpuTiming timing) {
     batch->needs_barrier = false;
     batch->only_dispatches = true;
     batch->bound = (Bound){0};
-    batch->uniforms_used = batch->span_count = batch->bound_uniforms = 0;
+    batch->uniforms_used = batch->span_count = 0;
     if (GPU_CALL(batch->gpu, vkResetCommandBuffer, batch->commands, 0))
         gpu_begin_commands(batch->gpu, batch->commands);
 }
 
 uint32_t gpu_batch_uniforms(GpuBatch *batch, const void *data, size_t size) {
     uint32_t offset = batch->uniforms_used;
-    if (offset + GPU_UNIFORM_BYTES > UNIFORM_SPACE && !gpu_failed(batch->gpu))
+    if (offset + batch->gpu->info.max_uniform_bytes > UNIFORM_SPACE && !gpu_failed(batch->gpu))
         error_set(&batch->gpu->failure, STATUS_SYSTEM_FAILED, "a frame has too many passes");
     if (gpu_failed(batch->gpu))
         return 0;
@@ -164,8 +170,13 @@ uint32_t gpu_batch_uniforms(GpuBatch *batch, const void *data, size_t size) {
     return offset;
 }
 
-void gpu_batch_bind(GpuBatch *batch, uint32_t uniforms) {
-    batch->bound_uniforms = uniforms;
+uint64_t gpu_batch_uniforms_address(const GpuBatch *batch, uint32_t uniforms) {
+    return batch->device_uniforms.address + uniforms;
+}
+
+void gpu_batch_bind(GpuBatch *batch, uint32_t common_uniforms, uint32_t own_uniforms) {
+    batch->uniforms[0] = common_uniforms;
+    batch->uniforms[1] = own_uniforms;
 }
 
 void gpu_batch_arguments(GpuBatch *batch, const void *data, size_t size) {
@@ -189,10 +200,15 @@ VkCommandBuffer gpu_batch_commands(GpuBatch *batch, VkPipelineBindPoint point) {
     VkDescriptorSet descriptors = descriptors_of(batch);
     if (gpu_failed(gpu))
         return NULL;
-    if (point != VK_PIPELINE_BIND_POINT_COMPUTE)
+    Bound *bound = &batch->bound;
+    bool computes = point == VK_PIPELINE_BIND_POINT_COMPUTE;
+    if (!computes)
         leave_dispatches(batch);
-    vkCmdBindDescriptorSets(batch->commands, point, gpu->pipeline_layout, 0, 1, &descriptors, 1,
-                            &batch->bound_uniforms);
+    if (!computes || bound->descriptors != descriptors ||
+        memcmp(bound->uniforms, batch->uniforms, sizeof bound->uniforms) != 0)
+        vkCmdBindDescriptorSets(batch->commands, point, gpu->pipeline_layout, 0, 1, &descriptors, 2, batch->uniforms);
+    bound->descriptors = computes ? descriptors : VK_NULL_HANDLE;
+    memcpy(bound->uniforms, batch->uniforms, sizeof bound->uniforms);
     if (gpu->heaps.count != batch->bound.heap_count)
         vkCmdPushConstants(batch->commands, gpu->pipeline_layout, gpu->shader_stages, GPU_HEAP_ADDRESS_OFFSET,
                            sizeof gpu->heaps.addresses, gpu->heaps.addresses);
@@ -210,9 +226,9 @@ static bool bind_kernel(GpuBatch *batch, const GpuKernel *kernel) {
     return true;
 }
 
-void gpu_batch_dispatch(GpuBatch *batch, const GpuKernel *kernel, uint32_t groups_x, uint32_t groups_y) {
+void gpu_batch_dispatch(GpuBatch *batch, const GpuKernel *kernel, const uint32_t groups[3]) {
     if (bind_kernel(batch, kernel))
-        vkCmdDispatch(batch->commands, groups_x, groups_y, 1);
+        vkCmdDispatch(batch->commands, groups[0], groups[1], groups[2]);
 }
 
 void gpu_batch_dispatch_indirect(GpuBatch *batch, const GpuKernel *kernel, GpuPlace groups) {

@@ -5,9 +5,6 @@
 #include "gpu/buffer.h"
 #include "gpu/kernel.h"
 
-// The most that one uniform block may hold.
-#define GPU_UNIFORM_BYTES 2048
-
 typedef struct GpuBatch GpuBatch;
 
 // Timing adds barriers, so that spans do not overlap.
@@ -43,11 +40,14 @@ uint64_t gpu_batch_copy(GpuBatch *batch, const void *data, size_t size);
 
 // Starts recording. Without `send_data`, the device keeps the data as the previous submission left it.
 void gpu_batch_begin(GpuBatch *batch, bool send_data, GpuTiming timing);
-// Stores a uniform block, and returns a handle for gpu_batch_bind().
+// Stores a uniform block of at most GpuInfo.max_uniform_bytes, and returns a handle for it. Unlike uploads, these are
+// sent again with each submission.
 uint32_t gpu_batch_uniforms(GpuBatch *batch, const void *data, size_t size);
-void gpu_batch_bind(GpuBatch *batch, uint32_t uniforms);
+uint64_t gpu_batch_uniforms_address(const GpuBatch *batch, uint32_t uniforms);
+// For bindings 0 and 2.
+void gpu_batch_bind(GpuBatch *batch, uint32_t common_uniforms, uint32_t own_uniforms);
 void gpu_batch_arguments(GpuBatch *batch, const void *data, size_t size);
-void gpu_batch_dispatch(GpuBatch *batch, const GpuKernel *kernel, uint32_t groups_x, uint32_t groups_y);
+void gpu_batch_dispatch(GpuBatch *batch, const GpuKernel *kernel, const uint32_t groups[3]);
 void gpu_batch_dispatch_indirect(GpuBatch *batch, const GpuKernel *kernel, GpuPlace groups);
 // Later commands see everything that earlier ones wrote. Free when nothing was recorded since the last one.
 void gpu_batch_barrier(GpuBatch *batch);

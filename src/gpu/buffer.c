@@ -13,7 +13,6 @@
 // So there is room for such a load after the last item of any array.
 #define OVERRUN_BYTES 4096
 #define NOISE_BYTES ((uint64_t)1 << 20)
-#define HEAP_BYTES (((uint64_t)1 << 31) - 65536)
 
 static uint32_t memory_type(const Gpu *gpu, uint32_t allowed, GpuMemory memory) {
     VkMemoryPropertyFlags needed = memory == GPU_DEVICE_MEMORY
@@ -64,28 +63,17 @@ static uint64_t address_of(const Gpu *gpu, VkBuffer buffer) {
         &(VkBufferDeviceAddressInfo){.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer});
 }
 
-static void free_heap(Gpu *gpu, GpuHeap *heap) {
-    vkDestroyBufferView(gpu->device, heap->view, NULL);
-    vkDestroyBuffer(gpu->device, heap->buffer, NULL);
-    vkFreeMemory(gpu->device, heap->memory, NULL);
-    ranges_free(&heap->space);
-    *heap = (GpuHeap){0};
-}
-
-// Untouched memory costs only addresses. A limit on those is no failure of the device.
-static bool create_heap(Gpu *gpu, GpuHeap *heap, uint64_t size) {
+static bool allocate_heap(void *gpu, uint64_t size, GpuHeap *heap, uint64_t *address) {
     VkMemoryRequirements needs;
     bool ok = create_handle(gpu, size, &heap->buffer, &needs) &&
               allocate_memory(gpu, needs, GPU_DEVICE_MEMORY, &heap->memory) == VK_SUCCESS &&
-              GPU_CALL(gpu, vkBindBufferMemory, gpu->device, heap->buffer, heap->memory, 0);
-    VkBufferViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
-                                   .buffer = heap->buffer,
-                                   .format = VK_FORMAT_R32G32B32A32_UINT,
-                                   .range = VK_WHOLE_SIZE};
-    if (ok && GPU_CALL(gpu, vkCreateBufferView, gpu->device, &view, NULL, &heap->view))
-        return true;
-    free_heap(gpu, heap);
-    return false;
+              GPU_CALL(gpu, vkBindBufferMemory, ((Gpu *)gpu)->device, heap->buffer, heap->memory, 0);
+    *address = ok ? address_of(gpu, heap->buffer) : 0;
+    return ok;
+}
+
+static HeapSource heap_source(Gpu *gpu) {
+    return (HeapSource){gpu->device, allocate_heap, gpu};
 }
 
 // A linear congruential generator's upper half. Each call goes on from the last.
@@ -103,8 +91,7 @@ static void start_noise(Gpu *gpu) {
 }
 
 void gpu_start_buffers(Gpu *gpu) {
-    gpu->heaps.in_use = gpu->info.has_slow_loads;
-    if (!create_heap(gpu, &gpu->heaps.placeholder, GRANULE))
+    if (!gpu_heaps_start(&gpu->heaps, heap_source(gpu), gpu->info.has_slow_loads))
         gpu_check(gpu, VK_ERROR_OUT_OF_DEVICE_MEMORY, "vkAllocateMemory");
     if (gpu->noise_seed)
         start_noise(gpu);
@@ -114,33 +101,13 @@ void gpu_end_buffers(Gpu *gpu) {
     if (gpu->noise)
         gpu_buffer_free(gpu, gpu->noise);
     free(gpu->noise);
-    free_heap(gpu, &gpu->heaps.placeholder);
-    for (uint32_t i = 0; i < gpu->heaps.count; i++)
-        free_heap(gpu, &gpu->heaps.heaps[i]);
-}
-
-// Once a buffer does not fit, shaders go back to loading directly.
-static bool place_in_heap(Gpu *gpu, GpuBuffer *buffer, uint64_t size) {
-    GpuHeaps *heaps = &gpu->heaps;
-    for (uint32_t i = 0; heaps->in_use && i < GPU_MAX_HEAPS && size <= HEAP_BYTES; i++) {
-        GpuHeap *heap = &heaps->heaps[i];
-        if (i == heaps->count && !create_heap(gpu, heap, HEAP_BYTES))
-            break;
-        if (i == heaps->count)
-            heaps->addresses[heaps->count++] = address_of(gpu, heap->buffer);
-        Range range = ranges_take(&heap->space, size);
-        if (heap->space.end <= HEAP_BYTES) {
-            buffer->heap = heap;
-            buffer->in_heap = range;
-            return true;
-        }
-        ranges_give_back(&heap->space, range);
-    }
-    return heaps->in_use = false;
+    gpu_heaps_free(&gpu->heaps, gpu->device);
 }
 
 static bool bind_memory(Gpu *gpu, GpuBuffer *buffer, VkMemoryRequirements needs, GpuMemory kind) {
-    if (kind == GPU_DEVICE_MEMORY && place_in_heap(gpu, buffer, needs.size))
+    if (kind == GPU_DEVICE_MEMORY)
+        buffer->heap = gpu_heaps_place(&gpu->heaps, heap_source(gpu), needs.size, &buffer->in_heap);
+    if (buffer->heap)
         return GPU_CALL(gpu, vkBindBufferMemory, gpu->device, buffer->handle, buffer->heap->memory,
                         buffer->in_heap.first);
     return GPU_CALL(gpu, allocate_memory, gpu, needs, kind, &buffer->memory) &&

@@ -114,11 +114,12 @@ static void create_layouts(Gpu *gpu) {
     gpu->shader_stages = VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
     VkDescriptorSetLayoutCreateInfo set = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-        .bindingCount = 2,
+        .bindingCount = 3,
         .pBindings =
             (VkDescriptorSetLayoutBinding[]){
                 {0, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1, gpu->shader_stages, NULL},
-                {1, VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, GPU_MAX_HEAPS, gpu->shader_stages, NULL}},
+                {1, VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, GPU_MAX_HEAPS, gpu->shader_stages, NULL},
+                {2, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC, 1, gpu->shader_stages, NULL}},
     };
     VkPipelineLayoutCreateInfo layout = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "old_lavapipe/texel_loads.h"
 
 #include <string.h>
 

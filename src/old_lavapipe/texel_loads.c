@@ -1,8 +1,9 @@
 // Replaces loads through buffer addresses by calls of shaders/old_lavapipe/fetch.glsl. Buffers hold only 32-bit scalars
 // in scalar layout, so a value is its words in order.
+#include "old_lavapipe/texel_loads.h"
+
 #include "base/maths.h"
 #include "base/memory.h"
-#include "spirv/spirv.h"
 #include "spirv/words.h"
 
 #define MAX_QUADS 64 // in one load; a larger one stays as it is
@@ -30,7 +31,7 @@ static const uint32_t *definition(const Rewrite *rewrite, uint32_t id) {
 }
 
 static void index_module(Rewrite *rewrite, Spirv code) {
-    EACH_INSTRUCTION(at, code) {
+    EACH_INSTRUCTION (at, code) {
         const uint32_t *words = &code.words[at];
         uint32_t op = opcode(*words);
         uint32_t id = op >= SpvOpTypeVoid && op <= SpvOpTypeFunction ? words[1]
@@ -119,7 +120,7 @@ uint32_t *spirv_with_texel_loads(Spirv code) {
     }
     memcpy(arraddnptr(rewrite.out, SPIRV_HEADER_WORDS), code.words, SPIRV_HEADER_WORDS * sizeof *code.words);
     bool needs_constants = can_fetch;
-    EACH_INSTRUCTION(at, code) {
+    EACH_INSTRUCTION (at, code) {
         const uint32_t *words = &code.words[at];
         for (uint32_t quad = 0; needs_constants && opcode(*words) == SpvOpFunction && quad < MAX_QUADS; quad++)
             SPIRV_EMIT(&rewrite.out, SpvOpConstant, rewrite.word_type, rewrite.first_constant + quad, quad);

@@ -77,7 +77,7 @@ static bool adopt_settings(Session *session, const Timeline *timeline, Error *er
 static bool adopt_run(Session *session, const Timeline *timeline, Error *error) {
     ReplayPlan *plan = &session->plan;
     plan->frame_limit = MIN(plan->frame_limit, timeline->frames_seen);
-    plan->frames.hardware_raster |= text_equal(cJSON_GetStringValue(header_member(timeline, "raster")), "hardware");
+    plan->hardware_raster |= text_equal(cJSON_GetStringValue(header_member(timeline, "raster")), "hardware");
     for (int axis = 0; axis < 2 && !session->options.resolution[0]; axis++) {
         double size = cJSON_GetNumberValue(cJSON_GetArrayItem(header_member(timeline, "resolution"), axis));
         if (!(size >= 1 && size <= MAX_RESOLUTION))

@@ -33,18 +33,13 @@ static bool log_frame(void *context, size_t configuration, const FrameResult *fr
     return request_log_add(run->log, &requests, error);
 }
 
-static bool pin(Session *session, SettingId setting, const char *value, Error *error) {
-    return setting_layers_assign(&session->options.layers, LAYER_VARY, setting_table[setting].name, value, "curve",
-                                 error);
-}
-
-// Without dynamic resolution the requests do not depend on the pool, and with one page there is nothing to draw.
+// Without dynamic resolution the requests do not depend on the pool.
 bool curve_run_replay(CurveRun *run, Error *error) {
     Session *session = &run->session;
-    if (!pin(session, SETTING_MAX_PHYSICAL_PAGES, "1", error) ||
-        !pin(session, SETTING_DYNAMIC_RES_MAX_RESOLUTION_LOD_BIAS, "0", error))
+    const char *bias = setting_table[SETTING_DYNAMIC_RES_MAX_RESOLUTION_LOD_BIAS].name;
+    if (!setting_layers_assign(&session->options.layers, LAYER_VARY, bias, "0", "curve", error))
         return false;
-    session->plan.frames.log_pages = true;
+    session->plan.outputs.log = LOG_REQUESTS;
     session->plan.observer = (Observer){run, .on_frame = log_frame};
     if (!session_open(session, error) || !session_play(session, ALL_FRAMES, error))
         return false;

@@ -50,7 +50,7 @@ static bool replay_against(const char *trace, StatsReader *golden, const char *d
                                                .frame_limit = UINT64_MAX,
                                                .configurations = &defaults,
                                                .configuration_count = 1,
-                                               .frames = {.hash_depth = true},
+                                               .outputs.counters = counter_set_of((StatsParts){.depth_hash = true}),
                                                .observer = {golden, .on_frame = compare_frame}},
                                  error);
     bool ok = replay;

@@ -25,7 +25,7 @@ static bool check_selection(const ExplainRun *run, Error *error) {
 
 bool explain_run(ExplainRun *run, Session *session, Error *error) {
     run->session = session;
-    session->plan.frames.log_pages = session->plan.frames.explain = true;
+    session->plan.outputs = (Outputs){counter_set_of((StatsParts){0}), .evidence = true};
     session->plan.observer = (Observer){run, .on_frame = explain_frame};
     if (!session_open(session, error) || !session_play(session, run->explanation.selection.last, error))
         return false;

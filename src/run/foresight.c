@@ -9,18 +9,13 @@
 #include <sys/stat.h>
 
 typedef struct {
-    Replay *replay;
     SettingLayers *configurations; // stb_ds arrays, parallel
     Future **futures;
 } Scout;
 
-static bool note_frame(void *context, size_t configuration, const FrameResult *frame, Error *error) {
+static bool add_frame(void *context, size_t configuration, const FrameResult *frame, Error *error) {
     (void)error;
-    const Scout *scout = context;
-    const Pipeline *pipeline = scout->replay->pipeline;
-    // The settings may have moved on since this frame was planned.
-    const Pass *pass = pipeline->frames[(pipeline->delivered - 1) % FRAMES_IN_FLIGHT].shadows[configuration];
-    future_add_frame(scout->futures[configuration], frame, pass->uniforms.rules.max_page_age);
+    future_add_frame(((const Scout *)context)->futures[configuration], frame);
     return true;
 }
 
@@ -39,12 +34,12 @@ static bool run_scout(Scout *scout, const Replay *replay, Error *error) {
                        .frame_limit = replay->frame_limit,
                        .configurations = scout->configurations,
                        .configuration_count = arrlenu(scout->configurations),
-                       .frames = {.log_pages = true, .requests_only = true},
-                       .observer = {scout, .on_frame = note_frame},
+                       .outputs = {.log = LOG_REQUESTS},
+                       .observer = {scout, .on_frame = add_frame},
                        .editor = replay->editor};
-    scout->replay = replay_open(&plan, error);
-    bool ok = scout->replay && replay_play(scout->replay, ALL_FRAMES, (ReplayWatcher){0}, error);
-    replay_close(scout->replay);
+    Replay *first = replay_open(&plan, error);
+    bool ok = first && replay_play(first, ALL_FRAMES, (ReplayWatcher){0}, error);
+    replay_close(first);
     // The real replay meets a fault in the trace too, after it has delivered the frames before it.
     return ok || (error->status == STATUS_BAD_INPUT && gpu_ok(plan.gpu, error));
 }
@@ -52,7 +47,7 @@ static bool run_scout(Scout *scout, const Replay *replay, Error *error) {
 static bool foresee(Replay *replay, Error *error) {
     Scout scout = {0};
     for (size_t i = 0; i < arrlenu(replay->layers); i++) {
-        Policies *policies = &replay->pipeline->caches[i]->policies;
+        Policies *policies = &replay->features.policies->configurations[i];
         if (policies->future ||
             !(policies->kernels[POLICY_EVICTION].foresees || policies->kernels[POLICY_INVALIDATION].foresees))
             continue;
@@ -70,13 +65,13 @@ static bool foresee(Replay *replay, Error *error) {
 
 bool replay_choose_policies(Replay *replay, Error *error) {
     Pipeline *pipeline = replay->pipeline;
-    if (pipeline->options.requests_only)
+    if (!replay->features.policies)
         return true;
     for (size_t i = 0; i < arrlenu(pipeline->caches); i++) {
         Cache *cache = pipeline->caches[i];
         for (PolicyKind kind = 0; kind < POLICY_KINDS; kind++)
-            if (!policy_choose(&cache->policies.kernels[kind], &replay->policy_library, kind, &cache->settings,
-                               pipeline->gpu, error))
+            if (!policy_choose(&replay->features.policies->configurations[i].kernels[kind], &replay->policy_library,
+                               kind, &cache->settings, pipeline->gpu, error))
                 return false;
     }
     return foresee(replay, error);

@@ -43,9 +43,8 @@ bool pictures_render(ReplayPlan plan, uint32_t mode, const int64_t *frames, size
         pngs[i] = (Bytes){0};
     }
     plan.configuration_count = 1;
-    plan.frames = (FrameOptions){.hardware_raster = plan.frames.hardware_raster,
-                                 .inspect.picture = {.mode = mode, .ranges = ranges, .range_count = count}};
     plan.observer = (Observer){&(WantedPictures){frames, count, pngs}, .on_frame = keep_picture};
+    plan.outputs = (Outputs){.picture = {.mode = mode, .ranges = ranges, .range_count = count}};
     Replay *replay = replay_open(&plan, error);
     bool ok = replay ? replay_play(replay, last, (ReplayWatcher){0}, error) : interrupt_requested();
     replay_close(replay);

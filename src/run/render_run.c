@@ -64,7 +64,7 @@ bool render_run(RenderRun *render, Session *session, Error *error) {
     render->first_seen = INT64_MAX;
     ReplayPlan *plan = &session->plan;
     plan->observer = (Observer){render, .on_frame = save_picture};
-    plan->frames.inspect.picture = (PictureRequest){render->mode, render->light, &render->range, 1};
+    plan->outputs.picture = (PictureRequest){render->mode, render->light, &render->range, 1};
     return try_output(render, error) && session_open(session, error) && play(render, session, error);
 }
 

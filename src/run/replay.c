@@ -39,6 +39,15 @@ static Gpu *open_device(Replay *replay, const char *device, Error *error) {
     return replay->own_gpu;
 }
 
+static void create_pipeline(Replay *replay, const ReplayPlan *plan, Gpu *gpu, const Settings *settings) {
+    const Outputs *outputs = &plan->outputs;
+    PipelineOptions options = {outputs->counters, outputs->evidence ? LOG_PAGE_STATES : outputs->log, plan->timing,
+                               plan->hardware_raster};
+    replay->features = features_for(outputs, gpu, plan->configuration_count);
+    replay->pipeline =
+        pipeline_create(gpu, settings, plan->configuration_count, options, replay->features.all, plan->observer);
+}
+
 static bool load(void *context, Error *error) {
     Replay *replay = ((Opening *)context)->replay;
     const ReplayPlan *plan = ((Opening *)context)->plan;
@@ -57,7 +66,7 @@ static bool load(void *context, Error *error) {
     Gpu *gpu = ok && !plan->gpu ? open_device(replay, plan->device, error) : plan->gpu;
     ok = ok && gpu;
     if (ok)
-        replay->pipeline = pipeline_create(gpu, settings, plan->configuration_count, plan->frames, plan->observer);
+        create_pipeline(replay, plan, gpu, settings);
     free(settings);
     return ok && replay_choose_policies(replay, error) && gpu_ok(gpu, error);
 }

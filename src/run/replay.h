@@ -1,10 +1,10 @@
 // Plays a trace through the pipeline. Every command that replays starts here.
 #pragma once
 
+#include "run/outputs.h"
 #include "scene/playback.h"
 #include "settings/layers.h"
 #include "stats/writer.h"
-#include "vsm/pipeline.h"
 
 // Stands between the trace and the pipeline. Each replay, the one that finds the future too, has a state of its own.
 typedef struct {
@@ -21,7 +21,9 @@ typedef struct {
     uint64_t frame_limit;
     const SettingLayers *configurations; // copied; the trace's own settings are added to each
     size_t configuration_count;
-    FrameOptions frames;
+    Outputs outputs;
+    GpuTiming timing;
+    bool hardware_raster;
     Observer observer;
     SceneEditor editor; // optional
 } ReplayPlan;
@@ -34,6 +36,7 @@ typedef struct {
     void *editor_state;
     RunEnd so_far; // a copy, since an interrupt may leave the playback in the middle of a frame
     Pipeline *pipeline;
+    Features features;
     Gpu *own_gpu;
     SettingLayers *layers; // stb_ds array
     uint64_t frame_limit;

@@ -12,7 +12,7 @@ void session_init(Session *session, ReplayOptions options, const char *trace) {
         .frame_limit = options.frame_limit,
         .configurations = &session->options.layers,
         .configuration_count = 1,
-        .frames = {.hardware_raster = options.hardware_raster},
+        .hardware_raster = options.hardware_raster,
     };
 }
 

@@ -26,12 +26,9 @@ static void on_spans(void *context, int64_t frame, const GpuSpan *spans, size_t 
 static void complete_plan(StatsRun *run) {
     ReplayPlan *plan = &run->session.plan;
     plan->observer = (Observer){run, on_frame, on_spans};
-    plan->frames.hash_depth = run->parts.depth_hash;
-    plan->frames.inspect = (InspectionOptions){.project = run->parts.shading, .verify = run->parts.stale};
-    plan->frames.log_pages = run->paths[REQUESTS_FILE] || run->paths[PAGES_FILE];
-    plan->frames.timing = run->paths[PROFILE_FILE] ? GPU_TIME_PASSES
-                          : run->times_stages      ? GPU_TIME_STAGES
-                                                   : GPU_UNTIMED;
+    plan->outputs.counters = counter_set_of(run->parts);
+    plan->outputs.log = run->paths[REQUESTS_FILE] || run->paths[PAGES_FILE] ? LOG_PAGE_STATES : LOG_NOTHING;
+    plan->timing = run->paths[PROFILE_FILE] ? GPU_TIME_PASSES : run->times_stages ? GPU_TIME_STAGES : GPU_UNTIMED;
 }
 
 static bool open_outputs(StatsRun *run, Error *error) {

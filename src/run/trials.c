@@ -42,7 +42,7 @@ static bool try_remedy(const ExplainRun *run, Advice *advice, Error *error) {
                        .plan = run->session->plan};
     session.plan.configurations = &session.options.layers;
     session.plan.gpu = run->session->replay->pipeline->gpu;
-    session.plan.frames = (FrameOptions){.hardware_raster = session.plan.frames.hardware_raster};
+    session.plan.outputs = (Outputs){.counters = counter_set_of((StatsParts){0})};
     session.plan.observer = (Observer){&trial, .on_frame = count_frame};
     if (advice->remedy.edit != EDIT_NONE)
         session.plan.editor = (SceneEditor){&advice->remedy, begin_editing, edited_scene_follow, end_editing};

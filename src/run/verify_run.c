@@ -8,7 +8,7 @@ static bool add_frame(void *context, size_t configuration, const FrameResult *re
 
 bool verify_run(Session *session, Verdict *verdict, Error *error) {
     session->plan.observer = (Observer){verdict, .on_frame = add_frame};
-    session->plan.frames.inspect = (InspectionOptions){.verify = true, .blame = true};
+    session->plan.outputs = (Outputs){counter_set_of((StatsParts){.stale = true}), .blames = true};
     if (!session_open(session, error) || !session_play(session, ALL_FRAMES, error))
         return false;
     verdict->setup = session_setup(session);

@@ -24,6 +24,3 @@ typedef struct {
 // A copy of a well-formed module, as an stb_ds array, with the requests and with NoContraction on all float arithmetic.
 // That stands in for `precise` on every expression; the module must not have been optimized, since that fuses first.
 uint32_t *spirv_made_exact(Spirv code, SpirvRequests requests);
-
-// A copy, as an stb_ds array, whose loads through addresses go through texel buffers instead (see heaps.h).
-uint32_t *spirv_with_texel_loads(Spirv code);

@@ -1,16 +1,16 @@
 // Who invalidated which page in one frame, and who drew how much.
 #pragma once
 
-#include "features/explain/records.h"
+#include "common/attribution.h"
 
 #include <stddef.h>
 
-// Changes of the scene take effect in their own frame, and marks from drawing in the next.
-typedef enum { NOTES_OF_CHANGES, NOTES_OF_MAIN_PASS, NOTES_OF_LATE_PASS, NOTE_LIST_COUNT } NoteList;
+// Changes of the scene take effect in their own frame, and the dirty flags from drawing in the next.
+enum { BY_CHANGE, BY_DRAWING, INVALIDATOR_KINDS };
 
 typedef struct Evidence {
-    const Note *notes[NOTE_LIST_COUNT];
-    size_t note_counts[NOTE_LIST_COUNT];
+    const Invalidator *invalidators[INVALIDATOR_KINDS];
+    size_t invalidator_counts[INVALIDATOR_KINDS];
     const DrawWork *work;
     size_t work_count;
     const uint32_t *cause_triangles; // CAUSE_COUNT of them, in the counters' order

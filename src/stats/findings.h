@@ -1,7 +1,9 @@
 // What verification found in one frame.
 #pragma once
 
-#include "features/project/shading.h"
+#include "common/staleness.h"
+
+#include <stdint.h>
 
 typedef struct {
     const char *name, *meaning;

@@ -29,11 +29,13 @@ typedef struct {
 // Valid during the call that receives it.
 typedef struct {
     FrameStats stats;
-    // Only when pages are logged. The requests are in address order. The ids that will never be requested again lost
-    // their pages, if they had any, before those requests.
+    // Only when pages are logged; where only requests are, each looks as though it had overflowed. The requests are in
+    // address order. The ids that will never be requested again lost their pages, if they had any, before those
+    // requests.
     const PageRecord *pages;
     const uint64_t *dropped_ids;
     const uint64_t *held_ids; // of lights out of view, whose pages do not expire in this frame
+    uint32_t max_page_age;    // the setting, as of this frame
     size_t page_count, dropped_count, held_count;
     const struct Findings *findings; // when frames are verified
     const struct Picture *picture;   // when one of this frame was asked for

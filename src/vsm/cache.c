@@ -4,32 +4,33 @@
 #include "vsm/rules.h"
 #include "vsm/units.h"
 
-// In one dispatch. If more of them overlapped, lavapipe could end the marking loop early.
-#define MARKED_LIGHTS 256
-
-Cache *cache_create(Gpu *gpu, const Settings *settings) {
+Cache *cache_create(TargetSet *pools, uint32_t configuration, const Settings *settings) {
     Cache *cache = NEW(Cache);
+    cache->pools = pools;
+    cache->configuration = configuration;
     cache->settings = *settings;
-    cache->canvas = canvas_create(gpu, PHASE_SHADOWS);
-    gpu_buffer_grow(gpu, &cache->feedback, sizeof(Feedback), "dynamic resolution");
+    gpu_buffer_grow(pools->gpu, &cache->feedback, sizeof(Feedback), "dynamic resolution");
     return cache;
 }
 
 void cache_free(Cache *cache) {
-    GpuBuffer *buffers[] = {&cache->tables,       &cache->pages,    &cache->lists,    &cache->page_keys,
-                            &cache->request_keys, &cache->feedback, &cache->draw_work};
+    GpuBuffer *buffers[] = {&cache->table_storage, &cache->pages,     &cache->requests,    &cache->feedback,
+                            &cache->lists,         &cache->page_keys, &cache->request_keys};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        gpu_buffer_free(cache->canvas.gpu, buffers[i]);
-    policies_free(&cache->policies, cache->canvas.gpu);
-    canvas_free(&cache->canvas);
+        gpu_buffer_free(cache->pools->gpu, buffers[i]);
     lights_free(&cache->lights);
     page_log_free(&cache->page_log);
     arrfree(cache->invalidations);
     free(cache);
 }
 
+// 0 before the first frame.
+static uint32_t slot_count(const Cache *cache) {
+    return cache->pools->targets[cache->configuration].slot_count;
+}
+
 void cache_change_settings(Cache *cache, const Settings *settings) {
-    cache->reset |= cache->canvas.slot_count && settings_reset_cache(&cache->settings, settings);
+    cache->reset |= slot_count(cache) && settings_reset_cache(&cache->settings, settings);
     cache->settings = *settings;
 }
 
@@ -38,24 +39,24 @@ static uint32_t pool_size(const Cache *cache) {
 }
 
 bool cache_needs_idle(const Cache *cache) {
-    return pool_size(cache) != cache->canvas.slot_count;
+    return pool_size(cache) != slot_count(cache);
 }
 
 uint32_t cache_largest_pool(const GpuInfo *device) {
-    uint64_t pages =
-        MIN(device->max_buffer_bytes / (PAGE_TEXELS * sizeof(uint)), device->memory_bytes / canvas_pool_bytes(1));
+    uint64_t pages = MIN(device->max_buffer_bytes / (PAGE_TEXELS * sizeof(uint)),
+                         device->memory_bytes / target_pool_bytes(device, 1));
     return (uint32_t)MIN((double)pages, setting_table[SETTING_MAX_PHYSICAL_PAGES].maximum);
 }
 
 // The pages' records only grow, so that the device can count those that a smaller pool drops.
 static bool resize_pool(Cache *cache, Error *error) {
-    Gpu *gpu = cache->canvas.gpu;
+    Gpu *gpu = cache->pools->gpu;
     uint64_t slots = pool_size(cache);
-    if (slots > cache_largest_pool(&gpu->info))
+    if (target_uses(cache->pools, R_DYNAMIC_LAYER) && slots > cache_largest_pool(&gpu->info))
         return fail_system(error,
                            "a pool of %u pages does not fit on %s; the most that MaxPhysicalPages can be there is %u",
                            pool_size(cache), gpu->info.name, cache_largest_pool(&gpu->info));
-    canvas_resize(&cache->canvas, pool_size(cache));
+    target_resize(cache->pools, cache->configuration, pool_size(cache));
     gpu_buffer_grow(gpu, &cache->pages, slots * sizeof(PhysicalPage), "the page pool");
     gpu_buffer_reserve(gpu, &cache->lists, slots * LIST_COUNT * sizeof(uint), "the page pool");
     gpu_buffer_reserve(gpu, &cache->page_keys, slots * sizeof(uvec4), "the page pool");
@@ -66,6 +67,7 @@ static bool resize_pool(Cache *cache, Error *error) {
 
 static Paging plan_paging(Cache *cache, GpuBatch *batch, GpuScene *gpu_scene, const Rules *rules) {
     const MapList *list = &cache->lights.list;
+    size_t mip_views = arrlenu(list->maps) * MAP_MIPS;
     arrclear(cache->invalidations);
     gpu_scene_find_settled(gpu_scene, rules->static_threshold, rules->flags & RULE_DEFORMATION_INVALIDATES,
                            &cache->invalidations);
@@ -74,35 +76,17 @@ static Paging plan_paging(Cache *cache, GpuBatch *batch, GpuScene *gpu_scene, co
                arrlenu(gpu_scene->invalidations) * sizeof(Invalidation));
     return (Paging){
         .map_moves = UPLOAD(batch, list->moves),
-        .table_jobs = UPLOAD(batch, list->jobs),
+        .table_clears = UPLOAD(batch, list->table_clears),
+        .table_moves = UPLOAD(batch, list->table_moves),
         .invalidations = UPLOAD(batch, cache->invalidations),
         .cached_maps = UPLOAD(batch, list->cached),
-        .table_job_count = (uint32_t)arrlenu(list->jobs),
+        .resident_rects = gpu_batch_zeros(batch, mip_views * sizeof(uvec4)).address,
+        .view_requests = gpu_batch_zeros(batch, mip_views * sizeof(ViewRequests)).address,
+        .table_clear_count = (uint32_t)arrlenu(list->table_clears),
+        .table_move_count = (uint32_t)arrlenu(list->table_moves),
         .invalidation_count = (uint32_t)arrlenu(cache->invalidations),
         .cached_map_count = (uint32_t)arrlenu(list->cached),
     };
-}
-
-static void plan_marking(CacheFrame *frame, GpuBatch *batch, const Cameras *cameras) {
-    const Cache *cache = frame->cache;
-    arrclear(frame->markings);
-    for (size_t i = 0; i < arrlenu(cameras->grids) && settings_int(&cache->settings, SETTING_MARK_PIXEL_PAGES); i++) {
-        const Grid *grid = &cameras->grids[i];
-        if (grid->for_shading)
-            continue;
-        const ViewLights *lights = &cache->lights.views[grid->view];
-        for (size_t sun = 0; sun < arrlenu(lights->suns); sun++)
-            arrput(frame->markings, ((Marking){.receivers = grid->receivers, .sun = lights->suns[sun]}));
-        for (size_t first = 0; first < arrlenu(lights->locals); first += MARKED_LIGHTS) {
-            size_t count = MIN(arrlenu(lights->locals) - first, MARKED_LIGHTS);
-            uint64_t address = gpu_batch_copy(batch, lights->locals + first, count * sizeof(LocalLight));
-            arrput(frame->markings,
-                   ((Marking){
-                       .receivers = grid->receivers, .local_lights = address, .local_light_count = (uint32_t)count}));
-        }
-    }
-    frame->pass.uniforms.local_flags =
-        flag_if(settings_int(&cache->settings, SETTING_USE_RECEIVER_MASK_LOCAL), MAP_RECEIVER_MASK);
 }
 
 static uint64_t instance_limit(const Cache *cache, const SceneTotals *totals) {
@@ -112,38 +96,50 @@ static uint64_t instance_limit(const Cache *cache, const SceneTotals *totals) {
                          settings_real(&cache->settings, SETTING_NON_NANITE_MAX_CULLED_INSTANCE_ALLOCATION_SIZE));
 }
 
-bool cache_plan(CacheFrame *frame, GpuBatch *batch, const Scene *scene, GpuScene *gpu_scene, const Cameras *cameras,
-                Error *error) {
-    Cache *cache = frame->cache;
+bool cache_plan(Cache *cache, CacheFrame *frame, TargetFrame *pools, GpuBatch *batch, const Scene *scene,
+                GpuScene *gpu_scene, Error *error) {
     const MapList *list = &cache->lights.list;
-    uint32_t previous_slot_count = cache->canvas.slot_count;
+    uint32_t previous_slot_count = slot_count(cache);
     if ((cache_needs_idle(cache) && !resize_pool(cache, error)) ||
         !lights_update(&cache->lights, scene, &cache->settings, gpu_scene->tick, cache->reset, error))
         return false;
-    gpu_buffer_reserve(cache->canvas.gpu, &cache->tables, list->tables.end * sizeof(uint), "page tables");
-    canvas_reserve(&cache->canvas, QUEUE_REQUESTED_VIEWS, arrlenu(list->maps) * MAP_MIPS);
+    gpu_buffer_reserve(cache->pools->gpu, &cache->table_storage, list->tables.end * sizeof(uint), "page tables");
+    queues_want(&cache->pools->queues, QUEUE_REQUESTED_VIEWS, arrlenu(list->maps) * MAP_MIPS);
 
-    frame->pass = pass_plan(batch, &cache->canvas, list->maps, arrlenu(list->maps));
-    Uniforms *uniforms = &frame->pass.uniforms;
+    target_frame_set_maps(pools, cache->configuration, batch, list->maps, arrlenu(list->maps));
+    Uniforms *uniforms = &pools->block.configurations[cache->configuration];
     uniforms->rules = rules_of(&cache->settings, gpu_scene->totals.nanite_casters > 0);
+    uniforms->rules.flags |= flag_if(gpu_scene->geometry.has_masks, RULE_ALPHA_MASKS);
     uniforms->paging = plan_paging(cache, batch, gpu_scene, &uniforms->rules);
     uniforms->paging.previous_slot_count = previous_slot_count;
-    uniforms->policing.invalidation_budget = (uint32_t)settings_int(&cache->settings, SETTING_SIM_INVALIDATION_BUDGET);
-    frame->policy = policies_plan(&cache->policies, &frame->pass, &cache->tables, scene, gpu_scene->tick, cache->reset);
-    cache->reset = false;
-    plan_marking(frame, batch, cameras);
+    frame->reset = cache->reset;
     frame->instance_limit = instance_limit(cache, &gpu_scene->totals);
+    cache->reset = false;
     return true;
 }
 
-void cache_describe(Cache *cache, Uniforms *uniforms) {
-    gpu_buffer_reserve(cache->canvas.gpu, &cache->request_keys,
-                       cache->canvas.capacities[QUEUE_REQUESTS] * sizeof(uvec4), "requests");
-    uniforms->target.tables = cache->tables.address;
+void cache_bind(Cache *cache, Uniforms *uniforms) {
+    uint64_t requests = cache->pools->queues.capacities[QUEUE_REQUESTS];
+    gpu_buffer_reserve(cache->pools->gpu, &cache->requests, requests * sizeof(Request), "requests");
+    gpu_buffer_reserve(cache->pools->gpu, &cache->request_keys, requests * sizeof(uvec4), "requests");
+    Paging *paging = &uniforms->paging;
+    paging->table_storage = paging->request_bits = paging->receiver_masks = cache->table_storage.address;
+    uniforms->target.page_tables = uniforms->target.flag_pyramids = cache->table_storage.address;
     uniforms->target.pages = cache->pages.address;
-    uniforms->policing.slots = cache->policies.slots.address;
-    uniforms->paging.feedback = cache->feedback.address;
-    uniforms->paging.lists = cache->lists.address;
-    uniforms->paging.page_keys = cache->page_keys.address;
-    uniforms->paging.request_keys = cache->request_keys.address;
+    paging->requests = cache->requests.address;
+    paging->feedback = cache->feedback.address;
+    paging->lists = cache->lists.address;
+    paging->page_keys = cache->page_keys.address;
+    paging->request_keys = cache->request_keys.address;
+}
+
+void cache_read_back(const Cache *cache, CacheFrame *frame, GpuBatch *batch, PageLogging log) {
+    const Queues *queues = &cache->pools->queues;
+    size_t capacity = queues->capacities[QUEUE_REQUESTS];
+    frame->requests = (LoggedRequests){0};
+    if (log == LOG_REQUESTS)
+        frame->requests.pages = gpu_batch_read_back(batch, queues_slice(queues, QUEUE_REQUESTS, cache->configuration),
+                                                    capacity * sizeof(RequestedPage));
+    else
+        frame->requests.served = gpu_batch_read_back(batch, gpu_place(&cache->requests, 0), capacity * sizeof(Request));
 }

@@ -146,27 +146,26 @@ void cameras_update(Cameras *cameras, const Scene *scene, CameraRules rules, con
             add_grid(cameras, scene, rules, grid, 1U << SURFACE_TRANSLUCENT);
     }
     rules.stride[0] = rules.stride[1] = 1;
-    for (uint32_t view = 0; view < MAX_VIEWS && cameras->shaded; view++)
+    for (uint32_t view = 0; view < MAX_VIEWS && cameras->every_pixel; view++)
         if (scene->cameras[view].active)
-            add_grid(cameras, scene, rules, (Grid){.view = view, .for_shading = true, .receivers.behind_slot = NONE},
+            add_grid(cameras, scene, rules, (Grid){.view = view, .every_pixel = true, .receivers.behind_slot = NONE},
                      ~flag_if(!rules.translucency, 1U << SURFACE_TRANSLUCENT));
 }
 
 bool cameras_need_idle(const Cameras *cameras) {
-    return slots_used(cameras) != cameras->canvas.slot_count;
+    return slots_used(cameras) != cameras->set->targets->slot_count;
 }
 
-Pass cameras_plan(Cameras *cameras, GpuBatch *batch, const SceneTotals *totals) {
+void cameras_plan(Cameras *cameras, TargetFrame *frame, GpuBatch *batch, const GpuScene *gpu_scene) {
     if (cameras_need_idle(cameras))
-        canvas_resize(&cameras->canvas, slots_used(cameras));
-    Pass pass = pass_plan(batch, &cameras->canvas, cameras->maps, arrlenu(cameras->maps));
-    pass.uniforms.rules.flags = RULE_GROUP_CULLING | RULE_TRUE_BOUNDS |
-                                flag_if(totals->triangles > TRIANGLES_WORTH_CULLING, RULE_NANITE_HZB | RULE_POST_PASS);
-    return pass;
+        target_resize(cameras->set, 0, slots_used(cameras));
+    target_frame_set_maps(frame, 0, batch, cameras->maps, arrlenu(cameras->maps));
+    frame->block.configurations->rules.flags =
+        RULE_GROUP_CULLING | RULE_TRUE_BOUNDS | flag_if(gpu_scene->geometry.has_masks, RULE_ALPHA_MASKS) |
+        flag_if(gpu_scene->totals.triangles > TRIANGLES_WORTH_CULLING, RULE_NANITE_HZB | RULE_POST_PASS);
 }
 
 void cameras_free(Cameras *cameras) {
-    canvas_free(&cameras->canvas);
     arrfree(cameras->grids);
     arrfree(cameras->maps);
     arrfree(cameras->previous_maps);

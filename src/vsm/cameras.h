@@ -1,9 +1,10 @@
 // The camera pass's grids of samples. Marking reads one pixel in each stride, so only those are drawn.
 #pragma once
 
+#include "mark/pixels.h"
 #include "settings/settings.h"
 #include "vsm/gpu_scene.h"
-#include "vsm/pass.h"
+#include "vsm/raster_target.h"
 
 // The settings that the camera pass depends on. Configurations share a replay only while these agree.
 typedef struct {
@@ -15,14 +16,14 @@ typedef struct {
 // A view's opaque surfaces, or one of the layers in front of them.
 typedef struct {
     uint32_t view;
-    bool for_shading;    // every pixel and every layer, for projection; marking skips it
+    bool every_pixel;    // and every layer, for a feature. These grids come last, and marking skips them.
     Receivers receivers; // without the samples' address
 } Grid;
 
 typedef struct {
-    RasterTarget canvas;
-    bool shaded; // the next frame is projected
-    Grid *grids; // stb_ds arrays, parallel; this frame's
+    TargetSet *set;
+    bool every_pixel; // the next frame has such grids
+    Grid *grids;      // stb_ds arrays, parallel; this frame's
     Map *maps;
     Map *previous_maps;
 } Cameras;
@@ -36,5 +37,5 @@ double camera_pixel_size(const Camera *camera, CameraRules rules);
 void cameras_update(Cameras *cameras, const Scene *scene, CameraRules rules, const SceneTotals *totals);
 // Whether cameras_plan() replaces buffers that frames in flight use.
 bool cameras_need_idle(const Cameras *cameras);
-Pass cameras_plan(Cameras *cameras, GpuBatch *batch, const SceneTotals *totals);
+void cameras_plan(Cameras *cameras, TargetFrame *frame, GpuBatch *batch, const GpuScene *gpu_scene);
 void cameras_free(Cameras *cameras);

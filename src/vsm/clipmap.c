@@ -34,7 +34,7 @@ Map clipmap_level(const Light *light, const Camera *camera, int level, const Set
                .sun_level = level,
                .mip_end = 1,
                .size = {MAP_SIZE, MAP_SIZE}};
-    double texels_per_cm = ldexp(1, 11 - level);
+    double texels_per_cm = ldexp(1, -sun_texel_shift(level));
     double depth_per_cm = 0.5 / (radius_of(level) * settings_real(settings, SETTING_CLIPMAP_Z_RANGE_SCALE));
     map_set_rows(&map, vec3_scale(u, texels_per_cm), vec3_scale(v, texels_per_cm), vec3_scale(l, -depth_per_cm));
 

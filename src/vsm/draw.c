@@ -1,153 +1,174 @@
 #include "vsm/draw.h"
 
+#include "vsm/frame.h"
 #include "vsm/hardware.h"
 #include "vsm/units.h"
 
-typedef void DrawStep(const Pass *pass, uint32_t post);
+// A resource that only a page pool has.
+#define POOL(resource) ((Resource)(drawing->set->for_cameras ? R_NONE : (resource)))
+// The main or the post pass's one of a pair of queues.
+#define THIS_PASS(queue) ((queue) + post * QUEUES_PER_PASS)
 
-static bool has_pass(const Pass *pass, uint32_t post) {
-    return pass->uniforms.target.map_count && (!post || pass->uniforms.rules.flags & RULE_POST_PASS);
+void draw_add(const Drawing *drawing, Pass pass) {
+    pass.by_leader = true;
+    pass.rules |= flag_if(pass.post, RULE_POST_PASS);
+    pass_add(drawing->list, drawing->set, pass);
 }
 
-static void run(const Drawing *drawing, DrawStep *step, uint32_t post) {
-    for (size_t i = 0; i < drawing->count; i++)
-        if (has_pass(drawing->passes[i], post))
-            step(drawing->passes[i], post);
-    gpu_batch_barrier(drawing->passes[0]->batch);
+// A thread takes several groups of instances, and each row of the dispatch one map.
+static void cull_each_map(const Pass *pass, Frame *frame) {
+    uint32_t groups = MAX(frame_world(frame)->group_count, 1);
+    uint32_t per_thread = pass->set->gpu->tuned_for_cpu ? 64 : groups > 1024 ? 4 : 1;
+    Dispatch dispatch = {groups_for(groups, pass->threads * per_thread),
+                         largest_count(frame, pass, OF_CONFIGURATION(target.map_count)), .index = per_thread};
+    dispatch_add_for_active(frame, pass, dispatch, pass->set->index == POOL_SET ? frame->active_drawing : (Active){0},
+                            0);
 }
 
-static void cull_groups(const Pass *pass, uint32_t post) {
-    uint32_t groups = MAX(pass->uniforms.world.group_count, 1);
-    uint32_t threads = pass_threads(pass, 32);
-    uint32_t per_thread = pass->canvas->gpu->tuned_for_cpu ? 64 : groups > 1024 ? 4 : 1;
-    pass_grid(
-        pass,
-        (Kernel){"cull/groups.comp", .threads = threads, .post = post, .index = per_thread, .gate = pass->culling_gate},
-        groups_for(groups, threads * per_thread), pass->uniforms.target.map_count);
+void draw_add_culling(const Drawing *drawing) {
+    const Gpu *gpu = drawing->list->gpu;
+    const char *stage = drawing->cull_stage;
+    draw_add(
+        drawing,
+        (Pass){"cull/groups.comp", stage, group_threads(gpu, 32), .add_dispatches = cull_each_map,
+               .uses = {.reads = {R_GROUPS, POOL(R_UNCACHED_RECTS), POOL(R_FLAG_PYRAMIDS), POOL(R_ACTIVE_DRAWING)},
+                        .fills = {R_QUEUE(QUEUE_GROUPS)}},
+               .counts = COUNTERS(COUNTER_NANITE_VIEWS, COUNTER_NON_NANITE_TOTAL, COUNTER_NON_NANITE_FRUSTUM_CULLED,
+                                  COUNTER_NON_NANITE_EMPTY_RECT_CULLED, COUNTER_NON_NANITE_PAGE_MASK_CULLED),
+               .busy = true});
+    draw_add(drawing,
+             (Pass){"cull/instances.comp", stage, GROUP_INSTANCES, .size = ITEMS_OF(QUEUE_GROUPS),
+                    .uses = {.reads = {R_INSTANCES, R_GEOMETRY, POOL(R_UNCACHED_RECTS), POOL(R_FLAG_PYRAMIDS)},
+                             .fills = {R_QUEUE(QUEUE_DRAWS), R_QUEUE(QUEUE_NODES), POOL(R_QUEUE(QUEUE_VISIBLE))}},
+                    .counts = COUNTERS(COUNTER_NANITE_INSTANCES, COUNTER_NON_NANITE_FRUSTUM_CULLED,
+                                       COUNTER_NON_NANITE_EMPTY_RECT_CULLED, COUNTER_NON_NANITE_PAGE_MASK_CULLED),
+                    .busy = true});
+    draw_add(drawing, (Pass){"cull/nodes.comp", stage, .size = ITEMS_OF(QUEUE_NODES),
+                             .uses = {.reads = {R_QUEUE(QUEUE_DRAWS), R_GEOMETRY, POOL(R_FLAG_PYRAMIDS)},
+                                      .fills = {R_QUEUE(QUEUE_VISIBLE)}}});
+    draw_add(drawing, (Pass){"cull/clusters.comp", stage, .variant = flag_if(drawing->hardware, VARIANT_HARDWARE),
+                             .size = ITEMS_OF(QUEUE_VISIBLE),
+                             .uses = {.reads = {R_QUEUE(QUEUE_DRAWS), R_GEOMETRY, POOL(R_PAGE_TABLES), POOL(R_PAGES)},
+                                      .writes = {POOL(R_QUEUE(QUEUE_VISIBLE))},
+                                      .fills = {R_QUEUE(QUEUE_CANDIDATES), R_QUEUE(QUEUE_WIDE_CLUSTERS)}}});
+    draw_add(drawing, (Pass){"cull/wide.comp", stage, group_threads(gpu, 64), .size = ITEMS_OF(QUEUE_WIDE_CLUSTERS),
+                             .uses = {.reads = {R_QUEUE(QUEUE_DRAWS), POOL(R_PAGE_TABLES), POOL(R_PAGES)},
+                                      .fills = {R_QUEUE(QUEUE_CANDIDATES)}}});
 }
 
-static void cull_instances(const Pass *pass, uint32_t post) {
-    pass_each_item(pass, (Kernel){"cull/instances.comp", .threads = GROUP_INSTANCES, .post = post}, QUEUE_GROUPS);
+static void add_occlusion(const Drawing *drawing, uint32_t post) {
+    uint32_t variant = flag_if(drawing->hardware, VARIANT_HARDWARE) |
+                       flag_if(drawing->hardware || drawing->verdicts, VARIANT_VERDICTS);
+    draw_add(drawing,
+             (Pass){"cull/occlude.comp", drawing->cull_stage, .variant = variant, .post = post,
+                    .size = ITEMS_OF(QUEUE_CANDIDATES),
+                    .uses = {.reads = {R_QUEUE(QUEUE_DRAWS), R_HZB, POOL(R_PAGE_TABLES), POOL(R_PAGES)},
+                             .writes = {R_QUEUE(QUEUE_CANDIDATES)},
+                             .adds = {POOL(R_PAGES), POOL(R_QUEUE(QUEUE_VISIBLE)), POOL(R_QUEUE(QUEUE_OCCLUDER_PAGES))},
+                             .fills = {R_QUEUE(THIS_PASS(QUEUE_RASTER_JOBS))}}});
 }
 
-static void cull_nodes(const Pass *pass, uint32_t post) {
-    pass_each_item(pass, (Kernel){"cull/nodes.comp", .post = post}, QUEUE_NODES);
+// The three passes that write samples with atomics. A camera's sample has 64 bits, where the device can do that.
+typedef struct {
+    Pass small, masked, spans;
+} Scatter;
+
+static Scatter scatter_passes(const Drawing *drawing, uint32_t post) {
+    const Gpu *gpu = drawing->list->gpu;
+    bool int64 = drawing->set->for_cameras && gpu->info.has_int64_atomics;
+    Pass pass = {.stage = drawing->raster_stage,
+                 .threads = group_threads(gpu, 32),
+                 .post = post,
+                 .uses.adds = {R_DYNAMIC_LAYER, POOL(R_STATIC_LAYER)},
+                 .busy = true};
+    static const int texels[] = {COUNTER_WORK_TEXELS, COUNTER_COUNT};
+    pass.counts = texels;
+    Scatter scatter = {pass, pass, pass};
+
+    scatter.small.shader = int64 ? "raster/clusters.comp.int64" : "raster/clusters.comp";
+    scatter.small.threads = group_threads(gpu, 64);
+    scatter.small.size = (PassSize)ITEMS_OF(THIS_PASS(QUEUE_RASTER_JOBS));
+    scatter.masked.shader = int64 ? "raster/masked.comp.int64" : "raster/masked.comp";
+    scatter.masked.size = (PassSize)ITEMS_OF(THIS_PASS(QUEUE_MASKED));
+    scatter.masked.rules = RULE_ALPHA_MASKS;
+    scatter.small.uses.reads[1] = scatter.masked.uses.reads[1] = R_QUEUE(QUEUE_DRAWS);
+    scatter.small.uses.reads[2] = scatter.masked.uses.reads[2] = R_GEOMETRY;
+    scatter.masked.uses.reads[3] = R_QUEUE(THIS_PASS(QUEUE_RASTER_JOBS));
+    scatter.spans.shader = int64 ? "raster/spans.comp.int64" : "raster/spans.comp";
+    scatter.spans.size = (PassSize)ITEMS_OF(THIS_PASS(QUEUE_SPANS));
+    scatter.spans.uses.reads[1] = R_QUEUE(THIS_PASS(QUEUE_LARGE));
+    return scatter;
 }
 
-static uint32_t rasterizer_variant(const Pass *pass) {
-    return flag_if(pass->hardware_raster, VARIANT_HARDWARE);
+static void add_compute_rasterizer(const Drawing *drawing, uint32_t post) {
+    bool tiled = drawing->set->tiled_samples != NEVER_TILED;
+    Resource bin_counts = post ? R_POST_BIN_COUNTS : R_BIN_COUNTS;
+    Scatter scatter = scatter_passes(drawing, post);
+    scatter.small.uses.fills[0] = R_QUEUE(THIS_PASS(QUEUE_LARGE));
+    scatter.small.uses.fills[1] = R_QUEUE(THIS_PASS(QUEUE_MASKED));
+    draw_add(drawing, scatter.small);
+    draw_add(
+        drawing,
+        (Pass){"raster/bin.comp", drawing->raster_stage, .variant = flag_if(tiled, VARIANT_TILED), .post = post,
+               .size = ITEMS_OF(THIS_PASS(QUEUE_LARGE)),
+               .uses = {.reads = {R_QUEUE(THIS_PASS(QUEUE_RASTER_JOBS)), R_QUEUE(QUEUE_DRAWS), R_GEOMETRY},
+                        .writes = {R_QUEUE(THIS_PASS(QUEUE_LARGE)), tiled ? R_BINS : R_NONE},
+                        .fills = {R_QUEUE(THIS_PASS(QUEUE_SPANS)), tiled ? R_QUEUE(THIS_PASS(QUEUE_TILES)) : R_NONE,
+                                  tiled ? bin_counts : R_NONE}}});
+    draw_add(drawing, scatter.masked);
+    draw_add(drawing, scatter.spans);
+    if (tiled)
+        draw_add(drawing, (Pass){"raster/tiles.comp", drawing->raster_stage, group_threads(drawing->list->gpu, 64),
+                                 .post = post, .size = ITEMS_OF(THIS_PASS(QUEUE_TILES)),
+                                 .uses = {.reads = {R_QUEUE(THIS_PASS(QUEUE_LARGE)), R_BINS, bin_counts,
+                                                    R_DYNAMIC_LAYER, POOL(R_STATIC_LAYER)},
+                                          .writes = {R_DYNAMIC_LAYER, POOL(R_STATIC_LAYER)},
+                                          .clears = {bin_counts}},
+                                 .counts = COUNTERS(COUNTER_WORK_TEXELS), .busy = true});
 }
 
-static void cull_clusters(const Pass *pass, uint32_t post) {
-    pass_each_item(pass, (Kernel){"cull/clusters.comp", .variant = rasterizer_variant(pass), .post = post},
-                   QUEUE_VISIBLE);
+static void add_pass(const Drawing *drawing, uint32_t post) {
+    add_occlusion(drawing, post);
+    (drawing->hardware ? hardware_add_rasterizer : add_compute_rasterizer)(drawing, post);
 }
 
-static void cull_wide(const Pass *pass, uint32_t post) {
-    pass_each_item(pass, (Kernel){"cull/wide.comp", .threads = pass_threads(pass, 64), .post = post},
-                   QUEUE_WIDE_CLUSTERS);
+void draw_add_main_pass(const Drawing *drawing) {
+    add_pass(drawing, 0);
 }
 
-static void occlude(const Pass *pass, uint32_t post) {
-    pass_each_item(
-        pass, (Kernel){"cull/occlude.comp", .variant = rasterizer_variant(pass) | pass->notes_variant, .post = post},
-        QUEUE_CANDIDATES);
+void draw_add_post_pass(const Drawing *drawing) {
+    draw_add_hzb(drawing, QUEUE_OCCLUDER_PAGES, RULE_POST_PASS);
+    add_pass(drawing, 1);
 }
 
-static bool writes_wide(const Pass *pass) {
-    return pass->canvas->for_cameras && pass->canvas->gpu->info.has_int64_atomics;
+void draw_add_hzb(const Drawing *drawing, uint32_t queue, uint32_t rule) {
+    Pass pass = {"finish/hzb.comp",
+                 drawing->hzb_stage,
+                 group_threads(drawing->list->gpu, 256),
+                 .index = queue,
+                 .rules = rule,
+                 .size = ITEMS_OF(queue),
+                 .uses = {.reads = {R_DYNAMIC_LAYER, POOL(R_STATIC_LAYER), POOL(R_PAGES)},
+                          .writes = {R_HZB},
+                          .adds = {POOL(R_PAGES)}},
+                 .counts = COUNTERS(COUNTER_WORK_HZB_PAGES)};
+    if (drawing->set->for_cameras)
+        pass.size = (PassSize)GROUP_EACH(OF_CONFIGURATION(target.slot_count));
+    draw_add(drawing, pass);
+    pass.variant = VARIANT_MERGED;
+    pass.rules |= RULE_MERGED_HZB;
+    if (!drawing->set->for_cameras)
+        draw_add(drawing, pass);
 }
 
-// For the passes that write samples with atomics.
-static void scatter(const Pass *pass, Kernel kernel, const char *wide_shader, uint32_t queue) {
-    kernel.shader = writes_wide(pass) ? wide_shader : kernel.shader;
-    pass_each_item(pass, kernel, queue + kernel.post * QUEUES_PER_PASS);
-}
-
-static void scatter_clusters(const Pass *pass, uint32_t post, uint32_t variant) {
-    scatter(pass, (Kernel){"raster/clusters.comp", .threads = pass_threads(pass, 64), .variant = variant, .post = post},
-            "raster/clusters.comp.int64", QUEUE_RASTER_JOBS);
-}
-
-static void scatter_queued(const Pass *pass, uint32_t post, uint32_t variant) {
-    scatter(pass, (Kernel){"raster/spans.comp", .threads = pass_threads(pass, 32), .variant = variant, .post = post},
-            "raster/spans.comp.int64", QUEUE_SPANS);
-    if (pass->has_masks)
-        scatter(pass,
-                (Kernel){"raster/masked.comp", .threads = pass_threads(pass, 32), .variant = variant, .post = post},
-                "raster/masked.comp.int64", QUEUE_MASKED);
-}
-
-static void raster_small(const Pass *pass, uint32_t post) {
-    scatter_clusters(pass, post, 0);
-}
-
-static void bin_large(const Pass *pass, uint32_t post) {
-    pass_each_item(pass, (Kernel){"raster/bin.comp", .post = post}, QUEUE_LARGE + post * QUEUES_PER_PASS);
-}
-
-static void raster_spans(const Pass *pass, uint32_t post) {
-    scatter_queued(pass, post, 0);
-}
-
-static void raster_tiles(const Pass *pass, uint32_t post) {
-    if (pass->canvas->tiled_samples != NEVER_TILED)
-        pass_each_item(pass, (Kernel){"raster/tiles.comp", .threads = pass_threads(pass, 64), .post = post},
-                       QUEUE_TILES + post * QUEUES_PER_PASS);
-}
-
-void draw_hzb(const Pass *pass, uint32_t queue) {
-    Kernel kernel = {"finish/hzb.comp", .threads = pass_threads(pass, 256), .index = queue};
-    if (pass->canvas->for_cameras) {
-        pass_each_group(pass, kernel, pass->canvas->slot_count);
-        return;
+void draw_add_camera_payloads(const Drawing *drawing) {
+    for (uint32_t post = 0; post < 2 && !drawing->list->gpu->info.has_int64_atomics; post++) {
+        Scatter scatter = scatter_passes(drawing, post);
+        Pass *passes[] = {&scatter.small, &scatter.masked, &scatter.spans};
+        for (size_t i = 0; i < sizeof passes / sizeof *passes; i++) {
+            passes[i]->variant = VARIANT_RESOLVE;
+            passes[i]->uses.reads[0] = R_DYNAMIC_LAYER;
+            draw_add(drawing, *passes[i]);
+        }
     }
-    pass_each_item(pass, kernel, queue);
-    kernel.variant = VARIANT_MERGED;
-    if (pass->uniforms.rules.flags & RULE_MERGED_HZB)
-        pass_each_item(pass, kernel, queue);
-}
-
-static void build_occluders(const Pass *pass, uint32_t post) {
-    (void)post;
-    draw_hzb(pass, QUEUE_OCCLUDER_PAGES);
-}
-
-static void occlude_and_rasterize(const Drawing *drawing, uint32_t post) {
-    run(drawing, occlude, post);
-    gpu_batch_stage(drawing->passes[0]->batch, drawing->raster_stage);
-    if (drawing->passes[0]->hardware_raster) {
-        run(drawing, hardware_prepare_draws, post);
-        run(drawing, hardware_draw, post);
-        return;
-    }
-    run(drawing, raster_small, post);
-    run(drawing, bin_large, post);
-    run(drawing, raster_spans, post);
-    run(drawing, raster_tiles, post);
-}
-
-void draw_main_pass(const Drawing *drawing) {
-    gpu_batch_stage(drawing->passes[0]->batch, drawing->cull_stage);
-    run(drawing, cull_groups, 0);
-    run(drawing, cull_instances, 0);
-    run(drawing, cull_nodes, 0);
-    run(drawing, cull_clusters, 0);
-    run(drawing, cull_wide, 0);
-    occlude_and_rasterize(drawing, 0);
-    gpu_batch_stage(drawing->passes[0]->batch, drawing->hzb_stage);
-    run(drawing, build_occluders, 1);
-}
-
-void draw_late_pass(const Drawing *drawing) {
-    gpu_batch_stage(drawing->passes[0]->batch, drawing->cull_stage);
-    occlude_and_rasterize(drawing, 1);
-}
-
-void draw_camera_payloads(const Pass *pass) {
-    for (uint32_t post = 0; post < 2 && has_pass(pass, post) && !writes_wide(pass); post++) {
-        scatter_clusters(pass, post, VARIANT_RESOLVE);
-        scatter_queued(pass, post, VARIANT_RESOLVE);
-    }
-    gpu_batch_barrier(pass->batch);
 }

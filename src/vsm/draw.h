@@ -1,20 +1,27 @@
-// Culls the scene into canvases and rasterizes it (5 and 6). The cameras and both shadow paths share these steps, and
-// their number does not depend on the scene.
+// The passes that cull the scene into a target set and rasterize it (5 and 6). The cameras and both shadow paths share
+// them, and their number does not depend on the scene.
 #pragma once
 
 #include "vsm/pass.h"
 
 typedef struct {
-    Pass *const *passes; // of one batch
-    size_t count;
+    PassList *list;
+    TargetSet *set;
     const char *cull_stage, *raster_stage, *hzb_stage;
+    bool hardware; // rather than the compute rasterizer
+    bool verdicts; // VARIANT_VERDICTS
 } Drawing;
 
-// Ends with the HZB that the late pass tests against, where there is one.
-void draw_main_pass(const Drawing *drawing);
-void draw_late_pass(const Drawing *drawing);
+// Adds a pass that is part of the drawing.
+void draw_add(const Drawing *drawing, Pass pass);
 
-// Builds the HZBs of the pages in `queue`, or of all the cameras' pages.
-void draw_hzb(const Pass *pass, uint32_t queue);
+// From the scene to candidates.
+void draw_add_culling(const Drawing *drawing);
+// Draws the candidates that the previous frame's depths do not hide.
+void draw_add_main_pass(const Drawing *drawing);
+// Builds HZBs of that, and draws those of the rest that they do not hide.
+void draw_add_post_pass(const Drawing *drawing);
+// Builds the HZBs of the pages in `queue`, or of all the cameras' pages, in frames that have the rule.
+void draw_add_hzb(const Drawing *drawing, uint32_t queue, uint32_t rule);
 // Without 64-bit atomics a camera's samples get their payloads by drawing again, once the depths are final.
-void draw_camera_payloads(const Pass *pass);
+void draw_add_camera_payloads(const Drawing *drawing);

@@ -1,255 +1,201 @@
-// The stages of a frame, in order. Section numbers are those of docs/model.md.
+// Records a frame's passes in steps, and takes it back to where it can go on after a halt.
 #include "vsm/frame.h"
 
 #include "base/memory.h"
-#include "features/explain/attribution.h"
-#include "vsm/draw.h"
-#include "vsm/units.h"
+#include "vsm/commands.h"
+#include "vsm/noise.h"
+#include "vsm/pipeline.h"
 
-#define MARK_CELL_SIZE 16
+#include <string.h>
 
-typedef void CacheStep(const CacheFrame *cache);
+// A step's number in PassArguments has its frame's slot above its number in the schedule.
+#define STEPS_PER_FRAME 256
+#define NOISE_STEP (STEPS_PER_FRAME - 1)
+_Static_assert(GRAPH_MAX_PASSES < NOISE_STEP, "each pass may take a step");
 
-static void for_each_cache(const Frame *frame, CacheStep *step) {
+static void bind_buffers(Frame *frame) {
+    Pipeline *pipeline = frame->pipeline;
+    for (uint32_t i = 0; i < pipeline->passes.set_count; i++) {
+        TargetFrame *target = &frame->targets[i];
+        target_frame_bind(target);
+        gpu_scene_bind(&pipeline->gpu_scene, &target->block.frame.world);
+        target->block.frame.halt = pipeline->halt.address;
+    }
     for (size_t i = 0; i < arrlenu(frame->caches); i++)
-        step(&frame->caches[i]);
+        cache_bind(pipeline->caches[i], pool_uniforms(frame, i));
+    uint32_t all[MAX_CONFIGURATIONS];
+    for (uint32_t i = 0; i < MAX_CONFIGURATIONS; i++)
+        all[i] = i;
+    // It is first, so that no block of uniforms has the handle 0.
+    frame->all_configurations =
+        gpu_batch_uniforms_address(frame->batch, gpu_batch_uniforms(frame->batch, all, sizeof all));
+    EACH_FEATURE (feature, pipeline, bind) {
+        (*feature)->bind(*feature, frame);
+    }
+    for (uint32_t i = 0; i < pipeline->passes.set_count; i++) {
+        TargetFrame *target = &frame->targets[i];
+        size_t bytes = sizeof(FrameUniforms) + configuration_count(target->set) * sizeof(Uniforms);
+        target->handle = gpu_batch_uniforms(frame->batch, &target->block, bytes);
+    }
 }
 
-static void step_caches(const Frame *frame, CacheStep *step) {
-    for_each_cache(frame, step);
+// Where each pass's dispatches start, and after them the end.
+typedef struct {
+    size_t at[GRAPH_MAX_PASSES + 1];
+} Starts;
+
+// A pass whose queue nothing fills in this frame is left out, and then so are those that it would feed.
+static Starts add_dispatches(Frame *frame) {
+    const PassList *list = &frame->pipeline->passes;
+    Starts starts = {0};
+    bool filled[GRAPH_MAX_RESOURCES] = {false};
+    arrclear(frame->dispatches);
+    for (size_t i = 0; i < list->graph.pass_count; i++) {
+        const Pass *pass = &list->passes[i];
+        bool starved =
+            pass->size.source == SIZE_FROM_QUEUE && !filled[target_resource(pass->set, R_QUEUE(pass->size.queue))];
+        if (list->graph.passes[i].live && !frame->done[i] && !starved)
+            dispatch_add_all(frame, pass);
+        starts.at[i + 1] = arrlenu(frame->dispatches);
+        if (!frame->done[i] && starts.at[i + 1] == starts.at[i])
+            continue;
+        for (size_t n = 0; n < COUNT_OF(pass->uses.fills); n++)
+            filled[pass->uses.fills[n]] = true;
+        for (size_t n = 0; n < COUNT_OF(pass->uses.adds); n++)
+            filled[pass->uses.adds[n]] = true;
+    }
+    return starts;
+}
+
+static void record_pass(const Frame *frame, const Starts *starts, size_t pass) {
+    for (size_t i = starts->at[pass]; i < starts->at[pass + 1]; i++)
+        dispatch_record(frame, &frame->dispatches[i], frame->slot * STEPS_PER_FRAME + frame->schedule.steps[pass]);
+}
+
+static void record_steps(const Frame *frame, const Starts *starts) {
+    for (uint32_t step = 1; step <= frame->schedule.step_count; step++) {
+        for (size_t pass = 0; pass < frame->pipeline->passes.graph.pass_count; pass++)
+            if (frame->schedule.steps[pass] == step)
+                record_pass(frame, starts, pass);
+        gpu_batch_barrier(frame->batch);
+    }
+}
+
+// Passes are in order here. A stage with nothing to do is timed too, so that every frame has the same stages.
+static void record_stages(const Frame *frame, const Starts *starts) {
+    const Graph *graph = &frame->pipeline->passes.graph;
+    uint32_t step = 0;
+    for (size_t pass = 0; pass < graph->pass_count; pass++) {
+        if (frame->schedule.steps[pass] > step) {
+            gpu_batch_barrier(frame->batch);
+            step = frame->schedule.steps[pass];
+        }
+        if (graph->passes[pass].live && !frame->done[pass])
+            gpu_batch_stage(frame->batch, graph->passes[pass].stage);
+        record_pass(frame, starts, pass);
+    }
     gpu_batch_barrier(frame->batch);
 }
 
-static void for_each_policy(const Frame *frame, void (*step)(const PolicyFrame *policy, const Pass *pass)) {
-    for (size_t i = 0; i < arrlenu(frame->caches); i++)
-        step(&frame->caches[i].policy, &frame->caches[i].pass);
+static void read_back(Frame *frame) {
+    Pipeline *pipeline = frame->pipeline;
+    for (uint32_t i = 0; i < pipeline->passes.set_count; i++) {
+        TargetFrame *target = &frame->targets[i];
+        target->results =
+            gpu_batch_read_back(frame->batch, target->controls, configuration_count(target->set) * sizeof(Control));
+    }
+    for (size_t i = 0; i < arrlenu(frame->caches) && pipeline->options.log != LOG_NOTHING; i++)
+        cache_read_back(pipeline->caches[i], &frame->caches[i], frame->batch, pipeline->options.log);
+    EACH_FEATURE (feature, pipeline, read_back) {
+        (*feature)->read_back(*feature, frame);
+    }
 }
 
-static void step_shared(const Frame *frame, void (*step)(const SharedWork *work, uint32_t kind), uint32_t kind) {
-    if (!frame->shared.shares[kind])
-        return;
-    gpu_batch_stage(frame->batch, "share");
-    gpu_batch_barrier(frame->batch);
-    step(&frame->shared, kind);
-    gpu_batch_barrier(frame->batch);
+void frame_record(Frame *frame, bool from_start) {
+    const Pipeline *pipeline = frame->pipeline;
+    bool timed = pipeline->options.timing != GPU_UNTIMED;
+    gpu_batch_begin(frame->batch, from_start, pipeline->options.timing);
+    if (from_start)
+        memset(frame->done, 0, sizeof frame->done);
+    bind_buffers(frame);
+    Starts starts = add_dispatches(frame);
+    bool runs[GRAPH_MAX_PASSES];
+    for (size_t i = 0; i < pipeline->passes.graph.pass_count; i++)
+        runs[i] = starts.at[i + 1] > starts.at[i];
+    frame->schedule = graph_schedule(&pipeline->passes.graph, runs, timed);
+    if (from_start && pipeline->gpu->noise_seed)
+        noise_record(frame, frame->slot * STEPS_PER_FRAME + NOISE_STEP);
+    (timed ? record_stages : record_steps)(frame, &starts);
+    read_back(frame);
 }
 
-static void discard_work(const Pass *pass) {
+// 0 if there was none.
+static uint32_t halted_step(const Frame *frame) {
+    for (uint32_t i = 0; i < frame->pipeline->passes.set_count; i++)
+        for (uint32_t n = 0; n < configuration_count(frame->targets[i].set); n++)
+            if (frame->targets[i].results[n].halted_step)
+                return frame->targets[i].results[n].halted_step % STEPS_PER_FRAME;
+    return 0;
+}
+
+bool frame_halted(const Frame *frame) {
+    return halted_step(frame) != 0;
+}
+
+static void grow_full_queues(const TargetFrame *target, bool *emptied) {
+    for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++) {
+        uint32_t needed = 0;
+        for (uint32_t i = 0; i < configuration_count(target->set); i++)
+            needed = MAX(needed, target->results[i].queue_counts[queue]);
+        if (needed <= target->block.frame.queue_capacity[queue])
+            continue;
+        queues_grow_after_halt(&target->set->queues, queue, needed);
+        emptied[target_resource(target->set, R_QUEUE(queue))] = true;
+    }
+}
+
+static void rewind_control(const Frame *frame, const TargetSet *set, const bool *emptied, Control *control) {
+    const PassList *list = &frame->pipeline->passes;
+    control->halted_step = 0;
     for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
-        pass_discard(pass, &pass->canvas->queues[queue]);
-    pass_discard(pass, &pass->canvas->bins);
-}
-
-// What the previous frame left in the buffers that last for one.
-static void discard_frame(const Frame *frame) {
-    discard_work(&frame->camera);
-    pass_discard(&frame->camera, &frame->camera.canvas->layers[LAYER_DYNAMIC]);
-    for (size_t i = 0; i < arrlenu(frame->caches); i++) {
-        const CacheFrame *cache = &frame->caches[i];
-        discard_work(&cache->pass);
-        pass_discard(&cache->pass, &cache->cache->lists);
-        pass_discard(&cache->pass, &cache->cache->page_keys);
-        pass_discard(&cache->pass, &cache->cache->request_keys);
-    }
-    for (size_t i = 0; inspection_pass(&frame->inspection, i); i++)
-        discard_work(inspection_pass(&frame->inspection, i));
-    gpu_batch_barrier(frame->batch);
-}
-
-static void update_scene(const Frame *frame) {
-    const Pass *pass = &frame->camera;
-    pass_each_thread(pass, (Kernel){.shader = "scene/update_instances.comp"}, pass->uniforms.world.update_count);
-    pass_each_group(pass, (Kernel){"scene/pose.comp", .threads = pass_threads(pass, 128)},
-                    pass->uniforms.world.pose_job_count);
-    for (uint32_t i = 0; i < arrlenu(frame->grids); i++)
-        pass_grid(pass, (Kernel){"camera/clear.comp", .threads = pass_threads(pass, 256), .index = i},
-                  frame->grids[i].pages_in_row, groups_for(frame->grids[i].size.y, PAGE_SIZE));
-}
-
-static void update_addresses(const CacheFrame *cache) {
-    const Pass *pass = &cache->pass;
-    const Paging *paging = &pass->uniforms.paging;
-    pass_each_group(pass, (Kernel){"allocate/prepare_tables.comp", .threads = pass_threads(pass, 256)},
-                    paging->table_job_count);
-    pass_each_thread(pass, (Kernel){.shader = "allocate/update_addresses.comp"}, paging->previous_slot_count);
-    pass_each_group(pass, (Kernel){"allocate/dynamic_resolution.comp", .threads = 1}, 1);
-}
-
-static void refit_groups(const Pass *pass) {
-    pass_each_group(pass, (Kernel){"scene/refit_groups.comp", .threads = GROUP_INSTANCES},
-                    pass->uniforms.world.stale_group_count);
-}
-
-static void invalidate_instances(const CacheFrame *cache) {
-    const Paging *paging = &cache->pass.uniforms.paging;
-    pass_grid(&cache->pass, (Kernel){.shader = "invalidate/instances.comp"},
-              groups_for(paging->invalidation_count, ITEM_THREADS), paging->cached_map_count);
-}
-
-static void invalidate_pages(const CacheFrame *cache) {
-    const Pass *pass = &cache->pass;
-    if (!pass->uniforms.paging.invalidation_count)
-        return;
-    pass_each_item(pass, (Kernel){"invalidate/pages.comp", .variant = pass->notes_variant}, QUEUE_INVALIDATIONS);
-    pass_each_item(pass,
-                   (Kernel){"invalidate/pages.comp", .threads = pass_threads(pass, 64),
-                            .variant = VARIANT_WIDE | pass->notes_variant},
-                   QUEUE_WIDE_INVALIDATIONS);
-}
-
-static void mark_pixels(const CacheFrame *cache, const Marking *marking, const RasterTarget *cameras) {
-    Pass pass = cache->pass;
-    pass.uniforms.receivers = marking->receivers;
-    pass.uniforms.receivers.samples = cameras->layers[LAYER_DYNAMIC].address;
-    pass.uniforms.sun = marking->sun;
-    pass.uniforms.local_lights = marking->local_lights;
-    pass.uniforms.local_light_count = marking->local_light_count;
-    pass_rebind(&pass);
-    Kernel kernel = {marking->local_light_count ? "mark/local.comp" : "mark/sun.comp",
-                     .threads = pass_threads(&pass, marking->local_light_count ? 256 : 64)};
-    for (int round = 0; round < (pass.uniforms.rules.flags & RULE_FROXELS ? 2 : 1); round++) {
-        kernel.variant = flag_if(round, VARIANT_FROXELS);
-        size_t gate = 2 * (size_t)(marking - cache->markings) + (size_t)round;
-        kernel.gate = gpu_upload_after(cache->marking_gates, gate * sizeof(uvec4));
-        pass_grid(&pass, kernel, groups_for(marking->receivers.size.x, MARK_CELL_SIZE),
-                  groups_for(marking->receivers.size.y, MARK_CELL_SIZE));
+        if (emptied[target_resource(set, R_QUEUE(queue))])
+            control->queue_counts[queue] = 0;
+    for (size_t i = 0; i < list->graph.pass_count; i++) {
+        const CounterBank *bank = &list->passes[i].bank;
+        if (list->passes[i].set == set && bank->exclusive && !frame->done[i])
+            memset(&control->counters[bank->first_slot], 0, counter_bank_slots(bank) * sizeof(uvec2));
     }
 }
 
-static void mark_pages(const Frame *frame) {
-    for (size_t i = 0; i < arrlenu(frame->caches); i++) {
-        const CacheFrame *cache = &frame->caches[i];
-        pass_each_thread(&cache->pass, (Kernel){.shader = "mark/coarse.comp"}, cache->pass.uniforms.target.map_count);
-        for (size_t m = 0; m < arrlenu(cache->markings); m++)
-            mark_pixels(cache, &cache->markings[m], frame->camera.canvas);
+static void rewind_target(const Frame *frame, const TargetFrame *target, const bool *emptied) {
+    const TargetSet *set = target->set;
+    uint32_t count = configuration_count(set);
+    Control *controls = memcpy(NEW_ARRAY(Control, count), target->results, count * sizeof(Control));
+    for (uint32_t i = 0; i < count; i++) {
+        rewind_control(frame, set, emptied, &controls[i]);
+        if (emptied[target_resource(set, R_BIN_COUNTS)] || emptied[target_resource(set, R_POST_BIN_COUNTS)])
+            gpu_zero(set->gpu, &set->targets[i].bin_counts);
     }
-    gpu_batch_barrier(frame->batch);
-}
-
-static void place_levels(const CacheFrame *cache) {
-    pass_each_group(&cache->pass, (Kernel){"allocate/place_requests.comp", .threads = pass_most_threads(&cache->pass)},
-                    1);
-}
-
-static void gather_requests(const CacheFrame *cache) {
-    pass_each_item(&cache->pass, (Kernel){"allocate/gather.comp", .threads = pass_threads(&cache->pass, 256)},
-                   QUEUE_REQUESTED_VIEWS);
-}
-
-static void look_up_requests(const CacheFrame *cache) {
-    pass_each_item(&cache->pass, (Kernel){.shader = "allocate/look_up.comp"}, QUEUE_REQUESTS);
-}
-
-static void allocate_pages(const CacheFrame *cache) {
-    pass_each_group(&cache->pass, (Kernel){"allocate/allocate.comp", .threads = pass_most_threads(&cache->pass)}, 1);
-}
-
-static void commit_pages(const CacheFrame *cache) {
-    pass_each_item(&cache->pass, (Kernel){.shader = "allocate/commit.comp"}, QUEUE_REQUESTS);
-}
-
-static void initialize_pages(const CacheFrame *cache) {
-    pass_each_item(&cache->pass, (Kernel){"allocate/initialize_pages.comp", .threads = pass_threads(&cache->pass, 512)},
-                   QUEUE_CLEARS);
-}
-
-static void build_hzb(const CacheFrame *cache) {
-    if (cache->pass.uniforms.rules.flags & RULE_BUILD_HZB)
-        draw_hzb(&cache->pass, QUEUE_FINISHED_PAGES);
-}
-
-static void merge_and_tally(const CacheFrame *cache) {
-    pass_each_item(&cache->pass, (Kernel){"finish/merge.comp", .threads = pass_threads(&cache->pass, 512)},
-                   QUEUE_FINISHED_PAGES);
-    pass_each_item(&cache->pass, (Kernel){"finish/tally.comp", .variant = cache->pass.notes_variant}, QUEUE_VISIBLE);
-}
-
-static void hash_depth(const CacheFrame *cache) {
-    pass_each_group(&cache->pass, (Kernel){"finish/hash_depth.comp", .threads = pass_threads(&cache->pass, 256)},
-                    cache->pass.canvas->slot_count);
-}
-
-static void read_back(Frame *frame, const FrameOptions *options) {
-    pass_read_back(&frame->camera);
-    for (size_t i = 0; i < arrlenu(frame->caches); i++) {
-        CacheFrame *cache = &frame->caches[i];
-        const RasterTarget *canvas = cache->pass.canvas;
-        pass_read_back(&cache->pass);
-        if (options->explain)
-            noting_read_back(cache);
-        if (options->log_pages)
-            cache->requests = gpu_batch_read_back(frame->batch, gpu_place(&canvas->queues[QUEUE_REQUESTS], 0),
-                                                  canvas->capacities[QUEUE_REQUESTS] * sizeof(Request));
+    gpu_write(set->gpu, target->controls, controls, count * sizeof(Control));
+    free(controls);
+    for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++) {
+        uvec4 empty = queues_empty_dispatch(&set->queues, queue);
+        if (emptied[target_resource(set, R_QUEUE(queue))])
+            gpu_write(set->gpu, gpu_place_after(target->dispatches.place, queue * sizeof empty), &empty, sizeof empty);
     }
 }
 
-void frame_record(Frame *frame, Phase from, const FrameOptions *options) {
-    GpuBatch *batch = frame->batch;
-    Drawing cameras = {&(Pass *){&frame->camera}, 1, "camera", "camera", "camera"};
-    Drawing shadows = {frame->shadows, arrlenu(frame->shadows), "shadow_cull", "shadow_raster", "hzb"};
-    if (from <= PHASE_BEGIN) {
-        gpu_batch_stage(batch, "scene");
-        discard_frame(frame);
-        update_scene(frame);
-        for_each_policy(frame, policy_start_frame);
-        step_caches(frame, update_addresses);
-        step_shared(frame, sharing_sign, SHARED_MARKING);
-        step_shared(frame, sharing_elect, SHARED_MARKING);
-    }
-    if (from <= PHASE_CAMERA) {
-        gpu_batch_stage(batch, "scene");
-        refit_groups(&frame->camera);
-        gpu_batch_stage(batch, "invalidate");
-        step_caches(frame, invalidate_instances);
-        for_each_cache(frame, invalidate_pages);
-        draw_main_pass(&cameras);
-    }
-    if (from <= PHASE_CAMERA_LATE) {
-        draw_late_pass(&cameras);
-        draw_camera_payloads(&frame->camera);
-        gpu_batch_stage(batch, "mark");
-        mark_pages(frame);
-        step_shared(frame, sharing_copy, SHARED_MARKING);
-    }
-    if (from <= PHASE_ALLOCATE) {
-        gpu_batch_stage(batch, "allocate");
-        for_each_policy(frame, policy_describe_pages);
-        step_caches(frame, place_levels);
-        for_each_policy(frame, policy_judge_pages);
-        step_caches(frame, gather_requests);
-        step_caches(frame, look_up_requests);
-        step_caches(frame, allocate_pages);
-        step_caches(frame, commit_pages);
-        for_each_policy(frame, policy_note_allocation);
-        gpu_batch_barrier(batch);
-        step_shared(frame, sharing_sign, SHARED_DRAWING);
-        step_shared(frame, sharing_elect, SHARED_DRAWING);
-    }
-    if (options->requests_only) {
-        read_back(frame, options);
-        return;
-    }
-    if (from <= PHASE_SHADOWS) {
-        gpu_batch_stage(batch, "clear");
-        for_each_cache(frame, initialize_pages);
-        draw_main_pass(&shadows);
-    }
-    if (from <= PHASE_SHADOWS_LATE) {
-        for_each_cache(frame, noting_start_work);
-        draw_late_pass(&shadows);
-        gpu_batch_stage(batch, "hzb");
-        for_each_cache(frame, build_hzb);
-        gpu_batch_stage(batch, "merge");
-        for_each_policy(frame, policy_measure_costs);
-        step_caches(frame, merge_and_tally);
-        step_shared(frame, sharing_copy, SHARED_DRAWING);
-        for_each_policy(frame, policy_call_hooks);
-        gpu_batch_barrier(batch);
-    }
-    if (from <= PHASE_SHADOWS_LATE && options->hash_depth) {
-        gpu_batch_stage(batch, "hash_depth");
-        step_caches(frame, hash_depth);
-    }
-    inspection_record(&frame->inspection, frame->camera.canvas);
-    read_back(frame, options);
+void frame_rewind(Frame *frame) {
+    Pipeline *pipeline = frame->pipeline;
+    const PassList *list = &pipeline->passes;
+    uint32_t last = halted_step(frame);
+    for (size_t i = 0; i < list->graph.pass_count; i++)
+        frame->done[i] |= frame->schedule.steps[i] && frame->schedule.steps[i] <= last;
+    bool emptied[GRAPH_MAX_RESOURCES] = {false};
+    for (uint32_t i = 0; i < list->set_count; i++)
+        grow_full_queues(&frame->targets[i], emptied);
+    graph_rewind(&list->graph, emptied, frame->done);
+    for (uint32_t i = 0; i < list->set_count; i++)
+        rewind_target(frame, &frame->targets[i], emptied);
+    gpu_zero(pipeline->gpu, &pipeline->halt);
 }

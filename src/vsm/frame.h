@@ -1,32 +1,54 @@
-// One frame in flight. Once planned it no longer needs the scene, and can be recorded again from any phase.
+// One frame in flight. Once planned it no longer needs the scene, and can be recorded any number of times.
 #pragma once
 
-#include "features/project/inspection.h"
-#include "features/share/sharing.h"
+#include "vsm/cache.h"
+#include "vsm/dispatch.h"
+#include "vsm/marking.h"
 
-typedef struct {
-    GpuTiming timing;
-    bool hash_depth, log_pages, hardware_raster;
-    InspectionOptions inspect;
-    bool requests_only; // nothing is drawn and no policy runs, so only the requests are right
-    bool explain;       // with `log_pages`: results carry Evidence, and arrive while the scene is still in their frame
-    bool counters_only; // nobody looks at the depths, so configurations may share their drawing
-} FrameOptions;
+#define FRAMES_IN_FLIGHT 3
+
+typedef struct Pipeline Pipeline;
 
 // The arrays are stb_ds's.
-typedef struct {
+struct Frame {
+    Pipeline *pipeline;
+    uint32_t slot; // below FRAMES_IN_FLIGHT, and different for each frame in flight
     GpuBatch *batch;
+
+    // The plan.
     int64_t number;
     char *mark;
-    Pass camera;
-    Receivers *grids;
-    CacheFrame *caches; // one for each configuration
-    Pass **shadows;     // their passes
-    Inspection inspection;
-    SharedWork shared;
-} Frame;
+    TargetFrame targets[MAX_TARGET_SETS];
+    Grid *grids;
+    CacheFrame *caches; // by configuration
+    MarkingPlan marking;
+    Active active_marking, active_drawing;
 
-// Records the stages from `from` on, and the copies that bring the results back.
-void frame_record(Frame *frame, Phase from, const FrameOptions *options);
-// After the batch has run to its end.
-FrameStats frame_stats(const Frame *frame, const CacheFrame *cache);
+    // The latest recording.
+    uint64_t all_configurations; // the address of the list 0, 1, 2 and so on
+    Dispatch *dispatches;        // in the order of their passes
+    Schedule schedule;
+    bool done[GRAPH_MAX_PASSES]; // ran to its end in an earlier submission
+};
+
+static inline Uniforms *pool_uniforms(Frame *frame, size_t configuration) {
+    return &frame->targets[POOL_SET].block.configurations[configuration];
+}
+
+static inline const World *frame_world(const Frame *frame) {
+    return &frame->targets[CAMERA_SET].block.frame.world;
+}
+
+// For Receivers.samples, while the frame is recorded.
+static inline uint64_t camera_samples(const Frame *frame) {
+    return frame->targets[CAMERA_SET].block.configurations->target.dynamic_layer;
+}
+
+// Records all passes, or after frame_rewind() those that are not done, and the copies that bring the results back.
+void frame_record(Frame *frame, bool from_start);
+
+// These are for after the batch has run.
+bool frame_halted(const Frame *frame);
+// Grows the queues that filled, and undoes the passes that filled them. No frame may be running.
+void frame_rewind(Frame *frame);
+FrameStats frame_stats(const Frame *frame, size_t configuration);

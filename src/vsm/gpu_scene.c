@@ -251,7 +251,7 @@ World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, GpuBatch *batch) {
     return world;
 }
 
-void gpu_scene_describe(const GpuScene *gpu_scene, World *world) {
+void gpu_scene_bind(const GpuScene *gpu_scene, World *world) {
     world->geometry = gpu_scene->geometry.buffer.address;
     world->instances = gpu_scene->instances.address;
     world->before = gpu_scene->before.address;

@@ -43,7 +43,7 @@ bool gpu_scene_needs_idle(const GpuScene *gpu_scene, const Scene *scene);
 // Starts the next tick. Returns the frame's part of the World.
 World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, GpuBatch *batch);
 // Fills in the buffers that outlive a frame.
-void gpu_scene_describe(const GpuScene *gpu_scene, World *world);
+void gpu_scene_bind(const GpuScene *gpu_scene, World *world);
 
 // Appends the instances that go back to the static layer in this frame to an stb_ds array.
 void gpu_scene_find_settled(GpuScene *gpu_scene, uint32_t threshold, bool deformation_counts,

@@ -1,34 +1,50 @@
 #include "vsm/hardware.h"
 
+#include "vsm/frame.h"
 #include "vsm/units.h"
 
-void hardware_prepare_draws(const Pass *pass, uint32_t post) {
-    pass_each_group(pass, (Kernel){"raster/hardware_draws.comp", .threads = 2, .post = post}, 1);
-}
-
-static const GpuGraphics *graphics_of(const Pass *pass) {
-    GpuGraphics **graphics = &pass->canvas->graphics[pass->has_masks][gpu_heaps_read(&pass->canvas->gpu->heaps)];
+static const GpuGraphics *graphics_of(TargetSet *set, bool masks) {
+    GpuGraphics **graphics = &set->graphics[masks][gpu_heaps_read(&set->gpu->heaps)];
+    uint32_t variant = VARIANT_MANY | flag_if(masks, VARIANT_MASKS);
     if (!*graphics)
-        *graphics = gpu_graphics_create(
-            pass->canvas->gpu, (GpuGraphicsOptions){"raster/hardware.vert", "raster/hardware.frag",
-                                                    flag_if(pass->has_masks, VARIANT_MASKS), NARROW_PAGES * PAGE_SIZE});
+        *graphics = gpu_graphics_create(set->gpu, (GpuGraphicsOptions){"raster/hardware.vert", "raster/hardware.frag",
+                                                                       variant, NARROW_PAGES * PAGE_SIZE});
     return *graphics;
 }
 
-void hardware_draw(const Pass *pass, uint32_t post) {
-    const GpuGraphics *graphics = graphics_of(pass);
-    const GpuBuffer *draws = &pass->canvas->queues[QUEUE_SPANS + post * QUEUES_PER_PASS];
-    gpu_batch_pass(pass->batch, "raster/hardware");
-    gpu_batch_bind(pass->batch, pass->handle);
-    gpu_graphics_begin(graphics, pass->batch);
-    for (uint32_t two_sided = 0; two_sided < 2; two_sided++) {
-        uint32_t queue = (two_sided ? QUEUE_LARGE : QUEUE_RASTER_JOBS) + post * QUEUES_PER_PASS;
-        gpu_batch_arguments(pass->batch, &(PassArguments){.post = post, .index = queue}, sizeof(PassArguments));
-        gpu_graphics_draw(graphics, pass->batch, !two_sided, gpu_place(draws, two_sided * sizeof(uvec4)));
+// A render pass for each configuration, since a query counts its fragments.
+static void record_draws(const Pass *pass, const Frame *frame, PassArguments arguments) {
+    const TargetFrame *target = &frame->targets[pass->set->index];
+    const GpuGraphics *graphics = graphics_of(pass->set, target->block.configurations->rules.flags & RULE_ALPHA_MASKS);
+    for (arguments.first = 0; arguments.first < configuration_count(pass->set); arguments.first++) {
+        GpuPlace control = gpu_place_after(target->controls, arguments.first * sizeof(Control));
+        gpu_graphics_begin(graphics, frame->batch);
+        for (uint32_t two_sided = 0; two_sided < 2; two_sided++) {
+            arguments.index = pass->size.queue + two_sided;
+            gpu_batch_arguments(frame->batch, &arguments, sizeof arguments);
+            gpu_graphics_draw(graphics, frame->batch, !two_sided,
+                              gpu_place_after(control, offsetof(Control, hardware_draws) + two_sided * sizeof(uvec4)));
+        }
+        gpu_graphics_end(graphics, frame->batch,
+                         gpu_place_after(control, offsetof(Control, counters) + pass->bank.first_slot * sizeof(uvec2)));
+        // The next count needs the query.
+        gpu_batch_barrier(frame->batch);
     }
-    size_t counter = (size_t)(1 + post * BANKS_PER_PASS) * COUNTER_COUNT + COUNTER_WORK_TEXELS;
-    gpu_graphics_end(graphics, pass->batch,
-                     gpu_place_after(pass->control.place, offsetof(Control, counters) + counter * sizeof(uvec2)));
-    // The next configuration's count needs the query.
-    gpu_batch_barrier(pass->batch);
+}
+
+void hardware_add_rasterizer(const Drawing *drawing, uint32_t post) {
+    uint32_t one_sided = QUEUE_ONE_SIDED_DRAWS + post * QUEUES_PER_PASS, two_sided = one_sided + 1;
+    draw_add(drawing, (Pass){"raster/hardware_jobs.comp", drawing->raster_stage, .post = post,
+                             .size = ITEMS_OF(QUEUE_CANDIDATES),
+                             .uses = {.reads = {R_QUEUE(QUEUE_VISIBLE), R_GEOMETRY},
+                                      .fills = {R_QUEUE(one_sided), R_QUEUE(two_sided)}}});
+    draw_add(drawing,
+             (Pass){"raster/hardware_draws.comp", drawing->raster_stage, .threads = 1, .post = post, .size = ONE_GROUP,
+                    .uses = {.reads = {R_QUEUE(one_sided), R_QUEUE(two_sided)}, .writes = {R_HARDWARE_DRAWS}}});
+    draw_add(drawing, (Pass){"raster/hardware", drawing->raster_stage, .post = post, .size = ITEMS_OF(one_sided),
+                             .record = record_draws,
+                             .uses = {.reads = {R_HARDWARE_DRAWS, R_QUEUE(two_sided), R_QUEUE(QUEUE_VISIBLE),
+                                                R_QUEUE(QUEUE_DRAWS), R_GEOMETRY, R_PAGE_TABLES},
+                                      .adds = {R_DYNAMIC_LAYER, R_STATIC_LAYER}},
+                             .counts = COUNTERS(COUNTER_WORK_TEXELS)});
 }

@@ -1,8 +1,7 @@
-// --raster hardware: shadow depths through the graphics pipeline (6.4). It is the baseline for speed, and not exact.
+// --raster hardware: shadow depths through the graphics pipeline (6.4). It is a cross-check, and not exact.
 #pragma once
 
-#include "vsm/pass.h"
+#include "vsm/draw.h"
 
-void hardware_prepare_draws(const Pass *pass, uint32_t post);
-// After a barrier.
-void hardware_draw(const Pass *pass, uint32_t post);
+// Follows the occlusion test of the main or the post pass.
+void hardware_add_rasterizer(const Drawing *drawing, uint32_t post);

@@ -12,7 +12,8 @@ void map_list_start_frame(MapList *list) {
     arrclear(list->maps);
     arrclear(list->owners);
     arrclear(list->cached);
-    arrclear(list->jobs);
+    arrclear(list->table_clears);
+    arrclear(list->table_moves);
 }
 
 void map_list_free(MapList *list) {
@@ -21,7 +22,8 @@ void map_list_free(MapList *list) {
     arrfree(list->owners);
     arrfree(list->moves);
     arrfree(list->cached);
-    arrfree(list->jobs);
+    arrfree(list->table_clears);
+    arrfree(list->table_moves);
 }
 
 static uint32_t words_of_map(MapShape shape) {
@@ -30,8 +32,9 @@ static uint32_t words_of_map(MapShape shape) {
 
 // For the map that is about to be appended.
 static void add_jobs(MapList *list, uint32_t kind, uint32_t first, uint32_t count) {
+    TableJob **jobs = kind == TABLE_JOB_ZERO ? &list->table_clears : &list->table_moves;
     for (uint32_t done = 0; done < count; done += TABLE_JOB_WORDS)
-        arrput(list->jobs,
+        arrput(*jobs,
                ((TableJob){kind, first + done, MIN(count - done, TABLE_JOB_WORDS), (uint32_t)arrlenu(list->maps)}));
 }
 
@@ -54,7 +57,7 @@ void map_set_release(MapSet *set, MapList *list) {
     *set = (MapSet){0};
 }
 
-// The rest of a level's storage empties itself every frame.
+// The rest of a mip view's storage empties itself every frame.
 static void forget_pages(MapList *list, const Map *map, uint32_t kind) {
     for (uint32_t mip = map->first_mip; mip < map->mip_end; mip++)
         add_jobs(list, kind, table_of_mip(map->storage, map->storage_halves, mip), table_words(mip));

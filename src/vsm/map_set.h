@@ -22,7 +22,7 @@ typedef struct {
     MapOwner *owners;
     uint32_t *moves;  // by the previous frame's index
     uint32_t *cached; // maps whose pages can be invalidated
-    TableJob *jobs;
+    TableJob *table_clears, *table_moves;
 } MapList;
 
 typedef struct {

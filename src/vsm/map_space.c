@@ -28,7 +28,7 @@ static Vec3 origin_of(const Map *map) {
         double back = map->flags & MAP_PERSPECTIVE ? 0 : -1 / ((double)map->rows[2].w * map->rows[2].w);
         return vec3_add(eye, vec3_scale(row_of(map, 2), back));
     }
-    double page = ldexp(1, map->sun_level - 4);
+    double page = ldexp(1, sun_page_shift(map->sun_level));
     Affine axes = {.axis = {map_sun_axis(map, 0), map_sun_axis(map, 1), map_sun_axis(map, 2)}};
     return affine_vector(
         &axes, (Vec3){map->window.x * page, map->window.y * page, map->sun_depth_center + 0.5 / map->rows[2].w});

@@ -86,13 +86,15 @@ static PageState state_of(const Request *request) {
                                                      : PAGE_STATE_CACHED;
 }
 
-void page_log_add(PageLog *log, const MapLabel *labels, const Request *requests, size_t count, FrameResult *result) {
+void page_log_add(PageLog *log, const MapLabel *labels, LoggedRequests requests, size_t count, FrameResult *result) {
     arrclear(log->dropped);
     arrclear(log->held);
     arrsetlen(log->records, count);
     follow_maps(log, labels);
     for (size_t i = 0; i < count; i++) {
-        const Request *request = &requests[i];
+        const Request *request = requests.served ? &requests.served[i]
+                                                 : &(Request){requests.pages[i].mip_view, requests.pages[i].page,
+                                                              requests.pages[i].flags, .slot = NONE};
         const MapLabel *label = &labels[request->mip_view / MAP_MIPS];
         Address address = {(int32_t)(request->mip_view % MAP_MIPS), label->window.x + (int32_t)(request->page & 255),
                            label->window.y + (int32_t)(request->page >> 8)};

@@ -4,6 +4,18 @@
 #include "stats/result.h"
 #include "vsm/map_set.h"
 
+typedef enum {
+    LOG_NOTHING,
+    LOG_REQUESTS,    // which pages each frame asks for; this needs no pool
+    LOG_PAGE_STATES, // and what became of each
+} PageLogging;
+
+// One of the two, by the kind of logging.
+typedef struct {
+    const RequestedPage *pages;
+    const Request *served;
+} LoggedRequests;
+
 // What a Map was in its frame, which the scene has left by the time the frame's results arrive.
 typedef struct {
     char *light;
@@ -28,5 +40,5 @@ typedef struct {
 void map_labels_set(MapLabel **labels, const MapList *list, const Scene *scene);
 
 // Takes every frame in order, and fills in the result's pages. They last until the next call, and need `labels`.
-void page_log_add(PageLog *log, const MapLabel *labels, const Request *requests, size_t count, FrameResult *result);
+void page_log_add(PageLog *log, const MapLabel *labels, LoggedRequests requests, size_t count, FrameResult *result);
 void page_log_free(PageLog *log);

@@ -1,95 +1,110 @@
 #include "vsm/pass.h"
 
-#include "vsm/units.h"
+#include "base/maths.h"
+#include "base/memory.h"
 
 #include <assert.h>
+#include <string.h>
 
-#define MAX_GROUPS 65535
 #define CPU_LANES 8
+#define THREADS_ON_ANY_DEVICE 256
+// Copies of a counter lie in different cache lines.
+#define LEAST_STRIDE 16
 
-_Static_assert(sizeof(Uniforms) <= GPU_UNIFORM_BYTES, "the uniform block is too large");
-
-Pass pass_plan(GpuBatch *batch, RasterTarget *canvas, const Map *maps, size_t map_count) {
-    Pass pass = {.batch = batch, .canvas = canvas, .control = gpu_batch_upload(batch, sizeof(Control))};
-    pass.uniforms.target = (Target){
-        .control = pass.control.place.address,
-        .maps = gpu_batch_copy(batch, maps, map_count * sizeof *maps),
-        .levels = gpu_batch_zeros(batch, map_count * MAP_MIPS * sizeof(Level)).address,
-        .map_count = (uint32_t)map_count,
-    };
-    return pass;
+uint32_t group_threads(const Gpu *gpu, uint32_t on_gpu) {
+    return gpu->tuned_for_cpu ? CPU_LANES : gpu->info.max_group_threads < on_gpu ? THREADS_ON_ANY_DEVICE : on_gpu;
 }
 
-void pass_begin(Pass *pass, bool from_start) {
-    if (from_start)
-        canvas_start_frame(pass->canvas, pass->control.host);
-    canvas_describe(pass->canvas, &pass->uniforms.target);
-    pass_rebind(pass);
+uint32_t most_group_threads(const Gpu *gpu) {
+    return MAX(group_threads(gpu, 1024), THREADS_ON_ANY_DEVICE);
 }
 
-void pass_rebind(Pass *pass) {
-    pass->handle = gpu_batch_uniforms(pass->batch, &pass->uniforms, sizeof pass->uniforms);
+TargetSet *pass_list_add_set(PassList *list, const char *name, uint32_t configurations) {
+    assert(list->set_count < MAX_TARGET_SETS);
+    TargetSet *set = target_set_create(list->gpu, &list->graph, name, list->set_count, configurations);
+    return list->sets[list->set_count++] = set;
 }
 
-void pass_read_back(Pass *pass) {
-    pass->result = gpu_batch_read_back(pass->batch, pass->control.place, sizeof(Control));
-}
-
-uint32_t pass_threads(const Pass *pass, uint32_t on_gpu) {
-    const Gpu *gpu = pass->canvas->gpu;
-    return gpu->tuned_for_cpu ? CPU_LANES : gpu->info.max_group_threads < on_gpu ? 256 : on_gpu;
-}
-
-uint32_t pass_most_threads(const Pass *pass) {
-    return MAX(pass_threads(pass, 1024), 256);
-}
-
-static const GpuKernel *prepare(const Pass *pass, Kernel kernel, uint32_t first) {
-    Gpu *gpu = pass->canvas->gpu;
-    uint32_t variant = kernel.variant | flag_if(pass->canvas->for_cameras, VARIANT_CAMERA) |
-                       flag_if(gpu->tuned_for_cpu, VARIANT_CPU) |
-                       flag_if(gpu->tuned_for_cpu || gpu->info.can_reconverge, VARIANT_RECONVERGES);
-    gpu_batch_pass(pass->batch, kernel.shader);
-    gpu_batch_bind(pass->batch, pass->handle);
-    gpu_batch_arguments(pass->batch,
-                        &(PassArguments){kernel.post, first, kernel.index, gpu->noise_seed, kernel.address},
-                        sizeof(PassArguments));
-    return gpu_kernel(gpu, kernel.code.words ? kernel.code : gpu_shader(kernel.shader), variant,
-                      kernel.threads ? kernel.threads : ITEM_THREADS);
-}
-
-void pass_indirect(const Pass *pass, Kernel kernel, GpuPlace groups) {
-    gpu_batch_dispatch_indirect(pass->batch, prepare(pass, kernel, 0), groups);
-}
-
-void pass_grid(const Pass *pass, Kernel kernel, uint64_t columns, uint32_t rows) {
-    if (kernel.gate.host) {
-        assert(columns <= MAX_GROUPS);
-        *(uvec4 *)kernel.gate.host = (uvec4){(uint32_t)columns, rows, 1, 0};
-        pass_indirect(pass, kernel, kernel.gate.place);
-        return;
+static void resolve(const TargetSet *set, Resource *resources, size_t length) {
+    size_t kept = 0;
+    for (size_t i = 0; i < length; i++) {
+        Resource resource = resources[i];
+        resources[i] = R_NONE;
+        if (resource != R_NONE)
+            resources[kept++] = target_resource(set, resource);
     }
-    for (uint64_t first = 0; first < columns && rows; first += MAX_GROUPS)
-        gpu_batch_dispatch(pass->batch, prepare(pass, kernel, (uint32_t)first),
-                           (uint32_t)MIN(columns - first, MAX_GROUPS), rows);
 }
 
-void pass_each_group(const Pass *pass, Kernel kernel, uint64_t count) {
-    pass_grid(pass, kernel, count, 1);
+static void note_counters(Pass *pass) {
+    for (const int *id = pass->counts; id && *id != COUNTER_COUNT && !pass->set->for_cameras; id++)
+        for (int other = 0; other < COUNTER_COUNT; other++)
+            pass->counted[other] |=
+                *id == EVERY_CAUSE ? strcmp(counter_table[other].group, "causes") == 0 : *id == other;
+    pass->counts = NULL;
 }
 
-void pass_each_thread(const Pass *pass, Kernel kernel, uint64_t count) {
-    pass_each_group(pass, kernel, groups_for(count, kernel.threads ? kernel.threads : ITEM_THREADS));
+void pass_add(PassList *list, TargetSet *set, Pass pass) {
+    Uses *uses = &pass.uses;
+    pass.set = set;
+    pass.threads = pass.threads ? pass.threads : ITEM_THREADS;
+    if (pass.size.source == SIZE_FROM_QUEUE) {
+        assert(uses->reads[COUNT_OF(uses->reads) - 1] == R_NONE);
+        uses->reads[COUNT_OF(uses->reads) - 1] = R_QUEUE(pass.size.queue);
+    }
+    resolve(set, uses->reads, COUNT_OF(uses->reads));
+    resolve(set, uses->writes, COUNT_OF(uses->writes));
+    resolve(set, uses->clears, COUNT_OF(uses->clears));
+    resolve(set, uses->adds, COUNT_OF(uses->adds));
+    resolve(set, uses->fills, COUNT_OF(uses->fills));
+    note_counters(&pass);
+    bool wanted = false;
+    for (int id = 0; id < COUNTER_COUNT && set->index == POOL_SET; id++)
+        wanted |= pass.counted[id] && list->wanted_counters.has[id];
+    graph_add_pass(&list->graph, *uses, pass.stage, wanted);
+    list->passes[list->graph.pass_count - 1] = pass;
 }
 
-void pass_each_item(const Pass *pass, Kernel kernel, uint32_t queue) {
-    GpuPlace groups = gpu_place_after(pass->control.place, offsetof(Control, queues) + queue * sizeof(Queue));
-    pass_indirect(pass, kernel, groups);
+void pass_list_want(PassList *list, const TargetSet *set, Resource resource) {
+    list->graph.resources[target_resource(set, resource)].wanted = true;
 }
 
-void pass_discard(const Pass *pass, const GpuBuffer *buffer) {
-    uint32_t quads = (uint32_t)(buffer->size / sizeof(uvec4));
-    if (pass->canvas->gpu->noise_seed)
-        pass_each_thread(pass, (Kernel){"scene/noise.comp", .index = quads, .address = buffer->address},
-                         groups_for(quads, 256));
+// Passes that never run twice share a bank if they count the same.
+static CounterBank bank_for(const Pass *pass) {
+    CounterBank bank = {.by_leader = pass->by_leader, .exclusive = pass->uses.fills[0] != R_NONE || pass->record};
+    for (uint32_t id = 0; id < COUNTER_COUNT; id++) {
+        bank.first_counter = pass->counted[id] && !bank.counter_count ? id : bank.first_counter;
+        bank.counter_count = pass->counted[id] ? id - bank.first_counter + 1 : bank.counter_count;
+    }
+    if (!bank.counter_count)
+        return bank;
+    bank.stride = pass->busy ? MAX(bank.counter_count, LEAST_STRIDE) : 0;
+    TargetSet *set = pass->set;
+    for (size_t i = 0; i < arrlenu(set->banks); i++) {
+        CounterBank other = set->banks[i];
+        if (!bank.exclusive && !other.exclusive && other.first_counter == bank.first_counter &&
+            other.counter_count == bank.counter_count && other.stride == bank.stride &&
+            other.by_leader == bank.by_leader)
+            return other;
+        bank.first_slot = other.first_slot + counter_bank_slots(&other);
+    }
+    assert(bank.first_slot + counter_bank_slots(&bank) <= COUNTER_SLOTS);
+    arrput(set->banks, bank);
+    return bank;
+}
+
+void pass_list_finish(PassList *list) {
+    graph_prune(&list->graph);
+    for (size_t i = 0; i < list->graph.pass_count; i++)
+        if (list->graph.passes[i].live)
+            list->passes[i].bank = bank_for(&list->passes[i]);
+    for (uint32_t i = 0; i < list->set_count; i++)
+        for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
+            if (target_uses(list->sets[i], R_QUEUE(queue)))
+                queues_use(&list->sets[i]->queues, queue);
+}
+
+void pass_list_free(PassList *list) {
+    for (uint32_t i = 0; i < list->set_count; i++)
+        target_set_free(list->sets[i]);
+    graph_free(&list->graph);
 }

@@ -1,51 +1,86 @@
-// Records dispatches for one canvas in one frame. Several configurations run side by side: each step is recorded for
-// all of them, and they share the barrier after it.
+// A pass is one shader, the resources that it uses and where its size comes from. A pipeline declares its passes once;
+// gpu/graph.h then decides which of them run, and where the barriers go.
 #pragma once
 
-#include "gpu/batch.h"
 #include "vsm/raster_target.h"
 
+// A feature may add one more. Only what is counted on the pools is reported.
+enum { CAMERA_SET, POOL_SET, MAX_TARGET_SETS = 3 };
+
+typedef struct Frame Frame;
+typedef struct Pass Pass;
+
+typedef enum { SIZE_FROM_CALLBACK, SIZE_FROM_QUEUE, SIZE_FROM_UNIFORMS, SIZE_ONE_GROUP } SizeSource;
+
+// Where configurations differ, the largest decides, and the shader passes over what a configuration lacks.
 typedef struct {
-    GpuBatch *batch;
-    RasterTarget *canvas;
-    Uniforms uniforms;     // the frame's own part is set when it is planned, and buffers when it is recorded
-    uint32_t handle;       // of `uniforms` in the batch
-    GpuUpload control;     // a Control
-    const Control *result; // once the batch has run
-    bool has_masks;        // some material is alpha-masked
-    bool hardware_raster;
-    uint32_t notes_variant; // VARIANT_NOTES or 0, for the kernels that can write notes
-    GpuUpload culling_gate; // if another configuration may draw instead
-} Pass;
+    SizeSource source;
+    uint32_t queue;
+    size_t items_at, rows_at; // of counts in a UniformBlock; without the second there is one row
+    bool thread_each;         // rather than a group for each item
+} PassSize;
+
+#define OF_WORLD(field) offsetof(UniformBlock, frame.world.field)
+#define OF_CONFIGURATION(field) offsetof(UniformBlock, configurations[0].field)
+// clang-format off
+#define ITEMS_OF(number) {SIZE_FROM_QUEUE, .queue = (number)} // which also reads it
+#define THREAD_EACH(...) {SIZE_FROM_UNIFORMS, .thread_each = true, .items_at = __VA_ARGS__}
+#define GROUP_EACH(...) {SIZE_FROM_UNIFORMS, .items_at = __VA_ARGS__}
+#define ONE_GROUP {.source = SIZE_ONE_GROUP}
+// clang-format on
+
+#define EVERY_CAUSE (COUNTER_COUNT + 1)
+#define COUNTERS(...) ((const int[]){__VA_ARGS__, COUNTER_COUNT})
+
+struct Pass {
+    const char *shader;   // its path below shaders/
+    const char *stage;    // which its time counts towards
+    uint32_t threads;     // in a group; ITEM_THREADS if 0
+    uint32_t variant;     // besides those of its set and of the device
+    uint32_t post, index; // as in PassArguments
+    uint32_t rules;       // it runs only in frames in which some configuration has all these RULE_ flags
+    PassSize size;
+    Uses uses;
+
+    const int *counts; // COUNTERS(...)
+    bool busy;         // so many groups count that they need several copies of the counters
+    // It is part of the drawing, which a configuration may leave to its leader. It then takes the leader's counts.
+    bool by_leader;
+
+    const uint32_t *own_uniforms; // the handle of an array by configuration, as it is when the frame is recorded
+    void *context;                // for the three below
+    // If given, the pass is left out of the frames for which this is false.
+    bool (*has_work)(const Pass *pass, const Frame *frame);
+    // Without a size, this calls dispatch_add() any number of times.
+    void (*add_dispatches)(const Pass *pass, Frame *frame);
+    // Records other commands instead of a dispatch.
+    void (*record)(const Pass *pass, const Frame *frame, PassArguments arguments);
+
+    // Set by the list.
+    TargetSet *set;
+    bool counted[COUNTER_COUNT];
+    CounterBank bank;
+};
 
 typedef struct {
-    const char *shader;
-    Spirv code;       // instead of the embedded shader of that name
-    uint32_t threads; // in a group; ITEM_THREADS if 0
-    uint32_t variant; // besides the canvas's and the device's
-    uint32_t post, index;
-    uint64_t address;
-    GpuUpload gate; // if given, a grid's one dispatch takes its size from this uvec4, which the device may zero
-} Kernel;
+    Gpu *gpu;
+    CounterSet wanted_counters;
+    Graph graph;
+    Pass passes[GRAPH_MAX_PASSES]; // parallel to the graph's
+    TargetSet *sets[MAX_TARGET_SETS];
+    uint32_t set_count;
+} PassList;
 
-// Starts a frame's pass over `maps`, which it copies.
-Pass pass_plan(GpuBatch *batch, RasterTarget *canvas, const Map *maps, size_t map_count);
-// Before recording, once the caller has set its own buffers in `uniforms`.
-void pass_begin(Pass *pass, bool from_start);
-// A copy to record with, after changing its `uniforms`.
-void pass_rebind(Pass *pass);
-void pass_read_back(Pass *pass);
+// The list owns it.
+TargetSet *pass_list_add_set(PassList *list, const char *name, uint32_t configurations);
+void pass_add(PassList *list, TargetSet *set, Pass pass);
+// Keeps the passes that the resource depends on.
+void pass_list_want(PassList *list, const TargetSet *set, Resource resource);
+// After the last pass: prunes the graph, and gives out counter banks.
+void pass_list_finish(PassList *list);
+void pass_list_free(PassList *list);
 
 // A software driver runs a group on one core, so there a group should be as narrow as its vectors.
-uint32_t pass_threads(const Pass *pass, uint32_t on_gpu);
-// For the kernels that do everything in one group.
-uint32_t pass_most_threads(const Pass *pass);
-
-void pass_each_thread(const Pass *pass, Kernel kernel, uint64_t count);
-void pass_each_group(const Pass *pass, Kernel kernel, uint64_t count);
-// Large `columns` are split over several dispatches; `rows` is at most 65,535.
-void pass_grid(const Pass *pass, Kernel kernel, uint64_t columns, uint32_t rows);
-void pass_indirect(const Pass *pass, Kernel kernel, GpuPlace groups);
-void pass_each_item(const Pass *pass, Kernel kernel, uint32_t queue);
-// As gpu_discard(), but at its place among the passes, and not after a halt.
-void pass_discard(const Pass *pass, const GpuBuffer *buffer);
+uint32_t group_threads(const Gpu *gpu, uint32_t on_gpu);
+// For the passes that do everything in one group.
+uint32_t most_group_threads(const Gpu *gpu);

@@ -1,61 +1,73 @@
 #include "vsm/pipeline.h"
 
 #include "base/memory.h"
-#include "features/explain/attribution.h"
+#include "vsm/passes.h"
+
+#include <assert.h>
 
 // By then nearly every kernel has been used: the cache is first kept in the third frame.
 #define REHEARSED_FRAMES 3
 
-Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count, FrameOptions options,
-                          Observer observer) {
-    // Overdraw is counted from the compute rasterizer's items.
-    options.hardware_raster &= options.inspect.picture.mode != PICTURE_OVERDRAW;
+uint32_t pipeline_most_configurations(const GpuInfo *device) {
+    return (uint32_t)MIN((device->max_uniform_bytes - sizeof(FrameUniforms)) / sizeof(Uniforms), MAX_CONFIGURATIONS);
+}
+
+Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count, PipelineOptions options,
+                          Feature *const *features, Observer observer) {
+    assert(count <= pipeline_most_configurations(&gpu->info));
     Pipeline *pipeline = NEW(Pipeline);
-    *pipeline = (Pipeline){.gpu = gpu,
-                           .options = options,
-                           .observer = observer,
-                           .gpu_scene = gpu_scene_create(gpu),
-                           .cameras = {.canvas = canvas_create(gpu, PHASE_CAMERA)}};
+    pipeline->gpu = pipeline->passes.gpu = gpu;
+    pipeline->options = options;
+    pipeline->observer = observer;
+    for (size_t i = 0; features[i]; i++) {
+        assert(i < MAX_FEATURES);
+        pipeline->features[i] = features[i];
+    }
+    pipeline->passes.wanted_counters = options.counters;
+    pipeline->cameras.set = pass_list_add_set(&pipeline->passes, "cameras", 1);
+    TargetSet *pools = pass_list_add_set(&pipeline->passes, "pools", (uint32_t)count);
+    passes_declare(pipeline);
+
+    pipeline->gpu_scene = gpu_scene_create(gpu);
     gpu_buffer_grow(gpu, &pipeline->halt, sizeof(uint), "the halt flag");
-    for (size_t i = 0; i < count; i++)
-        arrput(pipeline->caches, cache_create(gpu, &configurations[i]));
-    pipeline->inspector = inspector_create(gpu, options.inspect, count);
-    for (int f = 0; f < FRAMES_IN_FLIGHT; f++) {
-        Frame *frame = &pipeline->frames[f];
+    for (uint32_t i = 0; i < count; i++)
+        arrput(pipeline->caches, cache_create(pools, i, &configurations[i]));
+    for (uint32_t slot = 0; slot < FRAMES_IN_FLIGHT; slot++) {
+        Frame *frame = &pipeline->frames[slot];
+        frame->pipeline = pipeline;
+        frame->slot = slot;
         frame->batch = gpu_batch_create(gpu);
         for (size_t i = 0; i < count; i++)
-            arrput(frame->caches, (CacheFrame){.cache = pipeline->caches[i]});
-        for (size_t i = 0; i < count; i++)
-            arrput(frame->shadows, &frame->caches[i].pass);
+            arrput(frame->caches, (CacheFrame){0});
     }
     return pipeline;
 }
 
 static void free_frame(Frame *frame) {
     gpu_batch_free(frame->batch);
-    for (size_t i = 0; i < arrlenu(frame->caches); i++) {
-        arrfree(frame->caches[i].markings);
-        arrfree(frame->caches[i].evidence.map_lights);
+    for (size_t i = 0; i < arrlenu(frame->caches); i++)
         map_labels_set(&frame->caches[i].labels, NULL, NULL);
-    }
+    marking_plan_free(&frame->marking);
     arrfree(frame->caches);
-    arrfree(frame->shadows);
     arrfree(frame->grids);
-    inspection_free(&frame->inspection);
+    arrfree(frame->dispatches);
     free(frame->mark);
 }
 
 void pipeline_free(Pipeline *pipeline) {
     if (!pipeline)
         return;
-    for (int f = 0; f < FRAMES_IN_FLIGHT; f++)
-        free_frame(&pipeline->frames[f]);
+    for (int slot = 0; slot < FRAMES_IN_FLIGHT; slot++)
+        free_frame(&pipeline->frames[slot]);
+    EACH_FEATURE (feature, pipeline, free) {
+        (*feature)->free(*feature);
+    }
     for (size_t i = 0; i < arrlenu(pipeline->caches); i++)
         cache_free(pipeline->caches[i]);
     arrfree(pipeline->caches);
-    inspector_free(&pipeline->inspector);
     cameras_free(&pipeline->cameras);
     gpu_scene_free(&pipeline->gpu_scene);
+    pass_list_free(&pipeline->passes);
     gpu_buffer_free(pipeline->gpu, &pipeline->halt);
     free(pipeline);
 }
@@ -64,102 +76,41 @@ static Frame *frame_at(Pipeline *pipeline, uint64_t index) {
     return &pipeline->frames[index % FRAMES_IN_FLIGHT];
 }
 
-Frame *pipeline_last_frame(Pipeline *pipeline) {
-    return frame_at(pipeline, pipeline->submitted - 1);
-}
-
-// The cameras' pass, then each configuration's, then those of verification, then NULL.
-static Pass *pass_at(Frame *frame, size_t index) {
-    size_t count = arrlenu(frame->shadows);
-    if (index > count)
-        return inspection_pass(&frame->inspection, index - count - 1);
-    return index == 0 ? &frame->camera : frame->shadows[index - 1];
-}
-
-// Buffers' addresses are taken only here, so a frame that runs again finds them where they have grown to.
-static void record(Pipeline *pipeline, Frame *frame, Phase from) {
-    gpu_batch_begin(frame->batch, from == PHASE_BEGIN, pipeline->options.timing);
-    for (size_t i = 0; i < arrlenu(frame->caches); i++)
-        cache_describe(frame->caches[i].cache, &frame->caches[i].pass.uniforms);
-    for (size_t i = 0; i < arrlenu(frame->caches) && pipeline->options.explain; i++)
-        noting_describe(&frame->caches[i]);
-    inspection_describe(&frame->inspection);
-    Pass *pass;
-    for (size_t i = 0; (pass = pass_at(frame, i)); i++) {
-        gpu_scene_describe(&pipeline->gpu_scene, &pass->uniforms.world);
-        pass->uniforms.halt = pipeline->halt.address;
-        pass_begin(pass, from == PHASE_BEGIN);
-    }
-    sharing_describe(&frame->shared, from == PHASE_BEGIN);
-    frame_record(frame, from, &pipeline->options);
-}
-
-static void launch(Pipeline *pipeline, Frame *frame, Phase from) {
+static void launch(Pipeline *pipeline, Frame *frame, bool from_start) {
     if (pipeline->submitted < REHEARSED_FRAMES) {
         gpu_start_rehearsal(pipeline->gpu);
-        record(pipeline, frame, from);
+        frame_record(frame, from_start);
         gpu_end_rehearsal(pipeline->gpu);
     }
-    record(pipeline, frame, from);
+    frame_record(frame, from_start);
     gpu_batch_submit(frame->batch);
 }
 
-static Phase halted_phase(Frame *frame) {
-    Phase phase = PHASE_DONE;
-    const Pass *pass;
-    for (size_t i = 0; (pass = pass_at(frame, i)); i++) {
-        Phase own = canvas_halted_phase(pass->canvas, pass->result, &pass->uniforms.target);
-        phase = MIN(phase, own);
-    }
-    return phase;
+static bool wait_for(Pipeline *pipeline, Frame *frame, Error *error) {
+    gpu_batch_wait(frame->batch);
+    size_t count;
+    const GpuSpan *spans = gpu_batch_spans(frame->batch, &count);
+    if (count && pipeline->observer.on_spans)
+        pipeline->observer.on_spans(pipeline->observer.context, frame->number, spans, count);
+    return gpu_ok(pipeline->gpu, error);
 }
 
-// The first configuration to fill a queue halts the others before they find out that theirs is short too. So they
-// all grow together; otherwise the frame would start again for each.
-static Control control_with_peers_needs(Frame *frame, const Pass *pass) {
-    Control control = *pass->result;
-    const Pass *peer;
-    for (size_t i = 0; (peer = pass_at(frame, i)); i++) {
-        for (uint32_t queue = 0; queue < QUEUE_COUNT && peer->canvas->main_phase == pass->canvas->main_phase; queue++) {
-            uint32_t needed = peer->result->queues[queue].count;
-            if (needed > peer->uniforms.target.queue_capacity[queue])
-                control.queues[queue].count = MAX(control.queues[queue].count, needed);
-        }
-    }
-    return control;
-}
-
-// The frames behind a halted one did nothing.
-static void resume(Pipeline *pipeline, Frame *frame, Phase phase) {
-    for (uint64_t i = pipeline->delivered; i < pipeline->submitted; i++)
-        gpu_batch_wait(frame_at(pipeline, i)->batch);
-    const Pass *pass;
-    for (size_t i = 0; (pass = pass_at(frame, i)); i++) {
-        Control control = control_with_peers_needs(frame, pass);
-        canvas_rewind(pass->canvas, &control, phase);
-        gpu_write(pipeline->gpu, pass->control.place, &control, sizeof control);
-    }
-    gpu_write(pipeline->gpu, gpu_place(&pipeline->halt, 0), &(uint){0}, sizeof(uint));
-    launch(pipeline, frame, phase);
-}
-
+// The frames behind a halted one did nothing, and start again once it is through.
 static bool finish(Pipeline *pipeline, Frame *frame, Error *error) {
-    bool resumed = false;
-    for (;; resumed = true) {
-        gpu_batch_wait(frame->batch);
-        if (!gpu_ok(pipeline->gpu, error))
+    if (!wait_for(pipeline, frame, error))
+        return false;
+    if (!frame_halted(frame))
+        return true;
+    for (uint64_t i = pipeline->delivered + 1; i < pipeline->submitted; i++)
+        gpu_batch_wait(frame_at(pipeline, i)->batch);
+    do {
+        frame_rewind(frame);
+        launch(pipeline, frame, false);
+        if (!wait_for(pipeline, frame, error))
             return false;
-        size_t count;
-        const GpuSpan *spans = gpu_batch_spans(frame->batch, &count);
-        if (count && pipeline->observer.on_spans)
-            pipeline->observer.on_spans(pipeline->observer.context, frame->number, spans, count);
-        Phase phase = halted_phase(frame);
-        if (phase == PHASE_DONE)
-            break;
-        resume(pipeline, frame, phase);
-    }
-    for (uint64_t i = pipeline->delivered + 1; resumed && i < pipeline->submitted; i++)
-        launch(pipeline, frame_at(pipeline, i), PHASE_BEGIN);
+    } while (frame_halted(frame));
+    for (uint64_t i = pipeline->delivered + 1; i < pipeline->submitted; i++)
+        launch(pipeline, frame_at(pipeline, i), true);
     return true;
 }
 
@@ -170,13 +121,14 @@ static bool deliver_oldest(Pipeline *pipeline, Error *error) {
     pipeline->delivered++;
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
         const CacheFrame *cache = &frame->caches[i];
-        FrameResult result = {.stats = frame_stats(frame, cache)};
-        if (pipeline->options.log_pages)
-            page_log_add(&cache->cache->page_log, cache->labels, cache->requests,
-                         cache->pass.result->queues[QUEUE_REQUESTS].count, &result);
-        if (pipeline->options.explain)
-            result.evidence = noting_collect(&frame->caches[i]);
-        inspection_collect(&frame->inspection, i, &result);
+        FrameResult result = {.stats = frame_stats(frame, i),
+                              .max_page_age = pool_uniforms(frame, i)->rules.max_page_age};
+        if (pipeline->options.log != LOG_NOTHING)
+            page_log_add(&pipeline->caches[i]->page_log, cache->labels, cache->requests,
+                         frame->targets[POOL_SET].results[i].queue_counts[QUEUE_REQUESTS], &result);
+        EACH_FEATURE (feature, pipeline, collect) {
+            (*feature)->collect(*feature, frame, i, &result);
+        }
         if (!pipeline->observer.on_frame(pipeline->observer.context, i, &result, error))
             return false;
     }
@@ -192,25 +144,57 @@ bool pipeline_drain(Pipeline *pipeline, Error *error) {
 
 static bool plan_cameras(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *error) {
     Cameras *cameras = &pipeline->cameras;
-    cameras->shaded = inspector_looks_at(&pipeline->inspector, scene->frame);
+    cameras->every_pixel = false;
+    EACH_FEATURE (feature, pipeline, needs_every_pixel) {
+        cameras->every_pixel |= (*feature)->needs_every_pixel(*feature, scene->frame);
+    }
     cameras_update(cameras, scene, camera_rules(&pipeline->caches[0]->settings), &pipeline->gpu_scene.totals);
     if (cameras_need_idle(cameras) && !pipeline_drain(pipeline, error))
         return false;
-    frame->camera = cameras_plan(cameras, frame->batch, &pipeline->gpu_scene.totals);
+    cameras_plan(cameras, &frame->targets[CAMERA_SET], frame->batch, &pipeline->gpu_scene);
     arrclear(frame->grids);
     for (size_t i = 0; i < arrlenu(cameras->grids); i++)
-        arrput(frame->grids, cameras->grids[i].receivers);
+        arrput(frame->grids, cameras->grids[i]);
     return true;
 }
 
-static bool plan_cache(Pipeline *pipeline, CacheFrame *cache, GpuBatch *batch, const Scene *scene, Error *error) {
-    if ((cache_needs_idle(cache->cache) && !pipeline_drain(pipeline, error)) ||
-        !cache_plan(cache, batch, scene, &pipeline->gpu_scene, &pipeline->cameras, error))
-        return false;
-    if (pipeline->options.log_pages)
-        map_labels_set(&cache->labels, &cache->cache->lights.list, scene);
-    if (pipeline->options.explain)
-        noting_plan(cache);
+static Active everyone_active(Frame *frame) {
+    if (arrlenu(frame->caches) == 1)
+        return (Active){0};
+    GpuUpload upload = gpu_batch_upload(frame->batch, sizeof(ActiveSet));
+    for (uint32_t i = 0; i < MAX_CONFIGURATIONS; i++)
+        ((ActiveSet *)upload.host)->members[i] = i;
+    return (Active){upload};
+}
+
+static bool plan_caches(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *error) {
+    TargetFrame *pools = &frame->targets[POOL_SET];
+    for (size_t i = 0; i < arrlenu(frame->caches); i++) {
+        Cache *cache = pipeline->caches[i];
+        if ((cache_needs_idle(cache) && !pipeline_drain(pipeline, error)) ||
+            !cache_plan(cache, &frame->caches[i], pools, frame->batch, scene, &pipeline->gpu_scene, error))
+            return false;
+        if (pipeline->options.log != LOG_NOTHING)
+            map_labels_set(&frame->caches[i].labels, &cache->lights.list, scene);
+    }
+    marking_plan(&frame->marking, frame->batch, frame->grids, pipeline->caches);
+    frame->active_marking = everyone_active(frame);
+    frame->active_drawing = everyone_active(frame);
+    pools->block.frame.active_marking = frame->active_marking.upload.place.address;
+    pools->block.frame.active_drawing = frame->active_drawing.upload.place.address;
+    return true;
+}
+
+static bool plan_queues(Pipeline *pipeline, const Scene *scene, Error *error) {
+    for (uint32_t i = 0; i < pipeline->passes.set_count; i++) {
+        TargetSet *set = pipeline->passes.sets[i];
+        if (!pipeline->gpu->tuned_for_cpu)
+            queues_expect(&set->queues, arrlenu(scene->instances), (uint64_t)pipeline->gpu_scene.totals.triangles,
+                          set->for_cameras);
+        if (queues_are_short(&set->queues) && !pipeline_drain(pipeline, error))
+            return false;
+        queues_grow(&set->queues);
+    }
     return true;
 }
 
@@ -222,24 +206,13 @@ static bool plan(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *er
     free(frame->mark);
     frame->mark = scene->mark ? copy_text(scene->mark) : NULL;
     World world = gpu_scene_plan(&pipeline->gpu_scene, scene, frame->batch);
-    if (!plan_cameras(pipeline, frame, scene, error))
-        return false;
-    for (size_t i = 0; i < arrlenu(frame->caches); i++)
-        if (!plan_cache(pipeline, &frame->caches[i], frame->batch, scene, error))
-            return false;
-    Planned planned = {scene, &pipeline->gpu_scene, &pipeline->cameras, world.update_count};
-    if (!inspection_plan(&frame->inspection, &pipeline->inspector, frame->caches, &planned, error))
-        return false;
-    Pass *pass;
-    for (size_t i = 0; (pass = pass_at(frame, i)); i++) {
-        pass->uniforms.world = world;
-        if (!pipeline->gpu->tuned_for_cpu)
-            canvas_expect(pass->canvas, arrlenu(scene->instances), (uint64_t)pipeline->gpu_scene.totals.triangles);
-        pass->has_masks = pipeline->gpu_scene.geometry.has_masks;
-        pass->hardware_raster = pipeline->options.hardware_raster && i > 0;
+    for (uint32_t i = 0; i < pipeline->passes.set_count; i++)
+        target_frame_start(&frame->targets[i], pipeline->passes.sets[i], frame->batch, &world);
+    bool ok = plan_cameras(pipeline, frame, scene, error) && plan_caches(pipeline, frame, scene, error);
+    EACH_FEATURE (feature, pipeline, plan) {
+        ok = ok && (*feature)->plan(*feature, frame, scene, error);
     }
-    frame->shared = sharing_plan(frame->caches, pipeline->options.counters_only);
-    return true;
+    return ok && plan_queues(pipeline, scene, error);
 }
 
 bool pipeline_submit(Pipeline *pipeline, const Scene *scene, Error *error) {
@@ -248,7 +221,11 @@ bool pipeline_submit(Pipeline *pipeline, const Scene *scene, Error *error) {
     Frame *frame = frame_at(pipeline, pipeline->submitted);
     if (!plan(pipeline, frame, scene, error))
         return false;
-    launch(pipeline, frame, PHASE_BEGIN);
+    launch(pipeline, frame, true);
     pipeline->submitted++;
-    return gpu_ok(pipeline->gpu, error) && (!pipeline->options.explain || pipeline_drain(pipeline, error));
+    bool ok = gpu_ok(pipeline->gpu, error);
+    EACH_FEATURE (feature, pipeline, needs_scene) {
+        ok = ok && pipeline_drain(pipeline, error);
+    }
+    return ok;
 }

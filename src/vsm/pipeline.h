@@ -1,9 +1,9 @@
 // Runs frames of a scene through the shadow pipeline, under one or more configurations, several frames in flight.
 #pragma once
 
-#include "vsm/frame.h"
+#include "vsm/feature.h"
 
-#define FRAMES_IN_FLIGHT 3
+#define MAX_FEATURES 7
 
 // Frames arrive in order, each once for every configuration. Returning false stops the pipeline.
 typedef struct {
@@ -12,27 +12,37 @@ typedef struct {
     void (*on_spans)(void *context, int64_t frame, const GpuSpan *spans, size_t count); // optional
 } Observer;
 
+// Passes that neither these outputs nor a feature's depend on are left out.
 typedef struct {
+    CounterSet counters; // any other may be wrong
+    PageLogging log;
+    GpuTiming timing;
+    bool hardware_raster;
+} PipelineOptions;
+
+struct Pipeline {
     Gpu *gpu;
-    FrameOptions options;
+    PipelineOptions options;
     Observer observer;
+    Feature *features[MAX_FEATURES + 1]; // up to a NULL
+    PassList passes;
     GpuScene gpu_scene;
     Cameras cameras;
-    Cache **caches; // stb_ds array
-    Inspector inspector;
-    GpuBuffer halt;
+    Cache **caches; // stb_ds array, by configuration
+    GpuBuffer halt; // FrameUniforms.halt
     Frame frames[FRAMES_IN_FLIGHT];
     uint64_t submitted, delivered;
-} Pipeline;
+};
 
-// All configurations must have equal CameraRules in every frame.
-Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count, FrameOptions options,
-                          Observer observer);
+// How many configurations one pipeline can have there.
+uint32_t pipeline_most_configurations(const GpuInfo *device);
+
+// All configurations must have equal CameraRules in every frame. It takes over the features, which end at a NULL.
+Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count, PipelineOptions options,
+                          Feature *const *features, Observer observer);
 void pipeline_free(Pipeline *pipeline);
 
 // Takes every frame of the scene in turn, and may deliver earlier ones. After a failure only pipeline_free() is safe.
 bool pipeline_submit(Pipeline *pipeline, const Scene *scene, Error *error);
 // Delivers all frames in flight. The device then holds the last one's state.
 bool pipeline_drain(Pipeline *pipeline, Error *error);
-// The frame submitted last.
-Frame *pipeline_last_frame(Pipeline *pipeline);

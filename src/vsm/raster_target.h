@@ -1,53 +1,95 @@
-// The buffers that culling and rasterizing work in, for the cameras or for a page pool. A queue starts small; when it
-// fills, the device halts, and the host grows it and resumes at the start of that phase.
+// What culling and rasterizing draw into. A *target* is the cameras' samples, or one configuration's page pool. A
+// *target set* has a target for each configuration, and every pass serves a whole set at once.
 #pragma once
 
-#include "common/uniforms.h"
+#include "gpu/graph.h"
 #include "gpu/graphics.h"
+#include "stats/counters.h"
+#include "vsm/queues.h"
 
 #define NEVER_TILED (PAGE_TEXELS + 1)
 
-// Each can be run again from its start, once its queues and counters are reset.
-typedef enum {
-    PHASE_BEGIN,
-    PHASE_CAMERA,
-    PHASE_CAMERA_LATE,
-    PHASE_ALLOCATE,
-    PHASE_SHADOWS,
-    PHASE_SHADOWS_LATE,
-    PHASE_VERIFY,
-    PHASE_VERIFY_LATE,
-    PHASE_DONE,
-} Phase;
+// In a pass's uses these mean the resources of its own set. target_resource() gives those of another.
+enum {
+    R_NONE,
+#define RESOURCE(id, name, persistent) R_##id,
+#include "vsm/resources.def"
+#undef RESOURCE
+    R_FIRST_QUEUE,
+    R_END = R_FIRST_QUEUE + QUEUE_COUNT,
+    R_LAST_OF_SCENE = R_GEOMETRY,
+};
+#define R_QUEUE(queue) ((Resource)(R_FIRST_QUEUE + (queue)))
+
+typedef struct {
+    uint32_t slot_count;
+    GpuBuffer layers[2], hzb, bin_counts, bins; // those that no live pass uses stay empty
+} RasterTarget;
+
+// Where some passes count, within Control.counters: a range of counters, in one copy or in COUNTER_COPIES.
+typedef struct {
+    uint32_t first_slot, first_counter, counter_count;
+    uint32_t stride; // between copies; 0 if there is one
+    bool by_leader;  // see Pass
+    bool exclusive;  // it is one pass's, which may run again or may overwrite it
+} CounterBank;
+
+static inline uint32_t counter_bank_slots(const CounterBank *bank) {
+    return bank->stride ? COUNTER_COPIES * bank->stride : bank->counter_count;
+}
 
 typedef struct {
     Gpu *gpu;
-    Phase main_phase; // the one that culls into it; the late phase follows
+    const Graph *graph;
+    uint32_t index; // in Frame.targets
     bool for_cameras;
-    uint32_t slot_count;
-    GpuBuffer layers[2], hzb, bin_counts, bins;
-    GpuBuffer queues[QUEUE_COUNT];
-    uint32_t capacities[QUEUE_COUNT];
-    uint32_t small_samples, tiled_samples; // as in Target
-    GpuGraphics
-        *graphics[2][GPU_MAX_HEAPS + 1]; // made on first use, by whether there are alpha masks, and by the heaps read
-} RasterTarget;
+    Resource first_resource;
+    RasterTarget *targets; // stb_ds array, by configuration
+    Queues queues;
+    CounterBank *banks;                    // stb_ds array
+    uint32_t small_samples, tiled_samples; // as in FrameUniforms
+    // Made on first use: by whether there are alpha masks, and by the heaps read.
+    GpuGraphics *graphics[2][GPU_MAX_HEAPS + 1];
+} TargetSet;
 
-RasterTarget canvas_create(Gpu *gpu, Phase main_phase);
-void canvas_free(RasterTarget *canvas);
+// The uniforms at binding 0. Only the set's own configurations are sent.
+typedef struct {
+    FrameUniforms frame;
+    Uniforms configurations[MAX_CONFIGURATIONS];
+} UniformBlock;
+
+// A set's part in one frame in flight.
+typedef struct {
+    TargetSet *set;
+    // The frame's own part is filled in when it is planned. The addresses of buffers that outlive it are filled in
+    // whenever it is recorded, since those may have grown.
+    UniformBlock block;
+    uint32_t handle;        // of `block` in the batch
+    GpuPlace controls;      // a Control for each configuration
+    GpuUpload dispatches;   // FrameUniforms.queue_dispatches
+    const Control *results; // once the batch has run
+} TargetFrame;
+
+// Adds its resources to the graph. The first set of a graph is the cameras'.
+TargetSet *target_set_create(Gpu *gpu, Graph *graph, const char *name, uint32_t index, uint32_t configurations);
+void target_set_free(TargetSet *set);
+
+static inline uint32_t configuration_count(const TargetSet *set) {
+    return set->queues.configurations;
+}
+
+// Takes one of the R_ values. Any other resource is returned as it is.
+Resource target_resource(const TargetSet *set, Resource resource);
+// By a live pass. Ask only after the graph is pruned.
+bool target_uses(const TargetSet *set, Resource resource);
 
 // Its depths are undefined afterwards. No frame may be in flight.
-void canvas_resize(RasterTarget *canvas, uint32_t slot_count);
-void canvas_reserve(RasterTarget *canvas, uint32_t queue, uint64_t items);
-// Makes room for the work that such a scene is likely to give, since a halt costs more than the memory.
-void canvas_expect(RasterTarget *canvas, uint64_t instances, uint64_t triangles);
-// Device memory for a pool of this many pages, without the queues that follow the scene.
-uint64_t canvas_pool_bytes(uint32_t slot_count);
+void target_resize(TargetSet *set, uint32_t configuration, uint32_t slot_count);
+// Device memory for a pool of this many pages, without the queues.
+uint64_t target_pool_bytes(const GpuInfo *device, uint32_t slot_count);
 
-// Fills in the canvas's own part of `target`.
-void canvas_describe(const RasterTarget *canvas, Target *target);
-void canvas_start_frame(const RasterTarget *canvas, Control *control);
-// The phase in which one of the queues filled, or PHASE_DONE.
-Phase canvas_halted_phase(const RasterTarget *canvas, const Control *control, const Target *as_recorded);
-// Grows the queues that filled, and takes `control` back to the start of `phase`.
-void canvas_rewind(RasterTarget *canvas, Control *control, Phase phase);
+// Starts a frame's plan, in which every configuration has no maps until it is given some.
+void target_frame_start(TargetFrame *frame, TargetSet *set, GpuBatch *batch, const World *world);
+void target_frame_set_maps(TargetFrame *frame, uint32_t configuration, GpuBatch *batch, const Map *maps, size_t count);
+// Fills in the set's buffers, and its queues as they are when empty.
+void target_frame_bind(TargetFrame *frame);

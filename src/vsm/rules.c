@@ -62,6 +62,7 @@ Rules rules_of(const Settings *settings, bool has_nanite) {
                           real(settings, SETTING_COARSE_PAGE_PIXEL_THRESHOLD_DYNAMIC_NANITE)},
         .large_job_pages = whole(settings, SETTING_SIM_LARGE_JOB_PAGES),
         .deferred_budget = whole(settings, SETTING_DEFERRED_INVALIDATION_BUDGET), // -1 is NONE
+        .invalidation_budget = whole(settings, SETTING_SIM_INVALIDATION_BUDGET),
         .mip_mode = whole(settings, SETTING_MARK_PIXEL_PAGES_MIP_MODE_LOCAL),
         .sun_dilation = real(settings, SETTING_PAGE_DILATION_BORDER_SIZE_DIRECTIONAL) * PAGE_SIZE,
         .local_dilation = real(settings, SETTING_PAGE_DILATION_BORDER_SIZE_LOCAL) * PAGE_SIZE,

@@ -28,10 +28,11 @@ TEST(the_checks_trace_takes_every_route) {
     uint32_t shadows[QUEUE_COUNT] = {0}, cameras[QUEUE_COUNT] = {0};
     replay_start((ReplaySpec){.path = "traces/device-check.jsonl"});
     while (replay_next()) {
-        const Frame *frame = pipeline_last_frame(replaying()->pipeline);
+        const Pipeline *pipeline = replaying()->pipeline;
+        const Frame *frame = &pipeline->frames[(pipeline->submitted - 1) % FRAMES_IN_FLIGHT];
         for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++) {
-            shadows[queue] += frame->shadows[0]->result->queues[queue].count;
-            cameras[queue] += frame->camera.result->queues[queue].count;
+            shadows[queue] += frame->targets[POOL_SET].results->queue_counts[queue];
+            cameras[queue] += frame->targets[CAMERA_SET].results->queue_counts[queue];
         }
     }
     for (size_t i = 0; i < COUNT_OF(routes); i++)
@@ -75,7 +76,7 @@ static bool asks_for(const char *driver, uint32_t mode) {
     assert_true(file_read(scratch_path("module.spv"), SIZE_MAX / 2, &bytes, &(Error){0}));
     Spirv code = {(const uint32_t *)bytes.data, bytes.size / sizeof(uint32_t)};
     bool asked = false;
-    EACH_INSTRUCTION(at, code) {
+    EACH_INSTRUCTION (at, code) {
         asked |= opcode(code.words[at]) == SpvOpExecutionMode && code.words[at + 2] == mode;
     }
     free(bytes.data);
@@ -103,19 +104,17 @@ TEST(no_buffer_passes_4_gib_even_where_the_driver_allows_it) {
 TEST(a_queue_stops_growing_at_the_largest_buffer) {
     Gpu *gpu = test_gpu();
     GpuInfo real = gpu->info;
-    gpu->info.max_buffer_bytes = 1 << 20;
-    RasterTarget canvas = canvas_create(gpu, PHASE_SHADOWS);
-    canvas_resize(&canvas, 1);
-    Control control = {.queues[QUEUE_DRAWS].count = 6000};
-    canvas_rewind(&canvas, &control, PHASE_SHADOWS);
-    assert_in_range(canvas.capacities[QUEUE_DRAWS], 6000, (1 << 20) / sizeof(Draw));
+    gpu->info.max_buffer_bytes = 1 << 24;
+    Queues queues = queues_create(gpu, 2);
+    queues_use(&queues, QUEUE_DRAWS);
+    queues_grow_after_halt(&queues, QUEUE_DRAWS, 40000);
+    assert_in_range(queues.capacities[QUEUE_DRAWS], 40000, gpu->info.max_buffer_bytes / 2 / sizeof(Draw));
     assert_string_equal(gpu->failure.message, "");
-    control.queues[QUEUE_DRAWS].count = 8000;
-    canvas_rewind(&canvas, &control, PHASE_SHADOWS);
+    queues_grow_after_halt(&queues, QUEUE_DRAWS, 60000);
     assert_contains(gpu->failure.message, "items of work");
     gpu->failure = (Error){0};
     gpu->info = real;
-    canvas_free(&canvas);
+    queues_free(&queues);
 }
 
 int main(void) {

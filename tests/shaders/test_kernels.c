@@ -6,7 +6,7 @@ static const Map SUN_MAP = {.flags = MAP_SUN | MAP_IN_VIEW, .mip_end = 1, .stora
 enum { POOL = 6, TICK = 50, TABLE_WORDS = MAP_PAGES * MAP_PAGES };
 
 typedef struct {
-    Pass *pass;
+    UniformBlock *block;
     PhysicalPage *pages;
     Request *requests;
     uint *lists, *tables;
@@ -15,15 +15,15 @@ typedef struct {
 // Slot i holds a page that was last requested in `ticks[i]`, or nothing for 0. Every request is new.
 static Pool pool_of(const uint *ticks, uint32_t slots, uint32_t request_count) {
     Pool pool = {kernel_begin(slots, &SUN_MAP, 1), NULL, NULL, NULL, NULL};
-    Uniforms *u = &pool.pass->uniforms;
-    u->world.tick = TICK;
+    Uniforms *u = pool.block->configurations;
+    pool.block->frame.world.tick = TICK;
     pool.pages = KERNEL_ARRAY(u->target.pages, PhysicalPage, slots);
-    pool.tables = KERNEL_ARRAY(u->target.tables, uint, TABLE_WORDS);
+    pool.tables = KERNEL_ARRAY(u->target.page_tables, uint, TABLE_WORDS);
     pool.lists = KERNEL_ARRAY(u->paging.lists, uint, LIST_COUNT * slots);
-    pool.requests = KERNEL_QUEUE(QUEUE_REQUESTS, Request, request_count);
+    KERNEL_QUEUE(QUEUE_REQUESTS, RequestedPage, request_count);
+    pool.requests = KERNEL_ARRAY(u->paging.requests, Request, request_count);
     KERNEL_ARRAY(u->paging.page_keys, uvec4, slots);
     KERNEL_ARRAY(u->paging.request_keys, uvec4, request_count);
-    KERNEL_ARRAY(u->paging.feedback, Feedback, 1);
     // Later slots have lower addresses.
     for (uint32_t i = 0; i < slots; i++)
         pool.pages[i] = (PhysicalPage){
@@ -33,8 +33,8 @@ static Pool pool_of(const uint *ticks, uint32_t slots, uint32_t request_count) {
     return pool;
 }
 
-static const Control *allocate(const Pool *pool) {
-    return kernel_run((Kernel){"allocate/allocate.comp", .threads = pass_most_threads(pool->pass)}, 1);
+static const Control *allocate(void) {
+    return kernel_run((Kernel){"allocate/allocate.comp", .threads = most_group_threads(test_gpu())}, 1);
 }
 
 // As bits.
@@ -47,7 +47,7 @@ static uint32_t slots_on_list(const Pool *pool, const Control *control, uint32_t
 
 TEST(a_full_pool_gives_up_its_oldest_pages) {
     Pool pool = pool_of((uint[]){TICK, 30, 10, 30, 49, 30}, POOL, 2);
-    const Control *control = allocate(&pool);
+    const Control *control = allocate();
     assert_int_equal(1U << pool.requests[0].slot | 1U << pool.requests[1].slot, 1U << 2 | 1U << 5);
     assert_int_equal(slots_on_list(&pool, control, LIST_REQUESTED), 0x25);
     assert_int_equal(slots_on_list(&pool, control, LIST_LRU), 0x1a);
@@ -57,28 +57,28 @@ TEST(a_full_pool_gives_up_its_oldest_pages) {
 
 TEST(one_free_page_is_used_before_any_is_evicted) {
     Pool pool = pool_of((uint[]){1, 2, 3, 0, 4, TICK}, POOL, 1);
-    const Control *control = allocate(&pool);
+    const Control *control = allocate();
     assert_int_equal(pool.requests[0].slot, 3);
     assert_int_equal(slots_on_list(&pool, control, LIST_LRU), 0x17);
 
     pool = pool_of((uint[]){TICK, TICK, TICK, 0, TICK, TICK}, POOL, 3);
     pool.requests[0].priority = 1;
-    allocate(&pool);
+    allocate();
     assert_true(pool.requests[0].slot == NONE && pool.requests[1].slot == 3 && pool.requests[2].slot == NONE);
 }
 
 TEST(with_every_page_requested_nothing_is_served) {
     Pool pool = pool_of((uint[]){TICK, TICK, TICK, TICK, TICK, TICK}, POOL, 2);
-    const Control *control = allocate(&pool);
+    const Control *control = allocate();
     assert_true(pool.requests[0].slot == NONE && pool.requests[1].slot == NONE);
     assert_int_equal(slots_on_list(&pool, control, LIST_REQUESTED), 0x3f);
 }
 
 TEST(pages_expire_one_frame_past_the_age_limit) {
     Pool pool = pool_of((uint[]){TICK - 5, TICK - 6, 1, 0, TICK, TICK}, POOL, 0);
-    pool.pass->uniforms.rules.max_page_age = 5;
+    pool.block->configurations->rules.max_page_age = 5;
     pool.pages[2].flags |= PAGE_OUT_OF_VIEW;
-    const Control *control = allocate(&pool);
+    const Control *control = allocate();
     assert_int_equal(slots_on_list(&pool, control, LIST_EMPTY), 0x0a);
     assert_int_equal(control_counter(control, COUNTER_LRU_EXPIRED), 1);
     assert_int_equal(pool.tables[1], ENTRY_EXPIRED);
@@ -92,7 +92,7 @@ TEST(selection_evicts_exactly_the_lowest_of_the_largest_pool) {
     for (uint32_t i = 0; i < SLOTS; i++)
         ticks[i] = 1 + (uint)random_below(&seed, TICK - 1);
     Pool pool = pool_of(ticks, SLOTS, MISSES);
-    allocate(&pool);
+    allocate();
     static bool evicted[SLOTS];
     for (uint32_t i = 0; i < MISSES; i++) {
         assert_true(pool.requests[i].slot < SLOTS && !evicted[pool.requests[i].slot]);
@@ -108,11 +108,12 @@ TEST(selection_evicts_exactly_the_lowest_of_the_largest_pool) {
 }
 
 TEST(gather_lists_requests_in_address_order_and_clears_them) {
-    Pass *pass = kernel_begin(1, &SUN_MAP, 1);
-    uint *bits = KERNEL_ARRAY(pass->uniforms.target.tables, uint, 2 * TABLE_WORDS) + request_bits_of(0, 0);
-    KERNEL_ARRAY(pass->uniforms.target.levels, Level, MAP_MIPS)->first_request = 3;
+    UniformBlock *block = kernel_begin(1, &SUN_MAP, 1);
+    uint *bits =
+        KERNEL_ARRAY(block->configurations->paging.request_bits, uint, 2 * TABLE_WORDS) + request_bits_of(0, 0);
+    KERNEL_ARRAY(block->configurations->paging.view_requests, ViewRequests, MAP_MIPS)->first = 3;
     KERNEL_QUEUE(QUEUE_REQUESTED_VIEWS, uint, 1);
-    const Request *requests = KERNEL_QUEUE(QUEUE_REQUESTS, Request, 8);
+    const RequestedPage *requests = KERNEL_QUEUE(QUEUE_REQUESTS, RequestedPage, 8);
     const uint pages[][3] = {{0, 0, REQUEST_PIXEL},
                              {15, 0, REQUEST_COARSE},
                              {127, 3, REQUEST_COARSE | REQUEST_PIXEL},
@@ -120,7 +121,7 @@ TEST(gather_lists_requests_in_address_order_and_clears_them) {
                              {127, 127, REQUEST_PIXEL}};
     for (size_t i = 0; i < COUNT_OF(pages); i++)
         bits[pages[i][1] * 8 + pages[i][0] / 16] |= pages[i][2] << pages[i][0] % 16 * 2;
-    kernel_run((Kernel){"allocate/gather.comp", .threads = pass_threads(pass, 256)}, 1);
+    kernel_run((Kernel){"allocate/gather.comp", .threads = group_threads(test_gpu(), 256)}, 1);
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         assert_int_equal(requests[3 + i].page, pages[i][0] | pages[i][1] << 8);
         assert_int_equal(requests[3 + i].flags, pages[i][2]);
@@ -133,31 +134,37 @@ TEST(gather_lists_requests_in_address_order_and_clears_them) {
 TEST(panning_forgets_only_the_entries_that_left_the_window) {
     Map map = SUN_MAP;
     map.previous_window = (ivec2){-96, 32}, map.window = (ivec2){-64, -32};
-    Pass *pass = kernel_begin(1, &map, 1);
-    uint *table = KERNEL_ARRAY(pass->uniforms.target.tables, uint, 3 * TABLE_WORDS);
+    UniformBlock *block = kernel_begin(1, &map, 1);
+    uint *table = KERNEL_ARRAY(block->configurations->target.page_tables, uint, 3 * TABLE_WORDS);
     memset(table, 1, TABLE_WORDS * sizeof *table);
-    TableJob *jobs = KERNEL_ARRAY(pass->uniforms.paging.table_jobs, TableJob, 4);
+    TableJob *jobs = KERNEL_ARRAY(block->configurations->paging.table_moves, TableJob, 4);
+    block->configurations->paging.table_move_count = 4;
     for (uint i = 0; i < 4; i++)
         jobs[i] = (TableJob){TABLE_JOB_PAN, i * TABLE_JOB_WORDS, TABLE_JOB_WORDS, 0};
-    kernel_run((Kernel){"allocate/prepare_tables.comp", .threads = pass_threads(pass, 256)}, 4);
+    kernel_run((Kernel){"allocate/move_tables.comp", .threads = group_threads(test_gpu(), 256)}, 4);
     for (int y = 32; y < 160; y++)
         for (int x = -96; x < 32; x++)
             assert_int_equal(table[y % 128 * 128 + (x + 128) % 128] != 0, x >= -64 && y < 96);
 }
 
 TEST(table_jobs_zero_and_save_their_own_words) {
-    Pass *pass = kernel_begin(1, &SUN_MAP, 1);
-    uint *tables = KERNEL_ARRAY(pass->uniforms.target.tables, uint, 3 * TABLE_WORDS);
-    for (uint i = 0; i < 256; i++)
-        tables[i] = 1000 + i;
-    TableJob *jobs = KERNEL_ARRAY(pass->uniforms.paging.table_jobs, TableJob, 2);
-    jobs[0] = (TableJob){TABLE_JOB_ZERO, 16, 64, 0};
-    jobs[1] = (TableJob){TABLE_JOB_SAVE, 128, 64, 0};
-    kernel_run((Kernel){"allocate/prepare_tables.comp", .threads = pass_threads(pass, 256)}, 2);
-    for (uint i = 0; i < 256; i++) {
-        bool saved = i >= 128 && i < 192;
-        assert_int_equal(tables[i], saved || (i >= 16 && i < 80) ? 0 : 1000 + i);
-        assert_int_equal(tables[previous_table_of_sun(0, SUN_MAP.storage_halves) + i], saved ? 1000 + i : 0);
+    for (int saves = 0; saves < 2; saves++) {
+        Uniforms *u = kernel_begin(1, &SUN_MAP, 1)->configurations;
+        uint *tables = KERNEL_ARRAY(u->target.page_tables, uint, 3 * TABLE_WORDS);
+        u->paging.table_storage = u->target.page_tables;
+        for (uint i = 0; i < 256; i++)
+            tables[i] = 1000 + i;
+        *KERNEL_ARRAY(u->paging.table_clears, TableJob, 1) = (TableJob){TABLE_JOB_ZERO, 16, 64, 0};
+        *KERNEL_ARRAY(u->paging.table_moves, TableJob, 1) = (TableJob){TABLE_JOB_SAVE, 128, 64, 0};
+        u->paging.table_clear_count = u->paging.table_move_count = 1;
+        kernel_run((Kernel){saves ? "allocate/move_tables.comp" : "allocate/clear_tables.comp",
+                            .threads = group_threads(test_gpu(), 256)},
+                   2);
+        for (uint i = 0; i < 256; i++) {
+            bool saved = saves && i >= 128 && i < 192;
+            assert_int_equal(tables[i], saved || (!saves && i >= 16 && i < 80) ? 0 : 1000 + i);
+            assert_int_equal(tables[previous_table_of_sun(0, SUN_MAP.storage_halves) + i], saved ? 1000 + i : 0);
+        }
     }
 }
 
@@ -165,7 +172,7 @@ enum { SLOTS = 3 };
 
 // Two layers of random depths, and what they held at first.
 typedef struct {
-    Pass *pass;
+    UniformBlock *block;
     PhysicalPage *pages;
     uint *now[2];
     uint before[2][SLOTS * PAGE_TEXELS];
@@ -173,8 +180,8 @@ typedef struct {
 
 static Layers *random_layers(void) {
     static Layers layers;
-    layers.pass = kernel_begin(SLOTS, &SUN_MAP, 1);
-    Target *target = &layers.pass->uniforms.target;
+    layers.block = kernel_begin(SLOTS, &SUN_MAP, 1);
+    Target *target = &layers.block->configurations->target;
     layers.pages = KERNEL_ARRAY(target->pages, PhysicalPage, SLOTS);
     layers.now[LAYER_DYNAMIC] = KERNEL_ARRAY(target->dynamic_layer, uint, SLOTS * PAGE_TEXELS);
     layers.now[LAYER_STATIC] = KERNEL_ARRAY(target->static_layer, uint, SLOTS * PAGE_TEXELS);
@@ -191,7 +198,7 @@ TEST(layers_are_cleared_or_seeded_and_others_left_alone) {
     jobs[0] = (0 * 2 + LAYER_STATIC) << 1;
     jobs[1] = (1 * 2 + LAYER_DYNAMIC) << 1 | 1;
     jobs[2] = (2 * 2 + LAYER_DYNAMIC) << 1;
-    kernel_run((Kernel){"allocate/initialize_pages.comp", .threads = pass_threads(layers->pass, 512)}, 4);
+    kernel_run((Kernel){"allocate/initialize_pages.comp", .threads = group_threads(test_gpu(), 512)}, 4);
     for (uint i = 0; i < SLOTS * PAGE_TEXELS; i++) {
         const uint dynamic[] = {layers->before[LAYER_DYNAMIC][i], layers->before[LAYER_STATIC][i], 0};
         assert_int_equal(layers->now[LAYER_DYNAMIC][i], dynamic[i / PAGE_TEXELS]);
@@ -204,7 +211,7 @@ TEST(the_merge_keeps_the_nearer_depth_where_the_static_layer_was_drawn) {
     uint *finished = KERNEL_QUEUE(QUEUE_FINISHED_PAGES, uint, 2);
     finished[0] = 2, finished[1] = 0;
     layers->pages[2].dirty = layers->pages[1].dirty = DIRTY_STATIC;
-    const Control *control = kernel_run((Kernel){"finish/merge.comp", .threads = pass_threads(layers->pass, 512)}, 2);
+    const Control *control = kernel_run((Kernel){"finish/merge.comp", .threads = group_threads(test_gpu(), 512)}, 2);
     assert_int_equal(control_counter(control, COUNTER_PAGES_MERGED), 1);
     for (uint i = 0; i < SLOTS * PAGE_TEXELS; i++)
         assert_int_equal(
@@ -231,11 +238,11 @@ static void check_hzb(const uint *hzb, const Layers *layers, uint slot, bool mer
 TEST(an_hzb_holds_the_farthest_depths_and_is_built_only_when_out_of_date) {
     for (uint merged = 0; merged < 2; merged++) {
         Layers *layers = random_layers();
-        const uint *hzb = KERNEL_ARRAY(layers->pass->uniforms.target.hzb, uint, 2 * SLOTS * HZB_WORDS);
+        const uint *hzb = KERNEL_ARRAY(layers->block->configurations->target.hzb, uint, 2 * SLOTS * HZB_WORDS);
         uint *finished = KERNEL_QUEUE(QUEUE_FINISHED_PAGES, uint, 2);
         finished[0] = 1, finished[1] = 2;
         layers->pages[2].flags = PAGE_HZB_VALID << merged;
-        const Control *control = kernel_run((Kernel){"finish/hzb.comp", .threads = pass_threads(layers->pass, 256),
+        const Control *control = kernel_run((Kernel){"finish/hzb.comp", .threads = group_threads(test_gpu(), 256),
                                                      .variant = merged * VARIANT_MERGED, .index = QUEUE_FINISHED_PAGES},
                                             2);
         check_hzb(hzb + (merged * SLOTS + 1) * HZB_WORDS, layers, 1, merged);
@@ -248,10 +255,10 @@ TEST(an_hzb_holds_the_farthest_depths_and_is_built_only_when_out_of_date) {
 // Tile 6 of a page is x from 64 to 95 and y from 32 to 63.
 TEST(a_tile_draws_its_listed_triangles_over_what_is_there) {
     Layers *layers = random_layers();
-    Target *target = &layers->pass->uniforms.target;
+    Target *target = &layers->block->configurations->target;
     const uint bin = (1 * 2 + LAYER_STATIC) * PAGE_TILES + 6;
     *KERNEL_QUEUE(QUEUE_TILES, uint, 1) = bin;
-    uint *counts = KERNEL_ARRAY(target->bin_counts, uint, SLOTS * 2 * PAGE_TILES);
+    uint *counts = KERNEL_ARRAY(target->bin_counts[0], uint, SLOTS * 2 * PAGE_TILES);
     uint *listed = KERNEL_ARRAY(target->bins, uint, SLOTS * 2 * PAGE_TILES * BIN_TRIANGLES) + bin * BIN_TRIANGLES;
     counts[bin] = 2, listed[0] = 2, listed[1] = 0;
     LargeTriangle *triangles = KERNEL_QUEUE(QUEUE_LARGE, LargeTriangle, 3);
@@ -259,7 +266,7 @@ TEST(a_tile_draws_its_listed_triangles_over_what_is_there) {
     // = 41.
     triangles[0].setup = (Triangle){{{1, 0, -70}, {0, 1, 0}, {-1, -1, 130}}, {1 / 512.0F, 0, 0}, {0.01F, 1}, 0, 0};
     triangles[2].setup = (Triangle){.plane = {0, 1, -39.875F}, .depth_range = {0.01F, 2}};
-    const Control *control = kernel_run((Kernel){"raster/tiles.comp", .threads = pass_threads(layers->pass, 64)}, 1);
+    const Control *control = kernel_run((Kernel){"raster/tiles.comp", .threads = group_threads(test_gpu(), 64)}, 1);
     uint64_t hits = 0;
     for (uint i = 0; i < PAGE_TEXELS; i++) {
         uint x = i % PAGE_SIZE, y = i / PAGE_SIZE, bits;
@@ -278,8 +285,8 @@ TEST(a_tile_draws_its_listed_triangles_over_what_is_there) {
 // As in section 3.7.3 of the glTF specification: morph first, then blend the joints' results.
 TEST(a_pose_morphs_then_skins_and_fits_the_box) {
     enum { AT = 100 }; // each kind of item lies at a multiple of this index, clear of the others
-    Pass *pass = kernel_begin(1, NULL, 0);
-    World *world = &pass->uniforms.world;
+    UniformBlock *block = kernel_begin(1, NULL, 0);
+    World *world = &block->frame.world;
     void *geometry = KERNEL_ARRAY(world->geometry, uint, 10000);
     Cluster *clusters = geometry;
     clusters[0] = (Cluster){.vertex_count = 2, .triangle_count = 7};
@@ -292,7 +299,7 @@ TEST(a_pose_morphs_then_skins_and_fits_the_box) {
     memcpy(KERNEL_ARRAY(world->joints, vec4, 9) + 3, joints, sizeof joints);
     memcpy(KERNEL_ARRAY(world->morph_weights, float, 3) + 1, (float[]){0.5F, -0.25F}, 2 * sizeof(float));
     *KERNEL_ARRAY(world->pose_jobs, PoseJob, 1) = (PoseJob){0, 1, 10 * AT, AT, 1, 1};
-    kernel_run((Kernel){"scene/pose.comp", .threads = pass_threads(pass, 128)}, 1);
+    kernel_run((Kernel){"scene/pose.comp", .threads = group_threads(test_gpu(), 128)}, 1);
 
     // The second vertex morphs to (2, -1, 0), which the joints take to (2, -1, 10) and (1, 2, 0).
     const vec3 posed[] = {{1, 2, 13}, {1.25F, 1.25F, 2.5F}}, box[] = {{1.125F, 1.625F, 7.75F}, {0.125F, 0.375F, 5.25F}};
@@ -305,8 +312,8 @@ TEST(a_pose_morphs_then_skins_and_fits_the_box) {
 TEST(after_a_halt_a_kernel_changes_nothing) {
     Layers *layers = random_layers();
     KERNEL_QUEUE(QUEUE_CLEARS, uint, 1);
-    *KERNEL_ARRAY(layers->pass->uniforms.halt, uint, 1) = 1;
-    kernel_run((Kernel){"allocate/initialize_pages.comp", .threads = pass_threads(layers->pass, 512)}, 1);
+    *KERNEL_ARRAY(layers->block->frame.halt, uint, 1) = 1;
+    kernel_run((Kernel){"allocate/initialize_pages.comp", .threads = group_threads(test_gpu(), 512)}, 1);
     assert_memory_equal(layers->now[LAYER_DYNAMIC], layers->before[LAYER_DYNAMIC], PAGE_TEXELS * sizeof(uint));
 }
 

@@ -2,8 +2,7 @@
 
 #include "vsm/rules.h"
 
-static RasterTarget canvas;
-static Pass pass;
+enum { QUEUE_ROOM = 4096, OWN_STEP = 7 };
 
 // The test works on `host`, which is copied to the device and back around the run.
 typedef struct {
@@ -12,65 +11,68 @@ typedef struct {
 } Mirrored;
 
 static Mirrored *buffers; // stb_ds array
+static UniformBlock block;
+static Control *control;
 
 static void kernel_end(void) {
     for (size_t i = 0; i < arrlenu(buffers); i++) {
-        gpu_buffer_free(canvas.gpu, &buffers[i].device);
+        gpu_buffer_free(test_gpu(), &buffers[i].device);
         free(buffers[i].host);
     }
     arrfree(buffers);
-    gpu_batch_free(pass.batch);
-    canvas_free(&canvas);
 }
 
-Pass *kernel_begin(uint32_t slots, const Map *maps, size_t map_count) {
-    Gpu *gpu = test_gpu();
-    if (pass.batch)
+UniformBlock *kernel_begin(uint32_t slots, const Map *maps, size_t map_count) {
+    test_gpu();
+    if (control)
         kernel_end();
     else
         atexit(kernel_end);
-    canvas = canvas_create(gpu, PHASE_SHADOWS);
-    canvas.slot_count = slots;
-    pass = pass_plan(gpu_batch_create(gpu), &canvas, maps, map_count);
-    gpu_batch_begin(pass.batch, true, GPU_UNTIMED);
-    pass_begin(&pass, true);
+    memset(&block, 0, sizeof block);
     Settings defaults = settings_defaults();
-    pass.uniforms.rules = rules_of(&defaults, true);
-    KERNEL_ARRAY(pass.uniforms.halt, uint, 1);
-    return &pass;
+    Target *target = &block.configurations->target;
+    block.configurations->rules = rules_of(&defaults, true);
+    *target = (Target){.map_count = (uint32_t)map_count, .slot_count = slots};
+    control = KERNEL_ARRAY(target->control, Control, 1);
+    Map *copies = KERNEL_ARRAY(target->maps, Map, map_count);
+    for (size_t i = 0; i < map_count; i++)
+        copies[i] = maps[i];
+    KERNEL_ARRAY(block.frame.halt, uint, 1);
+    return &block;
 }
 
 void *kernel_buffer(uint64_t *address, size_t bytes) {
-    GpuBuffer device = gpu_buffer_create(canvas.gpu, bytes, GPU_DEVICE_MEMORY, "a test");
+    GpuBuffer device = gpu_buffer_create(test_gpu(), bytes, GPU_DEVICE_MEMORY, "a test");
     arrput(buffers, ((Mirrored){device, allocate_zeroed(1, device.size)}));
     *address = device.address;
     return arrlast(buffers).host;
 }
 
 void *kernel_queue(uint32_t queue, size_t item_bytes, uint32_t count) {
-    assert_true(count <= canvas.capacities[queue]);
-    ((Control *)pass.control.host)->queues[queue].count = count;
-    return kernel_buffer(&pass.uniforms.target.queue_items[queue], item_bytes * canvas.capacities[queue]);
+    assert_true(count <= QUEUE_ROOM);
+    control->queue_counts[queue] = count;
+    return kernel_buffer(&block.configurations->target.queue_items[queue], item_bytes * QUEUE_ROOM);
 }
 
 const Control *kernel_run(Kernel kernel, uint32_t groups) {
+    Gpu *gpu = test_gpu();
     for (size_t i = 0; i < arrlenu(buffers); i++)
-        gpu_write(canvas.gpu, gpu_place(&buffers[i].device, 0), buffers[i].host, buffers[i].device.size);
-    pass_rebind(&pass);
-    pass_each_group(&pass, kernel, groups);
-    gpu_batch_barrier(pass.batch);
-    pass_read_back(&pass);
-    gpu_batch_submit(pass.batch);
-    gpu_batch_wait(pass.batch);
+        gpu_write(gpu, gpu_place(&buffers[i].device, 0), buffers[i].host, buffers[i].device.size);
+    GpuBatch *batch = gpu_batch_create(gpu);
+    gpu_batch_begin(batch, true, GPU_UNTIMED);
+    gpu_batch_bind(batch, gpu_batch_uniforms(batch, &block, sizeof block.frame + sizeof(Uniforms)), 0);
+    gpu_batch_arguments(batch, &(PassArguments){.index = kernel.index, .step = OWN_STEP}, sizeof(PassArguments));
+    uint32_t variant = kernel.variant | (gpu->tuned_for_cpu ? VARIANT_CPU : 0);
+    gpu_batch_dispatch(batch, gpu_kernel(gpu, gpu_shader(kernel.shader), variant, kernel.threads),
+                       (uint32_t[]){groups, 1, 1});
+    gpu_batch_submit(batch);
+    gpu_batch_free(batch);
     for (size_t i = 0; i < arrlenu(buffers); i++)
-        gpu_read(canvas.gpu, gpu_place(&buffers[i].device, 0), buffers[i].host, buffers[i].device.size);
-    assert_string_equal(canvas.gpu->failure.message, "");
-    return pass.result;
+        gpu_read(gpu, gpu_place(&buffers[i].device, 0), buffers[i].host, buffers[i].device.size);
+    assert_string_equal(gpu->failure.message, "");
+    return control;
 }
 
-uint64_t control_counter(const Control *control, CounterId id) {
-    uint64_t sum = 0;
-    for (uint32_t bank = 0; bank < BANK_COUNT; bank++)
-        sum += (uint64_t)control->counters[bank][id].y << 32 | control->counters[bank][id].x;
-    return sum;
+uint64_t control_counter(const Control *control_block, CounterId id) {
+    return (uint64_t)control_block->counters[id].y << 32 | control_block->counters[id].x;
 }

@@ -72,7 +72,8 @@ static bool keep_frame(void *context, size_t configuration, const FrameResult *r
     History *history = context;
     static const FrameStats none;
     const FrameStats *before = arrlenu(history->frames) ? &arrlast(history->frames).stats : &none;
-    const char *broken = broken_identity(result->stats.counters, before->counters);
+    bool counted = current->pipeline->options.counters.has[COUNTER_PAGES_POOL];
+    const char *broken = counted ? broken_identity(result->stats.counters, before->counters) : NULL;
     if (broken)
         return fail_input(error, "frame %" PRId64 " breaks the identity of %s", result->stats.frame, broken);
     SeenFrame frame = {.stats = result->stats};
@@ -98,6 +99,14 @@ SettingLayers layers_from(const char *pairs) {
     return layers;
 }
 
+Outputs outputs_of(TestOptions options) {
+    if (options.requests_alone)
+        return (Outputs){.log = LOG_REQUESTS};
+    return (Outputs){counter_set_of((StatsParts){options.project, options.verify, options.hash_depth}),
+                     options.log_pages ? LOG_PAGE_STATES : LOG_NOTHING, .evidence = options.explain,
+                     .blames = options.verify};
+}
+
 const History *replay_start(ReplaySpec spec) {
     replay_close(current);
     current = NULL;
@@ -110,7 +119,8 @@ const History *replay_start(ReplaySpec spec) {
                                         .frame_limit = spec.frame_limit ? spec.frame_limit : UINT64_MAX,
                                         .configurations = &layers,
                                         .configuration_count = 1,
-                                        .frames = spec.options,
+                                        .outputs = outputs_of(spec.options),
+                                        .hardware_raster = spec.options.hardware_raster,
                                         .observer = {history, keep_frame, NULL}},
                           &error);
     setting_layers_free(&layers);
@@ -146,6 +156,18 @@ const History *replay_file(const char *path, const char *settings) {
 
 Replay *replaying(void) {
     return current;
+}
+
+TargetSet *target_set(uint32_t index) {
+    return current->pipeline->passes.sets[index];
+}
+
+void shorten_queue(TargetSet *set, uint32_t queue, uint32_t capacity) {
+    if (!set->queues.wanted[queue])
+        return;
+    set->queues.capacities[queue] = 0;
+    set->queues.wanted[queue] = capacity;
+    queues_grow(&set->queues);
 }
 
 const Scene *replayed_scene(void) {
@@ -191,7 +213,7 @@ void check_same_frames(const History *a, const History *b, bool counters_too, co
 
 void read_page(uint32_t slot, uint32_t layer, float depths[PAGE_TEXELS]) {
     const size_t bytes = PAGE_TEXELS * sizeof(float);
-    gpu_read(gpu, gpu_place(&current->pipeline->caches[0]->canvas.layers[layer], slot * bytes), depths, bytes);
+    gpu_read(gpu, gpu_place(&target_set(POOL_SET)->targets->layers[layer], slot * bytes), depths, bytes);
 }
 
 const Map *map_of_page(const PageRecord *page) {
@@ -210,9 +232,9 @@ CameraSample *read_camera_samples(size_t index, uvec2 *size) {
     const Cameras *cameras = &current->pipeline->cameras;
     assert_true(index < arrlenu(cameras->grids));
     const Receivers *grid = &cameras->grids[index].receivers;
-    size_t stored_count = (size_t)cameras->canvas.slot_count * PAGE_TEXELS;
+    size_t stored_count = (size_t)cameras->set->targets->slot_count * PAGE_TEXELS;
     uvec2 *stored = NEW_ARRAY(uvec2, stored_count);
-    gpu_read(gpu, gpu_place(&cameras->canvas.layers[LAYER_DYNAMIC], 0), stored, stored_count * sizeof *stored);
+    gpu_read(gpu, gpu_place(&cameras->set->targets->layers[LAYER_DYNAMIC], 0), stored, stored_count * sizeof *stored);
     *size = grid->size;
     CameraSample *samples = NEW_ARRAY(CameraSample, (size_t)size->x * size->y);
     for (uint32_t i = 0; i < size->x * size->y; i++) {

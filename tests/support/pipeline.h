@@ -11,12 +11,20 @@ Gpu *test_gpu(void);
 // From "NAME=VALUE NAME=VALUE", or NULL. The caller frees the result.
 SettingLayers layers_from(const char *pairs);
 
+// What a test wants besides the usual counters.
+typedef struct {
+    bool hash_depth, log_pages, explain, project, verify, hardware_raster;
+    bool requests_alone; // and no counter
+} TestOptions;
+
+Outputs outputs_of(TestOptions options);
+
 typedef struct {
     const char *path;
     const char *settings; // "NAME=VALUE NAME=VALUE", or NULL
     uint32_t resolution[2];
     uint64_t frame_limit; // 0 for all
-    FrameOptions options;
+    TestOptions options;
 } ReplaySpec;
 
 typedef struct {
@@ -39,6 +47,10 @@ const SeenFrame *replay_next(void);
 bool replay_submit(void);
 
 Replay *replaying(void);
+// Of the current replay: CAMERA_SET or POOL_SET.
+TargetSet *target_set(uint32_t index);
+// Shortens a queue, with no frame in flight, so that it will fill.
+void shorten_queue(TargetSet *set, uint32_t queue, uint32_t capacity);
 const Scene *replayed_scene(void);
 
 // Frames count from the first, whatever its number. A name is "group.name".

@@ -213,7 +213,7 @@ TEST(victims_are_those_of_a_plain_model) {
                                                .frame_limit = UINT64_MAX,
                                                .configurations = layers,
                                                .configuration_count = COUNT_OF(models),
-                                               .frames = {.log_pages = true},
+                                               .outputs = outputs_of((TestOptions){.log_pages = true}),
                                                .observer = {.on_frame = follow}},
                                  &error);
     while (replay && !replay->ended && replay_step(replay, &error))

@@ -71,40 +71,53 @@ static const uint32_t growing_queues[] = {
     QUEUE_LARGE + QUEUES_PER_PASS,
 };
 
-// A capacity is a whole number of its consumer's groups. Wide visits are few, and take a group each.
+// Wide clusters are few.
 static uint32_t small_capacity(uint32_t queue) {
     return queue == QUEUE_WIDE_CLUSTERS ? 1 : ITEM_THREADS;
 }
 
-static void shrink_queues(RasterTarget *canvas) {
+static void shorten_queues(TargetSet *set) {
     for (size_t i = 0; i < COUNT_OF(growing_queues); i++)
-        canvas->capacities[growing_queues[i]] =
-            MIN(canvas->capacities[growing_queues[i]], small_capacity(growing_queues[i]));
+        shorten_queue(set, growing_queues[i], small_capacity(growing_queues[i]));
 }
 
 // A bit for each.
-static uint32_t grown_queues(const RasterTarget *canvas) {
+static uint32_t grown_queues(const TargetSet *set) {
     uint32_t grown = 0;
     for (size_t i = 0; i < COUNT_OF(growing_queues); i++)
-        grown |= (uint32_t)(canvas->capacities[growing_queues[i]] > small_capacity(growing_queues[i])) << i;
+        grown |= (uint32_t)(set->queues.capacities[growing_queues[i]] > small_capacity(growing_queues[i])) << i;
     return grown;
 }
 
-TEST(queues_that_fill_with_frames_in_flight_lose_nothing) {
-    const History *history = replay_start((ReplaySpec){trace, BUSY, .options.hash_depth = true});
+// Returns the queues that grew.
+static uint32_t replay_with_short_queues(void) {
     Pipeline *pipeline = replaying()->pipeline;
-    RasterTarget *pool = &pipeline->caches[0]->canvas;
     uint32_t grown = 0;
     do {
         if (pipeline->submitted == 0 || pipeline->submitted == 4) {
             assert_true(pipeline_drain(pipeline, &(Error){0}));
-            grown = pipeline->submitted ? grown_queues(pool) : 0;
-            shrink_queues(pool);
-            shrink_queues(&pipeline->cameras.canvas);
+            grown = grown_queues(target_set(POOL_SET));
+            shorten_queues(target_set(POOL_SET));
+            shorten_queues(target_set(CAMERA_SET));
         }
     } while (replay_submit());
+    return grown | grown_queues(target_set(POOL_SET));
+}
+
+TEST(queues_that_fill_with_frames_in_flight_lose_nothing) {
+    const History *history = replay_start((ReplaySpec){trace, BUSY, .options.hash_depth = true});
+    assert_int_equal(replay_with_short_queues(), (1U << COUNT_OF(growing_queues)) - 1);
     assert_same_frames(plain, history);
-    assert_int_equal(grown | grown_queues(pool), (1U << COUNT_OF(growing_queues)) - 1);
+}
+
+TEST(the_hardware_rasterizer_loses_nothing_either) {
+    ReplaySpec spec = {trace, BUSY, .options = {.hash_depth = true, .hardware_raster = true}};
+    const History *roomy = replay_with(spec), *history = replay_start(spec);
+    for (uint32_t post = 0; post < 2; post++)
+        shorten_queue(target_set(POOL_SET), QUEUE_ONE_SIDED_DRAWS + post * QUEUES_PER_PASS, 2);
+    replay_with_short_queues();
+    assert_true(target_set(POOL_SET)->queues.capacities[QUEUE_ONE_SIDED_DRAWS + QUEUES_PER_PASS] > 2);
+    assert_same_frames(roomy, history);
 }
 
 // A GPU takes other routes than a software driver.
@@ -112,10 +125,9 @@ TEST(every_route_through_the_rasterizer_gives_the_same_frames) {
     const uint32_t routes[][2] = {{0, 0}, {0, NEVER_TILED}, {1024, NEVER_TILED}};
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
         const History *history = replay_start((ReplaySpec){trace, BUSY, .options.hash_depth = true});
-        RasterTarget *pool = &replaying()->pipeline->caches[0]->canvas,
-                     *cameras = &replaying()->pipeline->cameras.canvas;
-        pool->small_samples = cameras->small_samples = routes[i][0];
-        pool->tiled_samples = routes[i][1];
+        TargetSet *pools = target_set(POOL_SET), *cameras = target_set(CAMERA_SET);
+        pools->small_samples = cameras->small_samples = routes[i][0];
+        pools->tiled_samples = routes[i][1];
         cameras->tiled_samples = MAX(cameras->tiled_samples, routes[i][1]);
         while (replay_submit())
             continue;
@@ -172,6 +184,7 @@ int main(void) {
         cmocka_unit_test(occlusion_culling_changes_no_depth),
         cmocka_unit_test(culling_by_groups_counts_as_testing_each_instance_does),
         cmocka_unit_test(queues_that_fill_with_frames_in_flight_lose_nothing),
+        cmocka_unit_test(the_hardware_rasterizer_loses_nothing_either),
         cmocka_unit_test(every_route_through_the_rasterizer_gives_the_same_frames),
         cmocka_unit_test(waiting_for_each_frame_changes_nothing),
         cmocka_unit_test(depths_do_not_depend_on_the_way_that_the_camera_came),

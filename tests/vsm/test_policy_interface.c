@@ -14,7 +14,7 @@ static const History *start(const char *trace, const char *policy, const char *s
 }
 
 static const Policies *policies(void) {
-    return &replaying()->pipeline->caches[0]->policies;
+    return replaying()->features.policies->configurations;
 }
 
 static uvec4 state_of(const PageRecord *page) {
@@ -51,7 +51,7 @@ TEST(hooks_see_every_event_once) {
     Error error = {0};
     while (!replaying()->ended)
         assert_true(replay_step(replaying(), &error));
-    assert_true(replaying()->pipeline->caches[0]->canvas.capacities[QUEUE_RASTER_JOBS] > 4096);
+    assert_true(target_set(POOL_SET)->queues.capacities[QUEUE_RASTER_JOBS] > 4096);
     assert_true(counter_at(history, 11, "pages.requested") > 4096);
 
     uint32_t overall[2][POLICY_OVERALL_WORDS];

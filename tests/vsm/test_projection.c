@@ -142,7 +142,7 @@ TEST(pcf_spreads_an_edge_over_its_texels) {
 }
 
 static const History *projected(const char *trace, const char *settings) {
-    return replay_with((ReplaySpec){trace, settings, .options = {.hash_depth = true, .inspect.project = true}});
+    return replay_with((ReplaySpec){trace, settings, .options = {.hash_depth = true, .project = true}});
 }
 
 TEST(the_counters_count_pairs_of_pixel_and_light) {

@@ -1,8 +1,10 @@
 // Configurations in one replay must count exactly what each counts alone, whatever they share.
+#include "features/share/peers.h"
 #include "support/pipeline.h"
+#include "support/random_trace.h"
 #include "support/tour.h"
 
-enum { MAX_CONFIGURATIONS = 12 };
+enum { RANDOM_SEEDS = 6 };
 #define STEADY "DynamicRes.MaxPagePoolLoadFactor=0 "
 #define NO_HZB "UseHZB=0 NonNanite.UseHZB=0 Cache.InvalidateUseHZB=0 "
 #define CONFIGURATIONS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -18,47 +20,45 @@ static bool keep_frame(void *context, size_t configuration, const FrameResult *r
     (void)error;
     Together *together = context;
     Pipeline *pipeline = together->replay->pipeline;
-    const SharedWork *work = &pipeline->frames[(pipeline->delivered - 1) % FRAMES_IN_FLIGHT].shared;
-    Peer peer;
-    gpu_read(pipeline->gpu, gpu_place_after(work->peers.place, configuration * sizeof peer), &peer, sizeof peer);
-    for (uint32_t kind = 0; kind < SHARED_KINDS; kind++)
-        together->followed[configuration][kind] += peer.roles[kind].leader != configuration;
+    const Frame *frame = &pipeline->frames[(pipeline->delivered - 1) % FRAMES_IN_FLIGHT];
+    const Control *control = &frame->targets[POOL_SET].results[configuration];
+    together->followed[configuration][SHARED_MARKING] += control->marked_by != 0;
+    together->followed[configuration][SHARED_DRAWING] += control->drawn_by != 0;
     arrput(together->histories[configuration].frames, (SeenFrame){.stats = result->stats});
     return true;
 }
 
-// So that frames halt and go on: the first leader's at once, and a follower's when it first draws for itself.
-static void shorten_queues(RasterTarget *canvas) {
+// So that frames halt and go on.
+static void shorten_queues(TargetSet *pools) {
     const uint32_t queues[] = {QUEUE_VISIBLE, QUEUE_CANDIDATES, QUEUE_RASTER_JOBS, QUEUE_LARGE,
                                QUEUE_RASTER_JOBS + QUEUES_PER_PASS};
     for (size_t i = 0; i < COUNT_OF(queues); i++)
-        canvas->capacities[queues[i]] = ITEM_THREADS;
+        shorten_queue(pools, queues[i], ITEM_THREADS);
 }
 
 static void replay_together(Together *together, const char *path, const SettingLayers *layers, size_t count,
-                            FrameOptions options) {
+                            TestOptions options) {
     Error error = {0};
     together->replay = replay_open(&(ReplayPlan){.playback = {.path = path},
                                                  .gpu = test_gpu(),
                                                  .frame_limit = UINT64_MAX,
                                                  .configurations = layers,
                                                  .configuration_count = count,
-                                                 .frames = options,
+                                                 .outputs = outputs_of(options),
                                                  .observer = {together, keep_frame, NULL}},
                                    &error);
     assert_non_null(together->replay);
-    Cache **caches = together->replay->pipeline->caches;
-    for (size_t i = 0; i < count; i++)
-        shorten_queues(&caches[i]->canvas);
+    TargetSet *pools = together->replay->pipeline->passes.sets[POOL_SET];
+    shorten_queues(pools);
     while (!together->replay->ended)
         if (!replay_step(together->replay, &error))
             fail_msg("%s", error.message);
-    together->queues_grew = caches[count - 1]->canvas.capacities[QUEUE_CANDIDATES] > ITEM_THREADS;
+    together->queues_grew = pools->queues.capacities[QUEUE_CANDIDATES] > ITEM_THREADS;
     replay_close(together->replay);
 }
 
 // The histories are gone from the result.
-static Together check_against_lone_runs(const char *path, FrameOptions options, const char *const *settings) {
+static Together check_against_lone_runs(const char *path, TestOptions options, const char *const *settings) {
     SettingLayers layers[MAX_CONFIGURATIONS];
     size_t count = 0;
     for (; settings[count]; count++)
@@ -73,7 +73,7 @@ static Together check_against_lone_runs(const char *path, FrameOptions options, 
     return together;
 }
 
-static const FrameOptions counters_only = {.counters_only = true};
+static const TestOptions counters_only = {0};
 
 TEST(pools_share_drawing_until_they_miss_different_pages) {
     Together together = check_against_lone_runs(
@@ -130,11 +130,33 @@ TEST(moving_lights_and_a_reset_of_one_pool) {
 
 TEST(only_marking_is_shared_when_depths_are_looked_at) {
     Together together = check_against_lone_runs(
-        tour_trace(""), (FrameOptions){.hash_depth = true},
+        tour_trace(""), (TestOptions){.hash_depth = true},
         CONFIGURATIONS("MaxPhysicalPages=256 UseReceiverMaskLocal=1 MarkPagesUsingFroxels=1",
                        "MaxPhysicalPages=200 UseReceiverMaskLocal=1 MarkPagesUsingFroxels=1 DynamicHZB=1"));
     assert_int_equal(together.followed[1][SHARED_MARKING], TOUR_FRAMES);
     assert_int_equal(together.followed[1][SHARED_DRAWING], 0);
+}
+
+// Their `set` events change most settings, so the pool and the policies are all that differs.
+TEST(random_traces_count_the_same_together_as_alone) {
+    int followed = 0, frames = 0;
+    for (uint32_t seed = 1; seed <= RANDOM_SEEDS; seed++) {
+        Together together = check_against_lone_runs(
+            random_trace(seed, false), counters_only,
+            CONFIGURATIONS(STEADY "MaxPhysicalPages=256", STEADY "MaxPhysicalPages=200 sim.Policy=cost",
+                           "MaxPhysicalPages=40 sim.Policy=worth",
+                           STEADY "MaxPhysicalPages=40 sim.InvalidationPolicy=oldest"));
+        followed += together.followed[1][SHARED_DRAWING];
+        frames += together.followed[1][SHARED_MARKING];
+    }
+    assert_in_range(followed, frames / 8, frames - 1);
+}
+
+TEST(features_serve_every_configuration) {
+    check_against_lone_runs(
+        random_trace(2, false), (TestOptions){.hash_depth = true, .project = true, .verify = true},
+        CONFIGURATIONS("MaxPhysicalPages=96", "MaxPhysicalPages=24 sim.Policy=lfu SMRT.RayCountDirectional=0",
+                       "MaxPhysicalPages=160 DistantLightMode=0 MarkPixelPages=0", "MaxPhysicalPages=16 Enable=0"));
 }
 
 int main(void) {
@@ -145,6 +167,8 @@ int main(void) {
         cmocka_unit_test(a_follower_has_the_depths_for_an_hzb_that_is_switched_on_later),
         cmocka_unit_test(moving_lights_and_a_reset_of_one_pool),
         cmocka_unit_test(only_marking_is_shared_when_depths_are_looked_at),
+        cmocka_unit_test(random_traces_count_the_same_together_as_alone),
+        cmocka_unit_test(features_serve_every_configuration),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

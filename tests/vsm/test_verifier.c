@@ -7,37 +7,36 @@ typedef enum { NO_FAULT, SKIP_INVALIDATION, SKIP_MERGE, CORRUPT_LIST, CORRUPT_TA
 static Fault planted;
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
-void __real_pass_each_item(const Pass *pass, Kernel kernel, uint32_t queue);
-void __wrap_pass_each_item(const Pass *pass, Kernel kernel, uint32_t queue);
+void __real_dispatch_record(const Frame *frame, const Dispatch *dispatch, uint32_t step);
+void __wrap_dispatch_record(const Frame *frame, const Dispatch *dispatch, uint32_t step);
 
-static void overwrite(const Pass *pass, const GpuBuffer *buffer, uint64_t offset, uint64_t bytes) {
-    VkCommandBuffer commands = gpu_batch_commands(pass->batch, VK_PIPELINE_BIND_POINT_COMPUTE);
+static void overwrite(const Frame *frame, const GpuBuffer *buffer, uint64_t offset, uint64_t bytes) {
+    VkCommandBuffer commands = gpu_batch_commands(frame->batch, VK_PIPELINE_BIND_POINT_COMPUTE);
     gpu_record_barrier(commands);
     vkCmdFillBuffer(commands, buffer->handle, offset, bytes, 0);
     gpu_record_barrier(commands);
 }
 
-void __wrap_pass_each_item(const Pass *pass, Kernel kernel, uint32_t queue) {
-    bool merges = strcmp(kernel.shader, "finish/merge.comp") == 0;
-    if (!(planted == SKIP_MERGE && merges) &&
-        !(planted == SKIP_INVALIDATION && strcmp(kernel.shader, "invalidate/pages.comp") == 0))
-        __real_pass_each_item(pass, kernel, queue);
-    const Cache *cache = replaying()->pipeline->caches[0];
-    if (merges && planted == CORRUPT_LIST)
-        overwrite(pass, &cache->lists, sizeof(uint), sizeof(uint)); // page 0 in place of page 1
-    if (merges && planted == CORRUPT_TABLES)
-        overwrite(pass, &cache->tables, 0, VK_WHOLE_SIZE);
-    if (merges && planted == CORRUPT_REQUESTS)
-        overwrite(pass, &cache->canvas.queues[QUEUE_REQUESTS], 0, 2 * sizeof(Request));
+void __wrap_dispatch_record(const Frame *frame, const Dispatch *dispatch, uint32_t step) {
+    const char *shader = dispatch->pass->shader;
+    const Cache *cache = frame->pipeline->caches[0];
+    bool checks = strcmp(shader, "features/verify/check_lists.comp") == 0;
+    if (checks && planted == CORRUPT_LIST)
+        overwrite(frame, &cache->lists, sizeof(uint), sizeof(uint)); // page 0 in place of page 1
+    if (checks && planted == CORRUPT_TABLES)
+        overwrite(frame, &cache->table_storage, 0, VK_WHOLE_SIZE);
+    if (checks && planted == CORRUPT_REQUESTS)
+        overwrite(frame, &cache->requests, 0, 2 * sizeof(Request));
+    if (!(planted == SKIP_MERGE && strcmp(shader, "finish/merge.comp") == 0) &&
+        !(planted == SKIP_INVALIDATION && strcmp(shader, "invalidate/pages.comp") == 0))
+        __real_dispatch_record(frame, dispatch, step);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
-static const FrameOptions verifying = {.inspect = {.verify = true, .blame = true}};
-
 // Of frame `frame`, the only one with the fault.
 static const Findings *findings_at(const char *trace, const char *settings, int frame, Fault fault) {
-    replay_start((ReplaySpec){trace, textf("MaxPhysicalPages=256 %s", settings), .options = verifying});
-    const Findings *findings = &replaying()->pipeline->inspector.verifiers[0]->findings;
+    replay_start((ReplaySpec){trace, textf("MaxPhysicalPages=256 %s", settings), .options.verify = true});
+    const Findings *findings = &replaying()->features.verifier->audits->findings;
     for (int i = 0; i <= frame; i++) {
         planted = i == frame ? fault : NO_FAULT;
         assert_non_null(replay_next());
@@ -85,7 +84,7 @@ TEST(a_skipped_merge_is_unexplained) {
 #define RIGID(amplitude) ",'invalidation':'rigid','wpo':{'amplitude':" amplitude "}"
 
 // The reed sways beside the crate, and the kite's box hangs over the crate's texels.
-TEST(an_excuse_covers_only_its_own_instances_box) {
+TEST(a_stale_region_covers_only_its_own_instances_box) {
     const char *excused = ADD("reed", "box", "'position':[-5,1,0]" RIGID("0.3"))
         ADD("kite", "plane", "'position':[-3.2,9,-2.4],'scale':0.0001" RIGID("3"));
     const char *settings = UNMASKED "ResolutionLodBiasDirectional=-2"; // for cells of about a metre
@@ -182,20 +181,20 @@ TEST(a_redraw_that_fills_its_queues_is_resumed) {
         trace_add(0, ADD("ball %d", "sphere", "'position':[0,%d,0],'scale':9,'nanite':false"), i, -4 - i);
     trace_add(3, SET("ResolutionLodBiasDirectional", "-3"));
     const char *trace = trace_end(5), *settings = "MaxPhysicalPages=512";
-    const History *plain = replay_with((ReplaySpec){trace, settings, .options.inspect.project = true});
-    const History *checked =
-        replay_with((ReplaySpec){trace, settings, .options.inspect = {.project = true, .verify = true}});
-    const Verifier *verifier = replaying()->pipeline->inspector.verifiers[0];
-    assert_true(verifier->canvas.capacities[QUEUE_CANDIDATES] > verifier->canvas.capacities[QUEUE_NODES]);
+    const History *plain = replay_with((ReplaySpec){trace, settings, .options.project = true});
+    const History *checked = replay_with((ReplaySpec){trace, settings, .options = {.project = true, .verify = true}});
+    const Verifier *verifier = replaying()->features.verifier;
+    assert_true(verifier->scratch->queues.capacities[QUEUE_CANDIDATES] >
+                verifier->scratch->queues.capacities[QUEUE_NODES]);
     assert_same_frames(plain, checked);
-    check_clean(&verifier->findings);
+    check_clean(&verifier->audits->findings);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_skipped_invalidation_is_unexplained),
         cmocka_unit_test(a_skipped_merge_is_unexplained),
-        cmocka_unit_test(an_excuse_covers_only_its_own_instances_box),
+        cmocka_unit_test(a_stale_region_covers_only_its_own_instances_box),
         cmocka_unit_test(corrupt_lists_tables_pyramids_and_requests_are_violations),
         cmocka_unit_test(a_static_instance_that_moves_is_stale_until_its_pages_are_redrawn),
         cmocka_unit_test(a_removed_instance_is_named_after_its_slot_is_reused),

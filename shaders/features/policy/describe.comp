@@ -1,19 +1,21 @@
 #version 460
-// Brings what policies know of a slot's page up to this frame, before they judge it. It may run again after a halt.
+// Brings what policies know of a slot's page up to this frame, before they judge it.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
-
+#include "features/policy/facts.h"
 #include "features/policy/place.glsl"
+
+OWN_UNIFORMS(FactUniforms);
 
 void main() {
     uint slot = thread_index();
     if (slot >= unless_halted(u.target.slot_count))
         return;
     PhysicalPage page = PAGES[slot];
-    PageFacts facts = u.policing.slots.at[slot].page;
-    bool was_resident = u.policing.restart == 0u && has(facts.flags, FACT_RESIDENT | FACT_DROPPED);
+    PageFacts facts = OWN.facts.at[slot].page;
+    bool was_resident = OWN.restart == 0u && has(facts.flags, FACT_RESIDENT | FACT_DROPPED);
     facts.flags &= FACT_SUN | FACT_COARSE;
-    facts.age = u.world.tick - page.last_tick;
+    facts.age = frame.world.tick - page.last_tick;
     if (has(page.flags, PAGE_RESIDENT)) {
         facts.flags |= FACT_RESIDENT | flag_if(!has(page.flags, PAGE_OUT_OF_VIEW), FACT_IN_VIEW) |
                        flag_if(has(page.pending, DIRTY_INVALID_STATIC), FACT_STATIC_INVALID) |
@@ -22,5 +24,5 @@ void main() {
     } else {
         facts.flags |= flag_if(was_resident, FACT_DROPPED);
     }
-    u.policing.slots.at[slot].page = facts;
+    OWN.facts.at[slot].page = facts;
 }

@@ -43,7 +43,7 @@ void policy_start_frame(bool working) {
 }
 
 void policy_judge(uint slot) {
-    PageFacts facts = policy_uniforms.slots.at[slot].page;
+    PageFacts facts = policy_uniforms.facts.at[slot].page;
     Page page = policy_page(facts, slot, policy_uniforms.states.at[slot]);
     uint verdict = 0u;
     if (POLICY_STAGE == POLICY_STAGE_RANK && policy_has(facts, FACT_RESIDENT))
@@ -55,7 +55,7 @@ void policy_judge(uint slot) {
 }
 
 void policy_call_hooks(uint slot) {
-    SlotFacts facts = policy_uniforms.slots.at[slot];
+    SlotFacts facts = policy_uniforms.facts.at[slot];
     bool remembers = policy_uniforms.has_memories != 0u;
     Page page = policy_page(facts.page, slot, policy_uniforms.states.at[slot]);
     Page gone = policy_page(facts.gone, slot, page.state);
@@ -81,7 +81,8 @@ void main() {
     frame = Frame(policy_uniforms.tick, policy_uniforms.slot_count, policy_uniforms.cut != 0u, policy_uniforms.camera,
                   policy_uniforms.forward);
     uint slot = gl_GlobalInvocationID.x;
-    bool working = policy_uniforms.halt.at[0] == 0u;
+    uint halted_step = policy_uniforms.halt.at[0];
+    bool working = halted_step == 0u || halted_step == policy_step;
     if (POLICY_STAGE == POLICY_STAGE_FRAME)
         policy_start_frame(working);
     else if (!working || slot >= policy_uniforms.slot_count)

@@ -1,6 +1,6 @@
 // What passes between the pipeline and a cache policy. A policy's kernel sees nothing else of the pipeline.
-#ifndef COMMON_POLICY_H
-#define COMMON_POLICY_H
+#ifndef FEATURES_POLICY_FACTS_H
+#define FEATURES_POLICY_FACTS_H
 
 #include "common/shared.h"
 
@@ -11,13 +11,13 @@
 #define POLICY_STAGE_SCHEDULE 2u
 #define POLICY_STAGE_HOOKS 3u
 
+// As in common/dispatch.h, whose names a policy must not see.
+#define POLICY_MAX_CONFIGURATIONS 64u
+#define POLICY_STEP_OFFSET 20
+
 #define POLICY_OVERALL_WORDS 1024u
 // Specialization constants from here on are a policy's parameters.
 #define POLICY_FIRST_PARAMETER 2
-
-// PhysicalPage.priority, unless it is a priority.
-#define REDRAW_NOW 0u
-#define REDRAW_LATER 0xffffffffu
 
 #define FACT_RESIDENT 0x1u
 #define FACT_SUN 0x2u
@@ -47,7 +47,7 @@ SHARED_STRUCT(PageFacts) {
     uint visits;
     uint cost;
     uint waited;
-    uint entry; // its place in Target.tables
+    uint entry; // its place in the page tables
     uint padding;
 };
 
@@ -58,19 +58,17 @@ SHARED_STRUCT(SlotFacts) {
 
 SHARED_ARRAY(SlotFactsArray, SlotFacts, 16);
 
-// For the pipeline's passes.
-SHARED_STRUCT(Policing) {
-    SlotFactsArray slots;
+// For the passes that keep the facts.
+SHARED_STRUCT(FactUniforms) {
+    SlotFactsArray facts;
     WordArray next_ticks; // for each request, when the future is known
     uint next_tick_count;
     uint restart; // the cache is reset, and the policies start again
-    uint invalidation_budget;
-    uint padding;
 };
 
 // All that a policy's kernel is given.
 SHARED_STRUCT(PolicyUniforms) {
-    SlotFactsArray slots;
+    SlotFactsArray facts;
     QuadArray states;
     WordArray memories; // by table entry
     WordArray overall;  // this frame's words, then the next's

@@ -6,6 +6,7 @@
 #extension GL_GOOGLE_cpp_style_line_directive : require
 
 #include "common/exact.glsl"
+#include "common/redraw.h"
 #include "features/policy/facts.h"
 
 struct Page {
@@ -47,9 +48,18 @@ Frame frame;
 layout(constant_id = 0) const uint POLICY_VARIANT = 0u;
 const uint POLICY_STAGE = POLICY_VARIANT >> POLICY_STAGE_SHIFT;
 
-layout(binding = 0, scalar) uniform PolicyBlock {
-    PolicyUniforms policy_uniforms;
+// PassArguments and the pass's own uniforms, under names that a policy is unlikely to use.
+layout(push_constant, scalar) uniform PolicyArguments {
+    WordArray policy_configurations;
+    layout(offset = POLICY_STEP_OFFSET) uint policy_step;
 };
+
+layout(binding = 2, scalar) uniform PolicyBlock {
+    PolicyUniforms policy_all_uniforms[POLICY_MAX_CONFIGURATIONS];
+};
+
+uint policy_configuration = policy_configurations.at[gl_WorkGroupID.z];
+#define policy_uniforms policy_all_uniforms[policy_configuration]
 
 #define POLICY_OVERALL(copy, index) \
     policy_uniforms.overall.at[(copy)*POLICY_OVERALL_WORDS + (index) % POLICY_OVERALL_WORDS]
@@ -73,7 +83,7 @@ void overall_set(uint index, uint value) {
 
 // Frames until the page is next requested; NEVER if it is gone by then. Calling this costs a first replay.
 uint next_use(Page page) {
-    uint tick = policy_uniforms.slots.at[page.slot].page.next_tick;
+    uint tick = policy_uniforms.facts.at[page.slot].page.next_tick;
     return tick == NEVER ? NEVER : tick - frame.tick;
 }
 

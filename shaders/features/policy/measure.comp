@@ -1,13 +1,22 @@
 #version 460
-// Adds the triangles that were drawn into each static layer to its page's cost.
+// Adds the triangles that were drawn into each static layer to its page's cost. A thread takes `arguments.index` jobs.
 #include "common/kernel.glsl"
+#include "common/tables.glsl"
+#include "features/policy/facts.h"
+
+OWN_UNIFORMS(FactUniforms);
 
 void main() {
+    uint leader = drawing_leader();
     uint queue = of_this_pass(QUEUE_RASTER_JOBS);
-    for (uint i = thread_index(); i < queue_length(queue); i += arguments.index) {
-        RasterJob item = ITEMS(RasterJobArray, queue)[i];
-        if (item.page_layer % 2u == LAYER_STATIC)
-            atomicAdd(u.policing.slots.at[item.page_layer / 2u].page.cost,
-                      GEOMETRY(ClusterArray)[item.cluster].triangle_count);
+    uint first = group_index() * LANES * arguments.index;
+    uint end =
+        min(first + LANES * arguments.index, unless_halted(uniforms[leader].target.control.at[0].queue_counts[queue]));
+    for (uint i = first + LANE; i < end; i += LANES) {
+        RasterJob job = AS(RasterJobArray, uniforms[leader].target.queue_items[queue]).at[i];
+        if (job.page_layer % 2u != LAYER_STATIC)
+            continue;
+        uint slot = slot_of_request(configuration, uniforms[leader].target.pages.at[job.page_layer / 2u].order);
+        atomicAdd(OWN.facts.at[slot].page.cost, GEOMETRY(ClusterArray)[job.cluster].triangle_count);
     }
 }

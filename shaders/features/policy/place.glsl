@@ -4,7 +4,7 @@
 #define METRES_PER_CM 0.01
 
 float size_of(Map map, uint mip) {
-    float page_cm = has(map.flags, MAP_SUN) ? power_of_two(map.sun_level - 4)
+    float page_cm = has(map.flags, MAP_SUN) ? power_of_two(sun_page_shift(map.sun_level))
                                             : map.range * map.cm_per_unit.x * float(PAGE_SIZE << mip);
     return page_cm * METRES_PER_CM;
 }
@@ -13,11 +13,11 @@ float size_of(Map map, uint mip) {
 float distance_of(Map map, uint page) {
     vec2 center = (vec2(unpack_page(page)) + 0.5) * float(PAGE_SIZE);
     float nearest = 0.0;
-    for (uint i = 0u; i < u.world.eye_count; i++) {
-        vec3 away = vec3(u.world.eyes[i].xyz - map.cell);
+    for (uint i = 0u; i < frame.world.eye_count; i++) {
+        vec3 away = vec3(frame.world.eyes[i].xyz - map.cell);
         if (has(map.flags, MAP_SUN)) {
-            Placement eye = place(map, u.world.eyes[i].xyz, vec3(0.0));
-            away = vec3((center + eye.corner - eye.origin.xy) * power_of_two(map.sun_level - 11), 0.0);
+            Placement eye = place(map, frame.world.eyes[i].xyz, vec3(0.0));
+            away = vec3((center + eye.corner - eye.origin.xy) * power_of_two(sun_texel_shift(map.sun_level)), 0.0);
         }
         nearest = i == 0u ? dot3(away, away) : min(nearest, dot3(away, away));
     }

@@ -3,6 +3,9 @@
 // tinted by its state.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
+#include "features/project/shading.h"
+
+OWN_UNIFORMS(ProjectionUniforms);
 
 #include "features/project/colour.glsl"
 
@@ -16,8 +19,10 @@ uint depth_at(uint slot, uvec2 at) {
 
 void main() {
     uint slot = group_index();
+    if (slot >= unless_halted(u.target.slot_count))
+        return;
     uint side = arguments.index;
-    uint flags = halted() ? 0u : PAGES[slot].flags;
+    uint flags = PAGES[slot].flags;
     bool resident = has(flags, PAGE_RESIDENT);
     if (LANE == 0u) {
         nearest = 0u;
@@ -31,7 +36,7 @@ void main() {
     }
     barrier();
     vec3 tint = swatch(!resident ? SWATCH_FREE : has(flags, PAGE_MAPPED) ? cache_swatch(slot) : SWATCH_RETAINED);
-    uint columns = u.shading.image_width / side;
+    uint columns = OWN.shading.image_width / side;
     uvec2 corner = uvec2(slot % columns, slot / columns) * side;
     for (uint i = LANE; i < side * side; i += LANES) {
         uvec2 at = uvec2(i % side, i / side);
@@ -39,7 +44,7 @@ void main() {
         float shade = depth != 0u ? 0.45 + 0.55 * float(depth - farthest) * reciprocal(float(nearest - farthest) + 1.0)
                       : resident  ? 0.25
                                   : 1.0;
-        u.shading.image.at[(corner.y + at.y) * u.shading.image_width + corner.x + at.x] =
+        OWN.shading.image.at[(corner.y + at.y) * OWN.shading.image_width + corner.x + at.x] =
             0xff000000u | pack_colour(min(at.x, at.y) == 0u ? vec3(0.0) : tint * shade);
     }
 }

@@ -12,11 +12,11 @@ uint pack_colour(vec3 colour) {
 }
 
 vec3 swatch(uint index) {
-    return unpack_colour(u.shading.palette.at[min(index, u.shading.swatches - 1u)]);
+    return unpack_colour(OWN.shading.palette.at[min(index, OWN.shading.swatches - 1u)]);
 }
 
 uint cache_swatch(uint slot) {
-    uint flags = ITEMS(RequestArray, QUEUE_REQUESTS)[PAGES[slot].order].flags;
+    uint flags = REQUESTS[PAGES[slot].order].flags;
     return has(flags, REQUEST_REDRAW_STATIC)    ? SWATCH_REDRAWN
            : has(flags, REQUEST_REDRAW_DYNAMIC) ? SWATCH_STATIC_ONLY
                                                 : SWATCH_CACHED;

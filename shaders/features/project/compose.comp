@@ -2,6 +2,9 @@
 // Turns what a view's lights painted into its part of the picture, at the trace's resolution.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
+#include "features/project/shading.h"
+
+OWN_UNIFORMS(ProjectionUniforms);
 
 #include "mark/receiver.glsl"
 #include "features/project/colour.glsl"
@@ -28,8 +31,9 @@ vec3 tone_mapped(vec3 light) {
 // A little light from the sky keeps shapes readable in shadow.
 vec3 lit_colour(Receiver receiver, uvec4 sums, uvec2 pixel) {
     if (receiver.depth == 0.0) {
-        vec3 ray = u.receivers.corner + u.receivers.across * float(pixel.x) + u.receivers.down * float(pixel.y);
-        return HORIZON + (ZENITH - HORIZON) * clamp(2.0 * height_of(ray + u.receivers.ahead), 0.0, 1.0);
+        vec3 ray = OWN.pixels.receivers.corner + OWN.pixels.receivers.across * float(pixel.x) +
+                   OWN.pixels.receivers.down * float(pixel.y);
+        return HORIZON + (ZENITH - HORIZON) * clamp(2.0 * height_of(ray + OWN.pixels.receivers.ahead), 0.0, 1.0);
     }
     // Where lights pile up they are dimmed to the strength of one.
     vec2 direct =
@@ -39,15 +43,15 @@ vec3 lit_colour(Receiver receiver, uvec4 sums, uvec2 pixel) {
 }
 
 uint colour_of(uvec2 pixel) {
-    uint index = pixel.y * u.receivers.size.x + pixel.x;
-    uvec4 sums = u.shading.sums.at[index];
+    uint index = pixel.y * OWN.pixels.receivers.size.x + pixel.x;
+    uvec4 sums = OWN.shading.sums.at[index];
     Receiver receiver = receiver_at(pixel);
-    if (u.shading.mode == PICTURE_MASK)
+    if (OWN.shading.mode == PICTURE_MASK)
         return (sums.y == 0u ? 255u : (sums.x + sums.y / 2u) / sums.y) * 0x010101u;
-    if (u.shading.mode == PICTURE_LIT)
+    if (OWN.shading.mode == PICTURE_LIT)
         return pack_colour(lit_colour(receiver, sums, pixel));
-    if (u.shading.mode == PICTURE_STALE) {
-        uint reason = u.audit.blames.at[index] >> BLAME_SHIFT;
+    if (OWN.shading.mode == PICTURE_STALE) {
+        uint reason = OWN.shading.blames.at[index] >> BLAME_SHIFT;
         return pack_colour(reason != STALE_NONE ? swatch(reason - 1u) : lit_colour(receiver, sums, pixel).ggg * 0.6);
     }
     float plain = receiver.depth == 0.0 ? 0.06 : 0.2 + 0.06 * height_of(receiver.normal);
@@ -56,10 +60,10 @@ uint colour_of(uvec2 pixel) {
 
 void main() {
     uvec2 at = gl_WorkGroupID.xy * PIXEL_TILE + uvec2(LANE % PIXEL_TILE, LANE / PIXEL_TILE);
-    uvec4 viewport = u.shading.viewport;
+    uvec4 viewport = OWN.shading.viewport;
     if (halted() || any(greaterThanEqual(at, viewport.zw)))
         return;
-    uvec2 pixel = (2u * at + 1u) * u.receivers.size / (2u * viewport.zw);
-    u.shading.image.at[(viewport.y + at.y) * u.shading.image_width + viewport.x + at.x] =
+    uvec2 pixel = (2u * at + 1u) * OWN.pixels.receivers.size / (2u * viewport.zw);
+    OWN.shading.image.at[(viewport.y + at.y) * OWN.shading.image_width + viewport.x + at.x] =
         0xff000000u | colour_of(pixel);
 }

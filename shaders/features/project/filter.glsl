@@ -17,9 +17,9 @@ void start_votes() {
 }
 
 // Not a subgroup vote, whose width would show in the result.
-bool any_in_tile(bool own) {
+bool any_in_tile(bool saw) {
     vote_number++;
-    if (own)
+    if (saw)
         atomicMax(penumbra_votes[vote_number & 1u], vote_number);
     barrier();
     return penumbra_votes[vote_number & 1u] == vote_number;
@@ -27,14 +27,14 @@ bool any_in_tile(bool own) {
 
 void axes_across(Beam beam, out vec3 right, out vec3 up) {
     vec3 helper = abs(beam.to_light.y) > 0.9 ? vec3(1.0, 0.0, 0.0) : vec3(0.0, 1.0, 0.0);
-    right = SUN ? u.sun.axes[0] : unit(cross3(beam.to_light, helper));
-    up = SUN ? u.sun.axes[1] : cross3(beam.to_light, right);
+    right = SUN ? OWN.pixels.sun.axes[0] : unit(cross3(beam.to_light, helper));
+    up = SUN ? OWN.pixels.sun.axes[1] : cross3(beam.to_light, right);
 }
 
 float filter_texels(Receiver receiver, Beam beam, Tap center, bool wanted) {
     vec3 right, up;
     axes_across(beam, right, up);
-    int radius = int(u.shading.pcf_radius);
+    int radius = int(OWN.shading.pcf_radius);
     ivec4 square = ivec4(-radius, -radius, radius, radius);
     uint lit = 0u;
     for (uint n = 0u; n < area_of(square) && wanted; n++) {
@@ -55,10 +55,10 @@ vec3 ray_slope(Beam beam, uint ray, uvec2 noise) {
     vec3 right, up;
     axes_across(beam, right, up);
     uint phase = noise.x + ray * GOLDEN;
-    float share = (float(u.shading.rays - ray) - fractions(noise).y) * reciprocal(float(u.shading.rays));
+    float share = (float(OWN.shading.rays - ray) - fractions(noise).y) * reciprocal(float(OWN.shading.rays));
     vec3 on_disk = unit(right * wave(phase) + up * wave(phase + 0x40000000u)) * share * inverse_root(max(share, 1e-9));
     if (SUN)
-        return on_disk * u.shading.sun_spread;
+        return on_disk * OWN.shading.sun_spread;
     vec2 corner = fractions(noise + ray * R2) * 2.0 - 1.0;
     vec3 on_rect = beam.emitter.right * corner.x + beam.emitter.up * corner.y;
     vec3 target = beam.light.type == LOCAL_RECT ? on_rect : on_disk * beam.emitter.radius;
@@ -68,8 +68,8 @@ vec3 ray_slope(Beam beam, uint ray, uvec2 noise) {
 // Past this height a ray is taken to run straight at the light.
 float ray_length(Receiver receiver, Beam beam, vec3 slope) {
     if (SUN)
-        return u.shading.ray_length * dot3(receiver.position, unit(receiver.position));
-    float angle = u.shading.max_ray_angle;
+        return OWN.shading.ray_length * dot3(receiver.position, unit(receiver.position));
+    float angle = OWN.shading.max_ray_angle;
     return beam.distance * min(angle * reciprocal(angle + dot3(slope, unit(slope)) + 1e-9), 0.99);
 }
 
@@ -77,12 +77,12 @@ float ray_length(Receiver receiver, Beam beam, vec3 slope) {
 // ray that is then under a higher caster is blocked too, since the depth map cannot show that it is free.
 bool is_blocked(Receiver receiver, Beam beam, Tap center, bool center_blocked, vec3 slope, float jitter, bool wanted) {
     float top = ray_length(receiver, beam, slope);
-    float stride = reciprocal(float(u.shading.ray_steps));
+    float stride = reciprocal(float(OWN.shading.ray_steps));
     bool following = center_blocked;
     bool blocked = false;
     float height = center.gap;
-    uint searches = u.shading.ray_steps;
-    for (uint step = 0u; wanted && !blocked && (following || searches != 0u) && step <= 2u * u.shading.ray_steps;
+    uint searches = OWN.shading.ray_steps;
+    for (uint step = 0u; wanted && !blocked && (following || searches != 0u) && step <= 2u * OWN.shading.ray_steps;
          step++) {
         float share = (float(searches) - jitter) * stride;
         float climb = following ? min(height, top) : top * share * share;
@@ -102,14 +102,14 @@ float trace_rays(Receiver receiver, Beam beam, Tap center, bool center_blocked, 
     uvec2 pixel = own_pixel();
     uvec2 noise = uvec2(pixel.x * R2.x + pixel.y * R2.y, scramble(pixel.x | pixel.y << 16));
     uint differing = 0u;
-    uint rays = u.shading.rays;
+    uint rays = OWN.shading.rays;
     for (uint ray = 0u; ray < rays; ray++) {
         float jitter = fractions(uvec2(scramble(noise.y + ray))).x;
         bool blocked = is_blocked(receiver, beam, center, center_blocked, ray_slope(beam, ray, noise), jitter, wanted);
         differing += uint(wanted && blocked != center_blocked);
-        if (ray + 1u == u.shading.trial_rays)
+        if (ray + 1u == OWN.shading.trial_rays)
             rays = any_in_tile(differing != 0u) ? rays : 0u;
     }
-    float share = differing == u.shading.rays ? 1.0 : float(differing) * reciprocal(float(u.shading.rays));
+    float share = differing == OWN.shading.rays ? 1.0 : float(differing) * reciprocal(float(OWN.shading.rays));
     return center_blocked ? share : 1.0 - share;
 }

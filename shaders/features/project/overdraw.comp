@@ -1,7 +1,11 @@
 #version 460
-// Goes over this frame's items again, a thread for each triangle, and counts the triangles on each texel. Alpha masks
-// are not applied.
+// Goes over this frame's raster jobs again, a thread for each triangle, and counts the triangles on each texel. Alpha
+// masks are not applied.
 #include "common/kernel.glsl"
+#include "common/tables.glsl"
+#include "features/project/shading.h"
+
+OWN_UNIFORMS(ProjectionUniforms);
 
 #include "raster/source.glsl"
 
@@ -22,7 +26,7 @@ void main() {
             for (int x = bounds.x; x <= bounds.z; x++) {
                 float depth;
                 if (covers(triangle, ivec2(x, y), depth))
-                    atomicAdd(u.shading.overdraw.at[first + uint(y) * PAGE_SIZE + uint(x)], 1u);
+                    atomicAdd(OWN.shading.overdraw.at[first + uint(y) * PAGE_SIZE + uint(x)], 1u);
             }
         }
     }

@@ -16,32 +16,32 @@ float falloff(Beam beam) {
 }
 
 vec3 page_colour(Tap tap) {
-    uint mode = u.shading.mode;
+    uint mode = OWN.shading.mode;
     if (tap.slot == NONE)
         return vec3(1.0, 0.0, 1.0);
     PhysicalPage page = PAGES[tap.slot];
     if (mode == PICTURE_MIP)
         return swatch(uint(tap.level) % MAP_MIPS);
     if (mode == PICTURE_OVERDRAW)
-        return swatch(uint(findMSB(u.shading.overdraw.at[tap.slot * PAGE_TEXELS + tap.texel]) + 1));
+        return swatch(uint(findMSB(OWN.shading.overdraw.at[tap.slot * PAGE_TEXELS + tap.texel]) + 1));
     // The other modes outline each page.
     float line = min(tap.texel % PAGE_SIZE, tap.texel / PAGE_SIZE) < 2u ? 0.6 : 1.0;
     if (mode == PICTURE_CACHE)
         return swatch(cache_swatch(tap.slot)) * line;
-    uint cause = ITEMS(RequestArray, QUEUE_REQUESTS)[page.order].cause;
+    uint cause = REQUESTS[page.order].cause;
     if (mode == PICTURE_CAUSE)
         return swatch(cause == NONE ? 0u : 1u + cause - COUNTER_CAUSES_CACHE_OFF) * line;
-    uint level = u.target.maps.at[page.mip_view / MAP_MIPS].name + page.mip_view % MAP_MIPS;
-    return (0.3 + 0.7 * unpack_colour(scramble(scramble(level + uint(page.address.x)) + uint(page.address.y)))) * line;
+    uint name = u.target.maps.at[page.mip_view / MAP_MIPS].name + page.mip_view % MAP_MIPS;
+    return (0.3 + 0.7 * unpack_colour(scramble(scramble(name + uint(page.address.x)) + uint(page.address.y)))) * line;
 }
 
 void paint(Beam beam, Tap tap, float lit) {
-#define SUM u.shading.sums.at[own_pixel_index()]
+#define SUM OWN.shading.sums.at[own_pixel_index()]
     float cosine = max(dot3(beam.normal, beam.to_light), 0.0);
-    if (u.shading.mode == PICTURE_MASK) {
+    if (OWN.shading.mode == PICTURE_MASK) {
         atomicAdd(SUM.x, uint(lit * 255.0 + 0.5));
         atomicAdd(SUM.y, 1u);
-    } else if (u.shading.mode == PICTURE_LIT || u.shading.mode == PICTURE_STALE) {
+    } else if (OWN.shading.mode == PICTURE_LIT || OWN.shading.mode == PICTURE_STALE) {
         atomicAdd(SUM[SUN ? 0 : 1], uint(lit * cosine * falloff(beam) * SUM_UNIT));
         atomicAdd(SUM[SUN ? 2 : 3], uint(falloff(beam) * SUM_UNIT));
     } else if (beam.shaded || SUN) {

@@ -14,7 +14,7 @@ uvec2 own_pixel() {
 }
 
 uint own_pixel_index() {
-    return own_pixel().y * u.receivers.size.x + own_pixel().x;
+    return own_pixel().y * OWN.pixels.receivers.size.x + own_pixel().x;
 }
 
 void aim(inout Beam beam, Receiver receiver, vec3 to_light) {
@@ -30,14 +30,14 @@ Beam sun_beam(Receiver receiver, float bias_factor) {
     beam.light.position = vec3(0.0);
     beam.reaches = receiver.lit;
     beam.level = sun_level_of(receiver, bias_factor);
-    aim(beam, receiver, -u.sun.axes[2]);
+    aim(beam, receiver, -OWN.pixels.sun.axes[2]);
     return beam;
 }
 
 Beam local_beam(Receiver receiver, float bias_factor, uint index) {
     Beam beam;
-    beam.light = u.local_lights.at[index];
-    beam.emitter = u.shading.emitters.at[index];
+    beam.light = OWN.pixels.local_lights.at[index];
+    beam.emitter = OWN.shading.emitters.at[index];
     vec3 from_light = receiver.position - beam.light.position;
     beam.reaches = receiver.lit && reaches(beam.light, from_light);
     uint face;

@@ -3,6 +3,9 @@
 // `arguments.index` is a sun's place in the view, or the number of a pass over local lights.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
+#include "features/project/shading.h"
+
+OWN_UNIFORMS(ProjectionUniforms);
 
 #include "common/bounds.glsl"
 #include "common/caster.glsl"
@@ -25,7 +28,7 @@ void meet_light(Receiver receiver, Beam beam, uint index) {
     bool blocked = finds_caster(center, beam, receiver, vec3(0.0), 0.0);
     float lit = beam.shaded && !blocked ? 1.0 : 0.0;
     // Lights past the limit keep the one tap.
-    bool filtered = center.slot != NONE && lights_met <= u.shading.light_limit;
+    bool filtered = center.slot != NONE && lights_met <= OWN.shading.light_limit;
     if (RAYS && (SUN || beam.emitter.radius > 0.0)) {
         float share = trace_rays(receiver, beam, center, blocked, filtered);
         lit = filtered ? share : lit;
@@ -36,20 +39,20 @@ void meet_light(Receiver receiver, Beam beam, uint index) {
     }
     found += uvec3(beam.shaded && lit < 0.499, center.slot != NONE && center.level != beam.level,
                    beam.shaded && center.slot == NONE);
-    if (PAINT && beam.reaches && (u.shading.painted_light == NONE || u.shading.painted_light == index))
+    if (PAINT && beam.reaches && (OWN.shading.painted_light == NONE || OWN.shading.painted_light == index))
         paint(beam, center, lit);
 }
 
 void main() {
     if (RAYS)
         start_votes();
-    bool carries = SPLIT && all(lessThan(own_pixel(), u.receivers.size));
+    bool carries = SPLIT && all(lessThan(own_pixel(), OWN.pixels.receivers.size));
     if (carries && arguments.index != 0u)
-        lights_met = u.shading.lights_met.at[own_pixel_index()];
-    uint within_limit = max(lights_met, u.shading.light_limit);
+        lights_met = OWN.shading.lights_met.at[own_pixel_index()];
+    uint within_limit = max(lights_met, OWN.shading.light_limit);
     walk_lights();
     if (carries)
-        u.shading.lights_met.at[own_pixel_index()] = lights_met;
+        OWN.shading.lights_met.at[own_pixel_index()] = lights_met;
     count(COUNTER_SHADING_SHADOWED, found.x);
     count(COUNTER_SHADING_COARSER, found.y);
     count(COUNTER_SHADING_MISSING, found.z);

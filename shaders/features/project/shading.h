@@ -1,15 +1,17 @@
-// What projection, pictures and verification add to a pass.
-#ifndef COMMON_SHADING_H
-#define COMMON_SHADING_H
+// The uniforms of projection and of pictures.
+#ifndef FEATURES_PROJECT_SHADING_H
+#define FEATURES_PROJECT_SHADING_H
 
-#include "common/pages.h"
+#include "common/staleness.h"
+#include "common/uniforms.h"
+#include "mark/pixels.h"
 
 // These passes' own bits of specialization constant 0.
-#define VARIANT_SUN 0x1000000u
-#define VARIANT_RAYS 0x2000000u
-#define VARIANT_PCF 0x4000000u
-#define VARIANT_PAINT 0x8000000u
-#define VARIANT_SPLIT 0x10000000u // the local lights take several passes
+#define VARIANT_SUN (VARIANT_FIRST_FREE << 0)
+#define VARIANT_RAYS (VARIANT_FIRST_FREE << 1)
+#define VARIANT_PCF (VARIANT_FIRST_FREE << 2)
+#define VARIANT_PAINT (VARIANT_FIRST_FREE << 3)
+#define VARIANT_SPLIT (VARIANT_FIRST_FREE << 4) // the local lights take several passes
 
 // A group of ITEM_THREADS takes a square of pixels.
 #define PIXEL_TILE 8u
@@ -51,6 +53,7 @@ SHARED_STRUCT(Shading) {
     WordArray palette;    // 0xRRGGBB
     WordArray overdraw;   // for each texel of the pool
     WordArray lights_met; // for each pixel, in the passes so far; with VARIANT_SPLIT
+    WordArray blames;     // for each pixel, with verification
     uvec4 viewport;
     uint image_width;
     uint mode;
@@ -70,76 +73,9 @@ SHARED_STRUCT(Shading) {
     float camera_depth_offset;
 };
 
-// Why a texel is stale. Where several apply the highest is reported.
-#define STALE_NONE 0u
-#define STALE_DEFERRED 1u
-#define STALE_DISTANT_LIGHT 2u
-#define STALE_COARSE_PAGE 3u
-#define STALE_WIND_START 4u
-#define STALE_STREAMED_LOD 5u
-#define STALE_DOUBLE_SHADOW 6u
-#define STALE_WIND_BOUNDS 7u
-#define STALE_RIGID 8u
-#define STALE_STATIC 9u
-#define STALE_UNEXPLAINED 10u
-#define STALE_REASONS 11u
-
-// A blame is a reason above an instance's name, which is an index in the host's table, or 0 if it is not known.
-#define BLAME_SHIFT 28u
-#define BLAME_NAME 0x0fffffffu
-
-// An instance before or after a change of this frame.
-SHARED_STRUCT(Change) {
-    uint slot;
-    uint before; // as in Invalidation
-    uint blame;  // without a reason if the change calls for a redraw
-    uint label;  // of the slot from now on: its name, under the reason that its motion is overlooked for
-};
-
-// A page has a plane of 8x8 excuses that lasts as long as each layer, and one for this frame alone.
-#define REGION_CELLS 64u
-#define REGION_CELL_SHIFT 4
-#define PLANE_NOW 2u
-#define REGION_PLANES 3u
-
-// Staleness that is accepted between two depths. Zeroed, it is empty, and it grows by atomic max.
-SHARED_STRUCT(StaleRegion) {
-    uint blame;
-    uint nearest;
-    uint inverted_farthest;
-};
-
-SHARED_STRUCT(PageCheck) {
-    StaleRegion regions[REGION_PLANES * REGION_CELLS];
-    uint differs; // from the fresh page, in this frame
-    uint listings;
-};
-
-// The invariants that the device checks.
-#define BROKEN_LISTS 0u
-#define BROKEN_TABLES 1u
-#define BROKEN_PYRAMIDS 2u
-#define BROKEN_REQUESTS 3u
-#define BROKEN_KINDS 4u
-
-SHARED_ARRAY(ChangeArray, Change, 16);
-SHARED_ARRAY(PageCheckArray, PageCheck, 4);
-
-SHARED_STRUCT(Audit) {
-    // The scratch pool, whose slots are those of the real one.
-    WordArray fresh_tables;
-    PageArray fresh_pages;
-    LevelArray fresh_levels;
-    WordArray fresh_layers[2];
-    PageCheckArray notes;
-    WordArray labels;    // by instance slot
-    ChangeArray changes; // those with a reason come first
-    WordArray blames;    // for each pixel of the view
-    WordArray broken;    // a count for each kind
-    uint change_count;
-    uint overlooked_count;
-    uint instance_count;
-    uint padding;
+SHARED_STRUCT(ProjectionUniforms) {
+    LitPixels pixels;
+    Shading shading;
 };
 
 #endif

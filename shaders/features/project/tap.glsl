@@ -39,18 +39,19 @@ vec3 unit(vec3 v) {
 uint mapped_slot(MapPoint point, ivec2 texel) {
     uint wrap = SUN ? wrap_of(u.target.maps.at[point.mip_view / MAP_MIPS].window) : 0u;
     uint table = SUN ? point.table : table_of(point.mip_view);
-    uint slot = slot_of_entry(TABLES[entry_index(table, wrap, point.mip_view % MAP_MIPS, texel >> PAGE_SHIFT)]);
+    uint slot = slot_of_entry(PAGE_TABLES[entry_index(table, wrap, point.mip_view % MAP_MIPS, texel >> PAGE_SHIFT)]);
     return slot != NONE && has(PAGES[slot].flags, PAGE_MAPPED) ? slot : NONE;
 }
 
 void measure_on_sun(inout Tap tap, vec3 position, vec2 to_center) {
-    uint map = u.sun.first_map + uint(clamp(tap.level, u.sun.first_level, u.sun.last_level) - u.sun.first_level);
+    uint map = OWN.pixels.sun.first_map + uint(clamp(tap.level, OWN.pixels.sun.first_level, OWN.pixels.sun.last_level) -
+                                               OWN.pixels.sun.first_level);
     float cm_per_depth = reciprocal(u.target.maps.at[map].rows[2].w);
-    float along = float(u.shading.camera_depth - u.target.maps.at[map].sun_depth_center) +
-                  (u.shading.camera_depth_offset + dot3(u.sun.axes[2], position));
-    tap.size = power_of_two(tap.level - 11);
-    tap.aside = (u.sun.axes[0] * to_center.x + u.sun.axes[1] * to_center.y) * tap.size;
-    tap.to_light = -u.sun.axes[2];
+    float along = float(OWN.shading.camera_depth - u.target.maps.at[map].sun_depth_center) +
+                  (OWN.shading.camera_depth_offset + dot3(OWN.pixels.sun.axes[2], position));
+    tap.size = power_of_two(sun_texel_shift(tap.level));
+    tap.aside = (OWN.pixels.sun.axes[0] * to_center.x + OWN.pixels.sun.axes[1] * to_center.y) * tap.size;
+    tap.to_light = -OWN.pixels.sun.axes[2];
     tap.gap = along + (uintBitsToFloat(tap.depth) - 0.5) * cm_per_depth;
     tap.slack = DEPTH_SLACK * cm_per_depth;
 }
@@ -73,7 +74,7 @@ Tap tap_at(Beam beam, vec3 position, int first_level, bool wanted) {
     vec3 from_light = position - beam.light.position;
     uint face = 0u;
     vec3 on_map = SUN ? vec3(0.0) : on_face(beam.light, from_light, face);
-    int last_level = SUN ? u.sun.last_level : int(MAP_MIPS) - 1;
+    int last_level = SUN ? OWN.pixels.sun.last_level : int(MAP_MIPS) - 1;
     Tap tap;
     tap.slot = NONE;
     tap.level = min(first_level, last_level + 1) - 1;
@@ -100,6 +101,7 @@ Tap tap_at(Beam beam, vec3 position, int first_level, bool wanted) {
 bool finds_caster(Tap tap, Beam beam, Receiver receiver, vec3 offset, float climb) {
     float secant = reciprocal(max(dot3(beam.normal, tap.to_light), LEAST_COSINE));
     float rise = max(-dot3(beam.normal, offset + tap.aside - tap.to_light * climb) * secant, 0.0);
-    float lift = u.shading.normal_bias * (tap.size + receiver.pixel_size) + max3(abs(u.receivers.ahead)) * DEPTH_SLACK;
-    return tap.depth != 0u && climb + tap.gap > rise * u.shading.slope_bias + lift * secant + tap.slack;
+    float lift = OWN.shading.normal_bias * (tap.size + receiver.pixel_size) +
+                 max3(abs(OWN.pixels.receivers.ahead)) * DEPTH_SLACK;
+    return tap.depth != 0u && climb + tap.gap > rise * OWN.shading.slope_bias + lift * secant + tap.slack;
 }

@@ -1,25 +1,29 @@
 #version 460
-// Excuses the changes of this frame that a resident page, in row y of the dispatch, does not follow. They stay excused
-// until the layer that should show them is redrawn.
+// Allows staleness under the changes of this frame that a resident page, in row y of the dispatch, does not follow. The
+// regions last until the layer that should show them is redrawn.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
+#include "features/verify/checks.h"
+
+OWN_UNIFORMS(VerifyUniforms);
 
 #include "features/verify/stale_region.glsl"
 
 void main() {
+    rule_flags |= RULE_TRUE_BOUNDS; // as the fresh pages are drawn
     uint slot = gl_WorkGroupID.y;
-    if (halted() || !has(PAGES[slot].flags, PAGE_RESIDENT))
+    if (slot >= unless_halted(u.target.slot_count) || !has(PAGES[slot].flags, PAGE_RESIDENT))
         return;
     PhysicalPage page = PAGES[slot];
     Map map = u.target.maps.at[page.mip_view / MAP_MIPS];
     PageStatus status = status_of(slot);
-    uint end = suspects_end(status.skips == STALE_NONE ? u.audit.overlooked_count : u.audit.change_count);
+    uint end = suspects_end(status.skips == STALE_NONE ? OWN.overlooked_count : OWN.change_count);
     for (uint i = first_suspect(); i < end; i += LANES) {
-        Change change = u.audit.changes.at[i];
+        Change change = OWN.changes.at[i];
         bool old = change.before != NONE;
-        InstanceArray states = EITHER(InstanceArray, old, u.world.before, u.world.instances);
+        InstanceArray states = EITHER(InstanceArray, old, frame.world.before, frame.world.instances);
         GpuInstance instance = states.at[old ? change.before : change.slot];
-        Caster caster = caster_on(map, instance, u.world.tick - uint(old));
+        Caster caster = caster_on(map, instance, frame.world.tick - uint(old));
         uint reason = change.blame >> BLAME_SHIFT;
         if (reason == STALE_NONE || (reason == STALE_DOUBLE_SHADOW && caster.dynamic))
             reason = skipped_for(status, caster);

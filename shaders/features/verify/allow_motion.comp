@@ -1,8 +1,11 @@
 #version 460
-// Excuses, for this frame, the wind and animation that a page does not follow. Only pages that differ from their fresh
-// copy are looked at; the page is row y of the dispatch.
+// Allows staleness, for this frame, under the wind and animation that a page does not follow. Only pages that differ
+// from their fresh copy are looked at; the page is row y of the dispatch.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
+#include "features/verify/checks.h"
+
+OWN_UNIFORMS(VerifyUniforms);
 
 #include "features/verify/stale_region.glsl"
 
@@ -21,17 +24,18 @@ uint reason_for(GpuInstance instance, uint overlooked, Caster caster, PageStatus
 }
 
 void main() {
+    rule_flags |= RULE_TRUE_BOUNDS; // as the fresh pages are drawn
     uint slot = gl_WorkGroupID.y;
-    if (halted() || u.audit.notes.at[slot].differs == 0u)
+    if (slot >= unless_halted(u.target.slot_count) || OWN.checks.at[slot].differs == 0u)
         return;
     PhysicalPage page = PAGES[slot];
     Map map = u.target.maps.at[page.mip_view / MAP_MIPS];
     PageStatus status = status_of(slot);
-    uint end = suspects_end(u.audit.instance_count);
+    uint end = suspects_end(OWN.instance_count);
     for (uint i = first_suspect(); i < end; i += LANES) {
-        GpuInstance instance = u.world.instances.at[i];
-        uint label = u.audit.labels.at[i];
-        Caster caster = caster_on(map, instance, u.world.tick);
+        GpuInstance instance = frame.world.instances.at[i];
+        uint label = OWN.labels.at[i];
+        Caster caster = caster_on(map, instance, frame.world.tick);
         uint reason = reason_for(instance, label >> BLAME_SHIFT, caster, status, page.flags);
         if (has(instance.flags, INSTANCE_CASTS))
             allow_staleness(slot, page, PLANE_NOW, map, caster, reason << BLAME_SHIFT | (label & BLAME_NAME));

@@ -2,10 +2,13 @@
 // Checks one physical page against the lists, its page table, its flag pyramid and its request.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
+#include "features/verify/checks.h"
+
+OWN_UNIFORMS(VerifyUniforms);
 
 void expect(bool holds, uint kind) {
     if (!holds)
-        atomicAdd(u.audit.broken.at[kind], 1u);
+        atomicAdd(OWN.broken.at[kind], 1u);
 }
 
 bool is_in_table(uint slot, PhysicalPage page) {
@@ -14,7 +17,7 @@ bool is_in_table(uint slot, PhysicalPage page) {
     uint mip = page.mip_view % MAP_MIPS;
     return at == page.address - window && max(at.x, at.y) < int(MAP_PAGES >> mip) &&
            page.entry == entry_index(table_of(page.mip_view), wrap_of(window), mip, at) &&
-           TABLES[page.entry] == (ENTRY_RESIDENT | slot);
+           PAGE_TABLES[page.entry] == (ENTRY_RESIDENT | slot);
 }
 
 // The base holds the page's flags and no others, and each cell above holds at least those.
@@ -26,16 +29,16 @@ bool is_in_pyramid(PhysicalPage page) {
     bool covered = pyramid_flags(pyramid, pyramid_byte(mip, 0u, at)) == flags;
     for (uint height = 1u; height + mip < MAP_MIPS; height++)
         covered = covered && (pyramid_flags(pyramid, pyramid_byte(mip, height, at)) & flags) == flags;
-    ivec4 uncached = unpack_page_rect(u.target.levels.at[page.mip_view].uncached);
+    ivec4 uncached = unpack_page_rect(u.target.uncached_rects.at[page.mip_view]);
     return covered && (!has(flags, WANTS_ANY) || !is_empty(intersect(uncached, at.xyxy)));
 }
 
 bool serves_request(uint slot, PhysicalPage page) {
     if (page.order >= queue_length(QUEUE_REQUESTS))
         return false;
-    Request request = ITEMS(RequestArray, QUEUE_REQUESTS)[page.order];
+    Request request = REQUESTS[page.order];
     return request.slot == slot && request.mip_view == page.mip_view && request.page == page.page &&
-           page.last_tick == u.world.tick;
+           page.last_tick == frame.world.tick;
 }
 
 void main() {
@@ -43,7 +46,7 @@ void main() {
     if (slot >= unless_halted(u.target.slot_count))
         return;
     PhysicalPage page = PAGES[slot];
-    expect(u.audit.notes.at[slot].listings == 1u, BROKEN_LISTS);
+    expect(OWN.checks.at[slot].listings == 1u, BROKEN_LISTS);
     if (!has(page.flags, PAGE_RESIDENT))
         return;
     bool has_map = page.mip_view / MAP_MIPS < u.target.map_count;

@@ -2,6 +2,9 @@
 // Compares the texel under each pixel, for each of its lights, with the fresh one, and blames those that differ.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
+#include "features/verify/checks.h"
+
+OWN_UNIFORMS(VerifyUniforms);
 
 #include "features/project/pixels.glsl"
 #include "features/verify/page_status.glsl"
@@ -14,7 +17,7 @@ uint blame_of(Tap tap, uint depth) {
     uint skips = status_of(tap.slot).skips;
     uint blame = 0u;
     [[unroll]] for (uint plane = 0u; plane < REGION_PLANES; plane++) {
-        StaleRegion region = u.audit.notes.at[tap.slot].regions[plane * REGION_CELLS + cell.y * 8u + cell.x];
+        StaleRegion region = OWN.checks.at[tap.slot].regions[plane * REGION_CELLS + cell.y * 8u + cell.x];
         if (depth <= region.nearest && depth >= ~region.inverted_farthest)
             blame = max(blame, region.blame);
     }
@@ -28,12 +31,12 @@ uint blame_of(Tap tap, uint depth) {
 }
 
 void meet_light(Receiver receiver, Beam beam, uint index) {
-    bool wanted = beam.shaded && (u.shading.painted_light == NONE || u.shading.painted_light == index);
+    bool wanted = beam.shaded && (OWN.shading.painted_light == NONE || OWN.shading.painted_light == index);
     Tap tap = tap_at(beam, receiver.position, beam.level, wanted);
-    if (tap.slot == NONE || u.audit.notes.at[tap.slot].differs == 0u)
+    if (tap.slot == NONE || OWN.checks.at[tap.slot].differs == 0u)
         return;
     uint texel = tap.slot * PAGE_TEXELS + tap.texel;
-    uint fresh = max(u.audit.fresh_layers[0].at[texel], u.audit.fresh_layers[1].at[texel]);
+    uint fresh = max(OWN.fresh_dynamic_layer.at[texel], OWN.fresh_static_layer.at[texel]);
     if (fresh != tap.depth)
         own_blame = max(own_blame, blame_of(tap, max(fresh, tap.depth)));
 }
@@ -41,7 +44,7 @@ void meet_light(Receiver receiver, Beam beam, uint index) {
 void main() {
     walk_lights();
     // A pixel is counted by whichever of its passes first raises it that far.
-    uint before = own_blame == 0u ? NONE : atomicMax(u.audit.blames.at[own_pixel_index()], own_blame);
+    uint before = own_blame == 0u ? NONE : atomicMax(OWN.shading.blames.at[own_pixel_index()], own_blame);
     uint unexplained = STALE_UNEXPLAINED << BLAME_SHIFT;
     count(COUNTER_STALE_PIXELS, uint(before == 0u));
     count(COUNTER_STALE_UNEXPLAINED_PIXELS, uint(before < unexplained && own_blame >= unexplained));

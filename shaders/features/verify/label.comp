@@ -1,11 +1,14 @@
 #version 460
 // Stores the labels of the instances that changed.
 #include "common/kernel.glsl"
+#include "features/verify/checks.h"
+
+OWN_UNIFORMS(VerifyUniforms);
 
 void main() {
-    if (thread_index() >= unless_halted(u.audit.change_count))
+    if (thread_index() >= unless_halted(OWN.change_count))
         return;
-    Change change = u.audit.changes.at[thread_index()];
+    Change change = OWN.changes.at[thread_index()];
     if (change.before == NONE)
-        u.audit.labels.at[change.slot] = change.label;
+        OWN.labels.at[change.slot] = change.label;
 }

@@ -10,7 +10,7 @@ PageStatus status_of(uint slot) {
     if (!has(flags, PAGE_RESIDENT))
         return PageStatus(3u, STALE_NONE);
     bool mapped = has(flags, PAGE_MAPPED);
-    uint request = mapped ? ITEMS(RequestArray, QUEUE_REQUESTS)[PAGES[slot].order].flags : 0u;
+    uint request = mapped ? REQUESTS[PAGES[slot].order].flags : 0u;
     uint map_flags = u.target.maps.at[PAGES[slot].mip_view / MAP_MIPS].flags;
     // The mode may be 2 by the time that a retained page is asked for.
     bool lazy = !has(flags, PAGE_DETAIL) && (has(map_flags, MAP_COARSE_IS_LAZY) || !mapped);

@@ -1,4 +1,4 @@
-// Writes excuses: the cells and depths of a page in which an instance's box may hold stale texels.
+// Writes stale regions: the cells and depths of a page in which an instance's box may hold stale texels.
 
 #include "common/bounds.glsl"
 #include "common/caster.glsl"
@@ -38,8 +38,8 @@ void allow_staleness(uint slot, PhysicalPage page, uint plane, Map map, Caster c
     for (uint n = 0u; touches && blame >> BLAME_SHIFT != STALE_NONE && n < area_of(cells); n++) {
         ivec2 cell = nth_of(cells, n);
         uint index = plane * REGION_CELLS + uint(cell.y * 8 + cell.x);
-        atomicMax(u.audit.notes.at[slot].regions[index].blame, blame);
-        atomicMax(u.audit.notes.at[slot].regions[index].nearest, nearest);
-        atomicMax(u.audit.notes.at[slot].regions[index].inverted_farthest, back <= 0.0 ? NONE : ~farthest);
+        atomicMax(OWN.checks.at[slot].regions[index].blame, blame);
+        atomicMax(OWN.checks.at[slot].regions[index].nearest, nearest);
+        atomicMax(OWN.checks.at[slot].regions[index].inverted_farthest, back <= 0.0 ? NONE : ~farthest);
     }
 }

@@ -42,23 +42,23 @@ static uint8_t band_of(const Scene *scene, Vec3 position) {
     return band;
 }
 
-static Culprit culprit_of(const Culprits *culprits, const Scene *scene, Note note) {
-    uint32_t slot = note.instance & ~NOTE_BEFORE;
+static Culprit culprit_of(const Culprits *culprits, const Scene *scene, Invalidator invalidator) {
+    uint32_t slot = invalidator.instance & ~INSTANCE_BEFORE;
     const Instance *instance = &scene->instances[slot];
     // An instance whose mode is `always` has an old place without having changed.
-    bool before = note.instance & NOTE_BEFORE && instance->changes & CHANGE_REMOVED;
-    uint32_t reasons = (note.page & DIRTY_BY_SCENE_UPDATE ? BIT(reason_of_update(instance)) : 0) |
-                       (note.page & DIRTY_BY_LAYER_CHANGE ? BIT(REASON_LAYER_CHANGE) : 0) |
-                       (note.page & DIRTY_LOD_DELTA ? BIT(REASON_LOD_DELTA) : 0) |
-                       (note.page & DIRTY_BY_DEFORMATION ? BIT(REASON_DEFORMATION) : 0) |
-                       (note.page & DIRTY_BY_WPO ? BIT(REASON_WIND) : 0);
+    bool before = invalidator.instance & INSTANCE_BEFORE && instance->changes & CHANGE_REMOVED;
+    uint32_t reasons = (invalidator.page & DIRTY_BY_SCENE_UPDATE ? BIT(reason_of_update(instance)) : 0) |
+                       (invalidator.page & DIRTY_BY_LAYER_CHANGE ? BIT(REASON_LAYER_CHANGE) : 0) |
+                       (invalidator.page & DIRTY_LOD_DELTA ? BIT(REASON_LOD_DELTA) : 0) |
+                       (invalidator.page & DIRTY_BY_DEFORMATION ? BIT(REASON_DEFORMATION) : 0) |
+                       (invalidator.page & DIRTY_BY_WPO ? BIT(REASON_WIND) : 0);
     return (Culprit){.names = before ? culprits->slots[slot].before : culprits->slots[slot].now,
                      .reasons = (uint16_t)reasons,
-                     .band = note.page & DIRTY_BY_WPO ? band_of(scene, instance->transform.origin) : 0,
-                     .of_static_layer = note.page & DIRTY_INVALID_STATIC};
+                     .band = invalidator.page & DIRTY_BY_WPO ? band_of(scene, instance->transform.origin) : 0,
+                     .of_static_layer = invalidator.page & DIRTY_INVALID_STATIC};
 }
 
-// Later entries are from later frames, or from the same one and then agree, so the order of notes does not show.
+// Later entries are from later frames, or from the same one and then agree, so the order of invalidators does not show.
 static void merge_repeats(Culprits *culprits, Pending *pending) {
     Culprit *list = pending->list;
     uint32_t kept = 0;
@@ -87,21 +87,22 @@ static Pending *pending_of(Culprits *culprits, uint32_t slot) {
     return &culprits->pending[slot];
 }
 
-// An id that is removed and added again in one frame may change its group: the old one's notes go first.
-static void append_notes(Culprits *culprits, const Scene *scene, const Note *notes, size_t count, uint32_t before) {
+// An id that is removed and added again in one frame may change its group: the old one's invalidators go first.
+static void append(Culprits *culprits, const Scene *scene, const Invalidator *invalidators, size_t count,
+                   uint32_t before) {
     for (size_t i = 0; i < count; i++) {
-        if ((notes[i].instance & NOTE_BEFORE) != before)
+        if ((invalidators[i].instance & INSTANCE_BEFORE) != before)
             continue;
-        Pending *pending = pending_of(culprits, notes[i].page >> NOTE_SLOT_SHIFT);
-        arrput(pending->list, culprit_of(culprits, scene, notes[i]));
+        Pending *pending = pending_of(culprits, invalidators[i].page >> INVALIDATOR_SLOT_SHIFT);
+        arrput(pending->list, culprit_of(culprits, scene, invalidators[i]));
         if (arrlenu(pending->list) > 2 * pending->merged + LEAST_TO_MERGE)
             merge_repeats(culprits, pending);
     }
 }
 
-void culprits_add_notes(Culprits *culprits, const Scene *scene, const Note *notes, size_t count) {
-    append_notes(culprits, scene, notes, count, NOTE_BEFORE);
-    append_notes(culprits, scene, notes, count, 0);
+void culprits_add(Culprits *culprits, const Scene *scene, const Invalidator *invalidators, size_t count) {
+    append(culprits, scene, invalidators, count, INSTANCE_BEFORE);
+    append(culprits, scene, invalidators, count, 0);
 }
 
 static bool is_caused_by_instances(CounterId cause) {

@@ -22,7 +22,7 @@ typedef struct {
     Names now, before;
 } SlotNames;
 
-// Repeats are merged when the list has doubled, so a page that nobody requests costs only its new notes.
+// Repeats are merged when the list has doubled, so a page that nobody requests costs only its new invalidators.
 typedef struct {
     Culprit *list; // stb_ds
     size_t merged; // how many at its start are distinct
@@ -38,8 +38,8 @@ typedef struct {
 
 // At the start of each frame.
 void culprits_follow_scene(Culprits *culprits, const Scene *scene, Ledger *instances, Ledger *groups);
-void culprits_add_notes(Culprits *culprits, const Scene *scene, const Note *notes, size_t count);
-// Takes each request in turn, between the frame's notes of changes and its notes from drawing. Returns those who
-// asked for this redraw, each once: an stb_ds array, valid until the next call.
+void culprits_add(Culprits *culprits, const Scene *scene, const Invalidator *invalidators, size_t count);
+// Takes each request in turn, between the frame's invalidators of changes and its invalidators from drawing. Returns
+// those who asked for this redraw, each once: an stb_ds array, valid until the next call.
 const Culprit *culprits_settle(Culprits *culprits, const PageRecord *page);
 void culprits_free(Culprits *culprits);

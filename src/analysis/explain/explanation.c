@@ -140,7 +140,7 @@ static void count_work(Explanation *explanation, const Scene *scene, const Evide
         DrawWork work = evidence->work[i];
         if (!work.triangles)
             continue;
-        by_map[work.level / MAP_MIPS] += work.triangles;
+        by_map[work.mip_view / MAP_MIPS] += work.triangles;
         Payers payers = payers_of(explanation, explanation->culprits.slots[work.instance].now);
         for (int p = 0; p < PAYER_COUNT; p++) {
             payers.at[p]->triangles += work.triangles;
@@ -173,11 +173,9 @@ void explanation_add(Explanation *explanation, const Scene *scene, const FrameRe
     bool selected = totals_add(&explanation->totals, &explanation->selection, &explanation->frames_seen, &frame->stats);
     follow_lights(explanation, scene, selected);
     culprits_follow_scene(culprits, scene, &explanation->instances, &explanation->groups);
-    for (NoteList list = 0; list < NOTE_LIST_COUNT; list++) {
-        culprits_add_notes(culprits, scene, evidence->notes[list], evidence->note_counts[list]);
-        if (list == NOTES_OF_CHANGES)
-            settle_pages(explanation, frame, selected);
-    }
+    culprits_add(culprits, scene, evidence->invalidators[BY_CHANGE], evidence->invalidator_counts[BY_CHANGE]);
+    settle_pages(explanation, frame, selected);
+    culprits_add(culprits, scene, evidence->invalidators[BY_DRAWING], evidence->invalidator_counts[BY_DRAWING]);
     if (!selected)
         return;
     explanation->instances.uncached = explanation->groups.uncached =

@@ -1,8 +1,8 @@
-// From the settings to a policy's kernel.
+#include "features/policy/choice.h"
+
 #include "base/memory.h"
 #include "base/text.h"
 #include "features/policy/file.h"
-#include "features/policy/policy.h"
 
 #include <string.h>
 

@@ -30,14 +30,14 @@ void future_free(Future *future) {
     free(future);
 }
 
-void future_add_frame(Future *future, const FrameResult *frame, uint32_t max_page_age) {
+void future_add_frame(Future *future, const FrameResult *frame) {
     uint64_t tick = arrlenu(future->frame_ends);
     for (size_t i = 0; i < frame->held_count; i++) {
         Sighting *page = &future->pages[frame->held_ids[i] - 1];
         page->lasts_past += page->lasts_past == tick - 1;
     }
     for (size_t i = 0; i < frame->page_count; i++) {
-        Sighting now = {arrlenu(future->next_ticks), tick + max_page_age};
+        Sighting now = {arrlenu(future->next_ticks), tick + frame->max_page_age};
         arrput(future->next_ticks, NONE);
         size_t index = frame->pages[i].id - 1;
         if (index == arrlenu(future->pages))

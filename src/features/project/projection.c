@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "vsm/map_space.h"
+#include "vsm/pipeline.h"
 #include "vsm/units.h"
 
 // Short of the point where lavapipe ends a thread's loops.
@@ -13,7 +14,8 @@
 
 typedef struct {
     Projection *projection;
-    const CacheFrame *frame;
+    GpuBatch *batch;
+    const Cache *cache;
     const Settings *settings;
     const Scene *scene;
     uint32_t painted_light; // index in Scene.lights, or NONE for all
@@ -57,7 +59,7 @@ static Lighting start_lighting(const Plan *plan, SettingId rays, SettingId steps
 }
 
 static void plan_sun(const Plan *plan, uint32_t view, uint32_t index) {
-    const Lights *lights = &plan->frame->cache->lights;
+    const Lights *lights = &plan->cache->lights;
     Sun sun = lights->views[view].suns[index];
     uint32_t owner = lights->list.owners[sun.first_map].light;
     double angle = plan->scene->lights[owner].source_angle;
@@ -67,7 +69,7 @@ static void plan_sun(const Plan *plan, uint32_t view, uint32_t index) {
         start_lighting(plan, SETTING_SMRT_RAY_COUNT_DIRECTIONAL, SETTING_SMRT_SAMPLES_PER_RAY_DIRECTIONAL,
                        (uint32_t)(sun.last_level - sun.first_level + 1), angle > 0);
     lighting.variant |= VARIANT_SUN;
-    lighting.sun = sun;
+    lighting.pixels.sun = sun;
     lighting.index = index;
     lighting.shading.sun_spread = device_float(exact_tan(MIN(angle / 2, 1.5)));
     lighting.shading.camera_depth = (int32_t)floor(depth);
@@ -88,10 +90,10 @@ static Emitter emitter_of(const Light *light, const MapSet *set) {
                      .first_mip = set->shape.first_mip};
 }
 
-// In as many passes as keep each within MAX_LOOP_TURNS. `painted` is an index in `locals`, or OTHER_LIGHT.
-static void plan_local_passes(const Plan *plan, Lighting lighting, const LocalLight *locals, const Emitter *emitters,
-                              uint32_t count, uint32_t painted) {
-    GpuBatch *batch = plan->frame->pass.batch;
+// In as many batches as keep each within MAX_LOOP_TURNS. `painted` is an index in `locals`, or OTHER_LIGHT.
+static void plan_local_batches(const Plan *plan, Lighting lighting, const LocalLight *locals, const Emitter *emitters,
+                               uint32_t count, uint32_t painted) {
+    GpuBatch *batch = plan->batch;
     uint32_t most = MAX(MAX_LOOP_TURNS / turns_per_local_light(&lighting), 1);
     if (count > most) {
         uvec2 size = arrlast(plan->projection->views).receivers.size;
@@ -100,8 +102,8 @@ static void plan_local_passes(const Plan *plan, Lighting lighting, const LocalLi
     }
     for (uint32_t first = 0; first < count; first += most, lighting.index++) {
         uint32_t taken = MIN(most, count - first);
-        lighting.local_lights = gpu_batch_copy(batch, locals + first, taken * sizeof *locals);
-        lighting.local_light_count = taken;
+        lighting.pixels.local_lights = gpu_batch_copy(batch, locals + first, taken * sizeof *locals);
+        lighting.pixels.local_light_count = taken;
         lighting.shading.emitters = gpu_batch_copy(batch, emitters + first, taken * sizeof *emitters);
         if (plan->painted_light != NONE)
             lighting.shading.painted_light = painted >= first ? painted - first : OTHER_LIGHT;
@@ -111,7 +113,7 @@ static void plan_local_passes(const Plan *plan, Lighting lighting, const LocalLi
 
 // The view's marking list, with the distant lights put back among them.
 static void plan_local_lights(const Plan *plan, uint32_t view) {
-    const Lights *lights = &plan->frame->cache->lights;
+    const Lights *lights = &plan->cache->lights;
     const Camera *camera = &plan->scene->cameras[view];
     Frustum frustum = frustum_of(camera, camera_rules(plan->settings));
     const LocalLight *marking = lights->views[view].locals;
@@ -132,13 +134,13 @@ static void plan_local_lights(const Plan *plan, uint32_t view) {
     }
     Lighting lighting =
         start_lighting(plan, SETTING_SMRT_RAY_COUNT_LOCAL, SETTING_SMRT_SAMPLES_PER_RAY_LOCAL, MAP_MIPS, has_size);
-    plan_local_passes(plan, lighting, locals, emitters, count, painted);
+    plan_local_batches(plan, lighting, locals, emitters, count, painted);
     free(locals);
     free(emitters);
 }
 
 static void plan_view(const Plan *plan, const Grid *grid, bool blames) {
-    GpuBatch *batch = plan->frame->pass.batch;
+    GpuBatch *batch = plan->batch;
     const uint32_t *viewport = plan->scene->cameras[grid->view].viewport;
     size_t pixels = (size_t)grid->receivers.size.x * grid->receivers.size.y;
     ShadedView view = {.receivers = grid->receivers, .viewport = {viewport[0], viewport[1], viewport[2], viewport[3]}};
@@ -147,7 +149,7 @@ static void plan_view(const Plan *plan, const Grid *grid, bool blames) {
     if (blames)
         view.blames = gpu_batch_zeros(batch, pixels * sizeof(uint));
     arrput(plan->projection->views, view);
-    for (uint32_t i = 0; i < arrlenu(plan->frame->cache->lights.views[grid->view].suns); i++)
+    for (uint32_t i = 0; i < arrlenu(plan->cache->lights.views[grid->view].suns); i++)
         plan_sun(plan, grid->view, i);
     plan_local_lights(plan, grid->view);
 }
@@ -177,11 +179,11 @@ static bool choose_light(Plan *plan, const char *id, Error *error) {
 
 static void plan_picture(const Plan *plan, uint32_t mode) {
     Projection *projection = plan->projection;
-    GpuBatch *batch = plan->frame->pass.batch;
+    GpuBatch *batch = plan->batch;
     Legend legend = picture_legend(mode);
     memcpy(projection->image_size, plan->scene->resolution, sizeof projection->image_size);
     if (mode == PICTURE_POOL)
-        size_atlas(projection, plan->frame->cache->canvas.slot_count);
+        size_atlas(projection, plan->cache->pools->targets[plan->cache->configuration].slot_count);
     projection->image =
         gpu_batch_zeros(batch, (size_t)projection->image_size[0] * projection->image_size[1] * sizeof(uint));
     projection->shading.mode = mode;
@@ -191,9 +193,10 @@ static void plan_picture(const Plan *plan, uint32_t mode) {
     projection->shading.swatches = MAX(legend.count, 1);
 }
 
-bool projection_plan(Projection *projection, const CacheFrame *cache, const Planned *planned,
+bool projection_plan(Projection *projection, Frame *frame, size_t configuration, const Scene *scene,
                      const PictureRequest *picture, bool blames, Error *error) {
-    Plan plan = {projection, cache, &cache->cache->settings, planned->scene, NONE};
+    const Cache *cache = frame->pipeline->caches[configuration];
+    Plan plan = {projection, frame->batch, cache, &cache->settings, scene, NONE};
     arrclear(projection->views);
     arrclear(projection->lightings);
     projection->shading = (Shading){
@@ -209,84 +212,13 @@ bool projection_plan(Projection *projection, const CacheFrame *cache, const Plan
         return false;
     if (picture)
         plan_picture(&plan, picture->mode);
-    for (size_t i = 0; i < arrlenu(planned->cameras->grids); i++)
-        if (planned->cameras->grids[i].for_shading)
-            plan_view(&plan, &planned->cameras->grids[i], blames);
+    for (size_t i = 0; i < arrlenu(frame->grids); i++)
+        if (frame->grids[i].every_pixel)
+            plan_view(&plan, &frame->grids[i], blames);
     return true;
 }
 
 void projection_free(Projection *projection) {
     arrfree(projection->views);
     arrfree(projection->lightings);
-}
-
-static void look_through(Pass *pass, const ShadedView *view, const RasterTarget *cameras) {
-    pass->uniforms.receivers = view->receivers;
-    pass->uniforms.receivers.samples = cameras->layers[LAYER_DYNAMIC].address;
-    pass->uniforms.shading.sums = view->sums.address;
-    pass->uniforms.shading.viewport = view->viewport;
-    pass->uniforms.audit.blames = view->blames.address;
-    pass_rebind(pass);
-}
-
-void projection_each_lighting(const Projection *projection, const Pass *pass, const RasterTarget *cameras,
-                              const char *shader, uint32_t variants) {
-    Pass own = *pass;
-    for (size_t i = 0; i < arrlenu(projection->lightings); i++) {
-        const Lighting *lighting = &projection->lightings[i];
-        const ShadedView *view = &projection->views[lighting->view];
-        if (lighting->variant & variants & VARIANT_SPLIT && lighting->index)
-            gpu_batch_barrier(own.batch);
-        own.uniforms.shading = lighting->shading;
-        own.uniforms.shading.overdraw = projection->shading.overdraw;
-        own.uniforms.sun = lighting->sun;
-        own.uniforms.local_lights = lighting->local_lights;
-        own.uniforms.local_light_count = lighting->local_light_count;
-        look_through(&own, view, cameras);
-        pass_grid(&own, (Kernel){shader, .variant = lighting->variant & variants, .index = lighting->index},
-                  groups_for(view->receivers.size.x, PIXEL_TILE), groups_for(view->receivers.size.y, PIXEL_TILE));
-    }
-}
-
-static void count_overdraw(const Projection *projection, Pass pass) {
-    pass.uniforms.shading = projection->shading;
-    pass_rebind(&pass);
-    pass_each_group(&pass, (Kernel){"features/project/clear_overdraw.comp", .threads = pass_threads(&pass, 256)},
-                    pass.canvas->slot_count);
-    gpu_batch_barrier(pass.batch);
-    for (uint32_t post = 0; post < 2; post++)
-        pass_each_item(&pass, (Kernel){"features/project/overdraw.comp", .threads = 128, .post = post},
-                       QUEUE_RASTER_JOBS + post * QUEUES_PER_PASS);
-    gpu_batch_barrier(pass.batch);
-}
-
-void projection_shade(Projection *projection, const Pass *pass, const RasterTarget *cameras,
-                      const GpuBuffer *overdraw) {
-    projection->shading.overdraw = overdraw->address;
-    if (projection->shading.mode == PICTURE_OVERDRAW)
-        count_overdraw(projection, *pass);
-    projection_each_lighting(projection, pass, cameras, "features/project/shade.comp", NONE);
-}
-
-void projection_compose(Projection *projection, const Pass *pass, const RasterTarget *cameras) {
-    if (projection->shading.mode == PICTURE_NONE)
-        return;
-    Pass own = *pass;
-    own.uniforms.shading = projection->shading;
-    if (projection->shading.mode == PICTURE_POOL) {
-        pass_rebind(&own);
-        pass_each_group(&own, (Kernel){"features/project/atlas.comp", .index = projection->atlas_page},
-                        own.canvas->slot_count);
-    }
-    // Where viewports overlap, the later view wins.
-    for (size_t i = 0; i < arrlenu(projection->views) && projection->shading.mode != PICTURE_POOL; i++) {
-        const ShadedView *view = &projection->views[i];
-        gpu_batch_barrier(own.batch);
-        look_through(&own, view, cameras);
-        pass_grid(&own, (Kernel){.shader = "features/project/compose.comp"}, groups_for(view->viewport.z, PIXEL_TILE),
-                  groups_for(view->viewport.w, PIXEL_TILE));
-    }
-    gpu_batch_barrier(own.batch);
-    projection->read_image = gpu_batch_read_back(
-        own.batch, projection->image, (size_t)projection->image_size[0] * projection->image_size[1] * sizeof(uint));
 }

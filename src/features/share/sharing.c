@@ -1,11 +1,26 @@
 #include "features/share/sharing.h"
 
 #include "base/memory.h"
+#include "features/share/peers.h"
+#include "vsm/pipeline.h"
 #include "vsm/units.h"
 
 #include <string.h>
 
-enum { ITEMS_PER_THREAD = 256 };
+// One frame's.
+typedef struct {
+    SharingUniforms uniforms[MAX_CONFIGURATIONS];
+    bool has_peers[SHARED_KINDS]; // some configuration does
+} SharingFrame;
+
+typedef struct {
+    Feature feature;
+    uint32_t first_peers[SHARED_KINDS][MAX_CONFIGURATIONS]; // as in SharingUniforms, over all frames so far
+    SharingFrame frames[FRAMES_IN_FLIGHT];
+    Resource signatures;
+    uint32_t copies;   // the queue of followers' pages whose depths are copied
+    uint32_t uniforms; // the handle, in the frame being recorded
+} Sharing;
 
 // What a setting leaves alone, given equal maps and an equal signature. One that is not listed bears on everything.
 enum { NOT_MARKING = 1 << SHARED_MARKING, NEITHER = NOT_MARKING | 1 << SHARED_DRAWING };
@@ -49,127 +64,131 @@ static bool agree(const Cache *a, const Cache *b, uint32_t kind) {
     return arrlenu(maps) == arrlenu(others) && (!maps || memcmp(maps, others, arrlenu(maps) * sizeof *maps) == 0);
 }
 
-// Kin that part never meet again, because lights remember the settings of earlier frames.
-static void split_kin(CacheFrame *caches, uint32_t kind) {
-    uint32_t *before = NEW_ARRAY(uint32_t, arrlenu(caches));
+// Once two configurations have disagreed they are never peers again, because lights remember earlier frames' settings.
+static void split_peers(uint32_t *first_peers, Cache *const *caches, uint32_t kind) {
+    uint32_t before[MAX_CONFIGURATIONS];
     for (uint32_t i = 0; i < arrlenu(caches); i++) {
-        Cache *cache = caches[i].cache;
-        uint32_t kin = before[i] = cache->kin[kind];
-        while (kin < i && (before[kin] != before[i] || !agree(caches[kin].cache, cache, kind)))
-            kin++;
-        cache->kin[kind] = kin;
+        uint32_t peer = before[i] = first_peers[i];
+        while (peer < i && (before[peer] != before[i] || !agree(caches[peer], caches[i], kind)))
+            peer++;
+        first_peers[i] = peer;
     }
-    free(before);
 }
 
-// Whether drawing reads depths that the signature does not cover. Kin answer alike.
-static bool reads_other_depths(const CacheFrame *frame) {
-    uint32_t rules = frame->pass.uniforms.rules.flags;
-    const Map *maps = frame->cache->lights.list.maps;
+// Whether drawing reads depths that the signature does not cover. Peers answer alike.
+static bool draws_from_other_depths(const Cache *cache, uint32_t rules) {
+    const Map *maps = cache->lights.list.maps;
     for (size_t i = 0; i < arrlenu(maps) && rules & RULE_POST_PASS; i++)
         if (maps[i].flags & MAP_REPROJECT)
             return true;
     return rules & (RULE_MERGED_HZB | RULE_FULL_HZB);
 }
 
-static PeerRole plan_role(CacheFrame *frame, uint32_t own, uint32_t kind, bool may_share) {
-    PeerRole role = {.kin = may_share ? frame->cache->kin[kind] : own, .leader = own};
-    if (role.kin == own)
-        return role;
-    // Marking makes at most two dispatches for each Marking, and culling starts with one.
-    role.gate_count = kind == SHARED_MARKING ? 2 * (uint32_t)arrlenu(frame->markings) : 1;
-    GpuUpload gates = gpu_batch_upload(frame->pass.batch, role.gate_count * sizeof(uvec4));
-    role.gates = gates.place.address;
-    *(kind == SHARED_MARKING ? &frame->marking_gates : &frame->pass.culling_gate) = gates;
-    return role;
+// A follower's dynamic layer is never drawn, so drawing is shared only if nothing else looks at that layer.
+static bool can_share_drawing(const Pipeline *pipeline) {
+    const PassList *list = &pipeline->passes;
+    Resource layer = target_resource(list->sets[POOL_SET], R_DYNAMIC_LAYER);
+    for (size_t i = 0; i < list->graph.pass_count; i++)
+        if (list->graph.passes[i].live && !list->passes[i].by_leader && USES_HAS(list->passes[i].uses.reads, layer))
+            return false;
+    return !pipeline->options.hardware_raster;
 }
 
-SharedWork sharing_plan(CacheFrame *caches, bool counters_only) {
-    uint32_t count = (uint32_t)arrlenu(caches);
-    if (count < 2)
-        return (SharedWork){0};
-    GpuBatch *batch = caches->pass.batch;
-    SharedWork work = {.caches = caches,
-                       .targets = gpu_batch_upload(batch, count * sizeof(Target)),
-                       .peers = gpu_batch_upload(batch, count * sizeof(Peer))};
-    for (uint32_t kind = 0; kind < SHARED_KINDS; kind++)
-        split_kin(caches, kind);
-    for (uint32_t i = 0; i < count; i++) {
-        CacheFrame *frame = &caches[i];
-        frame->marking_gates = (GpuUpload){0};
-        frame->pass.uniforms.sharing = (Sharing){work.targets.place.address, work.peers.place.address, count, i};
-        Peer peer = {
-            .roles = {
-                [SHARED_MARKING] = plan_role(frame, i, SHARED_MARKING, true),
-                [SHARED_DRAWING] = plan_role(frame, i, SHARED_DRAWING, counters_only && !reads_other_depths(frame)),
-            }};
-        ((Peer *)work.peers.host)[i] = peer;
-        for (uint32_t kind = 0; kind < SHARED_KINDS; kind++) {
-            frame->may_follow[kind] = frame->has_kin[kind] = peer.roles[kind].kin != i;
-            caches[peer.roles[kind].kin].has_kin[kind] |= frame->may_follow[kind];
-            work.shares[kind] |= frame->may_follow[kind];
-        }
+static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *error) {
+    (void)scene, (void)error;
+    Sharing *self = (Sharing *)feature;
+    SharingFrame *planned = &self->frames[frame->slot];
+    Cache *const *caches = frame->pipeline->caches;
+    bool shares_drawing = can_share_drawing(frame->pipeline);
+    GpuPlace signatures = gpu_batch_zeros(frame->batch, arrlenu(caches) * sizeof(uvec2));
+    for (uint32_t kind = 0; kind < SHARED_KINDS; kind++) {
+        split_peers(self->first_peers[kind], caches, kind);
+        planned->has_peers[kind] = false;
     }
-    return work;
+    for (uint32_t i = 0; i < arrlenu(caches); i++) {
+        const Uniforms *pool = pool_uniforms(frame, i);
+        bool alone = !shares_drawing || draws_from_other_depths(caches[i], pool->rules.flags);
+        SharingUniforms *own = &planned->uniforms[i];
+        *own = (SharingUniforms){
+            signatures.address + i * sizeof(uvec2),
+            .first_peer = {self->first_peers[SHARED_MARKING][i], alone ? i : self->first_peers[SHARED_DRAWING][i]}};
+        for (uint32_t kind = 0; kind < SHARED_KINDS; kind++)
+            planned->has_peers[kind] |= own->first_peer[kind] != i;
+        if (own->first_peer[SHARED_DRAWING] != i)
+            own->has_drawing_peers = planned->uniforms[own->first_peer[SHARED_DRAWING]].has_drawing_peers = true;
+        queues_want(&caches[i]->pools->queues, self->copies, pool->target.slot_count);
+    }
+    return true;
 }
 
-void sharing_describe(const SharedWork *work, bool from_start) {
-    size_t count = arrlenu(work->caches);
-    for (size_t i = 0; i < count; i++)
-        ((Target *)work->targets.host)[i] = work->caches[i].pass.uniforms.target;
-    if (count && !from_start)
-        gpu_write(work->caches->pass.canvas->gpu, work->targets.place, work->targets.host, count * sizeof(Target));
+static void bind(Feature *feature, Frame *frame) {
+    Sharing *self = (Sharing *)feature;
+    self->uniforms = gpu_batch_uniforms(frame->batch, self->frames[frame->slot].uniforms,
+                                        arrlenu(frame->caches) * sizeof(SharingUniforms));
 }
 
-void sharing_sign(const SharedWork *work, uint32_t kind) {
-    for (size_t i = 0; i < arrlenu(work->caches); i++) {
-        const CacheFrame *cache = &work->caches[i];
-        if (cache->has_kin[kind] && kind == SHARED_MARKING)
-            pass_each_group(&cache->pass, (Kernel){"features/share/sign_marking.comp", .threads = 1}, 1);
-        else if (cache->has_kin[kind])
-            pass_each_item(&cache->pass, (Kernel){.shader = "features/share/sign_drawing.comp"}, QUEUE_REQUESTS);
+static bool has_peers(const Pass *pass, const Frame *frame) {
+    const Sharing *self = pass->context;
+    return self->frames[frame->slot]
+        .has_peers[pass->variant & VARIANT_SHARED_DRAWING ? SHARED_DRAWING : SHARED_MARKING];
+}
+
+static void once_for_all(const Pass *pass, Frame *frame) {
+    dispatch_add(frame, pass, (Dispatch){1, 1, .index = configuration_count(pass->set), .once = true});
+}
+
+static void add(Sharing *self, PassList *list, uint32_t kind, Pass pass) {
+    pass.stage = "share";
+    pass.variant = flag_if(kind == SHARED_DRAWING, VARIANT_SHARED_DRAWING);
+    pass.own_uniforms = &self->uniforms;
+    pass.context = self;
+    pass.has_work = has_peers;
+    pass_add(list, list->sets[POOL_SET], pass);
+}
+
+static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
+    Sharing *self = (Sharing *)feature;
+    uint32_t threads = group_threads(list->gpu, 256);
+    if (point == AT_START) {
+        self->signatures = graph_add_resource(&list->graph, "share", "signature", false);
+        self->copies = queues_add(&list->sets[POOL_SET]->queues, (QueueKind){sizeof(uint), 1});
+    } else if (point == BEFORE_MARKING) {
+        add(self, list, SHARED_MARKING,
+            (Pass){"features/share/elect.comp", .threads = MAX_CONFIGURATIONS, .add_dispatches = once_for_all,
+                   .uses = {.reads = {R_FEEDBACK}, .writes = {R_ACTIVE_MARKING}}});
+    } else if (point == AFTER_MARKING) {
+        add(self, list, SHARED_MARKING,
+            (Pass){"features/share/copy_requests.comp", .threads = threads,
+                   .size = GROUP_EACH(OF_CONFIGURATION(target.map_count)),
+                   .uses = {.reads = {R_ACTIVE_MARKING, R_REQUEST_BITS, R_RECEIVER_MASKS, R_VIEW_REQUESTS},
+                            .writes = {R_REQUEST_BITS, R_RECEIVER_MASKS, R_VIEW_REQUESTS}}});
+    } else if (point == AFTER_ALLOCATION) {
+        add(self, list, SHARED_DRAWING,
+            (Pass){"features/share/sign_drawing.comp", .size = ITEMS_OF(QUEUE_REQUESTS),
+                   .uses = {.reads = {R_REQUESTS, R_PAGES, R_HZB}, .adds = {self->signatures}}});
+        add(self, list, SHARED_DRAWING,
+            (Pass){"features/share/elect.comp", .threads = MAX_CONFIGURATIONS, .add_dispatches = once_for_all,
+                   .uses = {.reads = {self->signatures}, .writes = {R_ACTIVE_DRAWING}}});
+    } else {
+        add(self, list, SHARED_DRAWING,
+            (Pass){"features/share/copy_flags.comp", .index = self->copies, .size = ITEMS_OF(QUEUE_REQUESTS),
+                   .uses = {.reads = {R_ACTIVE_DRAWING, R_REQUESTS, R_PAGES},
+                            .writes = {R_PAGES},
+                            .adds = {R_QUEUE(self->copies)}}});
+        add(self, list, SHARED_DRAWING,
+            (Pass){"features/share/copy_depths.comp", .threads = threads, .index = self->copies,
+                   .size = ITEMS_OF(self->copies),
+                   .uses = {.reads = {R_ACTIVE_DRAWING, R_REQUESTS, R_PAGES, R_STATIC_LAYER, R_HZB},
+                            .writes = {R_STATIC_LAYER, R_HZB}}});
     }
 }
 
-void sharing_elect(const SharedWork *work, uint32_t kind) {
-    pass_each_thread(&work->caches->pass, (Kernel){"features/share/elect.comp", .index = kind}, arrlenu(work->caches));
+static void free_feature(Feature *feature) {
+    free(feature);
 }
 
-static void copy_marking(const SharedWork *work) {
-    for (size_t i = 0; i < arrlenu(work->caches); i++) {
-        const Pass *pass = &work->caches[i].pass;
-        if (work->caches[i].may_follow[SHARED_MARKING])
-            pass_each_group(pass, (Kernel){"features/share/copy_requests.comp", .threads = pass_threads(pass, 256)},
-                            pass->uniforms.target.map_count);
-    }
-}
-
-// Enough for the longest queue of items that a leader can have.
-static uint32_t threads_for_items(const SharedWork *work) {
-    uint32_t most = 0;
-    for (size_t i = 0; i < arrlenu(work->caches); i++) {
-        const uint32_t *capacities = work->caches[i].pass.uniforms.target.queue_capacity;
-        most = MAX(most, capacities[QUEUE_RASTER_JOBS] + capacities[QUEUE_RASTER_JOBS + QUEUES_PER_PASS]);
-    }
-    return groups_for(most, ITEMS_PER_THREAD * ITEM_THREADS) * ITEM_THREADS;
-}
-
-static void copy_drawing(const SharedWork *work) {
-    uint32_t threads = threads_for_items(work);
-    for (size_t i = 0; i < arrlenu(work->caches); i++) {
-        const Pass *pass = &work->caches[i].pass;
-        if (!work->caches[i].may_follow[SHARED_DRAWING])
-            continue;
-        pass_indirect(pass, (Kernel){"features/share/copy_depths.comp", .threads = pass_threads(pass, 256)},
-                      gpu_place_after(work->peers.place, i * sizeof(Peer) + offsetof(Peer, copied_pages)));
-        if (pass->uniforms.policing.slots)
-            pass_each_thread(pass, (Kernel){"features/share/copy_costs.comp", .index = threads}, threads);
-    }
-    const Pass *any = &work->caches->pass;
-    pass_each_group(any, (Kernel){"features/share/copy_results.comp", .threads = pass_most_threads(any)},
-                    arrlenu(work->caches));
-}
-
-void sharing_copy(const SharedWork *work, uint32_t kind) {
-    (kind == SHARED_MARKING ? copy_marking : copy_drawing)(work);
+Feature *sharing_feature_create(void) {
+    Sharing *self = NEW(Sharing);
+    self->feature = (Feature){.add_passes = add_passes, .plan = plan, .bind = bind, .free = free_feature};
+    return &self->feature;
 }

@@ -60,14 +60,13 @@ static void follow(Suspects *suspects, const Instance *instance, uint32_t slot, 
     suspects->slots[slot] = now;
 }
 
-void suspects_update(Suspects *suspects, const Cache *cache, const Planned *planned) {
-    const Scene *scene = planned->scene;
+void suspects_update(Suspects *suspects, const Cache *cache, const Scene *scene, const World *world) {
     while (arrlenu(suspects->slots) < arrlenu(scene->instances))
         arrput(suspects->slots, (Suspect){0});
     arrclear(suspects->changes);
     suspects->overlooked_count = 0;
     // The frame's updates end with the scene's changes.
-    uint32_t before = planned->update_count - (uint32_t)arrlenu(scene->changed);
+    uint32_t before = world->update_count - (uint32_t)arrlenu(scene->changed);
     for (size_t i = 0; i < arrlenu(scene->changed); i++)
         follow(suspects, &scene->instances[scene->changed[i]], scene->changed[i], before++, &cache->settings);
     // Going back to the static layer changes what counts as detail.

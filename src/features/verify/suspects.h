@@ -1,8 +1,9 @@
 // Follows the scene's changes for verification, and says which of them the model overlooks on purpose. It reads the
-// scene and not the pipeline's invalidations, so that one which is lost is not excused.
+// scene and not the pipeline's invalidations, so that one which is lost is not accepted.
 #pragma once
 
-#include "features/project/projection.h"
+#include "features/verify/checks.h"
+#include "vsm/cache.h"
 
 // What an instance slot held in the last frame.
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
 } Suspects;
 
 // Takes every frame in turn, after `cache` is planned.
-void suspects_update(Suspects *suspects, const Cache *cache, const Planned *planned);
+void suspects_update(Suspects *suspects, const Cache *cache, const Scene *scene, const World *world);
 // NULL for 0.
 const char *suspects_id(const Suspects *suspects, uint32_t name);
 void suspects_free(Suspects *suspects);

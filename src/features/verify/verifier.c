@@ -1,10 +1,16 @@
 #include "features/verify/verifier.h"
 
 #include "base/memory.h"
+#include "features/verify/blames.h"
 #include "stats/identities.h"
+#include "vsm/draw.h"
+#include "vsm/pipeline.h"
 #include "vsm/units.h"
 
 #define OCCLUSION_RULES (RULE_NANITE_HZB | RULE_NON_NANITE_HZB | RULE_BUILD_HZB | RULE_MERGED_HZB | RULE_POST_PASS)
+
+_Static_assert(offsetof(VerifyUniforms, shading) == offsetof(ProjectionUniforms, shading), "judge.comp is given both");
+_Static_assert(sizeof(VerifyUniforms) <= sizeof(Uniforms), "that limits the number of configurations");
 
 static const char *const invariants[BROKEN_KINDS] = {
     [BROKEN_LISTS] = "every physical page is in exactly one list, that of its state",
@@ -13,173 +19,249 @@ static const char *const invariants[BROKEN_KINDS] = {
     [BROKEN_REQUESTS] = "every mapped page serves a request",
 };
 
-Verifier *verifier_create(Gpu *gpu) {
-    Verifier *verifier = NEW(Verifier);
-    verifier->canvas = canvas_create(gpu, PHASE_VERIFY);
-    return verifier;
-}
-
-void verifier_free(Verifier *verifier) {
-    GpuBuffer *buffers[] = {&verifier->tables, &verifier->pages, &verifier->notes, &verifier->labels};
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        gpu_buffer_free(verifier->canvas.gpu, buffers[i]);
-    canvas_free(&verifier->canvas);
-    suspects_free(&verifier->suspects);
-    arrfree(verifier->findings.violations);
-    arrfree(verifier->findings.stale);
-    free(verifier);
-}
-
 // No frame is in flight when the pool's size has changed.
-static void follow_sizes(Verifier *verifier, const Cache *cache, const GpuScene *gpu_scene) {
-    Gpu *gpu = verifier->canvas.gpu;
-    uint32_t slots = cache->canvas.slot_count;
-    if (verifier->canvas.slot_count != slots)
-        canvas_resize(&verifier->canvas, slots);
-    gpu_buffer_grow(gpu, &verifier->tables, cache->lights.list.tables.end * sizeof(uint), "verification");
-    gpu_buffer_grow(gpu, &verifier->pages, slots * sizeof(PhysicalPage), "verification");
-    gpu_buffer_grow(gpu, &verifier->notes, slots * sizeof(PageCheck), "verification");
-    gpu_buffer_grow(gpu, &verifier->labels, gpu_scene->groups.capacity * sizeof(uint), "verification");
+static void follow_sizes(Verifier *self, Frame *frame, uint32_t configuration) {
+    Gpu *gpu = self->scratch->gpu;
+    Audit *audit = &self->audits[configuration];
+    uint32_t slots = pool_uniforms(frame, configuration)->target.slot_count;
+    if (self->scratch->targets[configuration].slot_count != slots)
+        target_resize(self->scratch, configuration, slots);
+    const Pipeline *pipeline = frame->pipeline;
+    gpu_buffer_grow(gpu, &audit->fresh_tables, pipeline->caches[configuration]->lights.list.tables.end * sizeof(uint),
+                    "verification");
+    gpu_buffer_grow(gpu, &audit->fresh_pages, slots * sizeof(PhysicalPage), "verification");
+    gpu_buffer_grow(gpu, &audit->checks, slots * sizeof(PageCheck), "verification");
+    gpu_buffer_grow(gpu, &audit->labels, pipeline->gpu_scene.groups.capacity * sizeof(uint), "verification");
 }
 
-void verification_plan(Verification *verification, const CacheFrame *cache, const Planned *planned) {
-    Verifier *verifier = verification->verifier;
-    GpuBatch *batch = cache->pass.batch;
-    const Suspects *suspects = &verifier->suspects;
-    const Map *maps = cache->cache->lights.list.maps;
-    follow_sizes(verifier, cache->cache, planned->gpu_scene);
-    suspects_update(&verifier->suspects, cache->cache, planned);
-    verification->compares = planned->cameras->shaded;
-    verification->fresh = pass_plan(batch, &verifier->canvas, maps, arrlenu(maps));
-    Rules *rules = &verification->fresh.uniforms.rules;
-    *rules = cache->pass.uniforms.rules;
-    rules->flags = (rules->flags & ~OCCLUSION_RULES) | RULE_TRUE_BOUNDS;
-    verification->broken = gpu_batch_zeros(batch, BROKEN_KINDS * sizeof(uint));
-    verification->audit = (Audit){
-        .fresh_levels = verification->fresh.uniforms.target.levels,
-        .changes = gpu_batch_copy(batch, suspects->changes, arrlenu(suspects->changes) * sizeof(Change)),
-        .broken = verification->broken.address,
-        .change_count = (uint32_t)arrlenu(suspects->changes),
-        .overlooked_count = suspects->overlooked_count,
-        .instance_count = (uint32_t)arrlenu(planned->scene->instances),
-    };
-}
-
-void verification_describe(Verification *verification) {
-    const Verifier *verifier = verification->verifier;
-    Audit *audit = &verification->audit;
-    audit->fresh_tables = verification->fresh.uniforms.target.tables = verifier->tables.address;
-    audit->fresh_pages = verification->fresh.uniforms.target.pages = verifier->pages.address;
-    for (int layer = 0; layer < 2; layer++)
-        audit->fresh_layers[layer] = verifier->canvas.layers[layer].address;
-    audit->notes = verifier->notes.address;
-    audit->labels = verifier->labels.address;
-}
-
-static Pass auditing(const Verification *verification, const Pass *pass) {
-    Pass own = *pass;
-    own.uniforms.audit = verification->audit;
-    own.uniforms.rules.flags |= RULE_TRUE_BOUNDS;
-    pass_rebind(&own);
-    return own;
-}
-
-static void each_page(const Pass *pass, const char *shader) {
-    pass_each_group(pass, (Kernel){shader, .threads = pass_threads(pass, 256)}, pass->canvas->slot_count);
-}
-
-static void each_page_and_suspect(const Pass *pass, const char *shader, uint32_t suspects) {
-    // Most groups have nothing to do, and a software driver pays dearly for each.
-    uint32_t threads = pass_threads(pass, 64), each = pass->canvas->gpu->tuned_for_cpu ? 512 : 16;
-    pass_grid(pass, (Kernel){shader, .threads = threads, .index = each}, groups_for(suspects, threads * each),
-              pass->canvas->slot_count);
-}
-
-void verification_prepare(const Verification *verification, const Pass *pass) {
-    Pass own = auditing(verification, pass);
-    each_page(&own, "features/verify/start_frame.comp");
-    pass_each_thread(&own, (Kernel){.shader = "features/verify/label.comp"}, verification->audit.change_count);
-    if (verification->compares)
-        each_page(&own, "features/verify/prepare.comp");
-}
-
-void verification_judge(Verification *verification, const Pass *pass, Projection *projection,
-                        const RasterTarget *cameras, bool read_blames) {
-    Pass own = auditing(verification, pass);
-    each_page_and_suspect(&own, "features/verify/allow_changes.comp", verification->audit.change_count);
-    if (!verification->compares)
-        return;
-    each_page(&own, "features/verify/compare.comp");
-    pass_each_thread(&own, (Kernel){.shader = "features/verify/check_lists.comp"}, own.canvas->slot_count);
-    pass_each_group(&own, (Kernel){"features/verify/check_tables.comp", .threads = pass_threads(&own, 512)},
-                    own.uniforms.target.map_count);
-    gpu_batch_barrier(own.batch);
-    pass_each_thread(&own, (Kernel){.shader = "features/verify/check_pages.comp"}, own.canvas->slot_count);
-    each_page_and_suspect(&own, "features/verify/allow_motion.comp", verification->audit.instance_count);
-    gpu_batch_barrier(own.batch);
-    projection_each_lighting(projection, &own, cameras, "features/verify/judge.comp", VARIANT_SUN);
-    gpu_batch_barrier(own.batch);
-
-    pass_read_back(&verification->fresh);
-    verification->read_broken = gpu_batch_read_back(own.batch, verification->broken, BROKEN_KINDS * sizeof(uint));
-    for (size_t i = 0; i < arrlenu(projection->views) && read_blames; i++) {
-        ShadedView *view = &projection->views[i];
-        view->read_blames = gpu_batch_read_back(own.batch, view->blames,
-                                                (size_t)view->receivers.size.x * view->receivers.size.y * sizeof(uint));
+static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *error) {
+    (void)error;
+    Verifier *self = (Verifier *)feature;
+    TargetFrame *scratch = &frame->targets[self->scratch->index];
+    bool compares = self->compares[frame->slot] = frame->pipeline->cameras.every_pixel;
+    for (uint32_t i = 0; i < arrlenu(frame->caches); i++) {
+        const Cache *cache = frame->pipeline->caches[i];
+        const Map *maps = cache->lights.list.maps;
+        Suspects *suspects = &self->audits[i].suspects;
+        follow_sizes(self, frame, i);
+        suspects_update(suspects, cache, scene, frame_world(frame));
+        target_frame_set_maps(scratch, i, frame->batch, maps, compares ? arrlenu(maps) : 0);
+        Uniforms *fresh = &scratch->block.configurations[i];
+        fresh->rules = pool_uniforms(frame, i)->rules;
+        fresh->rules.flags = (fresh->rules.flags & ~OCCLUSION_RULES) | RULE_TRUE_BOUNDS;
+        AuditFrame *planned = &self->frames[frame->slot][i];
+        planned->broken = gpu_batch_zeros(frame->batch, BROKEN_KINDS * sizeof(uint));
+        planned->uniforms = (VerifyUniforms){
+            .fresh_uncached_rects = fresh->target.uncached_rects,
+            .changes = gpu_batch_copy(frame->batch, suspects->changes, arrlenu(suspects->changes) * sizeof(Change)),
+            .broken = planned->broken.address,
+            .change_count = (uint32_t)arrlenu(suspects->changes),
+            .overlooked_count = suspects->overlooked_count,
+            .instance_count = (uint32_t)arrlenu(scene->instances),
+        };
     }
+    return true;
 }
 
-static int compare_staleness(const void *left, const void *right) {
-    const Staleness *a = left, *b = right;
-    if (a->pixels != b->pixels)
-        return a->pixels > b->pixels ? -1 : 1;
-    if (a->reason != b->reason)
-        return a->reason > b->reason ? -1 : 1;
-    return strcmp(a->instance ? a->instance : "", b->instance ? b->instance : "");
+static void copy_uniforms(const Verifier *self, const Frame *frame, VerifyUniforms *uniforms) {
+    for (size_t i = 0; i < arrlenu(frame->caches); i++)
+        uniforms[i] = self->frames[frame->slot][i].uniforms;
 }
 
-static void tally_blames(Verifier *verifier, const Projection *projection) {
-    struct {
-        uint32_t key;
-        uint64_t value;
-    } *tally = NULL;
-    for (size_t v = 0; v < arrlenu(projection->views); v++) {
-        const ShadedView *view = &projection->views[v];
-        size_t pixels = view->read_blames ? (size_t)view->receivers.size.x * view->receivers.size.y : 0;
-        for (size_t first = 0, end = 0; first < pixels; first = end) {
-            uint32_t blame = view->read_blames[first];
-            while (end < pixels && view->read_blames[end] == blame)
-                end++;
-            if (!blame)
-                continue;
-            uint64_t sum = hmget(tally, blame) + (end - first);
-            hmput(tally, blame, sum);
+static void bind(Feature *feature, Frame *frame) {
+    Verifier *self = (Verifier *)feature;
+    for (size_t i = 0; i < arrlenu(frame->caches); i++) {
+        const Audit *audit = &self->audits[i];
+        Target *fresh = &frame->targets[self->scratch->index].block.configurations[i].target;
+        VerifyUniforms *own = &self->frames[frame->slot][i].uniforms;
+        own->fresh_page_tables = own->fresh_flag_pyramids = fresh->page_tables = fresh->flag_pyramids =
+            audit->fresh_tables.address;
+        own->fresh_pages = fresh->pages = audit->fresh_pages.address;
+        own->fresh_dynamic_layer = fresh->dynamic_layer;
+        own->fresh_static_layer = fresh->static_layer;
+        own->checks = audit->checks.address;
+        own->labels = audit->labels.address;
+    }
+    VerifyUniforms uniforms[MAX_CONFIGURATIONS];
+    copy_uniforms(self, frame, uniforms);
+    self->uniforms = gpu_batch_uniforms(frame->batch, uniforms, arrlenu(frame->caches) * sizeof *uniforms);
+}
+
+static bool compares(const Pass *pass, const Frame *frame) {
+    return ((const Verifier *)pass->context)->compares[frame->slot];
+}
+
+static uint32_t most_changes(const Pass *pass, const Frame *frame) {
+    uint32_t most = 0;
+    for (size_t i = 0; i < arrlenu(frame->caches); i++)
+        most = MAX(most, ((const Verifier *)pass->context)->frames[frame->slot][i].uniforms.change_count);
+    return most;
+}
+
+static void each_change(const Pass *pass, Frame *frame) {
+    dispatch_add(frame, pass, (Dispatch){.columns = groups_for(most_changes(pass, frame), pass->threads), .rows = 1});
+}
+
+// A row for each page, in which a thread takes `pass->index` suspects.
+static void each_page_and_suspect(const Pass *pass, Frame *frame, uint32_t suspects) {
+    dispatch_add(frame, pass,
+                 (Dispatch){.columns = groups_for(suspects, pass->threads * pass->index),
+                            .rows = largest_count(frame, pass, OF_CONFIGURATION(target.slot_count))});
+}
+
+static void each_page_and_change(const Pass *pass, Frame *frame) {
+    each_page_and_suspect(pass, frame, most_changes(pass, frame));
+}
+
+static void each_page_and_instance(const Pass *pass, Frame *frame) {
+    each_page_and_suspect(pass, frame, ((const Verifier *)pass->context)->frames[frame->slot]->uniforms.instance_count);
+}
+
+static void each_lighting(const Pass *pass, Frame *frame) {
+    const Verifier *self = pass->context;
+    VerifyUniforms uniforms[MAX_CONFIGURATIONS];
+    copy_uniforms(self, frame, uniforms);
+    projector_dispatch_lightings(self->projector, pass, frame, VARIANT_SUN, uniforms, sizeof *uniforms);
+}
+
+static void add(Verifier *self, PassList *list, Pass pass) {
+    pass.stage = "verify";
+    pass.own_uniforms = &self->uniforms;
+    pass.context = self;
+    pass_add(list, list->sets[POOL_SET], pass);
+}
+
+#define FRESH(resource) target_resource(self->scratch, resource)
+#define EACH_PAGE GROUP_EACH(OF_CONFIGURATION(target.slot_count))
+
+static void add_comparison(Verifier *self, PassList *list) {
+    Resource checks = self->resources.checks, labels = self->resources.labels;
+    uint32_t page_threads = group_threads(list->gpu, 256), suspect_threads = group_threads(list->gpu, 64);
+    // Most groups over suspects have nothing to do, and a software driver pays dearly for each.
+    uint32_t suspects_each = list->gpu->tuned_for_cpu ? 512 : 16;
+    Drawing fresh = {list, self->scratch, .cull_stage = "verify", .raster_stage = "verify"};
+    add(self, list,
+        (Pass){"features/verify/start_frame.comp", .threads = page_threads, .size = EACH_PAGE,
+               .uses = {.reads = {R_PAGES, R_REQUESTS}, .clears = {checks}}});
+    add(self, list, (Pass){"features/verify/label.comp", .add_dispatches = each_change, .uses = {.writes = {labels}}});
+    add(self, list,
+        (Pass){"features/verify/prepare.comp", .threads = page_threads, .has_work = compares, .size = EACH_PAGE,
+               .uses = {.reads = {R_PAGES},
+                        .writes = {FRESH(R_PAGES), FRESH(R_PAGE_TABLES)},
+                        .clears = {FRESH(R_DYNAMIC_LAYER), FRESH(R_STATIC_LAYER)},
+                        .adds = {FRESH(R_FLAG_PYRAMIDS), FRESH(R_UNCACHED_RECTS)}}});
+    draw_add_culling(&fresh);
+    draw_add_main_pass(&fresh);
+    add(self, list,
+        (Pass){"features/verify/allow_changes.comp", .threads = suspect_threads, .index = suspects_each,
+               .add_dispatches = each_page_and_change,
+               .uses = {.reads = {R_PAGES, R_REQUESTS, R_INSTANCES, R_OLD_INSTANCES}, .adds = {checks}}});
+    add(self, list,
+        (Pass){"features/verify/compare.comp", .threads = page_threads, .has_work = compares, .size = EACH_PAGE,
+               .uses = {.reads = {R_PAGES, R_DYNAMIC_LAYER, FRESH(R_DYNAMIC_LAYER), FRESH(R_STATIC_LAYER)},
+                        .clears = {FRESH(R_PAGE_TABLES), FRESH(R_FLAG_PYRAMIDS)},
+                        .adds = {checks}}});
+    add(self, list,
+        (Pass){"features/verify/allow_motion.comp", .threads = suspect_threads, .index = suspects_each,
+               .has_work = compares, .add_dispatches = each_page_and_instance,
+               .uses = {.reads = {R_PAGES, R_REQUESTS, R_INSTANCES, labels, checks}, .adds = {checks}}});
+    add(self, list,
+        (Pass){"features/verify/judge.comp", .add_dispatches = each_lighting,
+               .uses = {.reads = {target_resource(list->sets[CAMERA_SET], R_DYNAMIC_LAYER), R_FEEDBACK, R_PAGE_TABLES,
+                                  R_PAGES, R_REQUESTS, R_DYNAMIC_LAYER, FRESH(R_DYNAMIC_LAYER), FRESH(R_STATIC_LAYER),
+                                  checks},
+                        .adds = {self->projector->resources.blames}},
+               .counts = COUNTERS(COUNTER_STALE_PIXELS, COUNTER_STALE_UNEXPLAINED_PIXELS)});
+}
+
+static void add_invariants(Verifier *self, PassList *list) {
+    Resource checks = self->resources.checks, broken = self->resources.broken;
+    add(self, list,
+        (Pass){"features/verify/check_lists.comp", .has_work = compares,
+               .size = THREAD_EACH(OF_CONFIGURATION(target.slot_count)),
+               .uses = {.reads = {R_LISTS, R_PAGES}, .adds = {checks, broken}}});
+    add(self, list,
+        (Pass){"features/verify/check_tables.comp", .threads = group_threads(list->gpu, 512), .has_work = compares,
+               .size = GROUP_EACH(OF_CONFIGURATION(target.map_count)),
+               .uses = {.reads = {R_PAGE_TABLES, R_PAGES}, .adds = {broken}}});
+    add(self, list,
+        (Pass){"features/verify/check_pages.comp", .has_work = compares,
+               .size = THREAD_EACH(OF_CONFIGURATION(target.slot_count)),
+               .uses = {.reads = {R_PAGES, R_PAGE_TABLES, R_FLAG_PYRAMIDS, R_UNCACHED_RECTS, R_QUEUE(QUEUE_REQUESTS),
+                                  R_REQUESTS, checks},
+                        .adds = {broken}}});
+    pass_list_want(list, list->sets[POOL_SET], broken);
+}
+
+static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
+    Verifier *self = (Verifier *)feature;
+    if (point != AFTER_DRAWING)
+        return;
+    self->scratch = pass_list_add_set(list, "fresh", configuration_count(list->sets[POOL_SET]));
+    self->resources.checks = graph_add_resource(&list->graph, "verify", "checks", true);
+    self->resources.labels = graph_add_resource(&list->graph, "verify", "labels", true);
+    self->resources.broken = graph_add_resource(&list->graph, "verify", "broken", false);
+    add_comparison(self, list);
+    add_invariants(self, list);
+}
+
+static void read_back(Feature *feature, Frame *frame) {
+    Verifier *self = (Verifier *)feature;
+    for (size_t i = 0; i < arrlenu(frame->caches); i++) {
+        AuditFrame *planned = &self->frames[frame->slot][i];
+        const ShadedView *views = self->projector->projections[frame->slot][i].views;
+        planned->read_broken = gpu_batch_read_back(frame->batch, planned->broken, BROKEN_KINDS * sizeof(uint));
+        for (size_t view = 0; view < arrlenu(views) && self->lists_blames; view++) {
+            size_t pixels = (size_t)views[view].receivers.size.x * views[view].receivers.size.y;
+            planned->read_blames[view] = gpu_batch_read_back(frame->batch, views[view].blames, pixels * sizeof(uint));
         }
     }
-    for (size_t i = 0; i < hmlenu(tally); i++)
-        arrput(verifier->findings.stale,
-               ((Staleness){tally[i].key >> BLAME_SHIFT, suspects_id(&verifier->suspects, tally[i].key & BLAME_NAME),
-                            tally[i].value}));
-    if (hmlenu(tally))
-        qsort(verifier->findings.stale, hmlenu(tally), sizeof(Staleness), compare_staleness);
-    hmfree(tally);
 }
 
-const Findings *verification_findings(const Verification *verification, const Projection *projection,
-                                      const FrameStats *stats) {
-    Verifier *verifier = verification->verifier;
-    Findings *findings = &verifier->findings;
+static void collect(Feature *feature, const Frame *frame, size_t configuration, FrameResult *result) {
+    Verifier *self = (Verifier *)feature;
+    Audit *audit = &self->audits[configuration];
+    const AuditFrame *planned = &self->frames[frame->slot][configuration];
+    Findings *findings = &audit->findings;
     arrclear(findings->violations);
     arrclear(findings->stale);
-    for (uint32_t kind = 0; kind < BROKEN_KINDS && verification->compares; kind++)
-        if (verification->read_broken[kind])
-            arrput(findings->violations, ((Violation){invariants[kind], verification->read_broken[kind]}));
+    for (uint32_t kind = 0; kind < BROKEN_KINDS; kind++)
+        if (planned->read_broken[kind])
+            arrput(findings->violations, ((Violation){invariants[kind], planned->read_broken[kind]}));
     const char *identities[IDENTITY_COUNT];
-    size_t count = identities_broken(stats, &verifier->previous, identities);
+    size_t count = identities_broken(&result->stats, &audit->previous, identities);
     for (size_t i = 0; i < count; i++)
         arrput(findings->violations, ((Violation){identities[i], 1}));
-    verifier->previous = *stats;
-    if (stats->counters[COUNTER_STALE_PIXELS])
-        tally_blames(verifier, projection);
-    return findings;
+    audit->previous = result->stats;
+    if (self->lists_blames && result->stats.counters[COUNTER_STALE_PIXELS])
+        blames_tally(&findings->stale, &self->projector->projections[frame->slot][configuration], planned->read_blames,
+                     &audit->suspects);
+    result->findings = findings;
+}
+
+static void free_feature(Feature *feature) {
+    Verifier *self = (Verifier *)feature;
+    for (size_t i = 0; i < MAX_CONFIGURATIONS; i++) {
+        Audit *audit = &self->audits[i];
+        GpuBuffer *buffers[] = {&audit->fresh_tables, &audit->fresh_pages, &audit->checks, &audit->labels};
+        for (size_t n = 0; n < COUNT_OF(buffers); n++)
+            gpu_buffer_free(self->scratch->gpu, buffers[n]);
+        suspects_free(&audit->suspects);
+        arrfree(audit->findings.violations);
+        arrfree(audit->findings.stale);
+    }
+    free(self);
+}
+
+Verifier *verifier_create(const Projector *projector, bool lists_blames) {
+    Verifier *self = NEW(Verifier);
+    self->feature = (Feature){.add_passes = add_passes,
+                              .plan = plan,
+                              .bind = bind,
+                              .read_back = read_back,
+                              .collect = collect,
+                              .free = free_feature};
+    self->projector = projector;
+    self->lists_blames = lists_blames;
+    return self;
 }

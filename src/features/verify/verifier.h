@@ -1,41 +1,41 @@
-// Checks one configuration's invariants, draws its mapped pages afresh into a scratch pool, and blames the pixels
-// whose cached texels differ.
+// Checks each configuration's invariants, draws its mapped pages afresh into a scratch pool, and blames the pixels
+// whose cached texels differ. It counts the `stale` group, and results get their Findings.
 #pragma once
 
+#include "features/project/projector.h"
 #include "features/verify/suspects.h"
 #include "stats/findings.h"
 
+// What lasts through a replay, for one configuration.
 typedef struct {
-    RasterTarget canvas;
-    GpuBuffer tables, pages, notes, labels;
+    GpuBuffer fresh_tables, fresh_pages, checks, labels;
     Suspects suspects;
     FrameStats previous;
-    Findings findings;
+    Findings findings; // of the frame delivered last
+} Audit;
+
+// Its part in one frame in flight. The last two are for once the batch has run.
+typedef struct {
+    VerifyUniforms uniforms;
+    GpuPlace broken;
+    const uint32_t *read_broken;
+    const uint32_t *read_blames[MAX_VIEWS];
+} AuditFrame;
+
+typedef struct {
+    Feature feature;
+    const Projector *projector;
+    bool lists_blames;
+    TargetSet *scratch;
+    Audit audits[MAX_CONFIGURATIONS];
+    AuditFrame frames[FRAMES_IN_FLIGHT][MAX_CONFIGURATIONS];
+    bool compares[FRAMES_IN_FLIGHT]; // otherwise the frame's changes are only followed
+    struct {
+        Resource checks, labels, broken;
+    } resources;
+    uint32_t uniforms; // the handle, in the frame being recorded
 } Verifier;
 
-// A verifier's part in one frame in flight.
-typedef struct {
-    Verifier *verifier;
-    bool compares; // otherwise it only notes the frame's changes
-    Pass fresh;
-    Audit audit;
-    GpuPlace broken;
-    const uint32_t *read_broken; // once the batch has run
-} Verification;
-
-Verifier *verifier_create(Gpu *gpu);
-void verifier_free(Verifier *verifier);
-
-// Takes every frame in turn, after `cache` is planned.
-void verification_plan(Verification *verification, const CacheFrame *cache, const Planned *planned);
-// Fills in the buffers that outlive a frame.
-void verification_describe(Verification *verification);
-
-// `pass` is the cache's, after the merge. The first can run again; the redraw into `fresh` comes between them.
-void verification_prepare(const Verification *verification, const Pass *pass);
-void verification_judge(Verification *verification, const Pass *pass, Projection *projection,
-                        const RasterTarget *cameras, bool read_blames);
-
-// Once the batch has run. The result lasts until the next call.
-const Findings *verification_findings(const Verification *verification, const Projection *projection,
-                                      const FrameStats *stats);
+// It compares in the frames that the projector looks at, and must come before that among the features. Without
+// `lists_blames` the findings have only the violations.
+Verifier *verifier_create(const Projector *projector, bool lists_blames);

@@ -4,8 +4,6 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 
-// A cache holds some 40 allocations, and drivers may allow as few as 4,096.
-enum { MAX_JOBS_IN_REPLAY = 64 };
 // A guess at the page tables and queues of one cache. If it is too low, the replay fails and is split.
 #define CACHE_OVERHEAD_BYTES ((uint64_t)32 << 20)
 
@@ -56,15 +54,6 @@ static bool on_frame(void *context, size_t configuration, const FrameResult *fra
     return stats_writer_add(((Attempt *)context)->writers[configuration], &frame->stats, error);
 }
 
-static FrameOptions frame_options(const Runner *runner) {
-    StatsParts parts = runner->parts;
-    return (FrameOptions){.hardware_raster = runner->hardware_raster,
-                          .hash_depth = parts.depth_hash,
-                          .inspect = {.project = parts.shading, .verify = parts.stale},
-                          .counters_only =
-                              !parts.depth_hash && !parts.shading && !parts.stale && !runner->hardware_raster};
-}
-
 static bool open_replay(Attempt *attempt, const PlaybackOptions *trace, Error *error) {
     const Runner *runner = attempt->runner;
     SettingLayers *configurations = NEW_ARRAY(SettingLayers, attempt->count);
@@ -75,7 +64,8 @@ static bool open_replay(Attempt *attempt, const PlaybackOptions *trace, Error *e
                        .frame_limit = runner->frame_limit,
                        .configurations = configurations,
                        .configuration_count = attempt->count,
-                       .frames = frame_options(runner),
+                       .outputs.counters = counter_set_of(runner->parts),
+                       .hardware_raster = runner->hardware_raster,
                        .observer = {attempt, on_frame, NULL}};
     attempt->replay = replay_open(&plan, error);
     free(configurations);
@@ -174,12 +164,13 @@ static void add_to_groups(const Runner *runner, JobGroup **groups, Job *job, con
     uint64_t budget = memory_budget(runner);
     CameraRules camera = camera_rules(settings);
     uint64_t bytes =
-        canvas_pool_bytes((uint32_t)settings_int(settings, SETTING_MAX_PHYSICAL_PAGES)) + CACHE_OVERHEAD_BYTES;
+        target_pool_bytes(&runner->gpu->info, (uint32_t)settings_int(settings, SETTING_MAX_PHYSICAL_PAGES)) +
+        CACHE_OVERHEAD_BYTES;
     bytes *= runner->parts.stale ? 2 : 1; // verification draws into a second pool
     JobGroup *group = NULL;
     for (size_t i = 0; !group && i < arrlenu(*groups); i++) {
         JobGroup *other = &(*groups)[i];
-        if (arrlenu(other->jobs) < MAX_JOBS_IN_REPLAY && other->bytes + bytes <= budget &&
+        if (arrlenu(other->jobs) < pipeline_most_configurations(&runner->gpu->info) && other->bytes + bytes <= budget &&
             camera_rules_equal(other->camera, camera))
             group = other;
     }

@@ -1,0 +1,18 @@
+#version 460
+// Records the pages that each changed instance invalidates, whether or not another did so first.
+#include "common/kernel.glsl"
+#include "common/tables.glsl"
+#include "invalidate/walk.glsl"
+#include "features/explain/record.glsl"
+
+bool is_settled(InvalidationJob job, uint slot) {
+    return false;
+}
+
+void meet_page(InvalidationJob job, uint slot) {
+    record_invalidator(job.instance, slot, job.dirty);
+}
+
+void main() {
+    walk_invalidated_pages();
+}

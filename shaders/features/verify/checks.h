@@ -1,0 +1,64 @@
+// What verification keeps on the device.
+#ifndef FEATURES_VERIFY_CHECKS_H
+#define FEATURES_VERIFY_CHECKS_H
+
+#include "features/project/shading.h"
+
+// An instance before or after a change of this frame.
+SHARED_STRUCT(Change) {
+    uint slot;
+    uint before; // as in Invalidation
+    uint blame;  // without a reason if the change calls for a redraw
+    uint label;  // of the slot from now on: its name, under the reason that its motion is overlooked for
+};
+
+// A page has a plane of 8x8 stale regions that lasts as long as each layer, and one for this frame alone.
+#define REGION_CELL_SHIFT (PAGE_SHIFT - 3)
+#define REGION_CELLS 64u
+#define PLANE_NOW 2u
+#define REGION_PLANES 3u
+
+// Staleness that is accepted between two depths. Zeroed, it is empty, and it grows by atomic max.
+SHARED_STRUCT(StaleRegion) {
+    uint blame;
+    uint nearest;
+    uint inverted_farthest;
+};
+
+SHARED_STRUCT(PageCheck) {
+    StaleRegion regions[REGION_PLANES * REGION_CELLS];
+    uint differs; // from the fresh page, in this frame
+    uint listings;
+};
+
+// The invariants that the device checks.
+#define BROKEN_LISTS 0u
+#define BROKEN_TABLES 1u
+#define BROKEN_PYRAMIDS 2u
+#define BROKEN_REQUESTS 3u
+#define BROKEN_KINDS 4u
+
+SHARED_ARRAY(ChangeArray, Change, 16);
+SHARED_ARRAY(PageCheckArray, PageCheck, 4);
+
+SHARED_STRUCT(VerifyUniforms) {
+    LitPixels pixels; // these two are for judge.comp, and as projection has them
+    Shading shading;
+    // The scratch pool, whose slots are those of the real one.
+    WordArray fresh_page_tables;
+    WordArray fresh_flag_pyramids;
+    PageArray fresh_pages;
+    QuadArray fresh_uncached_rects;
+    WordArray fresh_dynamic_layer;
+    WordArray fresh_static_layer;
+    PageCheckArray checks;
+    WordArray labels;    // by instance slot
+    ChangeArray changes; // those with a reason come first
+    WordArray broken;    // a count for each kind
+    uint change_count;
+    uint overlooked_count;
+    uint instance_count;
+    uint padding;
+};
+
+#endif

@@ -1,0 +1,38 @@
+#include "run/outputs.h"
+
+#include "features/explain/attribution.h"
+#include "features/share/sharing.h"
+
+static bool needs_pool(const Outputs *outputs) {
+    bool counts = outputs->counters.depth_hash;
+    for (CounterId id = 0; id < COUNTER_COUNT; id++)
+        counts |= outputs->counters.has[id];
+    return counts || outputs->log == LOG_PAGE_STATES || outputs->evidence || outputs->picture.mode != PICTURE_NONE;
+}
+
+Features features_for(const Outputs *outputs, Gpu *gpu, size_t configurations) {
+    Features features = {0};
+    Feature **next = features.all;
+    if (configurations > 1)
+        *next++ = sharing_feature_create();
+    if (needs_pool(outputs)) {
+        features.policies = policy_feature_create(gpu);
+        *next++ = &features.policies->feature;
+    }
+    if (outputs->evidence)
+        *next++ = attribution_feature_create(gpu);
+
+    bool counts_stale = outputs->counters.has[COUNTER_STALE_PIXELS];
+    ProjectorOptions projection = {.every_frame = counts_stale || outputs->counters.has[COUNTER_SHADING_SHADOWED],
+                                   .blames = counts_stale || outputs->picture.mode == PICTURE_STALE,
+                                   .picture = outputs->picture};
+    if (!projection.every_frame && outputs->picture.mode == PICTURE_NONE)
+        return features;
+    Projector *projector = projector_create(gpu, projection);
+    if (projection.blames) {
+        features.verifier = verifier_create(projector, outputs->blames);
+        *next++ = &features.verifier->feature;
+    }
+    *next = &projector->feature;
+    return features;
+}

@@ -1,0 +1,34 @@
+// An optional part of the pipeline. It adds passes of its own, and owns their buffers and uniforms. The core knows no
+// feature, and calls each only through this table; a feature's own struct starts with it.
+#pragma once
+
+#include "vsm/frame.h"
+
+// The places in the list of passes where a feature may add its own.
+typedef enum { AT_START, BEFORE_MARKING, AFTER_MARKING, AFTER_ALLOCATION, AFTER_DRAWING } InsertionPoint;
+
+typedef struct Feature Feature;
+
+// All functions but `add_passes` and `free` are optional.
+struct Feature {
+    bool needs_verdicts; // VARIANT_VERDICTS on the pools' candidates
+    bool needs_scene;    // its results must arrive while the scene is still in their frame
+
+    // Once for each point, in order, when the pipeline is made.
+    void (*add_passes)(Feature *feature, PassList *list, InsertionPoint point);
+    // Whether the cameras must draw every pixel of the frame, besides the samples that marking reads.
+    bool (*needs_every_pixel)(const Feature *feature, int64_t frame);
+    // For each frame, after the core's plan: takes what it needs from the scene.
+    bool (*plan)(Feature *feature, Frame *frame, const Scene *scene, Error *error);
+    // Each time that the frame is recorded. The first comes before its passes, and stores their own uniforms.
+    void (*bind)(Feature *feature, Frame *frame);
+    void (*read_back)(Feature *feature, Frame *frame);
+    // Once the frame has run: adds to a result that has its stats.
+    void (*collect)(Feature *feature, const Frame *frame, size_t configuration, FrameResult *result);
+    void (*free)(Feature *feature);
+};
+
+// Over a pipeline's features that have the function, as pointers into its array.
+#define EACH_FEATURE(feature, pipeline, function) \
+    for (Feature **feature = (pipeline)->features; (feature) && *(feature); (feature)++) \
+        if ((*(feature))->function)

@@ -1,0 +1,101 @@
+#include "vsm/marking.h"
+
+#include "base/memory.h"
+#include "vsm/frame.h"
+#include "vsm/units.h"
+
+// In one job. If more of them overlapped, lavapipe could end the marking loop early.
+#define BATCH_LIGHTS 256
+
+_Static_assert(MAX_MARKED_GRIDS >= 3 * MAX_VIEWS, "a view has opaque, water and translucent grids");
+
+// Returns whether the configuration has such a job. If not, `pixels` has no samples.
+static bool plan_job(LitPixels *pixels, GpuBatch *batch, const Grid *grid, const Cache *cache, bool local, size_t n) {
+    const ViewLights *lights = &cache->lights.views[grid->view];
+    size_t first = n * BATCH_LIGHTS;
+    bool exists = settings_int(&cache->settings, SETTING_MARK_PIXEL_PAGES) &&
+                  (local ? first < arrlenu(lights->locals) : n < arrlenu(lights->suns));
+    *pixels = (LitPixels){
+        .local_flags = flag_if(settings_int(&cache->settings, SETTING_USE_RECEIVER_MASK_LOCAL), MAP_RECEIVER_MASK)};
+    if (exists)
+        pixels->receivers = grid->receivers;
+    if (exists && !local)
+        pixels->sun = lights->suns[n];
+    if (exists && local)
+        pixels->local_light_count = (uint32_t)MIN(arrlenu(lights->locals) - first, BATCH_LIGHTS);
+    // Even without lights it needs an address: see next_cell_light().
+    if (local)
+        pixels->local_lights = gpu_batch_copy(batch, exists ? lights->locals + first : NULL,
+                                              pixels->local_light_count * sizeof(LocalLight));
+    return exists;
+}
+
+static void plan_jobs(MarkingPlan *plan, GpuBatch *batch, const Grid *grids, MarkingJob job, Cache *const *caches) {
+    for (size_t n = 0;; n++) {
+        Marking *uniforms = arraddnptr(plan->uniforms, arrlenu(caches));
+        bool exists = false;
+        for (size_t i = 0; i < arrlenu(caches); i++)
+            exists |= plan_job(&uniforms[i].pixels, batch, &grids[job.grid], caches[i], job.local, n);
+        if (!exists)
+            break;
+        arrput(plan->jobs, job);
+    }
+    arrsetlen(plan->uniforms, arrlenu(plan->jobs) * arrlenu(caches));
+}
+
+void marking_plan(MarkingPlan *plan, GpuBatch *batch, const Grid *grids, Cache *const *caches) {
+    arrclear(plan->jobs);
+    arrclear(plan->uniforms);
+    for (uint32_t grid = 0; grid < arrlenu(grids) && !grids[grid].every_pixel; grid++) {
+        plan_jobs(plan, batch, grids, (MarkingJob){grid, .local = false}, caches);
+        plan_jobs(plan, batch, grids, (MarkingJob){grid, .local = true}, caches);
+    }
+}
+
+void marking_plan_free(MarkingPlan *plan) {
+    arrfree(plan->jobs);
+    arrfree(plan->uniforms);
+}
+
+static void dispatch_jobs(const Pass *pass, Frame *frame, bool local) {
+    uint32_t count = configuration_count(pass->set);
+    for (size_t n = 0; n < arrlenu(frame->marking.jobs); n++) {
+        MarkingJob job = frame->marking.jobs[n];
+        if (job.local != local)
+            continue;
+        Marking *uniforms = &frame->marking.uniforms[n * count];
+        for (uint32_t i = 0; i < count; i++)
+            uniforms[i].pixels.receivers.samples = camera_samples(frame);
+        uvec2 size = frame->grids[job.grid].receivers.size;
+        Dispatch dispatch = {groups_for(size.x, MARK_CELL_SIZE), groups_for(size.y, MARK_CELL_SIZE),
+                             .own_uniforms = gpu_batch_uniforms(frame->batch, uniforms, count * sizeof *uniforms)};
+        dispatch_add_for_active(frame, pass, dispatch, frame->active_marking, job.grid);
+    }
+}
+
+static void dispatch_suns(const Pass *pass, Frame *frame) {
+    dispatch_jobs(pass, frame, false);
+}
+
+static void dispatch_local_lights(const Pass *pass, Frame *frame) {
+    dispatch_jobs(pass, frame, true);
+}
+
+void marking_add_passes(PassList *list) {
+    TargetSet *pools = list->sets[POOL_SET];
+    pass_add(list, pools,
+             (Pass){"mark/coarse.comp", "mark", .size = THREAD_EACH(OF_CONFIGURATION(target.map_count)),
+                    .uses = {.adds = {R_REQUEST_BITS, R_VIEW_REQUESTS}},
+                    .counts = COUNTERS(COUNTER_MAPS_FULL, COUNTER_MAPS_SINGLE_PAGE)});
+    Uses uses = {.reads = {target_resource(list->sets[CAMERA_SET], R_DYNAMIC_LAYER), R_FEEDBACK, R_ACTIVE_MARKING},
+                 .adds = {R_REQUEST_BITS, R_RECEIVER_MASKS, R_VIEW_REQUESTS}};
+    for (int froxels = 0; froxels < 2; froxels++) {
+        uint32_t variant = flag_if(froxels, VARIANT_FROXELS), rules = flag_if(froxels, RULE_FROXELS);
+        pass_add(list, pools,
+                 (Pass){"mark/sun.comp", "mark", group_threads(list->gpu, 64), variant, .rules = rules,
+                        .add_dispatches = dispatch_suns, .uses = uses});
+        pass_add(list, pools,
+                 (Pass){"mark/local.comp", "mark", group_threads(list->gpu, 256), variant, .rules = rules,
+                        .add_dispatches = dispatch_local_lights, .uses = uses});
+    }
+}
