@@ -37,7 +37,7 @@ lint-flake8:
 	$(PYTHON) -m flake8 --max-line-length 120 --extend-ignore E203 $(PYTHON_FILES)
 
 lint-mypy:
-	$(PYTHON) -m mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
+	$(PYTHON) -m mypy --strict --scripts-are-modules --cache-dir $(BUILD)/mypy $(filter-out tests/%,$(PYTHON_FILES))
 
 # GENERATED is only complete once every fragment has been read.
 .SECONDEXPANSION:

@@ -6,7 +6,8 @@ const bool FROXELS = (VARIANT & VARIANT_FROXELS) != 0u;
 
 // Of this thread. One dispatch serves configurations with and without this grid, and with and without froxels.
 uint samples_to_mark() {
-    return unless_halted(grid.size.x == 0u || (FROXELS && !rule(RULE_FROXELS)) ? 0u : THREAD_SAMPLES);
+    bool idle = MANY && (grid.size.x == 0u || (FROXELS && !rule(RULE_FROXELS)));
+    return unless_halted(idle ? 0u : THREAD_SAMPLES);
 }
 
 Receiver thread_receiver(uint n, out uvec2 at) {

@@ -3,7 +3,9 @@
 #define FROXEL_SAMPLES 4u
 #define FROXEL_DEPTH_STEP 0x100000u // an eighth of an octave, in a float's bits
 
-Receivers grid = OWN.pixels.receivers;
+// Without MANY, z is 0. Read at a constant offset, this struct makes old lavapipe compile the shader again for every
+// dispatch (docs/drivers.md).
+Receivers grid = own_uniforms[CPU && !MANY ? gl_WorkGroupID.z : configuration].pixels.receivers;
 
 struct Receiver {
     vec3 position; // relative to the camera

@@ -123,6 +123,15 @@ Schedule graph_schedule(const Graph *graph, const bool runs[GRAPH_MAX_PASSES], b
     return schedule;
 }
 
+bool graph_may_repeat(const GraphPass *pass) {
+    const Uses *uses = &pass->uses;
+    bool only_derives = !pass->wanted && !*uses->adds && !*uses->clears;
+    EACH (resource, uses->writes) {
+        only_derives &= !USES_HAS(uses->reads, *resource);
+    }
+    return only_derives || *uses->fills;
+}
+
 void graph_rewind(const Graph *graph, bool emptied[GRAPH_MAX_RESOURCES], bool done[GRAPH_MAX_PASSES]) {
     for (bool changed = true; changed;) {
         changed = false;
@@ -135,7 +144,7 @@ void graph_rewind(const Graph *graph, bool emptied[GRAPH_MAX_RESOURCES], bool do
                 undone |= emptied[all.at[n].resource];
             if (!undone)
                 continue;
-            assert(*uses->fills); // only those promise that they can run again
+            assert(graph_may_repeat(&graph->passes[i]));
             done[i] = false;
             changed = true;
             EACH (resource, uses->fills) {

@@ -65,6 +65,9 @@ typedef struct {
 // holds only one stage, so that stages can be timed.
 Schedule graph_schedule(const Graph *graph, const bool runs[GRAPH_MAX_PASSES], bool by_stage);
 
+// A pass that fills a queue promises it, and one that writes only what follows from other resources can.
+bool graph_may_repeat(const GraphPass *pass);
+
 // `emptied` starts as the queues that were too short. They must be filled again from nothing, so this takes their
 // fillers out of `done`, adds the other queues that those fill to `emptied`, and goes on until nothing changes.
 void graph_rewind(const Graph *graph, bool emptied[GRAPH_MAX_RESOURCES], bool done[GRAPH_MAX_PASSES]);

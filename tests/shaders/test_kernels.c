@@ -242,6 +242,7 @@ TEST(an_hzb_holds_the_farthest_depths_and_is_built_only_when_out_of_date) {
         uint *finished = KERNEL_QUEUE(QUEUE_FINISHED_PAGES, uint, 2);
         finished[0] = 1, finished[1] = 2;
         layers->pages[2].flags = PAGE_HZB_VALID << merged;
+        layers->block->configurations->rules.flags |= RULE_BUILD_HZB | RULE_MERGED_HZB;
         const Control *control = kernel_run((Kernel){"finish/hzb.comp", .threads = group_threads(test_gpu(), 256),
                                                      .variant = merged * VARIANT_MERGED, .index = QUEUE_FINISHED_PAGES},
                                             2);

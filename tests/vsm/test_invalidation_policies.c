@@ -19,7 +19,7 @@ static const char *moving_slab(void) {
 #define LATER 1e9
 
 // A place in the budget, lowest first; or one of the above.
-typedef double Schedule(const PageRecord *page, int waited);
+typedef double RedrawRule(const PageRecord *page, int waited);
 
 static double oldest(const PageRecord *page __attribute__((unused)), int waited) {
     return -waited;
@@ -49,7 +49,7 @@ static bool is_redrawn(const double *places, size_t count, size_t index) {
     return places[index] == NOW || (places[index] != LATER && ahead < BUDGET);
 }
 
-static void check_frame(Backlog *backlog, Schedule *schedule, const SeenFrame *engine, const SeenFrame *deferring) {
+static void check_frame(Backlog *backlog, RedrawRule *schedule, const SeenFrame *engine, const SeenFrame *deferring) {
     size_t count = arrlenu(engine->pages);
     assert_in_range(count, 1, MAX_PAGES);
     double places[MAX_PAGES];
@@ -71,7 +71,7 @@ static void check_frame(Backlog *backlog, Schedule *schedule, const SeenFrame *e
 TEST(redraws_are_those_of_a_plain_model) {
     static const struct {
         const char *settings;
-        Schedule *schedule;
+        RedrawRule *schedule;
     } cases[] = {
         {"oldest", oldest},
         {"oldest sim.InvalidationPolicy.deadline=3", oldest_with_deadline},

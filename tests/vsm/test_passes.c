@@ -93,7 +93,7 @@ static Replay *open_replay(const char *trace, const char *const settings[2], siz
     return replay;
 }
 
-static void play(Replay *replay) {
+static void run_through(Replay *replay) {
     Error error = {0};
     replay_play(replay, ALL_FRAMES, (ReplayWatcher){0}, &error);
     replay_close(replay);
@@ -106,18 +106,21 @@ static void log_every_kind_of_pass(void) {
         "MaxPhysicalPages=8 DynamicHZB=1 MarkPagesUsingFroxels=1 sim.Policy=lhd sim.InvalidationPolicy=oldest",
         "MaxPhysicalPages=16 sim.Policy=worth"};
     Outputs all = outputs_of((TestOptions){.hash_depth = true, .explain = true, .project = true, .verify = true});
-    play(open_replay(trace, everything, 2, all, false));
-    play(open_replay(trace, (const char *[]){"MaxPhysicalPages=8", "MaxPhysicalPages=9"}, 2,
+    run_through(open_replay(trace, everything, 2, all, false));
+    run_through(open_replay(trace, (const char *[]){"MaxPhysicalPages=8", "MaxPhysicalPages=9"}, 2,
                      outputs_of((TestOptions){0}), false));
-    play(open_replay(trace, everything, 1, outputs_of((TestOptions){0}), true));
+    run_through(open_replay(trace, everything, 1, outputs_of((TestOptions){0}), true));
     const uint32_t modes[] = {PICTURE_OVERDRAW, PICTURE_POOL};
     for (size_t i = 0; i < COUNT_OF(modes); i++)
-        play(open_replay(trace, everything, 1, (Outputs){.picture = {modes[i], NULL, &(FrameRange){1, 1, 1}, 1}},
+        run_through(open_replay(trace, everything, 1, (Outputs){.picture = {modes[i], NULL, &(FrameRange){1, 1, 1}, 1}},
                          false));
+    // So many rays that each local light takes a dispatch of its own.
+    run_through(open_replay(trace, (const char *[]){"SMRT.RayCountLocal=64 SMRT.SamplesPerRayLocal=64", ""}, 1,
+                            outputs_of((TestOptions){.project = true}), false));
     // As on a GPU without 64-bit atomics.
     Gpu *gpu = test_gpu(), real = *gpu;
     gpu->tuned_for_cpu = gpu->info.has_int64_atomics = false;
-    play(open_replay(trace, everything, 1, (Outputs){.log = LOG_REQUESTS}, false));
+    run_through(open_replay(trace, everything, 1, (Outputs){.log = LOG_REQUESTS}, false));
     gpu->tuned_for_cpu = real.tuned_for_cpu;
     gpu->info = real.info;
 }
@@ -162,7 +165,7 @@ TEST(any_queue_can_fill_and_only_passes_that_may_run_twice_are_undone) {
             done[i] = schedule.steps[i] <= schedule.steps[pass];
         graph_rewind(graph, emptied, done);
         for (size_t i = 0; i < graph->pass_count; i++)
-            assert_true(done[i] || schedule.steps[i] > schedule.steps[pass] || graph->passes[i].uses.fills[0]);
+            assert_true(done[i] || schedule.steps[i] > schedule.steps[pass] || graph_may_repeat(&graph->passes[i]));
         assert_int_equal(done[pass], graph->passes[pass].uses.fills[0] == R_NONE);
     }
     replay_close(replay);
@@ -194,7 +197,7 @@ TEST(more_configurations_take_no_more_dispatches) {
     dispatch_log = fopen("/dev/null", "w");
     for (int many = 0; many < 2; many++) {
         dispatch_count = 0;
-        play(open_replay(trace, settings, many ? MAX_CONFIGURATIONS : 2,
+        run_through(open_replay(trace, settings, many ? MAX_CONFIGURATIONS : 2,
                          outputs_of((TestOptions){.verify = true, .project = true}), false));
         counts[many] = dispatch_count;
     }

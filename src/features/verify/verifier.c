@@ -142,7 +142,7 @@ static void add_comparison(Verifier *self, PassList *list) {
     Drawing fresh = {list, self->scratch, .cull_stage = "verify", .raster_stage = "verify"};
     add(self, list,
         (Pass){"features/verify/start_frame.comp", .threads = page_threads, .size = EACH_PAGE,
-               .uses = {.reads = {R_PAGES, R_REQUESTS}, .clears = {checks}}});
+               .uses = {.reads = {R_PAGES, R_REQUESTS}, .writes = {checks}}});
     add(self, list, (Pass){"features/verify/label.comp", .add_dispatches = each_change, .uses = {.writes = {labels}}});
     add(self, list,
         (Pass){"features/verify/prepare.comp", .threads = page_threads, .has_work = compares, .size = EACH_PAGE,
