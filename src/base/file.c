@@ -94,6 +94,10 @@ uint64_t file_hash(const char *path) {
     return hash;
 }
 
+void file_touch(const char *path) {
+    utimensat(AT_FDCWD, path, NULL, 0);
+}
+
 bool file_changed_since(const char *path, struct timespec time) {
     struct stat status;
     return stat(path, &status) != 0 || status.st_ctim.tv_sec > time.tv_sec ||

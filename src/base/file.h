@@ -30,6 +30,8 @@ bool file_read_start(const char *path, void *data, size_t size);
 uint64_t file_hash(const char *path);
 // `time` is from clock_date(). A file that is gone has changed.
 bool file_changed_since(const char *path, struct timespec time);
+// Sets its time to now, if that is allowed.
+void file_touch(const char *path);
 // These bypass the stream's buffer and position, and fail unless all bytes are moved.
 bool file_write_at(FILE *file, uint64_t offset, const void *data, size_t size);
 bool file_read_at(FILE *file, uint64_t offset, void *data, size_t size);

@@ -1,9 +1,12 @@
 #include "gpu/device.h"
 
 #include "base/memory.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "gpu/buffer.h"
 #include "gpu/kernel.h"
+
+#include <math.h>
 
 #define NO_DEVICE \
     "no Vulkan device was found. Without a GPU, install lavapipe: sudo apt-get install mesa-vulkan-drivers " \
@@ -51,7 +54,7 @@ static bool listen_to_validation(Gpu *gpu) {
 }
 
 static bool is_switched_on(const char *variable) {
-    return text_equal(getenv(variable), "1");
+    return text_equal(environment_variable(variable), "1");
 }
 
 // The loader hides drivers that are layered on another API from programs that do not ask for them.
@@ -134,11 +137,9 @@ static void create_layouts(Gpu *gpu) {
 }
 
 static void take_adapter(Gpu *gpu, const GpuAdapter *adapter) {
-    const char *noise = getenv("VSMSIM_NOISE");
     gpu->info = adapter->info;
     gpu->physical = adapter->physical;
     gpu->clock = (GpuClock){.tick_mask = adapter->tick_mask, .seconds_per_tick = adapter->seconds_per_tick};
-    gpu->noise_seed = noise ? (uint32_t)strtoul(noise, NULL, 10) : 0;
     gpu->tuned_for_cpu = gpu->info.is_cpu && !is_switched_on("VSMSIM_GPU_VARIANTS");
     gpu->info.has_slow_loads &= gpu->tuned_for_cpu;
     // Validation layers from before 2024 refuse the extension.
@@ -198,8 +199,22 @@ GpuInfo *gpu_list(Error *error) {
     return list;
 }
 
+// 0 for no noise.
+static bool read_noise_seed(uint32_t *seed, Error *error) {
+    const char *text = environment_variable("VSMSIM_NOISE");
+    double number = 0;
+    if (text && *text && !(text_to_number(text, &number) && number >= 1 && number <= UINT32_MAX && !fmod(number, 1)))
+        return fail_input(error, "VSMSIM_NOISE must be a whole number from 1, not '%s'", text);
+    *seed = (uint32_t)number;
+    return true;
+}
+
 Gpu *gpu_open(const char *choice, Error *error) {
+    uint32_t noise_seed = 0;
+    if (!read_noise_seed(&noise_seed, error))
+        return NULL;
     Gpu *gpu = NEW(Gpu);
+    gpu->noise_seed = noise_seed;
     GpuAdapter *adapters = find_adapters(gpu);
     const GpuAdapter *chosen = adapters ? gpu_choose_adapter(adapters, choice, &gpu->failure) : NULL;
     if (chosen)

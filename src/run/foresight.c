@@ -3,10 +3,10 @@
 // future.
 #include "run/foresight.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct {
     SettingLayers *configurations; // stb_ds arrays, parallel
@@ -21,8 +21,7 @@ static bool add_frame(void *context, size_t configuration, const FrameResult *fr
 
 static bool can_read_again(const PlaybackOptions *playback) {
     const char *path = playback->lines_path ? playback->lines_path : playback->path;
-    struct stat status;
-    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return strcmp(path, "-") != 0 && path_is_regular_file(path);
 }
 
 static bool run_scout(Scout *scout, const Replay *replay, Error *error) {

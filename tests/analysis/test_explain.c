@@ -117,6 +117,7 @@ TEST(shared_pages_count_once_and_are_nobodys_own) {
 }
 
 TEST(the_mask_is_set_apart_and_both_culprits_are_named) {
+    double unmasked_wpo = 0;
     for (int mask = 0; mask <= 1; mask++) {
         const cJSON *result = vsmsim_json(
             "explain traces/who-invalidates.jsonl --warmup 2 --try --set UseReceiverMaskDirectional=%d", mask);
@@ -131,8 +132,11 @@ TEST(the_mask_is_set_apart_and_both_culprits_are_named) {
         assert_contains(text_at(finding(result, "wpo"), "evidence"), "`tree`");
         double saved = number_at(result, "total.pages") -
                        number_at(finding(result, mask ? "receiver_mask" : "resent"), "tried.pages");
+        // A cluster of the tree that the mask culls flags no page, so without the mask the wind may cost more.
+        double wpo = number_at(result, "causes.wpo");
+        unmasked_wpo = mask ? unmasked_wpo : wpo;
         assert_near(saved,
-                    mask ? number_at(result, "causes.receiver_mask")
+                    mask ? number_at(result, "causes.receiver_mask") - (unmasked_wpo - wpo)
                          : figure(result, "instances", "prop", "exclusive_pages"),
                     0);
     }

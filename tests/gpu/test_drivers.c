@@ -34,6 +34,7 @@ TEST(frame_lines_are_the_same_bytes_on_every_driver_and_thread_count) {
 TEST(noise_and_the_variants_for_gpus_change_nothing) {
     assert_string_equal(frame_lines(LAVAPIPE NOISY, "llvmpipe", busy), busy_lines);
     assert_string_equal(frame_lines(LAVAPIPE NOISY AS_GPU " VSMSIM_VALIDATE=1", "llvmpipe", busy), busy_lines);
+    assert_contains(shell("VSMSIM_NOISE=yes vsmsim run %s", busy).err, "VSMSIM_NOISE must be a whole number");
 }
 
 // It runs loads that no thread asks for, and crashes where such an address comes from noise.

@@ -146,7 +146,12 @@ class Trace:
 
     def is_zero(self, value):
         op, _, *operands = self.module.definitions[value]
-        return op == "OpConstantNull" or operands == ["0"] or op == "OpConstantComposite" and all(map(self.is_zero, operands))
+        return (
+            op == "OpConstantNull"
+            or operands == ["0"]
+            or op == "OpConstantComposite"
+            and all(map(self.is_zero, operands))
+        )
 
     def accesses(self):
         for words in self.module.instructions:
@@ -165,7 +170,11 @@ class Trace:
 def may_mean(name, resource, own_set):
     scope, short = resource.split(".")
     is_of_scene = short in ("instances", "before", "groups", "geometry")
-    return name == resource or name == short and (scope == own_set or is_of_scene or scope not in ("cameras", "pools", "fresh"))
+    return (
+        name == resource
+        or name == short
+        and (scope == own_set or is_of_scene or scope not in ("cameras", "pools", "fresh"))
+    )
 
 
 def differences(dispatch, accesses, touched):
@@ -204,11 +213,15 @@ def main():
         if shader == "raster/hardware":  # it draws from the queue after its own too
             traces.append(Trace(traces[0].module, {**dispatch, "index": dispatch["index"] + 1}))
         accesses = {access for trace in traces for access in trace.accesses()}
-        found.update(f"{shader} {text}, which is not declared" for text in differences(dispatch, accesses, touched[shader]))
+        found.update(
+            f"{shader} {text}, which is not declared" for text in differences(dispatch, accesses, touched[shader])
+        )
         for key in ("reads", "writes", "clears", "adds", "fills"):
             declared[shader].update(resource.split(".")[1] for resource in dispatch[key])
     for shader in declared:
-        found.update(f"{shader} declares {name}, and never touches it" for name in declared[shader] - touched[shader] - INDIRECT)
+        found.update(
+            f"{shader} declares {name}, and never touches it" for name in declared[shader] - touched[shader] - INDIRECT
+        )
     sys.stdout.writelines(f"{line}\n" for line in sorted(found))
 
 

@@ -108,12 +108,12 @@ static void log_every_kind_of_pass(void) {
     Outputs all = outputs_of((TestOptions){.hash_depth = true, .explain = true, .project = true, .verify = true});
     run_through(open_replay(trace, everything, 2, all, false));
     run_through(open_replay(trace, (const char *[]){"MaxPhysicalPages=8", "MaxPhysicalPages=9"}, 2,
-                     outputs_of((TestOptions){0}), false));
+                            outputs_of((TestOptions){0}), false));
     run_through(open_replay(trace, everything, 1, outputs_of((TestOptions){0}), true));
     const uint32_t modes[] = {PICTURE_OVERDRAW, PICTURE_POOL};
     for (size_t i = 0; i < COUNT_OF(modes); i++)
         run_through(open_replay(trace, everything, 1, (Outputs){.picture = {modes[i], NULL, &(FrameRange){1, 1, 1}, 1}},
-                         false));
+                                false));
     // So many rays that each local light takes a dispatch of its own.
     run_through(open_replay(trace, (const char *[]){"SMRT.RayCountLocal=64 SMRT.SamplesPerRayLocal=64", ""}, 1,
                             outputs_of((TestOptions){.project = true}), false));
@@ -198,7 +198,7 @@ TEST(more_configurations_take_no_more_dispatches) {
     for (int many = 0; many < 2; many++) {
         dispatch_count = 0;
         run_through(open_replay(trace, settings, many ? MAX_CONFIGURATIONS : 2,
-                         outputs_of((TestOptions){.verify = true, .project = true}), false));
+                                outputs_of((TestOptions){.verify = true, .project = true}), false));
         counts[many] = dispatch_count;
     }
     fclose(dispatch_log);

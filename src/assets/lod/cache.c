@@ -4,10 +4,10 @@
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/output_file.h"
+#include "base/system.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <sys/time.h>
 
 #define ENTRY_SUFFIX ".clusters"
 #define MAX_CACHE_BYTES ((uint64_t)2 << 30)
@@ -47,8 +47,8 @@ uint64_t hash_cluster_set(const ClusterSet *set, uint64_t seed) {
 
 // NULL without a home. The XDG specification has a relative path ignored.
 static char *cache_folder(void) {
-    const char *base = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
+    const char *base = environment_variable("XDG_CACHE_HOME");
+    const char *home = environment_variable("HOME");
     if (base && base[0] == '/')
         return format_text("%s/vsmsim", base);
     return home && home[0] == '/' ? format_text("%s/.cache/vsmsim", home) : NULL;
@@ -99,7 +99,7 @@ ClusterSet *cache_read(XXH128_hash_t key, const Mesh *mesh) {
     Error ignored;
     ClusterSet *set = file_read(path, size_limit, &entry, &ignored) ? parse_entry(entry, key) : NULL;
     if (set)
-        utimes(path, NULL); // trimming spares the entries used last
+        file_touch(path); // trimming spares the entries used last
     free(entry.data);
     free(path);
     free(folder);
