@@ -6,8 +6,10 @@ shared int cell_low[3];
 shared int cell_high[3];
 shared uint cell_lights[MAX_GRID_LIGHTS / 32u];
 
+uint local_light_count = OWN.pixels.local_light_count;
+
 uint light_words() {
-    return (OWN.pixels.local_light_count + 31u) / 32u;
+    return (local_light_count + 31u) / 32u;
 }
 
 // Every thread calls, with the box around its own lit samples.
@@ -26,7 +28,7 @@ void find_cell_lights(vec3 low, vec3 high) {
     barrier();
     low = vec3(cell_low[0], cell_low[1], cell_low[2]);
     high = vec3(cell_high[0], cell_high[1], cell_high[2]);
-    uint light_count = low.x <= high.x ? OWN.pixels.local_light_count : 0u;
+    uint light_count = low.x <= high.x ? local_light_count : 0u;
     for (uint i = LANE; i < light_count; i += LANES) {
         vec3 position = OWN.pixels.local_lights.at[i].position;
         float range = OWN.pixels.local_lights.at[i].range * 1.001;
@@ -43,7 +45,7 @@ bool next_cell_light(inout uvec2 cursor, out uint light) {
     while (cursor.y == 0u && cursor.x < light_words())
         cursor.y = cell_lights[cursor.x++];
     bool found = cursor.y != 0u;
-    light = min((cursor.x - 1u) * 32u + uint(findLSB(cursor.y)), max(OWN.pixels.local_light_count, 1u) - 1u);
+    light = min((cursor.x - 1u) * 32u + uint(findLSB(cursor.y)), max(local_light_count, 1u) - 1u);
     cursor.y &= cursor.y - 1u;
     return found;
 }

@@ -31,6 +31,13 @@ TEST(frame_lines_are_the_same_bytes_on_every_driver_and_thread_count) {
     assert_string_equal(frame_lines(SWIFTSHADER NOISY, "SwiftShader", busy), busy_lines);
 }
 
+// A sweep reads its uniforms at an index that is not a constant.
+TEST(swiftshader_sweeps_alike) {
+    const char *sweep = "vsmsim sweep traces/device-check.jsonl --frames 2 --vary MaxPhysicalPages=40,96 --hash-depth";
+    shell_ok(LAVAPIPE " %s -o $SCRATCH/expected && " SWIFTSHADER " %s -o $SCRATCH/got", sweep, sweep);
+    assert_contains(shell_ok("vsmsim diff $SCRATCH/expected $SCRATCH/got"), "2 of 2 files passed");
+}
+
 TEST(noise_and_the_variants_for_gpus_change_nothing) {
     assert_string_equal(frame_lines(LAVAPIPE NOISY, "llvmpipe", busy), busy_lines);
     assert_string_equal(frame_lines(LAVAPIPE NOISY AS_GPU " VSMSIM_VALIDATE=1", "llvmpipe", busy), busy_lines);
@@ -98,6 +105,7 @@ TEST(without_a_device_the_status_is_3_and_the_package_is_named) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frame_lines_are_the_same_bytes_on_every_driver_and_thread_count),
+        cmocka_unit_test(swiftshader_sweeps_alike),
         cmocka_unit_test(noise_and_the_variants_for_gpus_change_nothing),
         cmocka_unit_test(the_current_lavapipe_gives_the_same_bytes),
         cmocka_unit_test(the_current_lavapipe_verifies_explains_sweeps_and_renders_alike),
