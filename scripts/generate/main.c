@@ -77,7 +77,7 @@ static void print_counters(void) {
         if (starts_group(id)) {
             printf("%s## %s\n\n", id ? "\n" : "", info->group);
             if (counter_option(id))
-                printf("Only with `run %s`.\n\n", counter_option(id));
+                printf("Only with `%s%s`.\n\n", id == COUNTER_TIME_SHADOW_MS ? "" : "run ", counter_option(id));
             puts("| Counter | Unit | Meaning |\n|---|---|---|");
         }
         printf("| `%s` | %s | %s |\n", info->full_name, info->unit, info->meaning);
@@ -171,7 +171,8 @@ static void write_counters_schema(JsonWriter *json, const char *key, bool whole)
     json_end_array(json);
     json_begin_object(json, "properties");
     for (CounterId id = 0; id < COUNTER_COUNT; id = group_end(id))
-        write_group_schema(json, id, whole);
+        if (!whole || id != COUNTER_TIME_SHADOW_MS)
+            write_group_schema(json, id, whole);
     json_end_object(json);
     json_end_object(json);
 }

@@ -92,6 +92,8 @@ void diff_free(Diff *diff) {
         arrfree(diff->files[i].checks);
         texts_free(diff->files[i].problems);
         texts_free(diff->files[i].notes);
+        arrfree(diff->files[i].agreements);
+        texts_free(diff->files[i].captured_headings);
     }
     arrfree(diff->files);
 }

@@ -1,6 +1,7 @@
 // Compares runs frame by frame. Side A is the baseline.
 #pragma once
 
+#include "analysis/agreement.h"
 #include "analysis/diff_rules.h"
 
 enum { SIDE_A, SIDE_B, SIDE_COUNT };
@@ -25,6 +26,9 @@ typedef struct {
     char **notes;             // likely causes, which fail nothing
     bool unsimulated_differs; // the engine may differ where the counters do not
     bool passed;
+    // Beside Unreal's capture, where equality is not asked for. Both are stb_ds, and parallel.
+    Agreement *agreements;
+    char **captured_headings;
 } FileDiff;
 
 typedef struct {
@@ -32,7 +36,7 @@ typedef struct {
     bool of_folders, passed;
 } Diff;
 
-// Takes two stats files, two folders, or a stats file and a CSV. Free the diff whether or not this fails.
+// Takes two stats files, two folders, or a stats file and a CSV or capture. Free the diff whether or not this fails.
 bool diff_paths(Diff *diff, const char *const paths[SIDE_COUNT], const DiffRules *rules, Error *error);
 void diff_free(Diff *diff);
 

@@ -26,6 +26,7 @@ typedef struct {
     const DiffRules *rules;
     CounterSet compared;
     FileDiff *file;
+    Side *capture; // or NULL
 } Comparison;
 
 static bool is_named_like_csv(const char *path) {
@@ -44,10 +45,12 @@ static bool open_sides(Comparison *comparison, const char *const paths[SIDE_COUN
         if (is_named_like_csv(paths[i]) || (i == SIDE_B && b_must_be_csv))
             side->csv = engine_csv_open(paths[i], csv, error);
         else
-            side->stats = stats_reader_open(paths[i], error);
+            side->stats = stats_reader_open_timed(paths[i], &comparison->rules->cost_model, error);
         if (!side->csv && !side->stats)
             return false;
         side->set = side->csv ? engine_csv_counters(side->csv) : stats_reader_counters(side->stats);
+        if (side->csv && engine_csv_is_capture(side->csv))
+            comparison->capture = side;
     }
     return true;
 }
@@ -55,7 +58,7 @@ static bool open_sides(Comparison *comparison, const char *const paths[SIDE_COUN
 // Returns whether to compare it. Beside a CSV, any subset of the counters will do.
 static bool admit(Comparison *comparison, const char *name, bool in_a, bool in_b, bool noted[SIDE_COUNT]) {
     const Side *sides = comparison->sides;
-    bool beside_csv = sides[in_a].csv != NULL;
+    bool beside_csv = sides[in_a].csv || comparison->capture;
     if (in_a == in_b || beside_csv || noted[in_b])
         return in_a && in_b;
     noted[in_b] = true;
@@ -80,7 +83,8 @@ static bool choose_counters(Comparison *comparison, Error *error) {
         for (const Side *side = comparison->sides; side < comparison->sides + SIDE_COUNT; side++)
             if (!rules->tolerances[i].implied && !measure_require(rules->tolerances[i].measure, side->set, error))
                 return fail_within(error, "%s", side->path);
-    return any || fail_input(error, "the two sides have no counter to compare");
+    return any || fail_input(error, "the two sides have no counter to compare%s",
+                             comparison->capture ? "; capture with -csvCategories=VSM, or give --cost-model" : "");
 }
 
 // Moves to the next frame that the rules select. A CSV may start anywhere, so the stats beside it set the warm-up.
@@ -88,10 +92,11 @@ static bool step(Comparison *comparison, int index, Error *error) {
     Side *side = &comparison->sides[index];
     const Selection *selection = &comparison->rules->selection;
     uint64_t warmup = side->csv && comparison->sides[!index].stats ? 0 : selection->warmup;
+    bool takes_all = side == comparison->capture; // its lag is not known yet
     do {
         side->status = side->csv ? engine_csv_next(side->csv, &side->frame, error)
                                  : stats_reader_next(side->stats, &side->frame, error);
-    } while (side->status == READ_FRAME &&
+    } while (side->status == READ_FRAME && !takes_all &&
              (side->frames_read++ < warmup || !selection_covers(selection, &side->frame)));
     return side->status != READ_FAILED;
 }
@@ -148,6 +153,55 @@ static bool walk(Comparison *comparison, Error *error) {
     return ok;
 }
 
+static bool read_into_table(Comparison *comparison, int index, FrameTable *table, Error *error) {
+    Side *side = &comparison->sides[index];
+    table->set = comparison->compared;
+    while (step(comparison, index, error) && side->status == READ_FRAME) {
+        if (side->stats) // the engine counts a retained page as free
+            side->frame.counters[COUNTER_LRU_FREE] += side->frame.counters[COUNTER_LRU_RETAINED];
+        frame_table_add(table, &side->frame);
+    }
+    return side->status == READ_END;
+}
+
+static void compare_at_lags(Comparison *comparison, const FrameTable *run, const FrameTable *captured) {
+    FileDiff *file = comparison->file;
+    Side *capture = comparison->capture, *other = &comparison->sides[capture == comparison->sides];
+    file->agreements = agreements_find(run, captured);
+    for (size_t i = 0; i < arrlenu(file->agreements); i++)
+        arrput(file->captured_headings, copy_text(engine_csv_heading(capture->csv, file->agreements[i].counter)));
+    size_t rows = arrlenu(run->frames), left_out = 0;
+    for (size_t row = 0; row < rows; row++) {
+        bool whole = agreements_captured_frame(file->agreements, captured, run->frames[row], &capture->frame);
+        other->frame.frame = run->frames[row];
+        for (CounterId id = 0; id < COUNTER_COUNT; id++)
+            if (run->set.has[id])
+                whole &= (other->frame.counters[id] = run->columns[id][row]) != NO_VALUE;
+        if (whole)
+            compare_frames(comparison);
+        left_out += !whole;
+    }
+    if (left_out > 0)
+        arrput(*(left_out == rows ? &file->problems : &file->notes),
+               format_text("%s lacks values for %zu of the other side's %zu frames%s", capture->path, left_out, rows,
+                           left_out > MAX_LAG ? "; --offset shifts its frames" : ""));
+    if (capture->set->has[COUNTER_TIME_SHADOW_MS] && !other->set->has[COUNTER_TIME_SHADOW_MS])
+        arrput(file->notes, format_text("%s is compared only with --cost-model",
+                                        engine_csv_heading(capture->csv, COUNTER_TIME_SHADOW_MS)));
+}
+
+static bool walk_beside_capture(Comparison *comparison, Error *error) {
+    FrameTable tables[SIDE_COUNT] = {0};
+    int capture = (int)(comparison->capture - comparison->sides);
+    bool ok = read_into_table(comparison, SIDE_A, &tables[SIDE_A], error) &&
+              read_into_table(comparison, SIDE_B, &tables[SIDE_B], error);
+    if (ok)
+        compare_at_lags(comparison, &tables[!capture], &tables[capture]);
+    frame_table_free(&tables[SIDE_A]);
+    frame_table_free(&tables[SIDE_B]);
+    return ok;
+}
+
 static void find_problems(const Comparison *comparison) {
     FileDiff *file = comparison->file;
     const Side *sides = comparison->sides;
@@ -161,7 +215,8 @@ static void find_problems(const Comparison *comparison) {
                                sides[i].path, lacking->frames, lacking->first_frame,
                                sides[i].csv || sides[!i].csv ? "; --offset shifts frames and --range picks them" : ""));
     }
-    if (!file->problems && file->summaries[SIDE_A].frames == 0 && sides[SIDE_A].frames_read > 0)
+    if (!file->problems && file->summaries[SIDE_A].frames == 0 &&
+        (sides[SIDE_A].frames_read > 0 || comparison->capture))
         arrput(file->problems, copy_text("--warmup and --range leave no frame to compare"));
 }
 
@@ -181,7 +236,7 @@ static void find_notes(const Comparison *comparison) {
 static void judge(const Comparison *comparison) {
     FileDiff *file = comparison->file;
     const Tolerance *tolerances = comparison->rules->tolerances;
-    file->passed = !file->problems && (tolerances || file->any.frames == 0);
+    file->passed = !file->problems && (tolerances || comparison->capture || file->any.frames == 0);
     for (size_t i = 0; i < arrlenu(tolerances); i++) {
         if (!comparison->compared.has[tolerances[i].measure.counter])
             continue;
@@ -196,7 +251,8 @@ static void judge(const Comparison *comparison) {
 
 bool diff_files(FileDiff *file, const char *const paths[SIDE_COUNT], const DiffRules *rules, Error *error) {
     Comparison comparison = {.rules = rules, .file = file};
-    bool ok = open_sides(&comparison, paths, error) && choose_counters(&comparison, error) && walk(&comparison, error);
+    bool ok = open_sides(&comparison, paths, error) && choose_counters(&comparison, error) &&
+              (comparison.capture ? walk_beside_capture : walk)(&comparison, error);
     for (int i = 0; i < SIDE_COUNT; i++) {
         file->summaries[i] = summary_finish(&comparison.sides[i].builder, &comparison.compared);
         file->summaries[i].complete = true;

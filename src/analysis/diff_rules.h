@@ -22,6 +22,7 @@ typedef struct {
     CounterSet ignored;
     Tolerance *tolerances; // stb_ds; without any the diff is exact
     EngineCsvOptions csv;
+    CostModel cost_model;
 } DiffRules;
 
 // Takes "work.cost.total=+10%,+50", which must outlive the rules.

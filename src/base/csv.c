@@ -207,6 +207,8 @@ static bool find_table(Csv *csv, const CsvLayout *layout, Error *error) {
             return true;
         titles += line.text[0] != '#';
     }
+    if (layout->wanted)
+        return fail_input(error, "%s: found no heading row with %s", line_reader_name(csv->reader), layout->wanted);
     char names[256] = "";
     for (size_t i = 0; i < COUNT_OF(layout->required) && layout->required[i]; i++)
         snprintf(names + strlen(names), sizeof names - strlen(names), "%s%.*s", i ? ", " : "",

@@ -15,6 +15,7 @@ typedef struct Csv Csv;
 // without a unit in brackets, so write them in lower-case letters and digits.
 typedef struct {
     const char *required[4]; // the heading is the first row that has all of these
+    const char *wanted;      // optional: what a message says that no heading has, in place of those names
     // If a row of numbers comes first, it is the first row of a table without a heading.
     bool heading_optional;
     // As a program logs it: a row is one line and may outgrow the heading, and names and the whole heading may repeat.

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/pipe_copy.h"
 #include "base/text.h"
+#include "cli/cost_option.h"
 #include "settings/notices.h"
 
 #include <ctype.h>
@@ -58,6 +59,12 @@ bool batch_session_prepare(BatchSession *session, const Arguments *arguments, Er
     for (size_t i = 0; ok && i < arguments->operand_count; i++)
         ok = add_trace(session, arguments, arguments->operands[i], error);
     return ok;
+}
+
+bool batch_session_read_cost_model(BatchSession *session, const Arguments *arguments, Error *error) {
+    CounterSet counters = counter_set_of(session->runner.parts);
+    return cost_option_parse(arguments, &session->runner.cost_model, error) &&
+           cost_model_extend(&session->runner.cost_model, &counters, error);
 }
 
 void batch_session_close(BatchSession *session) {

@@ -17,5 +17,8 @@ typedef struct {
 bool batch_session_prepare(BatchSession *session, const Arguments *arguments, Error *error);
 void batch_session_close(BatchSession *session);
 
+// Reads --cost-model into the runner, once its parts are set.
+bool batch_session_read_cost_model(BatchSession *session, const Arguments *arguments, Error *error);
+
 // Reads an option such as 256M or 1.5GiB, in powers of 1,024. Leaves `bytes` alone if it was not given.
 bool size_option_parse(const Arguments *arguments, const char *name, uint64_t *bytes, Error *error);

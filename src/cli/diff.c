@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "cli/cost_option.h"
 #include "cli/diff_view.h"
 #include "cli/replay_options.h"
 
@@ -14,7 +15,7 @@ static bool parse_rules(const Arguments *arguments, DiffRules *rules, Error *err
         ok = diff_rules_add_tolerance(rules, argument_at(arguments, "tolerance", i), error);
     for (size_t i = 0; ok && argument_at(arguments, "ignore", i); i++)
         ok = diff_rules_ignore(rules, argument_at(arguments, "ignore", i), error);
-    return ok && diff_rules_finish(rules, error);
+    return ok && cost_option_parse(arguments, &rules->cost_model, error) && diff_rules_finish(rules, error);
 }
 
 static bool save(const Diff *diff, const char *path, void (*print)(const Diff *, FILE *), Error *error) {
@@ -80,10 +81,12 @@ const Command diff_command = {
     .description =
         "A is the baseline. Without --tolerance every counter must be equal in every frame. With it only the\n"
         "named statistics gate, and pages.overflow and resolution.global_bias may not rise unless ignored.\n"
-        "A shorter or incomplete run, or a missing file, never passes.",
-    .options = {options, warmup_option},
+        "A shorter or incomplete run, or a missing file, never passes. Beside Unreal's CSV capture it gives\n"
+        "each counter's lag, bias and correlation, and only --tolerance gates.",
+    .options = {options, warmup_option, cost_option},
     .examples = {"vsmsim diff before.stats.jsonl.zst after.stats.jsonl.zst",
                  "vsmsim diff golden/ new/ --tolerance 'work.cost.total=+10%,+50' --markdown summary.md",
-                 "vsmsim diff city.stats.jsonl.zst engine.csv --map 'Requested=pages.requested' --offset -120"},
+                 "vsmsim diff city.stats.jsonl.zst engine.csv --map 'Requested=pages.requested' --offset -120",
+                 "vsmsim diff level.stats.jsonl.zst 'Profile(1).csv' --warmup 2"},
     .run = run_diff,
 };

@@ -58,6 +58,27 @@ static void write_checks(JsonWriter *json, const FileDiff *file) {
     json_end_array(json);
 }
 
+static void write_agreements(JsonWriter *json, const FileDiff *file) {
+    int usual = agreements_usual_lag(file->agreements);
+    json_write_number(json, "lag", usual == NO_LAG ? NAN : (double)usual);
+    json_begin_array(json, "agreement");
+    for (size_t i = 0; i < arrlenu(file->agreements); i++) {
+        const Agreement *agreement = &file->agreements[i];
+        json_begin_object(json, NULL);
+        json_write_text(json, "name", counter_table[agreement->counter].full_name);
+        json_write_text(json, "column", file->captured_headings[i]);
+        json_write_integer(json, "lag", agreement->lag);
+        json_write_bool(json, "lag_found", agreement->lag_found);
+        json_write_integer(json, "frames", (int64_t)agreement->frames);
+        json_write_number(json, "run_mean", agreement->run_mean);
+        json_write_number(json, "capture_mean", agreement->capture_mean);
+        json_write_number(json, "bias_percent", percent_change(agreement->capture_mean, agreement->run_mean));
+        json_write_number(json, "correlation", agreement->correlation);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 static void write_texts(JsonWriter *json, const char *key, char *const *texts) {
     json_begin_array(json, key);
     for (size_t i = 0; i < arrlenu(texts); i++)
@@ -89,6 +110,8 @@ static void write_file(JsonWriter *json, const FileDiff *file) {
     json_write_text(json, "name", file->name);
     write_result(json, file, 1);
     json_write_integer(json, "frames", (int64_t)file->summaries[SIDE_A].frames);
+    if (file->agreements)
+        write_agreements(json, file);
     write_checks(json, file);
     write_texts(json, "problems", file->problems);
     write_texts(json, "notes", file->notes);

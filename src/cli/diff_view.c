@@ -8,9 +8,20 @@
 #include <inttypes.h>
 #include <math.h>
 
+static char *verdict_on_capture(const FileDiff *file, const char *result) {
+    char *lag = agreements_describe_lag(file->agreements);
+    bool gated = file->checks || !file->passed;
+    char *text = format_text("%s%scompared in %s frames; %s", gated ? result : "", gated ? ": " : "",
+                             number_text_grouped((double)file->summaries[SIDE_A].frames).text, lag);
+    free(lag);
+    return text;
+}
+
 // The caller frees it.
 static char *verdict(const FileDiff *file) {
     const char *result = file->passed ? "within tolerance" : "FAILED";
+    if (file->agreements)
+        return verdict_on_capture(file, result);
     if (file_diff_is_equal(file))
         return format_text("equal in all %s frames%s", number_text_grouped((double)file->summaries[SIDE_A].frames).text,
                            file->unsimulated_differs ? ", but variables that are not simulated differ" : "");
@@ -37,8 +48,28 @@ static void add_difference(Table *table, const char *name, const Difference *dif
     table_cell(table, "%" PRId64, difference->first_frame);
 }
 
+static Table agreements_table(const FileDiff *file) {
+    Table table = {.alignment = "llr"};
+    table_headings(&table, "column|counter|lag|mean captured|mean run|bias|correlation");
+    for (size_t i = 0; i < arrlenu(file->agreements); i++) {
+        const Agreement *agreement = &file->agreements[i];
+        table_row(&table, STYLE_PLAIN);
+        table_cell(&table, "%s", file->captured_headings[i]);
+        table_cell(&table, "%s%s", counter_table[agreement->counter].full_name,
+                   agreement->counter == COUNTER_LRU_FREE ? " + lru.retained" : "");
+        table_cell(&table, agreement->lag_found ? "%d" : "(%d)", agreement->lag);
+        if (agreement->frames == 0)
+            continue;
+        add_change(&table, agreement->capture_mean, agreement->run_mean);
+        table_cell(&table, isnan(agreement->correlation) ? "constant" : "%.3f", agreement->correlation);
+    }
+    return table;
+}
+
 // Without rows if no counter differs.
 static Table counters_table(const FileDiff *file) {
+    if (file->agreements)
+        return agreements_table(file);
     static const Statistic shown[] = {STATISTIC_TOTAL, STATISTIC_P95, STATISTIC_MAX};
     const Summary *summaries = file->summaries;
     Table table = {.alignment = "lr"};
@@ -133,8 +164,8 @@ static void print_file_markdown(const FileDiff *file, FILE *stream) {
     Table counters = counters_table(file);
     if (!counters.rows)
         return;
-    fprintf(stream, "\n<details%s><summary>Counters that differ: %zu</summary>\n", file->checks ? "" : " open",
-            arrlenu(counters.rows) - 1);
+    fprintf(stream, "\n<details%s><summary>Counters %s: %zu</summary>\n", file->checks ? "" : " open",
+            file->agreements ? "compared" : "that differ", arrlenu(counters.rows) - 1);
     print_table(counters, table_print_markdown, stream);
     fputs("\n</details>\n", stream);
 }

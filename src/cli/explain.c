@@ -1,5 +1,6 @@
 #include "analysis/explain/output.h"
 #include "base/memory.h"
+#include "cli/cost_option.h"
 #include "cli/explain_view.h"
 #include "cli/replay_options.h"
 #include "run/trials.h"
@@ -41,7 +42,7 @@ static bool run_explain(const Arguments *arguments, Error *error) {
     Session session;
     ExplainRun run = {0};
     bool tries = argument_given(arguments, "try");
-    bool ok = session_prepare(&session, arguments, error) &&
+    bool ok = session_prepare(&session, arguments, error) && cost_option_parse(arguments, &run.cost_model, error) &&
               choose_frames(arguments, &run.explanation.selection, error) &&
               (!tries || session_keep_trace(&session, error)) && explain_run(&run, &session, error);
     if (ok && tries)
@@ -64,7 +65,7 @@ const Command explain_command = {
     .summary = "Say why pages are redrawn, who is responsible, and what to change",
     .description = "An instance's pages are the redraws that it asked for, alone or with others. Its exclusive pages\n"
                    "are those that it alone asked for.",
-    .options = {options, REPLAY_OPTION_TABLES},
+    .options = {options, cost_option, REPLAY_OPTION_TABLES},
     .examples = {"vsmsim explain traces/who-invalidates.jsonl --try", "vsmsim explain city.jsonl --frame 412",
                  "vsmsim explain city.jsonl --mark market --warmup 2 --json"},
     .run = run_explain,

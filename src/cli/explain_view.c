@@ -60,6 +60,10 @@ static void print_totals(const View *view, bool complete, RunSetup setup) {
                                 number_text_grouped((double)totals_triangles(totals)).text));
     free(frames);
     print_paragraph(view, STYLE_PLAIN, "", format_text("At %s.", run_setup_text(setup).text));
+    if (totals->timed)
+        print_paragraph(
+            view, STYLE_PLAIN, "",
+            format_text("time.shadow_ms is %s a frame.", number_text_grouped(totals_ms_per_frame(totals)).text));
     if (explanation->all.pages)
         print_paragraph(view, STYLE_PLAIN, "",
                         format_text("Instances invalidated %s of those pages; %s had more than one culprit.",
@@ -81,7 +85,8 @@ static void print_advice(const View *view, const Advice *advice) {
             continue;
         const Totals *before = &view->explanation->totals;
         char *effect = trial_effect(before, &advice[i].trial);
-        bool cheaper = advice[i].trial.counters[COUNTER_WORK_COST] < before->counters[COUNTER_WORK_COST];
+        CounterId work = before->timed ? COUNTER_TIME_SHADOW_MS : COUNTER_WORK_COST;
+        bool cheaper = advice[i].trial.counters[work] < before->counters[work];
         print_paragraph(view, cheaper ? STYLE_GOOD : STYLE_PLAIN, indent, format_text("Tried: %s", effect));
         free(effect);
     }

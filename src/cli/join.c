@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "cli/command.h"
+#include "cli/cost_option.h"
 #include "cli/sweep_view.h"
 #include "run/sweep/shards.h"
 
@@ -15,8 +15,12 @@ static bool run_join(const Arguments *arguments, Error *error) {
     const char *output = argument_text(arguments, "output", arguments->operand_count == 1 ? *arguments->operands : "");
     if (!*output)
         return fail_input(error, "joining several folders needs --output DIR");
+    CostModel model;
+    if (!cost_option_parse(arguments, &model, error))
+        return false;
     SweepResults results;
-    bool ok = shards_join(arguments->operands, arguments->operand_count, output, &results, error);
+    bool ok = shards_join(arguments->operands, arguments->operand_count, output, &results, error) &&
+              sweep_results_add_time(&results, output, &model, error);
     if (ok)
         sweep_results_print(&results, arguments->json);
     ok = ok && sweep_results_check(&results, error) && check_whole(&results, error);
@@ -35,7 +39,7 @@ const Command join_command = {
     .min_operands = 1,
     .max_operands = ANY_NUMBER,
     .summary = "Put a sweep's shards together, check that no run is missing, and rank the whole",
-    .options = {options},
+    .options = {options, cost_option},
     .examples = {"vsmsim join node1/pools node2/pools -o pools", "vsmsim join pools"},
     .run = run_join,
 };

@@ -4,20 +4,24 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "cli/cost_option.h"
 #include "cli/replay_options.h"
 #include "cli/table.h"
+#include "report/captured_timeline.h"
 #include "report/notes.h"
 #include "report/sweep_section.h"
 #include "report/trace_replay.h"
 #include "run/sweep/results.h"
+#include "stats/capture.h"
 #include "stats/run_list.h"
 
 enum { MAX_RUNS = 8, DEFAULT_PICTURES = 3, MAX_PICTURES = 12 };
 
 typedef struct {
     const Arguments *arguments;
-    const char *trace, *sweep; // either may be NULL
-    char **stats;              // stb_ds: paths
+    const char *trace, *sweep, *capture; // any may be NULL
+    char **stats;                        // stb_ds: paths
+    CostModel cost_model;
     Page page;
 } Report;
 
@@ -58,7 +62,7 @@ static const char *replay_option_given(const Arguments *arguments) {
     for (size_t i = 0; i < arrlenu(arguments->given); i++) {
         const char *name = arguments->given[i].option->name;
         if (!text_equal(name, "output") && !text_equal(name, "range") && !text_equal(name, "warmup") &&
-            !text_equal(name, "json"))
+            !text_equal(name, "json") && !text_equal(name, "cost-model"))
             return name;
     }
     return NULL;
@@ -72,6 +76,10 @@ static bool sort_operands(Report *report, Error *error) {
         if (path_is_folder(path)) {
             if (!add_folder(report, path, error))
                 return false;
+        } else if (path_is_regular_file(path) && capture_recognize((CsvSource){path, path})) {
+            if (report->capture)
+                return fail_input(error, "a report takes one capture");
+            report->capture = path;
         } else if (!report->trace && is_trace(path)) {
             report->trace = path;
         } else {
@@ -80,12 +88,14 @@ static bool sort_operands(Report *report, Error *error) {
     }
     if (!report->trace && !arguments->operand_count)
         return fail_input(error, "report needs stats files, a sweep's folder or a trace");
+    if (report->capture && (report->trace || !report->stats))
+        return fail_input(error, "a capture is laid over stats files, which `vsmsim run --camera-path` makes from it");
     if (!report->trace && replay_option_given(arguments))
         return fail_input(error, "--%s needs a trace to replay: add --trace FILE", replay_option_given(arguments));
     if (report->trace && arrlenu(report->stats) > 1)
         return fail_input(error, "a trace goes with one stats file, not with %zu", arrlenu(report->stats));
-    return arrlenu(report->stats) <= MAX_RUNS ||
-           fail_input(error, "a report compares up to %d runs, not %zu", MAX_RUNS, arrlenu(report->stats));
+    size_t runs = arrlenu(report->stats) + (report->capture != NULL);
+    return runs <= MAX_RUNS || fail_input(error, "a report compares up to %d runs, not %zu", MAX_RUNS, runs);
 }
 
 static bool add_trace(Report *report, Timeline *timeline, Error *error) {
@@ -103,13 +113,16 @@ static bool add_trace(Report *report, Timeline *timeline, Error *error) {
 static bool add_runs(Report *report, Error *error) {
     Selection selection = {.warmup = (uint64_t)argument_integer(report->arguments, "warmup", 0)};
     size_t count = MAX(arrlenu(report->stats), 1);
-    Timeline *timelines = NEW_ARRAY(Timeline, count);
+    Timeline *timelines = NEW_ARRAY(Timeline, count + 1);
     bool ok = selection_set_range(&selection, argument_text(report->arguments, "range", NULL), error);
     for (size_t i = 0; ok && i < count; i++) {
         timelines[i].selection = selection;
+        timelines[i].cost_model = report->cost_model;
         ok = !report->stats || timeline_read(&timelines[i], report->stats[i], error);
     }
     ok = ok && (!report->trace || add_trace(report, timelines, error));
+    if (ok && report->capture)
+        ok = captured_timeline_read(&timelines[count++], report->capture, timelines, error);
     if (ok)
         notes_write_json(timelines, count, &report->page.json);
     json_begin_array(&report->page.json, "runs");
@@ -126,7 +139,8 @@ static bool add_runs(Report *report, Error *error) {
 static bool add_sweep(Report *report, Error *error) {
     if (argument_given(report->arguments, "range"))
         return fail_input(error, "--range does not apply to a sweep");
-    return sweep_section_write(&report->page, report->sweep, argument_integer(report->arguments, "warmup", -1), error);
+    return sweep_section_write(&report->page, report->sweep, argument_integer(report->arguments, "warmup", -1),
+                               &report->cost_model, error);
 }
 
 static void announce(const Report *report, const char *path) {
@@ -134,7 +148,10 @@ static void announce(const Report *report, const char *path) {
         JsonWriter json = {.stream = stdout, .indented = true};
         json_begin_object(&json, NULL);
         json_write_text(&json, "path", path);
-        json_write_text(&json, "kind", report->sweep ? "sweep" : arrlenu(report->stats) > 1 ? "comparison" : "run");
+        json_write_text(&json, "kind",
+                        report->sweep                                   ? "sweep"
+                        : arrlenu(report->stats) > 1 || report->capture ? "comparison"
+                                                                        : "run");
         json_end_object(&json);
     } else if (!text_equal(path, "-")) {
         print_styled(stdout, STYLE_PLAIN, "Wrote %s", path);
@@ -149,8 +166,9 @@ static bool run_report(const Arguments *arguments, Error *error) {
     OutputFile file = {0};
     page_begin(&report.page);
     // The output opens last, when every input is known and protected from it.
-    bool ok = sort_operands(&report, error) && output_check(path, error) &&
-              (report.sweep ? add_sweep : add_runs)(&report, error) && output_open(&file, path, error);
+    bool ok = sort_operands(&report, error) && cost_option_parse(arguments, &report.cost_model, error) &&
+              output_check(path, error) && (report.sweep ? add_sweep : add_runs)(&report, error) &&
+              output_open(&file, path, error);
     page_end(&report.page, ok ? file.stream : NULL);
     char *kept_at = NULL;
     ok = ok && (interrupt_requested() ? output_commit_unfinished(&file, &kept_at, error) : output_commit(&file, error));
@@ -177,8 +195,9 @@ const Command report_command = {
     .summary = "Make one HTML page of plots that works offline",
     .description =
         "One stats file gives its timelines; with its trace, or from a trace alone, the page also says who is\n"
-        "responsible. Several files are laid over each other, and a sweep's folder is ranked.",
-    .options = {options, REPLAY_OPTION_TABLES},
+        "responsible. Several files are laid over each other, as is Unreal's CSV capture. A sweep's folder is\n"
+        "ranked.",
+    .options = {options, cost_option, REPLAY_OPTION_TABLES},
     .examples = {"vsmsim report traces/who-invalidates.jsonl --try -o who.html",
                  "vsmsim report city.stats.jsonl.zst --trace city.jsonl -o city.html",
                  "vsmsim report before.stats.jsonl.zst after.stats.jsonl.zst -o change.html",

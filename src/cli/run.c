@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "cli/cost_option.h"
 #include "cli/replay_options.h"
 #include "cli/summary_view.h"
 #include "run/stats_run.h"
@@ -24,6 +25,8 @@ static bool prepare(StatsRun *run, const Arguments *arguments, const char *defau
         return fail_input(error, "--json and an output file cannot both go to standard output");
     CounterSet counters = counter_set_of(run->parts);
     return output_check_all(run->paths, RUN_FILES, error) && session_prepare(&run->session, arguments, error) &&
+           cost_option_parse(arguments, &run->cost_model, error) &&
+           cost_model_extend(&run->cost_model, &counters, error) &&
            budget_options_parse(arguments, &run->budgets, error) && budgets_require(&run->budgets, &counters, error);
 }
 
@@ -86,7 +89,7 @@ const Command run_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Replay a trace through the shadow pipeline and write its statistics",
-    .options = {options, parts_options, budget_option, REPLAY_OPTION_TABLES},
+    .options = {options, parts_options, budget_option, cost_option, REPLAY_OPTION_TABLES},
     .examples = {"vsmsim run traces/courtyard.jsonl",
                  "vsmsim run city.jsonl --quality epic --warmup 2 -o epic.stats.jsonl.zst",
                  "vsmsim run city.jsonl --set MaxPhysicalPages=512 --budget 'pages.overflow.max<=0'"},

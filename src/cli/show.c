@@ -2,6 +2,7 @@
 
 #include "base/folder.h"
 #include "base/memory.h"
+#include "cli/cost_option.h"
 #include "cli/replay_options.h"
 #include "cli/summary_view.h"
 #include "stats/csv_rows.h"
@@ -67,17 +68,22 @@ void show_write_members(const Show *show, JsonWriter *json) {
     budgets_write_member(&show->budgets, &show->summary, json);
 }
 
-void show_add_headings(Table *table) {
+void show_add_headings(const Show *show, Table *table) {
     table_cell(table, "frames");
     for (size_t i = 0; i < HEADLINE_COUNT; i++)
         table_cell(table, "%s%s", headline[i].statistic == STATISTIC_MAX ? "max " : "",
                    counter_table[headline[i].counter].name);
+    if (show->cost_model.given) {
+        table_cell(table, "shadow_ms");
+        table_cell(table, "max shadow_ms");
+    }
 }
 
-static void print_stretches(const Stretches *stretches) {
+static void print_stretches(const Show *show) {
+    const Stretches *stretches = &show->stretches;
     Table table = {.alignment = "lr"};
     table_headings(&table, "mark (means per frame)|from");
-    show_add_headings(&table);
+    show_add_headings(show, &table);
     for (size_t i = 0; i < arrlenu(stretches->items); i++) {
         const Stretch *stretch = &stretches->items[i];
         table_row(&table, STYLE_PLAIN);
@@ -88,6 +94,10 @@ static void print_stretches(const Stretches *stretches) {
             table_number(&table, measure->statistic == STATISTIC_MAX
                                      ? stretch->max[measure->counter]
                                      : stretch->total[measure->counter] / (double)stretch->frames);
+        if (show->cost_model.given) {
+            table_number(&table, stretch->total[COUNTER_TIME_SHADOW_MS] / (double)stretch->frames);
+            table_number(&table, stretch->max[COUNTER_TIME_SHADOW_MS]);
+        }
     }
     putchar('\n');
     table_print(&table, stdout);
@@ -103,11 +113,11 @@ static void print_tables(const Show *show, const cJSON *header) {
     free(device);
     summary_print(&show->summary, (SummaryView){&show->trend, &show->budgets, .with_zeros = true}, stdout);
     if (stretches_have_marks(&show->stretches))
-        print_stretches(&show->stretches);
+        print_stretches(show);
 }
 
 static bool show_file(Show *show, const char *path, Error *error) {
-    StatsReader *reader = stats_reader_open(path, error);
+    StatsReader *reader = stats_reader_open_timed(path, &show->cost_model, error);
     if (!reader)
         return false;
     show->csv_columns = *stats_reader_counters(reader);
@@ -141,6 +151,7 @@ static bool run_show(const Arguments *arguments, Error *error) {
     show->selection.warmup = (uint64_t)argument_integer(arguments, "warmup", 0);
     const char *path = arguments->operands[0];
     bool ok = selection_set_range(&show->selection, argument_text(arguments, "range", NULL), error) &&
+              cost_option_parse(arguments, &show->cost_model, error) &&
               (path_is_folder(path) ? show_folder(show, path, error) : show_file(show, path, error));
     show_forget_file(show);
     free(show);
@@ -160,7 +171,7 @@ const Command show_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Summarize a stats file or a sweep's folder, or print it as CSV",
-    .options = {options, warmup_option, budget_option},
+    .options = {options, warmup_option, budget_option, cost_option},
     .examples = {"vsmsim show city.stats.jsonl.zst --warmup 2",
                  "vsmsim show city.stats.jsonl.zst --range 100:199 --budget 'pages.overflow.max<=0'",
                  "vsmsim show sweep/ --csv > sweep.csv"},

@@ -12,6 +12,7 @@
 typedef struct {
     const Arguments *arguments;
     Selection selection;
+    CostModel cost_model;
     bool csv;
     CounterSet csv_columns;
     // Of the file in hand.
@@ -30,7 +31,7 @@ extern const Measure headline[HEADLINE_COUNT];
 bool show_read_file(Show *show, StatsReader *reader, Error *error);
 void show_forget_file(Show *show);
 void show_write_members(const Show *show, JsonWriter *json);
-// "frames", then the headline's.
-void show_add_headings(Table *table);
+// "frames", then the headline's, then with a cost model the mean and the greatest time.
+void show_add_headings(const Show *show, Table *table);
 
 bool show_folder(Show *show, const char *folder, Error *error);

@@ -38,7 +38,7 @@ static char *csv_labels(const RunList *list, const ListedRun *run) {
 // The columns are the counters that any run has.
 static bool begin_csv(Show *show, const RunList *list, Error *error) {
     for (size_t i = 0; i < arrlenu(list->runs); i++) {
-        StatsReader *reader = stats_reader_open(list->runs[i].path, error);
+        StatsReader *reader = stats_reader_open_timed(list->runs[i].path, &show->cost_model, error);
         if (!reader)
             return false;
         for (CounterId id = 0; id < COUNTER_COUNT; id++)
@@ -53,12 +53,17 @@ static bool begin_csv(Show *show, const RunList *list, Error *error) {
     return true;
 }
 
-static void add_run_row(Table *table, const Summary *summary, const RunList *list, const ListedRun *run) {
+static void add_run_row(Table *table, const Show *show, const RunList *list, const ListedRun *run) {
+    const Summary *summary = &show->summary;
     table_row(table, summary->complete ? STYLE_PLAIN : STYLE_BAD);
     add_labels(table, list, run);
     table_number(table, (double)summary->frames);
     for (size_t i = 0; i < HEADLINE_COUNT; i++)
         table_number(table, summary_value(summary, headline[i]));
+    if (show->cost_model.given) {
+        table_number(table, summary->values[STATISTIC_MEAN][COUNTER_TIME_SHADOW_MS]);
+        table_number(table, summary->values[STATISTIC_MAX][COUNTER_TIME_SHADOW_MS]);
+    }
     table_cell(table, "%s", run_setup_text(summary->setup).text);
 }
 
@@ -79,7 +84,7 @@ static bool read_run(Show *show, const RunList *list, const ListedRun *run, Erro
     show_forget_file(show);
     char *labels = csv_labels(list, run);
     show->csv_prefix = labels;
-    StatsReader *reader = stats_reader_open(run->path, error);
+    StatsReader *reader = stats_reader_open_timed(run->path, &show->cost_model, error);
     bool ok = reader && show_read_file(show, reader, error);
     stats_reader_close(reader);
     show->csv_prefix = "";
@@ -107,7 +112,7 @@ static bool show_runs(Show *show, const RunList *list, Error *error) {
     table_headings(&table, "trace (means per frame)");
     for (size_t i = 0; i < arrlenu(list->settings); i++)
         table_cell(&table, "%s", setting_name_short(list->settings[i]));
-    show_add_headings(&table);
+    show_add_headings(show, &table);
     JsonWriter json = {.stream = stdout, .indented = true};
     if (show->arguments->json) {
         json_begin_object(&json, NULL);
@@ -117,7 +122,7 @@ static bool show_runs(Show *show, const RunList *list, Error *error) {
     size_t over_budget = 0;
     for (size_t i = 0; i < arrlenu(list->runs) && (ok = read_run(show, list, &list->runs[i], error)); i++) {
         over_budget += !meets_budgets(show, &list->runs[i]);
-        add_run_row(&table, &show->summary, list, &list->runs[i]);
+        add_run_row(&table, show, list, &list->runs[i]);
         if (show->arguments->json)
             write_run(show, &list->runs[i], &json);
     }

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/progress.h"
 #include "cli/batch_session.h"
+#include "cli/cost_option.h"
 #include "cli/sweep_view.h"
 #include "cli/table.h"
 
@@ -39,6 +40,8 @@ static void print_outcome(const SweepResults *results, const Runner *runner, dou
 static bool run_plan(const Arguments *arguments, SweepPlan *plan, BatchSession *session, Error *error) {
     Runner *runner = &session->runner;
     runner->parts = stats_parts_given(arguments);
+    if (!batch_session_read_cost_model(session, arguments, error))
+        return false;
     Progress progress = progress_begin("runs");
     plan->traces = session->traces;
     plan->trace_count = arrlenu(session->traces);
@@ -46,7 +49,8 @@ static bool run_plan(const Arguments *arguments, SweepPlan *plan, BatchSession *
     plan->context = &progress;
     interrupt_catch();
     SweepResults results;
-    bool ok = sweep_run(plan, runner, &results, error);
+    bool ok = sweep_run(plan, runner, &results, error) &&
+              sweep_results_add_time(&results, plan->folder, &runner->cost_model, error);
     progress_end(&progress);
     if (ok) {
         sweep_results_print(&results, arguments->json);
@@ -82,7 +86,7 @@ const Command sweep_command = {
     .max_operands = ANY_NUMBER,
     .summary = "Replay traces under every combination of settings, and rank the combinations",
     .description = "Results in DIR are reused while their inputs are unchanged, so the same command resumes a sweep.",
-    .options = {options, parts_options, batch_options, REPLAY_OPTION_TABLES},
+    .options = {options, parts_options, batch_options, cost_option, REPLAY_OPTION_TABLES},
     .examples = {"vsmsim sweep city.jsonl --vary MaxPhysicalPages=512,1024,2048 --vary sim.Policy=lru,lfu -o pools",
                  "vsmsim sweep traces/*.jsonl --vary sg.ShadowQuality=medium,high,epic --shard 2/8 -o tiers"},
     .run = run_sweep,

@@ -47,6 +47,8 @@ static void add_scores(Table *table, const Score *score, Extras extras, bool as_
         double value;
         bool hidden;
     } columns[] = {
+        {"time.shadow_ms", score->time, !score->has_time},
+        {"worst ms", score->worst_time, !score->has_time},
         {"work.cost", score->cost, false},
         {"worst frame", score->worst_cost, false},
         {"new", score->new_pages, false},

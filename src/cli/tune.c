@@ -5,6 +5,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "cli/batch_session.h"
+#include "cli/cost_option.h"
 #include "cli/table.h"
 #include "settings/names.h"
 #include "settings/pool_memory.h"
@@ -55,15 +56,15 @@ static void print_json(const Tuning *tuning, const ConfigBlock *block) {
 
 static void add_trial_row(Table *table, const Tuning *tuning, const Trial *trial, const char *label) {
     const Score *score = &trial->score;
-    double start_cost = tuning->start->score.cost;
+    double start_cost = score_work(&tuning->start->score);
     table_row(table, trial == tuning->best ? STYLE_GOOD : STYLE_PLAIN);
     table_cell(table, "%s", label);
     table_number(table, score->pool);
     table_number(table, pool_mebibytes(score->pool));
-    table_number(table, score->cost);
-    table_cell(table, "%+.1f%%", start_cost > 0 ? (score->cost / start_cost - 1) * 100 : 0);
-    const double others[] = {score->worst_cost, score->churn, score->overflow, score->dynamic_bias,
-                             score->stale_pixels};
+    table_number(table, score_work(score));
+    table_cell(table, "%+.1f%%", start_cost > 0 ? (score_work(score) / start_cost - 1) * 100 : 0);
+    const double others[] = {score->has_time ? score->worst_time : score->worst_cost, score->churn, score->overflow,
+                             score->dynamic_bias, score->stale_pixels};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         table_number(table, others[i]);
     for (const cJSON *item = trial->settings->child; item; item = item->next) {
@@ -76,7 +77,11 @@ static void add_trial_row(Table *table, const Tuning *tuning, const Trial *trial
 
 static void print_table(const Tuning *tuning, const ConfigBlock *block) {
     Table table = {.alignment = "lrrrrrrrrrl"};
-    table_headings(&table, "means per frame|pool|MiB|work.cost|change|worst frame|churn|overflow|bias|stale pixels");
+    CounterId work = tuning->start->score.has_time ? COUNTER_TIME_SHADOW_MS : COUNTER_WORK_COST;
+    char *headings = format_text("means per frame|pool|MiB|%s|change|worst frame|churn|overflow|bias|stale pixels",
+                                 counter_table[work].full_name);
+    table_headings(&table, headings);
+    free(headings);
     add_trial_row(&table, tuning, tuning->start, "start");
     for (size_t i = 0; i < arrlenu(tuning->front); i++)
         add_trial_row(&table, tuning, tuning->front[i], tuning->front[i] == tuning->best ? "best" : "front");
@@ -134,7 +139,8 @@ static bool run_tune(const Arguments *arguments, Error *error) {
         return fail_input(error, "--json and an output file cannot both go to standard output");
     BatchSession session;
     OutputFile file = {0};
-    bool ok = batch_session_prepare(&session, arguments, error) && (!path || output_open(&file, path, error)) &&
+    bool ok = batch_session_prepare(&session, arguments, error) &&
+              batch_session_read_cost_model(&session, arguments, error) && (!path || output_open(&file, path, error)) &&
               search_and_print(arguments, &session, &file, error) && output_commit(&file, error);
     output_discard(&file);
     batch_session_close(&session);
@@ -156,7 +162,7 @@ const Command tune_command = {
     .summary = "Search for the settings with the least redraw work within a memory budget",
     .description = "It tries pool sizes, ages, the static threshold and receiver masks, and accepts no overflow, loss\n"
                    "of resolution or added staleness. A setting given with --set stays as it is.",
-    .options = {options, batch_options, REPLAY_OPTION_TABLES},
+    .options = {options, batch_options, cost_option, REPLAY_OPTION_TABLES},
     .examples = {"vsmsim tune city.jsonl --memory 256M",
                  "vsmsim tune traces/*.jsonl --memory 128M --ini MyGame/Config --warmup 1 -o shadows.ini"},
     .run = run_tune,

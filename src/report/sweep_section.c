@@ -34,7 +34,7 @@ static void write_sweep(const SweepResults *results, const char *folder, size_t 
     json_end_object(json);
 }
 
-bool sweep_section_write(Page *page, const char *folder, int64_t warmup, Error *error) {
+bool sweep_section_write(Page *page, const char *folder, int64_t warmup, const CostModel *model, Error *error) {
     SweepResults results;
     char *index = path_join(folder, INDEX_NAME);
     output_protect(index);
@@ -47,6 +47,7 @@ bool sweep_section_write(Page *page, const char *folder, int64_t warmup, Error *
         ok = !run->stats || sweep_run_load(run, folder, results.warmup, error);
         loaded += run->stats != NULL;
     }
+    ok = ok && sweep_results_add_time(&results, folder, model, error);
     if (ok)
         write_sweep(&results, folder, loaded, &page->json);
     sweep_results_free(&results);

@@ -10,13 +10,10 @@ bool timeline_add(Timeline *timeline, const FrameStats *frame, Error *error) {
     bool warms_up = ++timeline->frames_seen <= timeline->selection.warmup;
     if (!selection_covers(&timeline->selection, frame))
         return true;
-    if (arrlenu(timeline->frames) == MAX_REPORT_FRAMES)
+    if (arrlenu(timeline->table.frames) == MAX_REPORT_FRAMES)
         return fail_input(error, "%s: a report holds up to %s frames of a run; choose some with --range",
                           timeline->name, number_text_grouped(MAX_REPORT_FRAMES).text);
-    arrput(timeline->frames, frame->frame);
-    for (CounterId id = 0; id < COUNTER_COUNT; id++)
-        if (timeline->set.has[id])
-            arrput(timeline->columns[id], frame->counters[id]);
+    frame_table_add(&timeline->table, frame);
     timeline->warmup_rows += warms_up;
     timeline->builder.warmup = timeline->warmup_rows;
     if (summary_add(&timeline->builder, frame))
@@ -25,20 +22,20 @@ bool timeline_add(Timeline *timeline, const FrameStats *frame, Error *error) {
 }
 
 bool timeline_finish(Timeline *timeline, Error *error) {
-    timeline->summary = summary_finish(&timeline->builder, &timeline->set);
+    timeline->summary = summary_finish(&timeline->builder, &timeline->table.set);
     timeline->builder = (SummaryBuilder){0};
-    if (!timeline->frames)
+    if (!timeline->table.frames)
         return fail_input(error, "%s has no frames%s", timeline->name, timeline->frames_seen ? " in that range" : "");
     return timeline->summary.measured_frames || fail_input(error, "--warmup leaves no frame of %s", timeline->name);
 }
 
 bool timeline_read(Timeline *timeline, const char *path, Error *error) {
     timeline->name = copy_text(text_equal(path, "-") ? "standard input" : path);
-    StatsReader *reader = stats_reader_open(path, error);
+    StatsReader *reader = stats_reader_open_timed(path, &timeline->cost_model, error);
     if (!reader)
         return false;
     timeline->header = cJSON_Duplicate(stats_reader_header(reader), true);
-    timeline->set = *stats_reader_counters(reader);
+    timeline->table.set = *stats_reader_counters(reader);
     FrameStats frame;
     ReadStatus status;
     do
@@ -52,27 +49,28 @@ bool timeline_read(Timeline *timeline, const char *path, Error *error) {
 }
 
 void timeline_free(Timeline *timeline) {
-    summary_finish(&timeline->builder, &timeline->set);
-    for (CounterId id = 0; id < COUNTER_COUNT; id++)
-        arrfree(timeline->columns[id]);
-    arrfree(timeline->frames);
+    summary_finish(&timeline->builder, &timeline->table.set);
+    frame_table_free(&timeline->table);
     stretches_free(&timeline->stretches);
     cJSON_Delete(timeline->header);
     free(timeline->name);
+    free(timeline->capture_note);
 }
 
 bool timeline_agrees(const Timeline *timeline, const FrameStats *frame) {
-    size_t row = (size_t)(frame->frame - timeline->frames[0]);
-    if (row >= arrlenu(timeline->frames) || timeline->frames[row] != frame->frame)
+    size_t row = (size_t)(frame->frame - timeline->table.frames[0]);
+    if (row >= arrlenu(timeline->table.frames) || timeline->table.frames[row] != frame->frame)
         return true;
     for (CounterId id = 0; id < COUNTER_COUNT; id++)
-        if (timeline->set.has[id] && !counter_option(id) && timeline->columns[id][row] != frame->counters[id])
+        if (timeline->table.set.has[id] && !counter_option(id) &&
+            timeline->table.columns[id][row] != frame->counters[id])
             return false;
     return true;
 }
 
 int64_t *timeline_worst_frames(const Timeline *timeline, size_t count, size_t gap) {
-    const uint64_t *costs = timeline->columns[COUNTER_WORK_COST];
+    bool timed = timeline->table.set.has[COUNTER_TIME_SHADOW_MS];
+    const uint64_t *costs = timeline->table.columns[timed ? COUNTER_TIME_SHADOW_MS : COUNTER_WORK_COST];
     size_t rows = arrlenu(costs);
     bool *taken = NEW_ARRAY(bool, rows);
     int64_t *frames = NULL;
@@ -83,7 +81,7 @@ int64_t *timeline_worst_frames(const Timeline *timeline, size_t count, size_t ga
                 worst = row;
         if (worst == rows)
             break;
-        arrput(frames, timeline->frames[worst]);
+        arrput(frames, timeline->table.frames[worst]);
         for (size_t row = worst - MIN(worst, gap - 1); row < MIN(worst + gap, rows); row++)
             taken[row] = true;
     }
@@ -115,14 +113,14 @@ void timeline_write_json(const Timeline *timeline, JsonWriter *json) {
     json_begin_object(json, "summary");
     summary_write_members(&timeline->summary, json);
     json_end_object(json);
-    stretches_write_json(&timeline->stretches, &timeline->set, json, "stretches");
+    stretches_write_json(&timeline->stretches, &timeline->table.set, json, "stretches");
     json_write_bool(json, "more_stretches", timeline->stretches.cut_short);
     write_integers(worst, json, "worst_frames");
-    write_integers(timeline->frames, json, "frames");
+    write_integers(timeline->table.frames, json, "frames");
     json_begin_object(json, "columns");
     for (CounterId id = 0; id < COUNTER_COUNT; id++)
-        if (timeline->set.has[id])
-            write_column(timeline->columns[id], json, counter_table[id].full_name);
+        if (timeline->table.set.has[id])
+            write_column(timeline->table.columns[id], json, counter_table[id].full_name);
     json_end_object(json);
     json_end_object(json);
     arrfree(worst);

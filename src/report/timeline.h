@@ -1,20 +1,21 @@
 // A run's frames, held in memory for plotting.
 #pragma once
 
+#include "stats/frame_table.h"
 #include "stats/reader.h"
 #include "stats/selection.h"
 #include "stats/stretches.h"
 
 enum { MAX_REPORT_FRAMES = 500000 };
 
-// Start with {.selection = ...}. Frames of the warm-up are plotted, and count in nothing else.
+// Start with {.selection, .cost_model}. Frames of the warm-up are plotted, and count in nothing else.
 typedef struct {
     Selection selection;
+    CostModel cost_model;
     char *name;
+    char *capture_note; // how a capture was lined up; NULL for a run
     cJSON *header;
-    CounterSet set;
-    int64_t *frames;                  // stb_ds, as is each column
-    uint64_t *columns[COUNTER_COUNT]; // parallel to `frames`
+    FrameTable table;
     uint64_t frames_seen;
     size_t warmup_rows;
     Stretches stretches;
@@ -24,7 +25,7 @@ typedef struct {
 
 // Free the timeline whether or not this fails.
 bool timeline_read(Timeline *timeline, const char *path, Error *error);
-// For a run that has no file: set `name`, `header` and `set`, add each frame, then finish.
+// For a run that has no file: set `name`, `header` and `table.set`, add each frame, then finish.
 bool timeline_add(Timeline *timeline, const FrameStats *frame, Error *error);
 bool timeline_finish(Timeline *timeline, Error *error);
 void timeline_free(Timeline *timeline);

@@ -105,7 +105,7 @@ static bool finish_timeline(Rerun *rerun, Error *error) {
 }
 
 static void write_caveat(Page *page, const Rerun *rerun) {
-    bool short_of_stats = rerun->last_frame < arrlast(rerun->timeline->frames);
+    bool short_of_stats = rerun->last_frame < arrlast(rerun->timeline->table.frames);
     if (!rerun->disagrees && !short_of_stats)
         return;
     char *caveat = format_text("The replay of the trace %s frame %" PRId64 ", so its findings, culprits and pictures "
@@ -138,7 +138,7 @@ static void write_pictures(Page *page, const int64_t *frames, const Bytes *lit, 
 // A spike's neighbours look just like it, so the frames are kept apart.
 static bool add_pictures(Page *page, const Rerun *rerun, size_t wanted, Error *error) {
     int64_t *frames =
-        timeline_worst_frames(rerun->timeline, wanted, arrlenu(rerun->timeline->frames) / PICTURE_SPREAD + 1);
+        timeline_worst_frames(rerun->timeline, wanted, arrlenu(rerun->timeline->table.frames) / PICTURE_SPREAD + 1);
     size_t count = arrlenu(frames);
     if (!count)
         return true;
@@ -163,13 +163,16 @@ static bool replay(Rerun *rerun, Error *error) {
     if (rerun->has_file)
         return adopt_run(session, rerun->timeline, error) && explain_run(&rerun->explain, session, error);
     rerun->timeline->name = copy_text(session->plan.playback.path);
-    rerun->timeline->set = counter_set_of((StatsParts){0});
-    return explain_run(&rerun->explain, session, error) && finish_timeline(rerun, error);
+    rerun->timeline->table.set = counter_set_of((StatsParts){0});
+    return cost_model_extend(&rerun->timeline->cost_model, &rerun->timeline->table.set, error) &&
+           explain_run(&rerun->explain, session, error) && finish_timeline(rerun, error);
 }
 
 bool trace_replay_write(Page *page, Timeline *timeline, TraceReplay trace, Error *error) {
     Rerun rerun = {.session = trace.session,
-                   .explain = {.explanation.selection = timeline->selection, .also = {&rerun, .on_frame = on_frame}},
+                   .explain = {.explanation.selection = timeline->selection,
+                               .cost_model = timeline->cost_model,
+                               .also = {&rerun, .on_frame = on_frame}},
                    .timeline = timeline,
                    .has_file = timeline->header};
     bool ok = replay(&rerun, error);

@@ -4,8 +4,10 @@
 
 static bool explain_frame(void *context, size_t configuration, const FrameResult *result, Error *error) {
     ExplainRun *run = context;
-    explanation_add(&run->explanation, playback_scene(run->session->replay->playback), result);
-    return !run->also.on_frame || run->also.on_frame(run->also.context, configuration, result, error);
+    FrameResult timed = *result;
+    timed.stats = cost_model_timed(&run->cost_model, &result->stats);
+    explanation_add(&run->explanation, playback_scene(run->session->replay->playback), &timed);
+    return !run->also.on_frame || run->also.on_frame(run->also.context, configuration, &timed, error);
 }
 
 static bool check_selection(const ExplainRun *run, Error *error) {
@@ -26,6 +28,10 @@ static bool check_selection(const ExplainRun *run, Error *error) {
 bool explain_run(ExplainRun *run, Session *session, Error *error) {
     run->session = session;
     session->plan.outputs = (Outputs){counter_set_of((StatsParts){0}), .evidence = true};
+    CounterSet counters = counter_set_of((StatsParts){0});
+    if (!cost_model_extend(&run->cost_model, &counters, error))
+        return false;
+    run->explanation.totals.timed = run->cost_model.given;
     session->plan.observer = (Observer){run, .on_frame = explain_frame};
     if (!session_open(session, error) || !session_play(session, run->explanation.selection.last, error))
         return false;

@@ -3,12 +3,14 @@
 
 #include "analysis/explain/advice.h"
 #include "run/session.h"
+#include "stats/cost_model.h"
 
 // Start with {.explanation.selection = ...}.
 typedef struct {
     Explanation explanation;
-    Advice *advice; // stb_ds array
-    Observer also;  // optional: gets every frame too
+    Advice *advice;       // stb_ds array
+    CostModel cost_model; // optional
+    Observer also;        // optional: gets every frame too
     Session *session;
     bool complete; // not interrupted
 } ExplainRun;

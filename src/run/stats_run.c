@@ -15,8 +15,9 @@ static bool on_frame(void *context, size_t configuration, const FrameResult *fra
         warning("frame %lld breaks an invariant: %s", (long long)frame->stats.frame,
                 frame->findings->violations[i].rule);
     run->violated |= frame->findings && arrlenu(frame->findings->violations);
-    budgets_add(&run->budgets, &frame->stats);
-    return stats_writer_add(run->writer, &frame->stats, error);
+    FrameStats timed = cost_model_timed(&run->cost_model, &frame->stats);
+    budgets_add(&run->budgets, &timed);
+    return stats_writer_add(run->writer, &timed, error);
 }
 
 static void on_spans(void *context, int64_t frame, const GpuSpan *spans, size_t count) {
@@ -53,6 +54,7 @@ static bool play(StatsRun *run, double start, Error *error) {
     RunEnd end = replay_end(run->session.replay, 0, ok);
     end.kept_at = &run->kept_at;
     ok = stats_writer_close(run->writer, end, &run->summary, error);
+    run->summary.set.has[COUNTER_TIME_SHADOW_MS] = run->cost_model.given;
     profile_end_trace(&run->profile);
     // These files cannot say that they are incomplete.
     for (int i = 0; i < EXTRA_FILES; i++) {

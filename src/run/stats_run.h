@@ -5,6 +5,7 @@
 #include "run/profile.h"
 #include "run/session.h"
 #include "stats/budget.h"
+#include "stats/cost_model.h"
 
 // The optional files come first.
 enum { REQUESTS_FILE, PAGES_FILE, PROFILE_FILE, EXTRA_FILES, STATS_FILE = EXTRA_FILES, RUN_FILES };
@@ -15,6 +16,7 @@ typedef struct {
     const char *paths[RUN_FILES]; // NULL for an optional file that is not wanted
     StatsParts parts;
     Budgets budgets;
+    CostModel cost_model;
     bool times_stages; // even without a profile file
 
     Summary summary;

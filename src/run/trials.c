@@ -6,6 +6,7 @@
 
 typedef struct {
     const Selection *selection;
+    const CostModel *cost_model;
     uint64_t frames_seen;
     Totals *totals;
 } TrialCount;
@@ -13,7 +14,8 @@ typedef struct {
 static bool count_frame(void *context, size_t configuration, const FrameResult *result, Error *error) {
     (void)configuration, (void)error;
     TrialCount *trial = context;
-    totals_add(trial->totals, trial->selection, &trial->frames_seen, &result->stats);
+    FrameStats timed = cost_model_timed(trial->cost_model, &result->stats);
+    totals_add(trial->totals, trial->selection, &trial->frames_seen, &timed);
     return true;
 }
 
@@ -37,7 +39,8 @@ static void end_editing(void *edited) {
 }
 
 static bool try_remedy(const ExplainRun *run, Advice *advice, Error *error) {
-    TrialCount trial = {&run->explanation.selection, .totals = &advice->trial};
+    TrialCount trial = {&run->explanation.selection, &run->cost_model, .totals = &advice->trial};
+    advice->trial.timed = run->cost_model.given;
     Session session = {.options.layers = setting_layers_copy(run->session->plan.configurations),
                        .plan = run->session->plan};
     session.plan.configurations = &session.options.layers;

@@ -14,3 +14,4 @@ bool capture_number(const Csv *capture, size_t column, double *number, Error *er
 
 #define CAPTURE_EVENTS "events"
 #define CAPTURE_FRAME_TIME "frametime"
+#define CAPTURE_SHADOW_TIME "GPU/ShadowDepths"

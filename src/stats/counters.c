@@ -18,12 +18,15 @@ CounterSet counter_set_of(StatsParts parts) {
     CounterSet set = {.depth_hash = parts.depth_hash};
     for (CounterId id = 0; id < COUNTER_COUNT; id++)
         set.has[id] = (parts.shading || !in_group(id, "shading")) && (parts.stale || !in_group(id, "stale"));
+    set.has[COUNTER_TIME_SHADOW_MS] = false;
     return set;
 }
 
 const char *counter_option(CounterId id) {
     if (in_group(id, "shading"))
         return "--project";
+    if (in_group(id, "time"))
+        return "--cost-model";
     return in_group(id, "stale") ? "--verify" : NULL;
 }
 
@@ -32,6 +35,12 @@ CounterId counter_find(const char *full_name) {
     while (id < COUNTER_COUNT && strcasecmp(counter_table[id].full_name, full_name) != 0)
         id++;
     return id;
+}
+
+bool counter_parse(const char *full_name, CounterId *id, Error *error) {
+    *id = counter_find(full_name);
+    return *id != COUNTER_COUNT ||
+           fail_input(error, "unknown counter %s%s", full_name, suggestion(counter_nearest(full_name)).text);
 }
 
 const char *counter_nearest(const char *full_name) {

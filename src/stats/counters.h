@@ -1,6 +1,8 @@
 // The counter table, and one frame's values.
 #pragma once
 
+#include "base/error.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -41,6 +43,8 @@ typedef struct {
 CounterSet counter_set_of(StatsParts parts);
 // Takes "group.name" in any case. COUNTER_COUNT if there is none.
 CounterId counter_find(const char *full_name);
+// The same, but it fails if there is none.
+bool counter_parse(const char *full_name, CounterId *id, Error *error);
 // The most similar full name, or NULL.
 const char *counter_nearest(const char *full_name);
 // The option of `run` that adds the counter, or NULL if it is always there.

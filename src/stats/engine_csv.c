@@ -3,6 +3,7 @@
 #include "base/csv.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "stats/capture.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,13 +11,27 @@
 
 // What a column can hold, besides a counter.
 enum { FIELD_FRAME = COUNTER_COUNT, FIELD_HASH, FIELD_COUNT };
+enum { MAX_LISTED_COLUMNS = 100 };
+
+// The columns of Unreal's capture whose meaning is known.
+static const char *const capture_headings[COUNTER_COUNT] = {
+    [COUNTER_PAGES_REQUESTED] = "VSM/REQUESTED_THIS_FRAME_PAGES",
+    [COUNTER_PAGES_CLEARED] = "VSM/NUM_PAGES_TO_CLEAR",
+    [COUNTER_LRU_FREE] = "VSM/FreePages", // with the retained pages, which the engine may hand out too
+    [COUNTER_MAPS_FULL] = "VSM/FullCount",
+    [COUNTER_MAPS_SINGLE_PAGE] = "VSM/SinglePageCount",
+    [COUNTER_NON_NANITE_TOTAL] = "VSM/NON_NANITE_INSTANCES_TOTAL",
+    [COUNTER_NON_NANITE_DRAWN] = "VSM/NON_NANITE_INSTANCES_DRAWN",
+    [COUNTER_TIME_SHADOW_MS] = CAPTURE_SHADOW_TIME,
+};
 
 struct EngineCsv {
     Csv *csv;
     size_t columns[FIELD_COUNT];
     CounterSet set;
-    int64_t frame_offset, previous_frame;
-    char unused[512];
+    int64_t frame_offset, previous_frame, rows;
+    bool is_capture;
+    char *unused;
 };
 
 static const char *field_name(int field) {
@@ -60,41 +75,79 @@ static bool is_used(const EngineCsv *table, size_t column) {
     return false;
 }
 
+static size_t default_column(const EngineCsv *table, int field) {
+    if (!table->is_capture)
+        return csv_column_headed(table->csv, field_name(field));
+    return field < COUNTER_COUNT && capture_headings[field] ? csv_column_headed(table->csv, capture_headings[field])
+                                                            : NO_COLUMN;
+}
+
 // A column that --map gives to one counter no longer stands for the counter of its own name.
-static bool find_columns(EngineCsv *table, char *const renamed[FIELD_COUNT], Error *error) {
+static bool find_columns(EngineCsv *table, char *const renamed[FIELD_COUNT], bool needs_time, Error *error) {
     for (int field = 0; field < FIELD_COUNT; field++) {
         table->columns[field] = renamed[field] ? csv_column_headed(table->csv, renamed[field]) : NO_COLUMN;
         if (renamed[field] && table->columns[field] == NO_COLUMN)
-            return fail_input(error, "there is no column '%s', which --map names", renamed[field]);
+            return fail_input(error, "there is no column '%s'%s", renamed[field],
+                              needs_time ? "; --time-column names the one with the time" : ", which --map names");
     }
     bool has_counter = false;
     for (int field = 0; field < FIELD_COUNT; field++) {
-        size_t column = csv_column_headed(table->csv, field_name(field));
+        size_t column = default_column(table, field);
         if (!renamed[field] && (field == FIELD_FRAME || !is_used(table, column)))
             table->columns[field] = column;
         if (field < COUNTER_COUNT)
             has_counter |= table->set.has[field] = table->columns[field] != NO_COLUMN;
     }
     table->set.depth_hash = table->columns[FIELD_HASH] != NO_COLUMN;
-    return has_counter || fail_input(error, "no column is named like a counter; use --map 'COLUMN=pages.requested'");
+    return has_counter || fail_input(error, "no column is named like a counter; %suse --map 'COLUMN=pages.requested'",
+                                     table->is_capture ? "capture with -csvCategories=VSM, or " : "");
 }
 
 static void list_unused(EngineCsv *table) {
-    for (size_t column = 0; column < csv_column_count(table->csv); column++) {
+    size_t length = 0;
+    FILE *stream = open_text_stream(&table->unused, &length);
+    for (size_t column = 0, listed = 0; column < csv_column_count(table->csv); column++) {
         const char *heading = csv_heading(table->csv, column);
-        size_t length = strlen(table->unused);
-        if (!is_used(table, column) && *heading && strcasecmp(heading, "mark") != 0)
-            snprintf(table->unused + length, sizeof table->unused - length, "%s%s", length ? ", " : "", heading);
+        if (is_used(table, column) || !*heading || strcasecmp(heading, "mark") == 0 ||
+            (table->is_capture && !text_starts_with(heading, "VSM/")))
+            continue;
+        if (listed < MAX_LISTED_COLUMNS)
+            fprintf(stream, "%s%s", listed ? ", " : "", heading);
+        if (listed++ == MAX_LISTED_COLUMNS)
+            fputs(" and more", stream);
     }
+    fclose(stream);
 }
 
-static bool open_table(EngineCsv *table, const char *path, char *const renamed[FIELD_COUNT], Error *error) {
-    char *frame = csv_name_of(renamed[FIELD_FRAME] ? renamed[FIELD_FRAME] : field_name(FIELD_FRAME));
-    table->csv = csv_open(path, &(CsvLayout){.required = {frame}}, error);
-    free(frame);
+// The heading is the first row that names the frame or a counter.
+static Csv *open_plain_table(CsvSource source, char *const renamed[FIELD_COUNT], bool needs_time, Error *error) {
+    char *names = NULL;
+    size_t length = 0;
+    FILE *stream = open_text_stream(&names, &length);
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        char *name = csv_name_of(renamed[field] ? renamed[field] : field_name(field));
+        if (*name)
+            fprintf(stream, "%s|", name);
+        free(name);
+    }
+    fclose(stream);
+    const char *wanted = needs_time ? "the time's column; name it with --time-column"
+                                    : "a counter's name; use --map 'COLUMN=pages.requested'";
+    Csv *csv = csv_open_source(source, &(CsvLayout){.required = {names}, .wanted = wanted}, error);
+    free(names);
+    return csv;
+}
+
+static bool open_table(EngineCsv *table, const char *path, char *const renamed[FIELD_COUNT], bool needs_time,
+                       Error *error) {
+    CsvSource source;
+    if (!csv_source(path, &source, error))
+        return false;
+    table->is_capture = capture_recognize(source);
+    table->csv = table->is_capture ? capture_open(source, error) : open_plain_table(source, renamed, needs_time, error);
     if (!table->csv)
         return false;
-    if (!find_columns(table, renamed, error))
+    if (!find_columns(table, renamed, needs_time, error))
         return csv_fail(table->csv, error);
     list_unused(table);
     return true;
@@ -105,10 +158,11 @@ EngineCsv *engine_csv_open(const char *path, const EngineCsvOptions *options, Er
     table->frame_offset = options->frame_offset;
     table->previous_frame = INT64_MIN;
     char *renamed[FIELD_COUNT] = {0};
+    renamed[COUNTER_TIME_SHADOW_MS] = options->time_column ? copy_text(options->time_column) : NULL;
     bool ok = true;
     for (size_t i = 0; ok && i < arrlenu(options->renames); i++)
         ok = apply_rename(options->renames[i], renamed, error);
-    ok = ok && open_table(table, path, renamed, error);
+    ok = ok && open_table(table, path, renamed, options->time_column, error);
     for (int field = 0; field < FIELD_COUNT; field++)
         free(renamed[field]);
     if (ok)
@@ -118,14 +172,16 @@ EngineCsv *engine_csv_open(const char *path, const EngineCsvOptions *options, Er
 }
 
 void engine_csv_close(EngineCsv *table) {
-    if (table)
-        csv_close(table->csv);
+    if (!table)
+        return;
+    csv_close(table->csv);
+    free(table->unused);
     free(table);
 }
 
 static bool read_frame_number(EngineCsv *table, FrameStats *frame, Error *error) {
-    double number = 0;
-    if (!csv_count(table->csv, table->columns[FIELD_FRAME], &number, error))
+    double number = (double)table->rows++;
+    if (table->columns[FIELD_FRAME] != NO_COLUMN && !csv_count(table->csv, table->columns[FIELD_FRAME], &number, error))
         return false;
     if (fabs(number) > 0x1p53 || number != floor(number))
         error_set(error, STATUS_BAD_INPUT, "a frame's number must be whole");
@@ -140,19 +196,27 @@ static bool read_frame_number(EngineCsv *table, FrameStats *frame, Error *error)
     return csv_fail(table->csv, error);
 }
 
+static bool read_counter(EngineCsv *table, FrameStats *frame, CounterId id, Error *error) {
+    bool is_count = counter_table[id].scale == 1;
+    double value = 0;
+    frame->counters[id] = NO_VALUE;
+    if (table->is_capture && !*csv_cell(table->csv, table->columns[id]))
+        return true;
+    if (!(is_count ? csv_count : csv_number)(table->csv, table->columns[id], &value, error))
+        return false;
+    // The profiler keeps counts as floats, and its free pages go below 0 when the pool overflows.
+    if (table->is_capture && is_count)
+        value = fmax(0, round(value));
+    return counter_store(frame, id, value, error) || csv_fail(table->csv, error);
+}
+
 static bool read_row(EngineCsv *table, FrameStats *frame, Error *error) {
     *frame = (FrameStats){0};
     if (!read_frame_number(table, frame, error))
         return false;
-    for (CounterId id = 0; id < COUNTER_COUNT; id++) {
-        double value = 0;
-        if (!table->set.has[id])
-            continue;
-        if (!(counter_table[id].scale == 1 ? csv_count : csv_number)(table->csv, table->columns[id], &value, error))
+    for (CounterId id = 0; id < COUNTER_COUNT; id++)
+        if (table->set.has[id] && !read_counter(table, frame, id, error))
             return false;
-        if (!counter_store(frame, id, value, error))
-            return csv_fail(table->csv, error);
-    }
     if (!table->set.depth_hash || hash_parse(csv_cell(table->csv, table->columns[FIELD_HASH]), &frame->depth_hash))
         return true;
     error_set(error, STATUS_BAD_INPUT, DEPTH_HASH_NAME " must be up to 16 hex digits");
@@ -160,7 +224,7 @@ static bool read_row(EngineCsv *table, FrameStats *frame, Error *error) {
 }
 
 ReadStatus engine_csv_next(EngineCsv *table, FrameStats *frame, Error *error) {
-    CsvStatus status = csv_next(table->csv, error);
+    CsvStatus status = (table->is_capture ? capture_next : csv_next)(table->csv, error);
     if (status == CSV_END)
         return READ_END;
     return status == CSV_ROW && read_row(table, frame, error) ? READ_FRAME : READ_FAILED;
@@ -170,6 +234,27 @@ const CounterSet *engine_csv_counters(const EngineCsv *table) {
     return &table->set;
 }
 
+bool engine_csv_is_capture(const EngineCsv *table) {
+    return table->is_capture;
+}
+
+const char *engine_csv_heading(const EngineCsv *table, CounterId id) {
+    return csv_heading(table->csv, table->columns[id]);
+}
+
 const char *engine_csv_unused_columns(const EngineCsv *table) {
     return table->unused;
+}
+
+bool engine_csv_read_table(const char *path, const EngineCsvOptions *options, FrameTable *frames, Error *error) {
+    EngineCsv *table = engine_csv_open(path, options, error);
+    if (!table)
+        return false;
+    frames->set = table->set;
+    FrameStats frame;
+    ReadStatus status;
+    while ((status = engine_csv_next(table, &frame, error)) == READ_FRAME)
+        frame_table_add(frames, &frame);
+    engine_csv_close(table);
+    return status == READ_END;
 }

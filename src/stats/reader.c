@@ -16,7 +16,8 @@ static const double MAX_FRAME = 0x1p53, MAX_STORED = 0x1p64;
 struct StatsReader {
     LineReader *lines;
     cJSON *header;
-    CounterSet set;
+    CounterSet set, timed_set; // in the file, and with what the model adds
+    CostModel model;
     Arena texts;      // of the line in hand, its mark among them
     Error fault;      // why that line is no good as a frame
     FrameStats frame; // the latest
@@ -236,11 +237,22 @@ static bool read_header(StatsReader *reader, Error *error) {
            fail_input(error, "%s: stats version %g, but this vsmsim reads version %d", name, version, STATS_VERSION);
 }
 
+static bool add_time(StatsReader *reader, const CostModel *model, Error *error) {
+    reader->model = *model;
+    reader->timed_set = reader->set;
+    return cost_model_extend(model, &reader->timed_set, error) ||
+           fail_within(error, "%s", line_reader_name(reader->lines));
+}
+
 StatsReader *stats_reader_open(const char *path, Error *error) {
+    return stats_reader_open_timed(path, &(CostModel){0}, error);
+}
+
+StatsReader *stats_reader_open_timed(const char *path, const CostModel *model, Error *error) {
     StatsReader *reader = NEW(StatsReader);
     reader->set = counter_set_of((StatsParts){0});
     reader->lines = line_reader_open(path, MAX_LINE_BYTES, error);
-    if (reader->lines && read_header(reader, error) && advance(reader, error))
+    if (reader->lines && read_header(reader, error) && advance(reader, error) && add_time(reader, model, error))
         return reader;
     stats_reader_close(reader);
     return NULL;
@@ -261,7 +273,7 @@ ReadStatus stats_reader_next(StatsReader *reader, FrameStats *frame, Error *erro
     if (!reader->frame_waits)
         return READ_END;
     reader->frame_waits = false;
-    *frame = reader->frame;
+    *frame = cost_model_timed(&reader->model, &reader->frame);
     return READ_FRAME;
 }
 
@@ -270,7 +282,7 @@ const cJSON *stats_reader_header(const StatsReader *reader) {
 }
 
 const CounterSet *stats_reader_counters(const StatsReader *reader) {
-    return &reader->set;
+    return &reader->timed_set;
 }
 
 void stats_reader_ending(const StatsReader *reader, Summary *summary) {
@@ -282,7 +294,11 @@ void stats_reader_ending(const StatsReader *reader, Summary *summary) {
 }
 
 bool stats_summarize(const char *path, uint64_t warmup, Summary *summary, Error *error) {
-    StatsReader *reader = stats_reader_open(path, error);
+    return stats_summarize_timed(path, &(CostModel){0}, warmup, summary, error);
+}
+
+bool stats_summarize_timed(const char *path, const CostModel *model, uint64_t warmup, Summary *summary, Error *error) {
+    StatsReader *reader = stats_reader_open_timed(path, model, error);
     if (!reader)
         return false;
     SummaryBuilder builder = {.warmup = warmup};
@@ -290,7 +306,7 @@ bool stats_summarize(const char *path, uint64_t warmup, Summary *summary, Error 
     ReadStatus status = READ_FRAME;
     while ((status = stats_reader_next(reader, &frame, error)) == READ_FRAME)
         summary_add(&builder, &frame);
-    *summary = summary_finish(&builder, &reader->set);
+    *summary = summary_finish(&builder, &reader->timed_set);
     stats_reader_ending(reader, summary);
     stats_reader_close(reader);
     return status == READ_END;

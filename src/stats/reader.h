@@ -1,6 +1,7 @@
 // Streams the frames of a stats file.
 #pragma once
 
+#include "stats/cost_model.h"
 #include "stats/summary.h"
 
 #include <cjson/cJSON.h>
@@ -11,6 +12,8 @@ typedef enum { READ_FRAME, READ_END, READ_FAILED } ReadStatus;
 
 // "-" is standard input. Errors start with file:line.
 StatsReader *stats_reader_open(const char *path, Error *error);
+// With a model, the frames also have their time.
+StatsReader *stats_reader_open_timed(const char *path, const CostModel *model, Error *error);
 void stats_reader_close(StatsReader *reader);
 
 // The frame's mark is valid until the next call. A file that was cut off is no failure: it ends, as incomplete.
@@ -25,6 +28,7 @@ void stats_reader_ending(const StatsReader *reader, Summary *summary);
 
 // Reads a whole file.
 bool stats_summarize(const char *path, uint64_t warmup, Summary *summary, Error *error);
+bool stats_summarize_timed(const char *path, const CostModel *model, uint64_t warmup, Summary *summary, Error *error);
 
 // Stores a value from a file, which must fit the counter.
 bool counter_store(FrameStats *frame, CounterId id, double value, Error *error);

@@ -86,9 +86,7 @@ static bool parse_name(char *name, Measure *measure, Error *error) {
         return fail_input(error, "'%s' needs a counter and then .total, .mean, .p95, .p99 or .max, as in pages.new.p95",
                           name);
     *dot = '\0';
-    measure->counter = counter_find(name);
-    return measure->counter != COUNTER_COUNT ||
-           fail_input(error, "unknown counter %s%s", name, suggestion(counter_nearest(name)).text);
+    return counter_parse(name, &measure->counter, error);
 }
 
 bool measure_parse(const char *text, size_t length, Measure *measure, Error *error) {
@@ -103,6 +101,8 @@ bool measure_require(Measure measure, const CounterSet *set, Error *error) {
         return true;
     const char *name = counter_table[measure.counter].full_name;
     const char *option = counter_option(measure.counter);
+    if (measure.counter == COUNTER_TIME_SHADOW_MS)
+        return fail_input(error, "%s needs %s with a file from `vsmsim calibrate`", name, option);
     return option ? fail_input(error, "%s is only counted by `run %s`", name, option)
                   : fail_input(error, "%s was not recorded", name);
 }

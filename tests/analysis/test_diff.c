@@ -176,6 +176,11 @@ TEST(an_engines_csv_is_compared_on_its_columns) {
     const cJSON *json = parsed_json(diff(textf("engine.csv costlier %s --offset -500 --json", map)).out);
     assert_string_equal(text_at(json, "counters.0.name"), "work.cost");
     assert_null(json_at(json, "counters.1"));
+    shell_ok("cd $SCRATCH && (echo '#Pages Asked'; seq 1000 1099) > rows.csv && (echo '#,pages.requested';"
+             "paste -d, <(seq 7 106) <(seq 1000 1099)) > numbered.csv");
+    assert_int_equal(diff("base rows.csv --map '#Pages Asked=pages.requested'").status, 0);
+    assert_int_equal(diff("base rows.csv --map '#Pages Asked=pages.requested' --offset 1").status, 1);
+    assert_int_equal(diff("base numbered.csv --map '#=frame' --offset -7").status, 0);
     scratch_file("part.csv", "frame,pages.requested\n5,\"1,005\"\n6,1006.000\n");
     assert_int_equal(diff("base part.csv").status, 1);
     assert_int_equal(diff("base part.csv --range 5:6").status, 0);
@@ -183,7 +188,7 @@ TEST(an_engines_csv_is_compared_on_its_columns) {
 
 TEST(a_bad_csv_is_refused_with_its_line) {
     static const char *const cases[][2] = {
-        {"tick,pages.new\n0,0\n", "no heading row with the columns frame"},
+        {"tick,fresh\n0,0\n", "no heading row with a counter's name"},
         {"frame,fps\n0,60\n", "--map"},
         {"frame,pages.new\n0,0\n1,\n", "bad.csv:3: pages.new: '' is empty"},
         {"frame,pages.new\n0,0.5\n", "bad.csv:2: pages.new must be a whole number"},

@@ -1,11 +1,12 @@
 #include "fuzz/targets.h"
 
+#include "analysis/agreement.h"
 #include "assets/gltf.h"
 #include "base/memory.h"
 #include "import/camera_path.h"
 #include "scene/playback.h"
 #include "settings/unreal_config.h"
-#include "stats/reader.h"
+#include "stats/engine_csv.h"
 
 #include <assert.h>
 
@@ -119,7 +120,30 @@ static void fuzz_path(const char *path) {
     camera_path_free(&poses);
 }
 
+static void fuzz_capture(const char *path) {
+    fuzz_path(path);
+    Error error;
+    FrameTable table = {0};
+    Agreement *agreements =
+        engine_csv_read_table(path, &(EngineCsvOptions){0}, &table, &error) ? agreements_find(&table, &table) : NULL;
+    for (size_t i = 0; i < arrlenu(agreements); i++)
+        assert(agreements[i].lag == 0 && agreements[i].run_mean == agreements[i].capture_mean);
+    arrfree(agreements);
+    frame_table_free(&table);
+}
+
+static void fuzz_cost(const char *path) {
+    Error error;
+    CostModel model;
+    if (!cost_model_read(&model, path, &error))
+        return;
+    FrameStats idle = {0}, busy = {0};
+    memset(busy.counters, 0xff, sizeof busy.counters);
+    assert(cost_model_timed(&model, &idle).counters[COUNTER_TIME_SHADOW_MS] <=
+           cost_model_timed(&model, &busy).counters[COUNTER_TIME_SHADOW_MS]);
+}
+
 const NamedTarget FUZZ_TARGETS[] = {
-    {"trace", fuzz_trace},   {"gltf", fuzz_gltf}, {"stats", fuzz_stats},
-    {"config", fuzz_config}, {"path", fuzz_path}, {0},
+    {"trace", fuzz_trace}, {"gltf", fuzz_gltf},       {"stats", fuzz_stats}, {"config", fuzz_config},
+    {"path", fuzz_path},   {"capture", fuzz_capture}, {"cost", fuzz_cost},   {0},
 };

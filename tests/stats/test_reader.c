@@ -4,7 +4,7 @@
 #include "support/testing.h"
 
 static void scatter(FrameStats *frame) {
-    for (CounterId id = 0; id < COUNTER_COUNT; id++)
+    for (CounterId id = 0; id < COUNTER_TIME_SHADOW_MS; id++) // the stored ones
         frame->counters[id] = ((uint64_t)frame->frame + 1) * (id + 1) * 0x9E3779B97F4A7C15U >> (id % 30 + 30);
     frame->depth_hash = ~(uint64_t)frame->frame;
     frame->mark = frame->frame % 20 < 10 ? NULL : "naïve \"mark\"";

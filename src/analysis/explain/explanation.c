@@ -34,6 +34,11 @@ uint64_t totals_triangles(const Totals *totals) {
     return totals->counters[COUNTER_WORK_STATIC_TRIANGLES] + totals->counters[COUNTER_WORK_DYNAMIC_TRIANGLES];
 }
 
+double totals_ms_per_frame(const Totals *totals) {
+    double stored = (double)totals->counters[COUNTER_TIME_SHADOW_MS];
+    return stored / counter_table[COUNTER_TIME_SHADOW_MS].scale / (double)MAX(totals->frames, 1);
+}
+
 static LightAccount *light_account(Explanation *explanation, const char *id) {
     if (!explanation->lights)
         sh_new_arena(explanation->lights);

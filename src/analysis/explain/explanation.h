@@ -29,12 +29,14 @@ typedef struct {
     int64_t peak_frame;
     double peak_bias;
     double full_demand; // the peak that requests would reach without dynamic resolution, estimated
+    bool timed;         // by a cost model
 } Totals;
 
 // `frames_seen` counts every frame, for the warm-up. Returns whether the frame is selected.
 bool totals_add(Totals *totals, const Selection *selection, uint64_t *frames_seen, const FrameStats *frame);
 uint64_t totals_redrawn(const Totals *totals);
 uint64_t totals_triangles(const Totals *totals);
+double totals_ms_per_frame(const Totals *totals);
 
 // Start with {.selection = ...}.
 typedef struct {

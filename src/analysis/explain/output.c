@@ -38,6 +38,9 @@ char *trial_effect(const Totals *before, const Totals *after) {
         else
             fprintf(stream, "%s %s", b < a ? "down" : "up", percent_of(b < a ? a - b : b - a, a).text);
     }
+    if (before->timed)
+        fprintf(stream, ", time.shadow_ms %s to %s a frame", number_text_grouped(totals_ms_per_frame(before)).text,
+                number_text_grouped(totals_ms_per_frame(after)).text);
     fputc('.', stream);
     fclose(stream);
     return text;
@@ -51,6 +54,8 @@ static void write_figures(const Totals *totals, JsonWriter *json) {
     Figures figures = figures_of(totals);
     for (int i = 0; i < FIGURE_COUNT; i++)
         write_count(json, figures.at[i].key, figures.at[i].value);
+    if (totals->timed)
+        json_write_number(json, "shadow_ms_per_frame", totals_ms_per_frame(totals));
 }
 
 static void write_causes(const uint64_t values[CAUSE_COUNT], JsonWriter *json, const char *key, bool with_zeros) {

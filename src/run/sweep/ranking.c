@@ -36,7 +36,7 @@ static int compare_merits(const Rank *a, const Rank *b) {
         order(a->score.overflow, b->score.overflow),
         order(bias_of(&a->score), bias_of(&b->score)),
         order(a->flaws[FLAW_STALER], b->flaws[FLAW_STALER]),
-        order(a->score.cost, b->score.cost),
+        order(score_work(&a->score), score_work(&b->score)),
         order(a->score.pool, b->score.pool),
     };
     for (size_t i = 0; i < COUNT_OF(orders); i++)

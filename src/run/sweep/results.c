@@ -61,6 +61,17 @@ bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *e
     return ok;
 }
 
+bool sweep_results_add_time(SweepResults *results, const char *folder, const CostModel *model, Error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && model->given && i < arrlenu(results->runs); i++) {
+        SweepRun *run = &results->runs[i];
+        char *path = run->stats ? path_join(folder, run->stats) : NULL;
+        ok = !path || stats_summarize_timed(path, model, results->warmup, &run->summary, error);
+        free(path);
+    }
+    return ok;
+}
+
 // Whether every run of the whole sweep has its stats.
 static bool sweep_results_complete(const SweepResults *results) {
     size_t complete = 0;

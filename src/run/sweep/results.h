@@ -1,6 +1,7 @@
 // The runs of a sweep and their ranking, as index.json holds them.
 #pragma once
 
+#include "stats/cost_model.h"
 #include "stats/summary.h"
 
 #include <cjson/cJSON.h>
@@ -32,6 +33,9 @@ void sweep_results_free(SweepResults *results);
 // Fills in the run's summary and bias from its stats file, which must be complete and have the run's hash, if it has
 // one. Otherwise the run is left without stats.
 bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *error);
+
+// Gives the loaded runs their time. An index is to be saved before this, so that it holds none.
+bool sweep_results_add_time(SweepResults *results, const char *folder, const CostModel *model, Error *error);
 
 // Fails with the worst status among the failed runs, if there are any.
 bool sweep_results_check(const SweepResults *results, Error *error);

@@ -51,7 +51,9 @@ static void fail_job(const Runner *runner, Job *job, const Error *error) {
 }
 
 static bool on_frame(void *context, size_t configuration, const FrameResult *frame, Error *error) {
-    return stats_writer_add(((Attempt *)context)->writers[configuration], &frame->stats, error);
+    Attempt *attempt = context;
+    FrameStats timed = cost_model_timed(&attempt->runner->cost_model, &frame->stats);
+    return stats_writer_add(attempt->writers[configuration], &timed, error);
 }
 
 static bool open_replay(Attempt *attempt, const PlaybackOptions *trace, Error *error) {
@@ -98,6 +100,7 @@ static void close_writers(const Attempt *attempt, char *const *inputs) {
     for (size_t i = 0; i < attempt->count; i++) {
         Job *job = attempt->jobs[i];
         stats_writer_close(attempt->writers[i], replay_end(attempt->replay, i, true), &job->summary, &job->error);
+        job->summary.set.has[COUNTER_TIME_SHADOW_MS] = attempt->runner->cost_model.given;
         observer->on_done(observer->context, job, inputs);
     }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "run/replay.h"
+#include "stats/cost_model.h"
 
 typedef struct {
     SettingLayers layers;
@@ -27,6 +28,7 @@ typedef struct {
     uint64_t frame_limit, warmup;
     bool hardware_raster;
     StatsParts parts;
+    CostModel cost_model; // for the jobs' summaries
     JobObserver observer;
     // Its own.
     Gpu *gpu;

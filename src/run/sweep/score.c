@@ -11,6 +11,7 @@ void score_add(Score *score, const Summary *summary, double setting_bias) {
     const double *mean = summary->values[STATISTIC_MEAN], *max = summary->values[STATISTIC_MAX];
     size_t count = ++score->traces;
     add_to_mean(&score->cost, mean[COUNTER_WORK_COST], count);
+    add_to_mean(&score->time, mean[COUNTER_TIME_SHADOW_MS], count);
     add_to_mean(&score->new_pages, mean[COUNTER_PAGES_NEW], count);
     add_to_mean(&score->churn, mean[COUNTER_LRU_CHURN], count);
     add_to_mean(&score->overflow, mean[COUNTER_PAGES_OVERFLOW], count);
@@ -19,6 +20,8 @@ void score_add(Score *score, const Summary *summary, double setting_bias) {
     add_to_mean(&score->setting_bias, setting_bias, count);
     add_to_mean(&score->stale_pixels, mean[COUNTER_STALE_PIXELS], count);
     score->worst_cost = MAX(score->worst_cost, max[COUNTER_WORK_COST]);
+    score->worst_time = MAX(score->worst_time, max[COUNTER_TIME_SHADOW_MS]);
+    score->has_time = summary->set.has[COUNTER_TIME_SHADOW_MS];
     score->pool = MAX(score->pool, max[COUNTER_PAGES_POOL]);
     score->has_staleness = summary->set.has[COUNTER_STALE_PIXELS];
 }
@@ -26,6 +29,10 @@ void score_add(Score *score, const Summary *summary, double setting_bias) {
 void score_write_members(const Score *score, JsonWriter *json) {
     json_write_number(json, "cost", score->cost);
     json_write_number(json, "worst_cost", score->worst_cost);
+    if (score->has_time) {
+        json_write_number(json, "shadow_ms", score->time);
+        json_write_number(json, "worst_shadow_ms", score->worst_time);
+    }
     json_write_number(json, "new", score->new_pages);
     json_write_number(json, "churn", score->churn);
     json_write_number(json, "overflow", score->overflow);

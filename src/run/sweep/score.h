@@ -7,13 +7,19 @@
 typedef struct {
     size_t traces;
     double cost, worst_cost; // work.cost
+    double time, worst_time; // time.shadow_ms
     double new_pages, churn, overflow, deferred;
     double pool;         // the largest
     double dynamic_bias; // resolution.global_bias
     double setting_bias; // the mean of the four ResolutionLodBias settings, and r.ScreenPercentage in levels
     double stale_pixels;
-    bool has_staleness;
+    bool has_staleness, has_time;
 } Score;
 
 void score_add(Score *score, const Summary *summary, double setting_bias);
+// What rankings and searches lower: the time if there is a cost model, or else work.cost.
+static inline double score_work(const Score *score) {
+    return score->has_time ? score->time : score->cost;
+}
+
 void score_write_members(const Score *score, JsonWriter *json);

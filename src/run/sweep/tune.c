@@ -142,7 +142,8 @@ static bool is_acceptable(const Search *search, const Trial *trial) {
 static const Trial *cheapest(const Search *search, const Trial *best, double least_pool) {
     for (size_t i = 0; i < arrlenu(search->tuning->trials); i++) {
         const Trial *trial = search->tuning->trials[i];
-        if (is_acceptable(search, trial) && trial->score.pool >= least_pool && trial->score.cost < best->score.cost)
+        if (is_acceptable(search, trial) && trial->score.pool >= least_pool &&
+            score_work(&trial->score) < score_work(&best->score))
             best = trial;
     }
     return best;
@@ -163,9 +164,9 @@ static Trial **promising(Search *search, const Trial *center) {
         Trial **neighbours = neighbours_along(search, center, knob, NULL);
         const Trial *best = center;
         for (size_t i = 0; i < arrlenu(neighbours); i++) {
-            if (neighbours[i]->score.cost < center->score.cost)
+            if (score_work(&neighbours[i]->score) < score_work(&center->score))
                 arrput(trials, neighbours[i]);
-            if (neighbours[i]->score.cost < best->score.cost)
+            if (score_work(&neighbours[i]->score) < score_work(&best->score))
                 best = neighbours[i];
         }
         if (best != center)
@@ -205,13 +206,13 @@ static bool shrink_pool(Search *search, const Trial *center, Error *error) {
 // Among equals the earlier trial wins, which changes fewer settings.
 static void find_front(const Search *search) {
     Tuning *tuning = search->tuning;
-    for (double cost = INFINITY;; cost = tuning->best->score.cost) {
+    for (double cost = INFINITY;; cost = score_work(&tuning->best->score)) {
         const Trial *next = NULL;
         for (size_t i = 0; i < arrlenu(tuning->trials); i++) {
             const Trial *trial = tuning->trials[i];
-            if (is_acceptable(search, trial) && trial->score.cost < cost &&
+            if (is_acceptable(search, trial) && score_work(&trial->score) < cost &&
                 (!next || trial->score.pool < next->score.pool ||
-                 (trial->score.pool == next->score.pool && trial->score.cost < next->score.cost)))
+                 (trial->score.pool == next->score.pool && score_work(&trial->score) < score_work(&next->score))))
                 next = trial;
         }
         if (!next)

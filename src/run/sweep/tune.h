@@ -1,5 +1,5 @@
-// Searches the engine's settings for the least work.cost within a memory budget, without overflow, loss of resolution
-// or added staleness. It changes one setting at a time at the largest pool, then shrinks the pool.
+// Searches the engine's settings for the least score_work() within a memory budget, without overflow, loss of
+// resolution or added staleness. It changes one setting at a time at the largest pool, then shrinks the pool.
 #pragma once
 
 #include "run/sweep/grid.h"

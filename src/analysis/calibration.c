@@ -1,0 +1,273 @@
+#include "analysis/calibration.h"
+
+#include "analysis/agreement.h"
+#include "analysis/least_squares.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "stats/engine_csv.h"
+
+#include <math.h>
+
+enum { STRETCHES = 10, LEAST_FRAMES = 3 * STRETCHES };
+static const double LEAST_EXPLAINED = 0.5;
+// A weight is uncertain if its margin is more than the first share of it, and could move a frame's time by the second.
+static const double UNCERTAIN_WEIGHT = 0.5, UNCERTAIN_TIME = 0.1;
+
+typedef struct {
+    FrameTable run, capture;
+} Pair;
+
+// Term 0 is the constant, and term i + 1 is counters[i].
+typedef struct {
+    const CalibrationPlan *plan;
+    Calibration *result;
+    Pair *pairs;
+    size_t terms;
+} Fit;
+
+typedef struct {
+    double x[MAX_TERMS], time;
+    size_t stretch;
+} Sample;
+
+CounterSet calibration_default_counters(void) {
+    static const CounterId others[] = {COUNTER_PAGES_REQUESTED, COUNTER_PAGES_CLEARED, COUNTER_PAGES_SEEDED,
+                                       COUNTER_PAGES_MERGED, COUNTER_NON_NANITE_DRAWN};
+    CounterSet set = {0};
+    for (CounterId id = 0; id < COUNTER_COUNT; id++)
+        set.has[id] = text_equal(counter_table[id].group, "work") && id != COUNTER_WORK_COST;
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        set.has[others[i]] = true;
+    return set;
+}
+
+static bool read_run(const CalibrationPlan *plan, const char *path, FrameTable *table, Error *error) {
+    table->set = plan->counters;
+    StatsReader *reader = stats_reader_open(path, error);
+    bool ok = reader;
+    for (CounterId id = 0; ok && id < COUNTER_COUNT; id++)
+        ok = !table->set.has[id] || measure_require((Measure){.counter = id}, stats_reader_counters(reader), error) ||
+             fail_within(error, "%s", path);
+    FrameStats frame;
+    ReadStatus status = READ_FAILED;
+    for (uint64_t index = 0; ok && (status = stats_reader_next(reader, &frame, error)) == READ_FRAME; index++)
+        if (index >= plan->warmup)
+            frame_table_add(table, &frame);
+    stats_reader_close(reader);
+    return status == READ_END;
+}
+
+static bool read_capture(const CalibrationPlan *plan, const char *path, FrameTable *table, Error *error) {
+    EngineCsvOptions options = {.frame_offset = plan->frame_offset, .time_column = plan->time_column};
+    return engine_csv_read_table(path, &options, table, error);
+}
+
+// False where the capture has no time. It writes 0 for one that has not arrived.
+static bool take_sample(const Fit *fit, const Pair *pair, size_t row, int lag, Sample *sample) {
+    int64_t frame = pair->run.frames[row];
+    sample->time = frame_table_value(&pair->capture, COUNTER_TIME_SHADOW_MS, frame + lag);
+    sample->x[0] = 1;
+    bool whole = sample->time > 0;
+    for (size_t term = 1; term < fit->terms; term++) {
+        sample->x[term] = frame_table_value(&pair->run, fit->result->counters[term - 1].counter, frame);
+        whole &= !isnan(sample->x[term]);
+    }
+    return whole;
+}
+
+// The one under which this pair alone is fitted best.
+static int find_lag(const Fit *fit, const Pair *pair) {
+    int best = 0;
+    double least = INFINITY;
+    for (int lag = 0; lag <= MAX_LAG; lag++) {
+        NormalEquations equations = {.terms = fit->terms};
+        Sample sample;
+        for (size_t row = 0; row < arrlenu(pair->run.frames); row++)
+            if (take_sample(fit, pair, row, lag, &sample))
+                equations_add_sample(&equations, sample.x, sample.time);
+        double weights[MAX_TERMS];
+        double variance = equations_solve(&equations, weights) / equations.samples;
+        // A longer lag must gain more than losing a few frames at the end can.
+        if (equations.samples >= LEAST_FRAMES && variance < least * (1 - 1 / equations.samples)) {
+            least = variance;
+            best = lag;
+        }
+    }
+    return best;
+}
+
+// An stb_ds array.
+static Sample *samples_of(const Fit *fit, size_t index) {
+    const Pair *pair = &fit->pairs[index];
+    Sample *samples = NULL, sample;
+    for (size_t row = 0; row < arrlenu(pair->run.frames); row++)
+        if (take_sample(fit, pair, row, fit->result->pairs[index].lag, &sample))
+            arrput(samples, sample);
+    for (size_t i = 0; i < arrlenu(samples); i++)
+        samples[i].stretch = i * STRETCHES / arrlenu(samples);
+    return samples;
+}
+
+static bool add_pair(Fit *fit, size_t index, NormalEquations stretches[STRETCHES], Error *error) {
+    const char *const *paths = &fit->plan->paths[2 * index];
+    Pair *pair = &fit->pairs[index];
+    if (!read_run(fit->plan, paths[0], &pair->run, error) || !read_capture(fit->plan, paths[1], &pair->capture, error))
+        return false;
+    arrput(fit->result->pairs, ((FittedPair){.lag = find_lag(fit, pair)}));
+    Sample *samples = samples_of(fit, index);
+    size_t count = arrlenu(samples);
+    for (size_t i = 0; i < count; i++)
+        equations_add_sample(&stretches[samples[i].stretch], samples[i].x, samples[i].time);
+    arrfree(samples);
+    return count >= LEAST_FRAMES ||
+           fail_input(error, "%s has a time for %zu of the frames of %s after the warm-up; a fit needs %d", paths[1],
+                      count, paths[0], LEAST_FRAMES);
+}
+
+static bool ever_changes(const Fit *fit, CounterId id, double *largest) {
+    uint64_t least = UINT64_MAX, most = 0;
+    for (const Pair *pair = fit->pairs; pair < fit->pairs + fit->plan->pair_count; pair++) {
+        for (size_t row = 0; row < arrlenu(pair->run.frames); row++) {
+            least = pair->run.columns[id][row] < least ? pair->run.columns[id][row] : least;
+            most = pair->run.columns[id][row] > most ? pair->run.columns[id][row] : most;
+        }
+    }
+    *largest = (double)most / counter_table[id].scale;
+    return most > least;
+}
+
+// `left_out` may be STRETCHES, for none.
+static NormalEquations all_but(const NormalEquations stretches[STRETCHES], size_t left_out) {
+    NormalEquations sum = {.terms = stretches[0].terms};
+    for (size_t i = 0; i < STRETCHES; i++)
+        if (i != left_out)
+            equations_merge(&sum, &stretches[i]);
+    return sum;
+}
+
+static void fit_model(const Fit *fit, const NormalEquations *all) {
+    Calibration *result = fit->result;
+    double weights[MAX_TERMS];
+    double noise = equations_solve(all, weights) / (all->samples - (double)fit->terms);
+    result->frames = (uint64_t)all->samples;
+    result->mean = all->xy[0] / all->samples;
+    result->model = (CostModel){.given = true, .constant = weights[0]};
+    for (size_t term = 1; term < fit->terms; term++) {
+        FittedCounter *counter = &result->counters[term - 1];
+        double largest, own = equations_own_part(all, term);
+        if (!ever_changes(fit, counter->counter, &largest)) {
+            result->model.constant += weights[term] * largest;
+            *counter = (FittedCounter){counter->counter, INFINITY, .status = WEIGHT_UNCHANGING};
+            continue;
+        }
+        result->model.weights[counter->counter] = weights[term];
+        counter->margin = own > 0 ? 2 * sqrt(noise / own) : INFINITY;
+        counter->share = weights[term] * all->xx[0][term] / all->xy[0];
+        if (counter->margin > UNCERTAIN_WEIGHT * weights[term] &&
+            counter->margin * largest > UNCERTAIN_TIME * result->mean)
+            counter->status = WEIGHT_UNCERTAIN;
+    }
+}
+
+static void cross_validate(const Fit *fit, const NormalEquations stretches[STRETCHES]) {
+    Calibration *result = fit->result;
+    double weights[STRETCHES][MAX_TERMS], missed = 0, spread = 0;
+    for (size_t i = 0; i < STRETCHES; i++) {
+        NormalEquations others = all_but(stretches, i);
+        equations_solve(&others, weights[i]);
+    }
+    for (size_t index = 0; index < fit->plan->pair_count; index++) {
+        FittedPair *pair = &result->pairs[index];
+        Sample *samples = samples_of(fit, index);
+        double errors[STRETCHES] = {0}, counts[STRETCHES] = {0};
+        pair->frames = arrlenu(samples);
+        for (size_t i = 0; i < pair->frames; i++) {
+            const Sample *sample = &samples[i];
+            double predicted = 0;
+            for (size_t term = 0; term < fit->terms; term++)
+                predicted += weights[sample->stretch][term] * sample->x[term];
+            double miss = predicted - sample->time;
+            pair->measured += sample->time / (double)pair->frames;
+            pair->predicted += predicted / (double)pair->frames;
+            result->frame_error += fabs(miss) / (double)result->frames;
+            errors[sample->stretch] += miss;
+            counts[sample->stretch]++;
+            missed += miss * miss;
+            spread += (sample->time - result->mean) * (sample->time - result->mean);
+        }
+        for (size_t i = 0; i < STRETCHES; i++)
+            result->worst_stretch_error = fmax(result->worst_stretch_error, fabs(errors[i]) / counts[i]);
+        arrfree(samples);
+    }
+    // Times are kept in nanoseconds, so less spread than that is rounding.
+    result->explained = spread > 1e-14 * (double)result->frames ? 1 - missed / spread : 0;
+}
+
+bool calibrate(const CalibrationPlan *plan, Calibration *calibration, Error *error) {
+    *calibration = (Calibration){0};
+    for (CounterId id = 0; id < COUNTER_COUNT; id++)
+        if (plan->counters.has[id])
+            arrput(calibration->counters, ((FittedCounter){.counter = id}));
+    if (plan->counters.has[COUNTER_TIME_SHADOW_MS] || arrlenu(calibration->counters) >= MAX_TERMS)
+        return fail_input(error, "a fit takes up to %d counters, and not the time itself", MAX_TERMS - 1);
+    Fit fit = {plan, calibration, NEW_ARRAY(Pair, plan->pair_count), arrlenu(calibration->counters) + 1};
+    NormalEquations stretches[STRETCHES];
+    for (size_t i = 0; i < STRETCHES; i++)
+        stretches[i] = (NormalEquations){.terms = fit.terms};
+    bool ok = true;
+    for (size_t i = 0; ok && i < plan->pair_count; i++)
+        ok = add_pair(&fit, i, stretches, error);
+    if (ok) {
+        NormalEquations all = all_but(stretches, STRETCHES);
+        fit_model(&fit, &all);
+        cross_validate(&fit, stretches);
+    }
+    for (size_t i = 0; i < plan->pair_count; i++) {
+        frame_table_free(&fit.pairs[i].run);
+        frame_table_free(&fit.pairs[i].capture);
+    }
+    free(fit.pairs);
+    return ok;
+}
+
+bool calibration_check(const Calibration *calibration, Error *error) {
+    return calibration->explained >= LEAST_EXPLAINED ||
+           fail_check(error,
+                      "the counters explain %.0f%% of how the time varies, and a model needs %.0f%%. Check that the "
+                      "run replays this capture, and capture a stretch in which the shadow work changes",
+                      floor(100 * fmax(0, calibration->explained)), 100 * LEAST_EXPLAINED);
+}
+
+void calibration_write_json(const Calibration *calibration, JsonWriter *json) {
+    json_begin_object(json, NULL);
+    cost_model_write_members(&calibration->model, json);
+    json_begin_object(json, "fit");
+    json_write_integer(json, "frames", (int64_t)calibration->frames);
+    json_write_number(json, "mean_ms", calibration->mean);
+    json_write_number(json, "frame_error_ms", calibration->frame_error);
+    json_write_number(json, "worst_stretch_error_ms", calibration->worst_stretch_error);
+    json_write_number(json, "r_squared", calibration->explained);
+    json_begin_array(json, "not_pinned_down");
+    for (size_t i = 0; i < arrlenu(calibration->counters); i++)
+        if (calibration->counters[i].status != WEIGHT_PINNED)
+            json_write_text(json, NULL, counter_table[calibration->counters[i].counter].full_name);
+    json_end_array(json);
+    json_begin_array(json, "pairs");
+    for (size_t i = 0; i < arrlenu(calibration->pairs); i++) {
+        const FittedPair *pair = &calibration->pairs[i];
+        json_begin_object(json, NULL);
+        json_write_integer(json, "frames", (int64_t)pair->frames);
+        json_write_integer(json, "lag", pair->lag);
+        json_write_number(json, "measured_ms", pair->measured);
+        json_write_number(json, "predicted_ms", pair->predicted);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+    json_end_object(json);
+}
+
+void calibration_free(Calibration *calibration) {
+    arrfree(calibration->counters);
+    arrfree(calibration->pairs);
+}

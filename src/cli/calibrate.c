@@ -1,0 +1,124 @@
+#include "analysis/calibration.h"
+#include "base/memory.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/table.h"
+#include "stats/capture.h"
+
+#include <math.h>
+
+// A replay starts with an empty cache, and a game that is being captured does not.
+enum { DEFAULT_WARMUP = 2 };
+
+static bool parse_plan(const Arguments *arguments, CalibrationPlan *plan, Error *error) {
+    *plan = (CalibrationPlan){.paths = arguments->operands,
+                              .pair_count = arguments->operand_count / 2,
+                              .time_column = argument_text(arguments, "time-column", CAPTURE_SHADOW_TIME),
+                              .frame_offset = argument_integer(arguments, "offset", 0),
+                              .warmup = (uint64_t)argument_integer(arguments, "warmup", DEFAULT_WARMUP)};
+    if (arguments->operand_count % 2)
+        return fail_input(error, "calibrate takes pairs: each stats file, then its capture");
+    if (!argument_given(arguments, "fit"))
+        plan->counters = calibration_default_counters();
+    for (size_t i = 0; argument_at(arguments, "fit", i); i++) {
+        CounterId id;
+        if (!counter_parse(argument_at(arguments, "fit", i), &id, error))
+            return fail_within(error, "--fit");
+        plan->counters.has[id] = true;
+    }
+    return true;
+}
+
+static void print_weights(const Calibration *calibration) {
+    static const char *const remarks[] = {
+        [WEIGHT_PINNED] = "",
+        [WEIGHT_UNCHANGING] = "not pinned down: it never changes",
+        [WEIGHT_UNCERTAIN] = "not pinned down: it changes too little, or only with others",
+    };
+    Table table = {.alignment = "lrrrl"};
+    table_headings(&table, "counter|ns each|margin|share of the time");
+    for (size_t i = 0; i < arrlenu(calibration->counters); i++) {
+        const FittedCounter *counter = &calibration->counters[i];
+        table_row(&table, counter->status == WEIGHT_PINNED ? STYLE_PLAIN : STYLE_DIM);
+        table_cell(&table, "%s", counter_table[counter->counter].full_name);
+        table_number(&table, 1e6 * calibration->model.weights[counter->counter]);
+        table_cell(&table, "%s", isfinite(counter->margin) ? number_text_grouped(1e6 * counter->margin).text : "-");
+        table_cell(&table, "%.0f%%", 100 * counter->share);
+        if (counter->status != WEIGHT_PINNED)
+            table_cell(&table, "%s", remarks[counter->status]);
+    }
+    table_print(&table, stdout);
+    table_free(&table);
+    printf("Plus a constant of %.3g ms.\n\n", calibration->model.constant);
+}
+
+static void print_errors(const Calibration *calibration, const CalibrationPlan *plan) {
+    Table table = {.alignment = "lr"};
+    table_headings(&table, "capture (means per frame)|frames|lag|measured ms|predicted ms");
+    for (size_t i = 0; i < plan->pair_count; i++) {
+        const FittedPair *pair = &calibration->pairs[i];
+        table_row(&table, STYLE_PLAIN);
+        table_cell(&table, "%s", plan->paths[2 * i + 1]);
+        const double numbers[] = {(double)pair->frames, pair->lag, pair->measured, pair->predicted};
+        for (size_t column = 0; column < COUNT_OF(numbers); column++)
+            table_number(&table, numbers[column]);
+    }
+    table_print(&table, stdout);
+    table_free(&table);
+    printf("\nOn stretches that were not fitted, the error is %.3g ms a frame (%.1f%%), and at most %.3g ms in a "
+           "stretch's mean. R² is %.2f.\n",
+           calibration->frame_error, 100 * calibration->frame_error / calibration->mean,
+           calibration->worst_stretch_error, calibration->explained);
+}
+
+static bool save(const Calibration *calibration, const char *path, Error *error) {
+    OutputFile file;
+    if (!path)
+        return true;
+    if (!output_open(&file, path, error))
+        return false;
+    calibration_write_json(calibration, &(JsonWriter){.stream = file.stream, .indented = true});
+    return output_commit(&file, error);
+}
+
+static bool run_calibrate(const Arguments *arguments, Error *error) {
+    const char *path = argument_text(arguments, "output", NULL);
+    if (arguments->json && text_equal(path, "-"))
+        return fail_input(error, "--json and an output file cannot both go to standard output");
+    CalibrationPlan plan;
+    Calibration calibration = {0};
+    bool ok = parse_plan(arguments, &plan, error) && output_check(path, error) && calibrate(&plan, &calibration, error);
+    if (ok && arguments->json) {
+        calibration_write_json(&calibration, &(JsonWriter){.stream = stdout, .indented = true});
+    } else if (ok && !text_equal(path, "-")) {
+        print_weights(&calibration);
+        print_errors(&calibration, &plan);
+    }
+    ok = ok && calibration_check(&calibration, error) && save(&calibration, path, error);
+    calibration_free(&calibration);
+    return ok;
+}
+
+static const Option options[] = {
+    {"output", OPTION_TEXT, "FILE.json", "Where to write the model, for --cost-model", .letter = 'o'},
+    {"time-column", OPTION_TEXT, "HEADING", .help = "The column with the milliseconds; default: " CAPTURE_SHADOW_TIME},
+    {"fit", OPTION_TEXT, "COUNTER", .help = "Fit this counter, and not the usual ones; repeatable"},
+    {"offset", OPTION_INTEGER, "N", "Add N to the captures' frame numbers", .min = -1e15, .max = 1e15},
+    {"warmup", OPTION_INTEGER, "N", "Leave out each run's first N frames; default: 2", .max = 1e15},
+    {0},
+};
+
+const Command calibrate_command = {
+    .name = "calibrate",
+    .operands = "STATS CAPTURE [STATS CAPTURE]...",
+    .min_operands = 2,
+    .max_operands = ANY_NUMBER,
+    .summary = "Fit a cost model to the shadow times in Unreal's CSV captures",
+    .description = "Each stats file is a replay of the capture after it. Any CSV with a row per frame can stand for a\n"
+                   "capture. A fit that explains less than half of how the time varies is refused.",
+    .options = {options},
+    .examples = {"vsmsim calibrate level.stats.jsonl.zst 'Profile(1).csv' -o gpu.json",
+                 "vsmsim calibrate a.stats.jsonl.zst a.csv b.stats.jsonl.zst b.csv --time-column 'Shadows (ms)'"},
+    .run = run_calibrate,
+};
