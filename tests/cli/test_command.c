@@ -27,6 +27,7 @@ TEST(options_come_in_any_order_and_spelling) {
     ReplayOptions options;
     assert_true(replay_options_parse(&arguments, &options, &error));
     assert_true(options.frame_limit == 7 && options.hardware_raster && options.resolution[1] == 32);
+    setting_layers_free(&options.layers);
 }
 
 TEST(mistakes_name_their_cause) {
