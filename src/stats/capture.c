@@ -67,7 +67,13 @@ Csv *capture_open(CsvSource source, Error *error) {
 
 CsvStatus capture_next(Csv *capture, Error *error) {
     CsvStatus status = csv_next(capture, error);
-    return status == CSV_ROW && kind_of_row(capture) != ROW_FRAME ? CSV_END : status;
+    if (status != CSV_ROW)
+        return status;
+    if (kind_of_row(capture) != ROW_FRAME)
+        return CSV_END;
+    // Any other row would pass for a frame without values, and shift all that follow.
+    double length;
+    return csv_number(capture, csv_column(capture, CAPTURE_FRAME_TIME), &length, error) ? CSV_ROW : CSV_FAILED;
 }
 
 bool capture_number(const Csv *capture, size_t column, double *number, Error *error) {

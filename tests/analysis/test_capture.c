@@ -168,6 +168,8 @@ TEST(poor_fits_and_bad_input_are_refused) {
     assert_fails(in_scratch("calibrate run flat.csv --time-column ms"), 1, "explain 0%");
     assert_fails(in_scratch("calibrate run cut.csv"), 2, "cut off before its whole heading");
     assert_fails(in_scratch("calibrate run cut.csv"), 2, "no column 'GPU/ShadowDepths'");
+    shell_ok("cd $SCRATCH && sed '3a A remark' noise.csv > remark.csv");
+    assert_fails(in_scratch("diff run remark.csv"), 2, "remark.csv:4: FrameTime: '' is empty");
     assert_fails(in_scratch("calibrate other noise.csv"), 2, "has a time for 0 of the frames");
     assert_fails(in_scratch("calibrate run noise.csv other"), 2, "takes pairs");
     assert_fails(in_scratch("calibrate run noise.csv --fit work.texel"), 2, "did you mean work.texels");
