@@ -14,7 +14,7 @@ fuzzer:
 	$(MAKE) BUILD=$(FUZZ) CC=clang CXX=clang++ SANITIZE='$(FUZZ_SANITIZE)' $(FUZZ)/fuzzer
 
 $(BUILD)/fuzzer: $(addprefix $(BUILD)/checked/,tests/fuzz/main.c.o tests/fuzz/targets.c.o libvsmsim.a)
-	$(CXX) $(SANITIZE) -fsanitize=fuzzer -Wl,--wrap=file_read,--wrap=file_open_regular $^ $(LIBS) -o $@
+	$(CXX) $(SANITIZE) -fsanitize=fuzzer -Wl,--wrap=file_read $^ $(LIBS) -o $@
 
 $(FUZZERS): fuzz-%: fuzzer
 	mkdir -p $(FUZZ)/$*/corpus

@@ -23,8 +23,6 @@ static FuzzTarget *chosen_target(void) {
 // The linker sends the readers' calls here, so that the paths which the fuzzer invents stay in its folder.
 bool confined_file_read(const char *path, size_t limit, Bytes *bytes, Error *error) __asm__("__wrap_file_read");
 bool real_file_read(const char *path, size_t limit, Bytes *bytes, Error *error) __asm__("__real_file_read");
-int confined_file_open(const char *path, Error *error) __asm__("__wrap_file_open_regular");
-int real_file_open(const char *path, Error *error) __asm__("__real_file_open_regular");
 
 static bool is_inside(const char *path, Error *error) {
     return (path[0] != '/' && !strstr(path, "..")) || fail_input(error, "%s: outside the fuzzer's folder", path);
@@ -32,10 +30,6 @@ static bool is_inside(const char *path, Error *error) {
 
 bool confined_file_read(const char *path, size_t limit, Bytes *bytes, Error *error) {
     return is_inside(path, error) && real_file_read(path, limit, bytes, error);
-}
-
-int confined_file_open(const char *path, Error *error) {
-    return is_inside(path, error) ? real_file_open(path, error) : -1;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
