@@ -137,6 +137,13 @@ TEST(only_marking_is_shared_when_depths_are_looked_at) {
     assert_int_equal(together.followed[1][SHARED_DRAWING], 0);
 }
 
+// Explaining reads the drawing's queues, which a follower does not fill.
+TEST(drawing_is_not_shared_when_its_queues_are_looked_at) {
+    Together together = check_against_lone_runs(tour_trace(""), (TestOptions){.log_pages = true, .explain = true},
+                                                CONFIGURATIONS("MaxPhysicalPages=256", "MaxPhysicalPages=300"));
+    assert_int_equal(together.followed[1][SHARED_DRAWING], 0);
+}
+
 // Their `set` events change most settings, so the pool and the policies are all that differs.
 TEST(random_traces_count_the_same_together_as_alone) {
     int followed = 0, frames = 0;
@@ -167,6 +174,7 @@ int main(void) {
         cmocka_unit_test(a_follower_has_the_depths_for_an_hzb_that_is_switched_on_later),
         cmocka_unit_test(moving_lights_and_a_reset_of_one_pool),
         cmocka_unit_test(only_marking_is_shared_when_depths_are_looked_at),
+        cmocka_unit_test(drawing_is_not_shared_when_its_queues_are_looked_at),
         cmocka_unit_test(random_traces_count_the_same_together_as_alone),
         cmocka_unit_test(features_serve_every_configuration),
     };

@@ -84,13 +84,36 @@ static bool draws_from_other_depths(const Cache *cache, uint32_t rules) {
     return rules & (RULE_MERGED_HZB | RULE_FULL_HZB);
 }
 
-// A follower's dynamic layer is never drawn, so drawing is shared only if nothing else looks at that layer.
+static void set_each(bool *flags, const Resource *resources, size_t length, bool value) {
+    for (size_t i = 0; i < length && resources[i]; i++)
+        flags[resources[i]] = value;
+}
+
+// A follower lacks all that the drawing leaves, until it is copied. Its dynamic layer and its queues never are. So
+// drawing is shared only if no other pass reads what is lacking. A pass that reads R_ACTIVE_DRAWING is exempt, since
+// it knows to look at the leader's, and what it writes counts as copied.
 static bool can_share_drawing(const Pipeline *pipeline) {
     const PassList *list = &pipeline->passes;
-    Resource layer = target_resource(list->sets[POOL_SET], R_DYNAMIC_LAYER);
-    for (size_t i = 0; i < list->graph.pass_count; i++)
-        if (list->graph.passes[i].live && !list->passes[i].by_leader && USES_HAS(list->passes[i].uses.reads, layer))
-            return false;
+    const TargetSet *pools = list->sets[POOL_SET];
+    bool lacking[GRAPH_MAX_RESOURCES] = {false};
+    lacking[target_resource(pools, R_DYNAMIC_LAYER)] = true;
+    for (size_t i = 0; i < list->graph.pass_count; i++) {
+        const Pass *pass = &list->passes[i];
+        const Uses *uses = &pass->uses;
+        if (!list->graph.passes[i].live || pass->set != pools)
+            continue;
+        if (pass->by_leader) {
+            set_each(lacking, uses->writes, COUNT_OF(uses->writes), true);
+            set_each(lacking, uses->adds, COUNT_OF(uses->adds), true);
+            set_each(lacking, uses->fills, COUNT_OF(uses->fills), true);
+        } else if (USES_HAS(uses->reads, target_resource(pools, R_ACTIVE_DRAWING))) {
+            set_each(lacking, uses->writes, COUNT_OF(uses->writes), false);
+        } else {
+            for (size_t n = 0; n < COUNT_OF(uses->reads); n++)
+                if (lacking[uses->reads[n]])
+                    return false;
+        }
+    }
     return !pipeline->options.hardware_raster;
 }
 
