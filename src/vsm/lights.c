@@ -248,9 +248,13 @@ bool lights_update(Lights *lights, const Scene *scene, const Settings *settings,
             release_light(&lights->caches[i], &lights->list);
     }
     refresh_distant(&update);
-    if (update.full_maps > MAX_FULL_MAPS || arrlenu(lights->list.maps) > UINT16_MAX)
+    if (update.full_maps > MAX_FULL_MAPS)
         return fail_input(error, "frame %lld: the lights in view need %u full shadow maps, and the limit is %d",
                           (long long)scene->frame, update.full_maps, MAX_FULL_MAPS);
+    // Culling and invalidation take a row of groups for each map.
+    if (arrlenu(lights->list.maps) > MAX_GROUPS)
+        return fail_input(error, "frame %lld: the lights in and out of view have %zu shadow maps, and the limit is %u",
+                          (long long)scene->frame, arrlenu(lights->list.maps), MAX_GROUPS);
     return true;
 }
 
