@@ -23,7 +23,7 @@ static void free_chunk(Gpu *gpu, GpuChunk *chunk) {
 }
 
 const GpuChunk *gpu_arena_take(Gpu *gpu, GpuArena *arena, uint64_t size, uint64_t *offset) {
-    size = (MAX(size, 1) + 255) & ~(uint64_t)255;
+    size = gpu_aligned(MAX(size, 1));
     size_t i = 0;
     while (i < arrlenu(arena->chunks) && arena->chunks[i].used + size > arena->chunks[i].size)
         i++;

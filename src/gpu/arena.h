@@ -3,10 +3,17 @@
 
 #include "gpu/buffer.h"
 
+// The most that Vulkan may ask of a uniform block's offset, and more than any shader's array needs.
+#define GPU_ALIGNMENT 256
+
+static inline uint64_t gpu_aligned(uint64_t bytes) {
+    return (bytes + GPU_ALIGNMENT - 1) / GPU_ALIGNMENT * GPU_ALIGNMENT;
+}
+
 typedef struct {
     GpuBuffer host, device;
     uint64_t size, used;
-    void *stand_in; // for `host`, after the device has failed
+    void *stand_in; // plain memory instead of `host` after the device has failed, so that callers need no check
 } GpuChunk;
 
 typedef struct {

@@ -166,7 +166,7 @@ uint32_t gpu_batch_uniforms(GpuBatch *batch, const void *data, size_t size) {
     if (gpu_failed(batch->gpu))
         return 0;
     memcpy((char *)batch->host_uniforms.mapped + offset, data, size);
-    batch->uniforms_used += ((uint32_t)size + 255) & ~255U;
+    batch->uniforms_used += (uint32_t)gpu_aligned(size);
     return offset;
 }
 

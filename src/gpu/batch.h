@@ -16,11 +16,6 @@ typedef struct {
     GpuPlace place;
 } GpuUpload;
 
-// Of no upload, which is zeroed, there is no part either.
-static inline GpuUpload gpu_upload_after(GpuUpload upload, size_t bytes) {
-    return upload.host ? (GpuUpload){(char *)upload.host + bytes, gpu_place_after(upload.place, bytes)} : upload;
-}
-
 typedef struct {
     const char *stage;
     const char *pass;  // NULL unless passes are timed

@@ -15,11 +15,12 @@ static Vec3 in_light_space(const Map *map, Vec3 position) {
                   vec3_dot(map_sun_axis(map, 2), cm)};
 }
 
+// In centimetres. The level's map is four of these wide.
 static double radius_of(int level) {
     return ldexp(1, level + 1);
 }
 
-// The shader that marks pages rounds in the same way.
+// The world-fixed address of the window's first page. sun_point() in mark/lights.glsl must round in the same way.
 static int32_t window_start(double camera, int level) {
     double steps = floor((floor(camera) + radius_of(level) / 2) / radius_of(level));
     return (int32_t)(steps * MAP_PAGES / 4 - MAP_PAGES / 2.0);
@@ -27,7 +28,7 @@ static int32_t window_start(double camera, int level) {
 
 Map clipmap_level(const Light *light, const Camera *camera, int level, const Settings *settings) {
     Vec3 l = light->direction;
-    Vec3 u = vec3_normalize(vec3_cross(l, fabs(l.y) > 0.99 ? (Vec3){0, 0, 1} : (Vec3){0, 1, 0}));
+    Vec3 u = light_right_axis(l);
     Vec3 v = vec3_cross(l, u);
     Map map = {.flags = MAP_SUN,
                .sun_axes = {fixed_axis(u), fixed_axis(v), fixed_axis(l)},

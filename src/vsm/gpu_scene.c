@@ -3,7 +3,9 @@
 #include "base/memory.h"
 #include "vsm/units.h"
 
-#define FOREVER_CM 1e15
+#define FOREVER_CM 1e15 // a wind's disable distance that means none
+// World.time and GpuInstance.wind_frequency are in 1/65536 s and Hz. Their product, in 32 bits, is a phase.
+#define WIND_UNITS 65536.0
 
 // One frame's uploads, as they are filled.
 typedef struct {
@@ -43,7 +45,7 @@ static void set_wind(GpuInstance *state, const Wind *wind) {
     state->wind_amplitude = device_float(wind->amplitude * CM_PER_METRE);
     state->wind_bounds = device_float(wind->bounds * CM_PER_METRE);
     state->wind_distance = device_float(distance);
-    state->wind_frequency = (uint32_t)(wind->frequency * 65536 + 0.5);
+    state->wind_frequency = (uint32_t)(wind->frequency * WIND_UNITS + 0.5);
     state->flags |= (uint32_t)ilogb(MAX(distance, 1)) << INSTANCE_WIND_LEVEL_SHIFT |
                     flag_if(wind->always_evaluate || distance == FOREVER_CM, INSTANCE_WIND_EVERYWHERE);
 }
@@ -233,9 +235,10 @@ static void plan_instances(GpuScene *gpu_scene, const Scene *scene, GpuBatch *ba
 }
 
 World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, GpuBatch *batch) {
-    // The fraction of 65,536 seconds: whole multiples of that are whole turns at any wind frequency.
-    double turns = scene->time / 65536;
-    World world = {.tick = ++gpu_scene->tick, .time = (uint32_t)(uint64_t)((turns - floor(turns)) * 4294967296.0)};
+    // Time wraps after 65,536 seconds, which is a whole number of turns at any wind frequency.
+    double turns = scene->time / WIND_UNITS;
+    World world = {.tick = ++gpu_scene->tick,
+                   .time = (uint32_t)(uint64_t)((turns - floor(turns)) * (WIND_UNITS * WIND_UNITS))};
     if (scene->meshes_changed)
         geometry_update(&gpu_scene->geometry, scene);
     if (groups_need_sort(&gpu_scene->groups, scene))

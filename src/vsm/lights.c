@@ -102,7 +102,7 @@ static void finish_map(const Update *update, Map *map, Verdict verdict, MapOwner
 
 static MapShape sun_shape(const Update *update, bool masked) {
     int32_t levels = setting(update, SETTING_CLIPMAP_LAST_LEVEL) - setting(update, SETTING_CLIPMAP_FIRST_LEVEL) + 1;
-    return (MapShape){.count = (uint32_t)levels, .mip_end = 1, .storage_halves = masked ? 9 : 5};
+    return (MapShape){.count = (uint32_t)levels, .mip_end = 1, .storage_halves = storage_halves_for(true, masked)};
 }
 
 static void update_clipmap(Update *update, uint32_t index, uint32_t view) {
@@ -169,7 +169,8 @@ static void update_seen(Update *update, uint32_t index, uint32_t views) {
     double bias = bias_of(update, &local_kind, cache);
     bool distant = is_distant(update, light, views, bias);
     bool masked = !distant && setting(update, local_kind.mask);
-    MapShape shape = {local_light_faces(light), distant ? MAP_MIPS - 1 : 0, MAP_MIPS, masked ? 7 : 3};
+    MapShape shape = {local_light_faces(light), distant ? MAP_MIPS - 1 : 0, MAP_MIPS,
+                      storage_halves_for(false, masked)};
     Verdict verdict = judge(update, &local_kind, light, set, shape);
     verdict.flags |= flag_if(distant, MAP_DISTANT) | flag_if(masked, MAP_RECEIVER_MASK) |
                      flag_if(distant || setting(update, local_kind.coarse), MAP_COARSE);

@@ -55,7 +55,7 @@ static Affine face_axes(const Light *light, uint32_t face) {
         return (Affine){.axis = {world_axis(face / 2 + 1), world_axis(face / 2 + 2),
                                  vec3_scale(world_axis(face / 2), face % 2 ? -1 : 1)}};
     Vec3 ahead = light->direction;
-    Vec3 right = vec3_normalize(vec3_cross(ahead, world_axis(fabs(ahead.y) > 0.99 ? 2 : 1)));
+    Vec3 right = light_right_axis(ahead);
     return (Affine){.axis = {right, vec3_cross(ahead, right), ahead}};
 }
 

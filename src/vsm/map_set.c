@@ -57,7 +57,7 @@ void map_set_release(MapSet *set, MapList *list) {
     *set = (MapSet){0};
 }
 
-// The rest of a mip view's storage empties itself every frame.
+// Only the page tables need it: the passes empty the request bits, pyramids and masks in every frame.
 static void forget_pages(MapList *list, const Map *map, uint32_t kind) {
     for (uint32_t mip = map->first_mip; mip < map->mip_end; mip++)
         add_jobs(list, kind, table_of_mip(map->storage, map->storage_halves, mip), table_words(mip));

@@ -16,28 +16,36 @@ typedef struct {
 
 // One frame's maps, in address order, as they are collected. The arrays are stb_ds's.
 typedef struct {
-    Ranges tables; // outlives the frame, in words
-    uint64_t generations;
+    Ranges tables;        // outlives the frame, in words
+    uint64_t generations; // how many were given out
     Map *maps;
     MapOwner *owners;
-    uint32_t *moves;  // by the previous frame's index
+    uint32_t *moves;  // for each map of the previous frame: its index now, or NONE if its pages are dropped
     uint32_t *cached; // maps whose pages can be invalidated
     TableJob *table_clears, *table_moves;
 } MapList;
 
+// A set's number of maps, and what the size of each one's table storage depends on.
 typedef struct {
     uint32_t count, first_mip, mip_end, storage_halves;
 } MapShape;
+
+// Map.storage_halves: a mip view's storage, in halves of its page table. common/pages.h has the layout.
+static inline uint32_t storage_halves_for(bool sun, bool receiver_masks) {
+    enum { TABLE = 2, BITS_AND_PYRAMID = 1, MASKS = 4 };
+    return TABLE + BITS_AND_PYRAMID + (receiver_masks ? MASKS : 0) + (sun ? TABLE : 0);
+}
 
 // Zeroed, it has no maps.
 typedef struct {
     MapShape shape;
     Range storage;
-    Map *maps;
+    Map *maps; // as last emitted; this and the next are owned, and `shape.count` long
     uint64_t *generations;
-    uint32_t first_map; // in the latest list
-    uint32_t seen_tick, refreshed_tick;
-    bool was_uncached, had_moved;
+    uint32_t first_map;           // in the latest list
+    uint32_t seen_tick;           // when it was last in view
+    uint32_t refreshed_tick;      // when a distant light was last redrawn
+    bool was_uncached, had_moved; // in that last frame in view
 } MapSet;
 
 void map_list_start_frame(MapList *list);
@@ -47,7 +55,8 @@ void map_list_free(MapList *list);
 bool map_set_reshape(MapSet *set, MapList *list, MapShape shape);
 void map_set_release(MapSet *set, MapList *list);
 
-// What becomes of a map's pages. New storage has none; a guide is kept for occlusion culling.
+// What becomes of a map's pages. New storage has none. As a guide they are dropped, but their old page table is kept
+// for one frame, so that occlusion culling can guess from their HZBs.
 typedef enum { PAGES_NONE, PAGES_KEPT, PAGES_DROPPED, PAGES_DROPPED_AS_GUIDE } PageFate;
 
 // Appends the set's map `index`, which becomes `map`. Call for each in turn.

@@ -2,6 +2,10 @@
 
 #include "vsm/units.h"
 
+Vec3 light_right_axis(Vec3 direction) {
+    return vec3_normalize(vec3_cross(direction, fabs(direction.y) > 0.99 ? (Vec3){0, 0, 1} : (Vec3){0, 1, 0}));
+}
+
 void map_set_rows(Map *map, Vec3 x, Vec3 y, Vec3 z) {
     map->rows[0] = device_row(x);
     map->rows[1] = device_row(y);
@@ -34,8 +38,8 @@ static Vec3 origin_of(const Map *map) {
         &axes, (Vec3){map->window.x * page, map->window.y * page, map->sun_depth_center + 0.5 / map->rows[2].w});
 }
 
-// A homogeneous point of `map`'s view space, as (x, y, depth, w) in `previous`'s window.
-static Quat carry(const Map *map, const Map *previous, Vec3 view, double weight) {
+// A homogeneous point of `map`'s view space, as (x, y, depth, w) in `previous`'s window. The Quat is only four numbers.
+static Quat in_previous(const Map *map, const Map *previous, Vec3 view, double weight) {
     Vec3 x = row_of(map, 0), y = row_of(map, 1), z = row_of(map, 2);
     Affine inverse = {.axis = {vec3_cross(y, z), vec3_cross(z, x), vec3_cross(x, y)}};
     Vec3 world = vec3_add(vec3_scale(affine_vector(&inverse, view), 1 / vec3_dot(x, inverse.axis[0])),
@@ -50,10 +54,10 @@ static Quat carry(const Map *map, const Map *previous, Vec3 view, double weight)
 void map_link_previous(Map *map, const Map *previous) {
     bool perspective = map->flags & MAP_PERSPECTIVE;
     Quat columns[4] = {
-        carry(map, previous, (Vec3){1, 0, 0}, 0),
-        carry(map, previous, (Vec3){0, 1, 0}, 0),
-        carry(map, previous, (Vec3){0, 0, !perspective}, perspective),
-        carry(map, previous, (Vec3){-map->center.x, -map->center.y, perspective}, !perspective),
+        in_previous(map, previous, (Vec3){1, 0, 0}, 0),
+        in_previous(map, previous, (Vec3){0, 1, 0}, 0),
+        in_previous(map, previous, (Vec3){0, 0, !perspective}, perspective),
+        in_previous(map, previous, (Vec3){-map->center.x, -map->center.y, perspective}, !perspective),
     };
     for (int row = 0; row < 4; row++) {
         float entries[4];

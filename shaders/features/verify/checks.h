@@ -1,4 +1,5 @@
-// What verification keeps on the device.
+// What verification keeps on the device. A *fresh* page is drawn from nothing in this frame. A *blame* is a reason for
+// staleness and an instance (common/staleness.h). A *suspect* is an instance, or a change of one, that may be blamed.
 #ifndef FEATURES_VERIFY_CHECKS_H
 #define FEATURES_VERIFY_CHECKS_H
 
@@ -12,9 +13,12 @@ SHARED_STRUCT(Change) {
     uint label;  // of the slot from now on: its name, under the reason that its motion is overlooked for
 };
 
-// A page has a plane of 8x8 stale regions that lasts as long as each layer, and one for this frame alone.
-#define REGION_CELL_SHIFT (PAGE_SHIFT - 3)
-#define REGION_CELLS 64u
+// A page has three planes of 8x8 stale regions. Planes LAYER_DYNAMIC and LAYER_STATIC last until that layer is redrawn,
+// and PLANE_NOW for one frame.
+#define REGION_SIDE_SHIFT 3
+#define REGION_SIDE (1u << REGION_SIDE_SHIFT)
+#define REGION_CELLS (REGION_SIDE * REGION_SIDE)
+#define REGION_CELL_SHIFT (PAGE_SHIFT - REGION_SIDE_SHIFT)
 #define PLANE_NOW 2u
 #define REGION_PLANES 3u
 
@@ -27,8 +31,8 @@ SHARED_STRUCT(StaleRegion) {
 
 SHARED_STRUCT(PageCheck) {
     StaleRegion regions[REGION_PLANES * REGION_CELLS];
-    uint differs; // from the fresh page, in this frame
-    uint listings;
+    uint differs;  // from the fresh page, in this frame
+    uint listings; // how many of the pool's lists hold it
 };
 
 // The invariants that the device checks.

@@ -17,7 +17,7 @@ uint blame_of(Tap tap, uint depth) {
     uint skips = status_of(tap.slot).skips;
     uint blame = 0u;
     [[unroll]] for (uint plane = 0u; plane < REGION_PLANES; plane++) {
-        StaleRegion region = OWN.checks.at[tap.slot].regions[plane * REGION_CELLS + cell.y * 8u + cell.x];
+        StaleRegion region = OWN.checks.at[tap.slot].regions[plane * REGION_CELLS + cell.y * REGION_SIDE + cell.x];
         if (depth <= region.nearest && depth >= ~region.inverted_farthest)
             blame = max(blame, region.blame);
     }

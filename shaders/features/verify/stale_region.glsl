@@ -37,7 +37,7 @@ void allow_staleness(uint slot, PhysicalPage page, uint plane, Map map, Caster c
     uint farthest = floatBitsToUint(clamp(back * (1.0 - DEPTH_MARGIN), 1e-30, 1.0));
     for (uint n = 0u; touches && blame >> BLAME_SHIFT != STALE_NONE && n < area_of(cells); n++) {
         ivec2 cell = nth_of(cells, n);
-        uint index = plane * REGION_CELLS + uint(cell.y * 8 + cell.x);
+        uint index = plane * REGION_CELLS + uint(cell.y) * REGION_SIDE + uint(cell.x);
         atomicMax(OWN.checks.at[slot].regions[index].blame, blame);
         atomicMax(OWN.checks.at[slot].regions[index].nearest, nearest);
         atomicMax(OWN.checks.at[slot].regions[index].inverted_farthest, back <= 0.0 ? NONE : ~farthest);

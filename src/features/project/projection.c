@@ -6,7 +6,7 @@
 #include "vsm/pipeline.h"
 #include "vsm/units.h"
 
-// Short of the point where lavapipe ends a thread's loops.
+// lavapipe silently ends a thread's loops once their turns add up to 65,535 (docs/drivers.md).
 #define MAX_LOOP_TURNS 60000
 #define MAX_ATLAS_SIDE 4096
 // A painted_light that no light of the lighting has.
@@ -79,10 +79,9 @@ static void plan_sun(const Plan *plan, uint32_t view, uint32_t index) {
     arrput(plan->projection->lightings, lighting);
 }
 
-// A rect light's width is level, unless it faces up or down.
 static Emitter emitter_of(const Light *light, const MapSet *set) {
     Vec3 ahead = light->direction;
-    Vec3 right = vec3_normalize(vec3_cross(ahead, fabs(ahead.y) > 0.99 ? (Vec3){0, 0, 1} : (Vec3){0, 1, 0}));
+    Vec3 right = light_right_axis(ahead);
     double radius = light->type == LIGHT_RECT ? MAX(light->size[0], light->size[1]) / 2 : light->source_radius;
     return (Emitter){.right = device_vector(in_cm(vec3_scale(right, light->size[0] / 2))),
                      .up = device_vector(in_cm(vec3_scale(vec3_cross(ahead, right), light->size[1] / 2))),
@@ -96,9 +95,9 @@ static void plan_local_batches(const Plan *plan, Lighting lighting, const LocalL
     GpuBatch *batch = plan->batch;
     uint32_t most = MAX(MAX_LOOP_TURNS / turns_per_local_light(&lighting), 1);
     if (count > most) {
-        uvec2 size = arrlast(plan->projection->views).receivers.size;
+        size_t pixels = view_pixel_count(&arrlast(plan->projection->views));
         lighting.variant |= VARIANT_SPLIT;
-        lighting.shading.lights_met = gpu_batch_zeros(batch, (size_t)size.x * size.y * sizeof(uint)).address;
+        lighting.shading.lights_met = gpu_batch_zeros(batch, pixels * sizeof(uint)).address;
     }
     for (uint32_t first = 0; first < count; first += most, lighting.index++) {
         uint32_t taken = MIN(most, count - first);
@@ -142,8 +141,8 @@ static void plan_local_lights(const Plan *plan, uint32_t view) {
 static void plan_view(const Plan *plan, const Grid *grid, bool blames) {
     GpuBatch *batch = plan->batch;
     const uint32_t *viewport = plan->scene->cameras[grid->view].viewport;
-    size_t pixels = (size_t)grid->receivers.size.x * grid->receivers.size.y;
     ShadedView view = {.receivers = grid->receivers, .viewport = {viewport[0], viewport[1], viewport[2], viewport[3]}};
+    size_t pixels = view_pixel_count(&view);
     if (plan->projection->shading.mode != PICTURE_NONE)
         view.sums = gpu_batch_zeros(batch, pixels * sizeof(uvec4));
     if (blames)

@@ -10,6 +10,10 @@ typedef struct {
     GpuPlace sums, blames; // for pictures, and for verification
 } ShadedView;
 
+static inline size_t view_pixel_count(const ShadedView *view) {
+    return (size_t)view->receivers.size.x * view->receivers.size.y;
+}
+
 // One view's pixels against one sun, or against some of its local lights.
 typedef struct {
     uint32_t view; // index in Projection.views

@@ -20,7 +20,7 @@ void blames_tally(Staleness **stale, const Projection *projection, const uint32_
         uint64_t value;
     } *tally = NULL;
     for (size_t view = 0; view < arrlenu(projection->views); view++) {
-        size_t pixels = (size_t)projection->views[view].receivers.size.x * projection->views[view].receivers.size.y;
+        size_t pixels = view_pixel_count(&projection->views[view]);
         for (size_t first = 0, end = 0; first < pixels; first = end) {
             uint32_t blame = blames[view][first];
             while (end < pixels && blames[view][end] == blame)

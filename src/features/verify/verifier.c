@@ -212,7 +212,7 @@ static void read_back(Feature *feature, Frame *frame) {
         const ShadedView *views = self->projector->projections[frame->slot][i].views;
         planned->read_broken = gpu_batch_read_back(frame->batch, planned->broken, BROKEN_KINDS * sizeof(uint));
         for (size_t view = 0; view < arrlenu(views) && self->lists_blames; view++) {
-            size_t pixels = (size_t)views[view].receivers.size.x * views[view].receivers.size.y;
+            size_t pixels = view_pixel_count(&views[view]);
             planned->read_blames[view] = gpu_batch_read_back(frame->batch, views[view].blames, pixels * sizeof(uint));
         }
     }
