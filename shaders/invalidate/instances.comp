@@ -6,6 +6,9 @@
 #include "common/bounds.glsl"
 #include "common/caster.glsl"
 
+// One thread walks a rectangle of up to this many pages, and a group walks a larger one.
+#define THREAD_PAGES (4 * NARROW_PAGES)
+
 void push(uint queue, bool wanted, InvalidationJob job) {
     uint index = queue_reserve(queue, uint(wanted));
     if (index != NONE)
@@ -37,7 +40,7 @@ void main() {
         InvalidationJob job = InvalidationJob(pack_rect(rect), caster.footprint.nearest, dirty,
                                               table_of_mip(map.storage, map.storage_halves, mip), wrap_of(map.window),
                                               mip, change.slot | flag_if(old, INSTANCE_BEFORE));
-        push(QUEUE_INVALIDATIONS, pages > 0 && pages <= 4 * NARROW_PAGES, job);
-        push(QUEUE_WIDE_INVALIDATIONS, pages > 4 * NARROW_PAGES, job);
+        push(QUEUE_INVALIDATIONS, pages > 0 && pages <= THREAD_PAGES, job);
+        push(QUEUE_WIDE_INVALIDATIONS, pages > THREAD_PAGES, job);
     }
 }

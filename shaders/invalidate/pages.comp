@@ -4,11 +4,11 @@
 #include "common/tables.glsl"
 #include "invalidate/walk.glsl"
 
-bool is_settled(InvalidationJob job, uint slot) {
+bool can_skip_page(InvalidationJob job, uint slot) {
     return (PAGES[slot].pending & job.dirty) == job.dirty;
 }
 
-void meet_page(InvalidationJob job, uint slot) {
+void visit_page(InvalidationJob job, uint slot) {
     atomicOr(PAGES[slot].pending, job.dirty);
 }
 

@@ -3,8 +3,8 @@
 const uint INVALIDATION_QUEUE = WIDE ? QUEUE_WIDE_INVALIDATIONS : QUEUE_INVALIDATIONS;
 
 // The includer's: whether the page can be passed over without a look at its HZB, and what is done to it otherwise.
-bool is_settled(InvalidationJob job, uint slot);
-void meet_page(InvalidationJob job, uint slot);
+bool can_skip_page(InvalidationJob job, uint slot);
+void visit_page(InvalidationJob job, uint slot);
 
 void walk_invalidated_pages() {
     bool working = thread_index() < queue_length(INVALIDATION_QUEUE);
@@ -17,11 +17,11 @@ void walk_invalidated_pages() {
     for (uint n = WIDE ? LANE : 0u; n < area_of(pages); n += WIDE ? LANES : 1u) {
         ivec2 page = nth_of(pages, n);
         uint slot = slot_of_entry(PAGE_TABLES[entry_index(job.table, job.wrap, job.mip, page)]);
-        if (slot == NONE || is_settled(job, slot))
+        if (slot == NONE || can_skip_page(job, slot))
             continue;
         if (rule(RULE_INVALIDATE_HZB) && has(PAGES[slot].flags, PAGE_HZB_VALID) &&
             is_occluded(hzb_of(slot, 0u), within_page(rect, page), job.nearest))
             continue;
-        meet_page(job, slot);
+        visit_page(job, slot);
     }
 }

@@ -4,7 +4,8 @@
 const uint THREAD_SAMPLES = MARK_CELL_SIZE * MARK_CELL_SIZE / LANES;
 const bool FROXELS = (VARIANT & VARIANT_FROXELS) != 0u;
 
-// Of this thread. One dispatch serves configurations with and without this grid, and with and without froxels.
+// How many this thread takes. That is none in a configuration that lacks this grid, or this variant's froxels, since
+// one dispatch serves them all.
 uint samples_to_mark() {
     bool idle = MANY && (grid.size.x == 0u || (FROXELS && !rule(RULE_FROXELS)));
     return unless_halted(idle ? 0u : THREAD_SAMPLES);
@@ -20,51 +21,51 @@ Receiver thread_receiver(uint n, out uvec2 at) {
 }
 
 // What a sample asks of one light: its own texel, and those a border's width away along one diagonal.
-struct Wish {
+struct SampleRequest {
     uint mip_view;
     uint table;
     uvec2 texels[3];
-    uint unmet; // a bit for each texel
+    uint unmarked; // a bit for each texel whose request or mask bit is not set yet
 };
 
 // The includer's: where the receiver falls, with a mip view of NONE if it needs no shadow.
 MapPoint point_of(Receiver receiver);
 
-Wish wish_of(uint n, bool masked, float border) {
+SampleRequest request_of(uint n, bool masked, float border) {
     uvec2 at;
     MapPoint point = point_of(thread_receiver(n, at));
     uint mip = point.mip_view % MAP_MIPS;
     vec2 diagonal = vec2(border, has(at.x ^ at.y, 1u) ? border : -border);
-    Wish wish = Wish(point.mip_view, point.table, uvec2[](uvec2(0u), uvec2(0u), uvec2(0u)), 0u);
+    SampleRequest request = SampleRequest(point.mip_view, point.table, uvec2[](uvec2(0u), uvec2(0u), uvec2(0u)), 0u);
     [[unroll]] for (int i = 0; i < 3; i++) {
         vec2 texel = i == 0 ? point.texel : i == 1 ? point.texel + diagonal : point.texel - diagonal;
-        wish.texels[i] = uvec2(clamp(texel, vec2(0.0), vec2((MAP_SIZE >> mip) - 1u)));
-        uvec2 page = wish.texels[i] >> PAGE_SHIFT;
+        request.texels[i] = uvec2(clamp(texel, vec2(0.0), vec2((MAP_SIZE >> mip) - 1u)));
+        uvec2 page = request.texels[i] >> PAGE_SHIFT;
         uvec2 bit =
-            masked ? mask_bit(point.table, mip, wish.texels[i]) : request_bit(point.table, mip, page, REQUEST_PIXEL);
-        if (point.mip_view != NONE && (i == 0 || page != wish.texels[0] >> PAGE_SHIFT) &&
+            masked ? mask_bit(point.table, mip, request.texels[i]) : request_bit(point.table, mip, page, REQUEST_PIXEL);
+        if (point.mip_view != NONE && (i == 0 || page != request.texels[0] >> PAGE_SHIFT) &&
             !has(EITHER(WordArray, masked, masks_address, request_bits_address).at[bit.x], bit.y))
-            wish.unmet |= 1u << i;
+            request.unmarked |= 1u << i;
     }
-    return wish;
+    return request;
 }
 
-void grant(Wish wish, bool masked) {
-    for (uint left = wish.unmet; left != 0u; left &= left - 1u) {
-        uvec2 texel = has(left, 1u) ? wish.texels[0] : has(left, 2u) ? wish.texels[1] : wish.texels[2];
-        uvec2 bit = mask_bit(wish.table, wish.mip_view % MAP_MIPS, texel);
+void write_request(SampleRequest request, bool masked) {
+    for (uint left = request.unmarked; left != 0u; left &= left - 1u) {
+        uvec2 texel = has(left, 1u) ? request.texels[0] : has(left, 2u) ? request.texels[1] : request.texels[2];
+        uvec2 bit = mask_bit(request.table, request.mip_view % MAP_MIPS, texel);
         // Only the first bit in a mask's word needs to go on to the page.
         if (!masked || atomicOr(WordArray(masks_address).at[bit.x], bit.y) == 0u)
-            request_page(wish.mip_view, wish.table, texel >> PAGE_SHIFT, REQUEST_PIXEL);
+            request_page(request.mip_view, request.table, texel >> PAGE_SHIFT, REQUEST_PIXEL);
     }
 }
 
 void mark_samples(uint samples, bool masked, float border) {
     for (uint n = 0u; n < samples;) {
-        Wish wish;
+        SampleRequest request;
         do
-            wish = wish_of(n++, masked, border);
-        while (n < samples && !subgroupAny(wish.unmet != 0u));
-        grant(wish, masked);
+            request = request_of(n++, masked, border);
+        while (n < samples && !subgroupAny(request.unmarked != 0u));
+        write_request(request, masked);
     }
 }

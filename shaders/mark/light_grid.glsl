@@ -1,6 +1,6 @@
 // The light grid (3.3): a group finds the local lights that reach the box around its samples, as a bit for each.
 
-#define MAX_GRID_LIGHTS 16384u
+#define MAX_GRID_LIGHTS 16384u // the most that a trace may have; the host sends far fewer at once
 
 shared int cell_low[3];
 shared int cell_high[3];

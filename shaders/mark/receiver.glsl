@@ -3,8 +3,8 @@
 #define FROXEL_SAMPLES 4u
 #define FROXEL_DEPTH_STEP 0x100000u // an eighth of an octave, in a float's bits
 
-// Without MANY, z is 0. Read at a constant offset, this struct makes old lavapipe compile the shader again for every
-// dispatch (docs/drivers.md).
+// This is OWN.pixels.receivers. Without MANY the index is 0, as z is, but the compiler must not know it: read at a
+// constant offset, this struct makes old lavapipe compile the shader again for every dispatch (docs/drivers.md).
 Receivers grid = own_uniforms[CPU && !MANY ? gl_WorkGroupID.z : configuration].pixels.receivers;
 
 struct Receiver {

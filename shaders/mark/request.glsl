@@ -18,6 +18,7 @@ uvec2 mask_bit(uint table, uint mip, uvec2 texel) {
 
 void request_page(uint mip_view, uint table, uvec2 page, uint kind) {
     uvec2 bit = request_bit(table, mip_view % MAP_MIPS, page, kind);
+    // Whoever sets the first of a page's two bits counts the page.
     if (!has(atomicOr(WordArray(request_bits_address).at[bit.x], bit.y),
              bit.y / kind * (REQUEST_COARSE | REQUEST_PIXEL)))
         atomicAdd(u.paging.view_requests.at[mip_view].count, 1u);

@@ -31,7 +31,7 @@ typedef struct {
     double seconds_per_tick;
 } GpuAdapter;
 
-// From the Vulkan registry, since Debian 12's headers are older, and hide the second as a beta.
+// From the Vulkan registry. Debian 12's headers lack the first extension, and hide the second as a beta.
 #define RECONVERGENCE_EXTENSION "VK_KHR_shader_maximal_reconvergence"
 #define PORTABILITY_SUBSET_EXTENSION "VK_KHR_portability_subset"
 #define RECONVERGENCE_FEATURES_TYPE ((VkStructureType)1000434000)

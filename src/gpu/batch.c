@@ -36,7 +36,7 @@ struct GpuBatch {
     Bound bound;
     const char *stage;
     GpuTiming timing;
-    bool only_dispatches; // so far
+    bool only_dispatches; // nothing else was recorded so far, so barriers can be the cheaper kind
     bool send_data, needs_barrier, running;
 };
 
@@ -188,7 +188,7 @@ void gpu_batch_arguments(GpuBatch *batch, const void *data, size_t size) {
     batch->bound.argument_bytes = size;
 }
 
-// The barriers so far ordered only dispatches.
+// Before the first command that is no dispatch. The barriers so far ordered only dispatches, so it needs a full one.
 static void leave_dispatches(GpuBatch *batch) {
     if (batch->only_dispatches && !gpu_failed(batch->gpu))
         gpu_record_barrier(batch->commands);

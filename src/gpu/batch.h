@@ -25,7 +25,7 @@ typedef struct {
 GpuBatch *gpu_batch_create(Gpu *gpu);
 void gpu_batch_free(GpuBatch *batch);
 
-// Forgets the data. The batch must not be running.
+// Forgets the uploads and zeros. The batch must not be running.
 void gpu_batch_reset(GpuBatch *batch);
 // Both last until the next reset, and are aligned to 16 bytes. `host` is never NULL, even if the device has failed.
 GpuUpload gpu_batch_upload(GpuBatch *batch, size_t size);
@@ -39,8 +39,9 @@ void gpu_batch_begin(GpuBatch *batch, bool send_data, GpuTiming timing);
 // sent again with each submission.
 uint32_t gpu_batch_uniforms(GpuBatch *batch, const void *data, size_t size);
 uint64_t gpu_batch_uniforms_address(const GpuBatch *batch, uint32_t uniforms);
-// For bindings 0 and 2.
+// Takes two handles, for bindings 0 and 2. Binding 1 is for old lavapipe's heaps.
 void gpu_batch_bind(GpuBatch *batch, uint32_t common_uniforms, uint32_t own_uniforms);
+// Push constants, of at most GPU_ARGUMENT_BYTES.
 void gpu_batch_arguments(GpuBatch *batch, const void *data, size_t size);
 void gpu_batch_dispatch(GpuBatch *batch, const GpuKernel *kernel, const uint32_t groups[3]);
 void gpu_batch_dispatch_indirect(GpuBatch *batch, const GpuKernel *kernel, GpuPlace groups);

@@ -82,7 +82,7 @@ static bool find_more_live_passes(Graph *graph, bool *needed) {
         for (size_t n = 0; live && n < uses.count; n++) {
             GraphResource *resource = &graph->resources[uses.at[n].resource];
             resource->used = true;
-            // What lasts and is only added to relies on whatever empties it.
+            // Adding to a persistent resource builds on its old contents, so the pass that clears it must stay too.
             needed[uses.at[n].resource] |=
                 uses.at[n].kind == USE_READ || (uses.at[n].kind == USE_ADD && resource->persistent);
         }

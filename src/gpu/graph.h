@@ -8,7 +8,8 @@
 
 #define GRAPH_MAX_PASSES 160
 #define GRAPH_MAX_RESOURCES 320
-// Lower numbers are free for the caller to give another meaning before it adds a pass. 0 is no resource.
+// The graph never gives out lower numbers, so a caller can use those as shorthands, which it replaces before it adds a
+// pass. 0 is no resource.
 #define GRAPH_FIRST_RESOURCE 64
 
 typedef uint16_t Resource;
@@ -65,9 +66,11 @@ typedef struct {
 // holds only one stage, so that stages can be timed.
 Schedule graph_schedule(const Graph *graph, const bool runs[GRAPH_MAX_PASSES], bool by_stage);
 
-// A pass that fills a queue promises it, and one that writes only what follows from other resources can.
+// Whether running the pass twice is harmless. One that fills a queue promises so. Any other must count nothing that is
+// wanted, add to and clear nothing, and read nothing that it writes.
 bool graph_may_repeat(const GraphPass *pass);
 
-// `emptied` starts as the queues that were too short. They must be filled again from nothing, so this takes their
-// fillers out of `done`, adds the other queues that those fill to `emptied`, and goes on until nothing changes.
+// `emptied` starts as the queues that were too short. They must be filled again from nothing, so this takes every
+// pass that uses one out of `done`, adds the other queues that those fill to `emptied`, and goes on until nothing
+// changes.
 void graph_rewind(const Graph *graph, bool emptied[GRAPH_MAX_RESOURCES], bool done[GRAPH_MAX_PASSES]);

@@ -11,8 +11,8 @@ typedef struct {
 
 struct GpuKernel {
     Spirv code;
-    uint32_t constants[3];
-    VkPipeline pipeline; // none during a rehearsal
+    uint32_t constants[3]; // the variant, the group size, and the number of heaps read (old_lavapipe/heaps.h)
+    VkPipeline pipeline;   // none during a rehearsal
     VkResult result;
 };
 
@@ -21,7 +21,7 @@ const GpuShader *gpu_shaders(size_t *count);
 // `name` must exist.
 Spirv gpu_shader(const char *name);
 
-// Destroy it with vkDestroyShaderModule().
+// A module whose arithmetic no driver may fuse or reorder (spirv/spirv.h). Destroy it with vkDestroyShaderModule().
 VkShaderModule gpu_exact_module(Gpu *gpu, Spirv code);
 
 // `variant` and `group_size` are specialization constants 0 and 1. `code` must outlive the device.

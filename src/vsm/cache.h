@@ -5,11 +5,12 @@
 #include "vsm/page_log.h"
 
 typedef struct {
-    TargetSet *pools;
+    TargetSet *pools; // not owned; the depths and HZBs are in its target `configuration`
     uint32_t configuration;
     Settings settings;
     bool reset; // the settings changed in a way that empties the cache
     Lights lights;
+    // Target and Paging in common/uniforms.h have their addresses.
     GpuBuffer table_storage, pages, requests, feedback, lists, page_keys, request_keys;
     Invalidation *invalidations; // stb_ds array: those of the frame planned last
     PageLog page_log;
@@ -30,10 +31,15 @@ void cache_change_settings(Cache *cache, const Settings *settings);
 
 // Whether cache_plan() replaces buffers that frames in flight use.
 bool cache_needs_idle(const Cache *cache);
+
+// Updates the lights, uploads the frame's maps and invalidations, and fills in this configuration's uniforms in
+// `pools`.
 bool cache_plan(Cache *cache, CacheFrame *frame, TargetFrame *pools, GpuBatch *batch, const Scene *scene,
                 GpuScene *gpu_scene, Error *error);
 // Fills in the buffers that outlive a frame.
 void cache_bind(Cache *cache, Uniforms *uniforms);
+
+// Records the copy that `frame->requests` then points to.
 void cache_read_back(const Cache *cache, CacheFrame *frame, GpuBatch *batch, PageLogging log);
 
 // The most pages that a pool can have on this device.

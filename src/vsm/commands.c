@@ -37,9 +37,10 @@ void dispatch_record(const Frame *frame, const Dispatch *dispatch, uint32_t step
         gpu_batch_dispatch_indirect(batch, kernel, dispatch->indirect);
         return;
     }
+    // More columns than Vulkan promises take several dispatches.
     for (; arguments.first < dispatch->columns; arguments.first += MAX_GROUPS) {
         uint32_t columns = MIN(dispatch->columns - arguments.first, MAX_GROUPS);
         gpu_batch_arguments(batch, &arguments, sizeof arguments);
-        gpu_batch_dispatch(batch, kernel, (uint32_t[]){columns, dispatch->rows, dispatch->layers});
+        gpu_batch_dispatch(batch, kernel, (uint32_t[]){columns, dispatch->rows, dispatch->configurations});
     }
 }

@@ -13,7 +13,7 @@ void dispatch_add(Frame *frame, const Pass *pass, Dispatch dispatch) {
     dispatch.pass = pass;
     if (!dispatch.list) {
         dispatch.list = frame->all_configurations;
-        dispatch.layers = dispatch.once ? 1 : configuration_count(pass->set);
+        dispatch.configurations = dispatch.once ? 1 : configuration_count(pass->set);
     }
     if (!dispatch.own_uniforms && pass->own_uniforms)
         dispatch.own_uniforms = *pass->own_uniforms;
@@ -46,15 +46,15 @@ void dispatch_add_grouped(Frame *frame, const Pass *pass, const Dispatch *each) 
             if (taken[i] || !each[i].columns || !can_be_one(&each[i], &each[first]))
                 continue;
             taken[i] = true;
-            members[dispatch.layers++] = i;
+            members[dispatch.configurations++] = i;
             dispatch.columns = MAX(dispatch.columns, each[i].columns);
             dispatch.rows = MAX(dispatch.rows, each[i].rows);
             dispatch.own_uniforms = each[i].own_uniforms;
             dispatch.after_barrier |= each[i].after_barrier;
         }
-        if (!dispatch.layers)
+        if (!dispatch.configurations)
             continue;
-        uint32_t list = gpu_batch_uniforms(frame->batch, members, dispatch.layers * sizeof *members);
+        uint32_t list = gpu_batch_uniforms(frame->batch, members, dispatch.configurations * sizeof *members);
         dispatch.list = gpu_batch_uniforms_address(frame->batch, list);
         dispatch_add(frame, pass, dispatch);
     }

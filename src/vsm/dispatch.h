@@ -3,7 +3,7 @@
 
 #include "vsm/pass.h"
 
-// An ActiveSet of the frame. Zeroed, as it is for a lone configuration, it stands for all.
+// Where one of the frame's ActiveSets is. With a lone configuration none is uploaded: this is zeroed, and means all.
 typedef struct {
     GpuUpload upload;
 } Active;
@@ -19,19 +19,21 @@ typedef struct {
     // Set by the functions below.
     const Pass *pass;
     GpuPlace indirect;
-    uint64_t list; // PassArguments.configurations
-    uint32_t layers;
+    uint64_t list;           // PassArguments.configurations
+    uint32_t configurations; // in that list, and so the groups along z
 } Dispatch;
 
 // These pass over a dispatch of no groups.
 void dispatch_add(Frame *frame, const Pass *pass, Dispatch dispatch);
-// For the configurations that are in the set when it runs. `number` picks one of the set's dispatches, and must always
-// come with the same size.
+// For the configurations that are in the set when it runs. The dispatch is indirect, through ActiveSet.dispatches at
+// `number`, so all calls of a frame with one set and number must give the same size.
 void dispatch_add_for_active(Frame *frame, const Pass *pass, Dispatch dispatch, Active active, uint32_t number);
-// `each` has an entry for each configuration. Those with the same code, variant and index become one dispatch.
+// `each` has an entry for each configuration. Those with the same code, variant and index become one dispatch,
+// of their largest size. They must agree in `own_uniforms`. An entry of no columns is left out.
 void dispatch_add_grouped(Frame *frame, const Pass *pass, const Dispatch *each);
 
-// For the pass's declared size.
+// All of a pass's dispatches in this frame, from its declared size or its callback. There are none if its `rules` or
+// `has_work` say so.
 void dispatch_add_all(Frame *frame, const Pass *pass);
 // The largest value of a count in the uniforms, such as OF_CONFIGURATION(target.map_count).
 uint32_t largest_count(const Frame *frame, const Pass *pass, size_t offset);

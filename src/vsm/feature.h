@@ -11,16 +11,18 @@ typedef struct Feature Feature;
 
 // All functions but `add_passes` and `free` are optional.
 struct Feature {
-    bool needs_verdicts; // VARIANT_VERDICTS on the pools' candidates
-    bool needs_scene;    // its results must arrive while the scene is still in their frame
+    bool needs_verdicts; // the pools' candidates must record whether they were drawn (VARIANT_VERDICTS)
+    bool needs_scene;    // each frame is delivered before the scene moves on, so only one is in flight
 
     // Once for each point, in order, when the pipeline is made.
     void (*add_passes)(Feature *feature, PassList *list, InsertionPoint point);
     // Whether the cameras must draw every pixel of the frame, besides the samples that marking reads.
     bool (*needs_every_pixel)(const Feature *feature, int64_t frame);
-    // For each frame, after the core's plan: takes what it needs from the scene.
+    // Once for each frame, after the core's plan: takes what it needs from the scene. Earlier frames may yet be
+    // recorded again, so what it keeps for recording goes in an array by Frame.slot.
     bool (*plan)(Feature *feature, Frame *frame, const Scene *scene, Error *error);
-    // Each time that the frame is recorded. The first comes before its passes, and stores their own uniforms.
+    // Both run each time that the frame is recorded, which may be several times. `bind` comes before the passes, and
+    // stores their own uniforms. `read_back` comes after them, and records copies to the host.
     void (*bind)(Feature *feature, Frame *frame);
     void (*read_back)(Feature *feature, Frame *frame);
     // Once the frame has run: adds to a result that has its stats.
@@ -28,7 +30,7 @@ struct Feature {
     void (*free)(Feature *feature);
 };
 
-// Over a pipeline's features that have the function, as pointers into its array.
+// Over a pipeline's features that have the function or the flag, as pointers into its array.
 #define EACH_FEATURE(feature, pipeline, function) \
     for (Feature **feature = (pipeline)->features; (feature) && *(feature); (feature)++) \
         if ((*(feature))->function)

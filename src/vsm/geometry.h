@@ -28,7 +28,7 @@ typedef struct {
 } Block;
 
 #define WORDS_OF(Type) (sizeof(Type) / sizeof(uint32_t))
-// The most words that a section takes.
+// The most words that a section takes. It starts at a multiple of its item's size, which wastes less than one item.
 #define SECTION_WORDS(Type, count) (((uint64_t)(count) + 1) * WORDS_OF(Type))
 
 Geometry geometry_create(Gpu *gpu);
@@ -39,5 +39,5 @@ void geometry_update(Geometry *geometry, const Scene *scene);
 
 // Give `words` back to `space` when done.
 Block geometry_take(Geometry *geometry, uint64_t words);
-// Returns the index of the section's first item.
+// Adds a section. Returns the index of its first item, in items of that size from the buffer's start.
 uint32_t block_place(Block *block, size_t item_words, uint64_t count);

@@ -73,6 +73,7 @@ static void set_state(GpuInstance *state, const Instance *instance, const Mesh *
         set_wind(state, &instance->wind);
 }
 
+// `sign` is 1 to add the instance, and -1 to take it out.
 static void count_in(SceneTotals *totals, const Tracked *tracked, int64_t sign) {
     if (!(tracked->flags & INSTANCE_VISIBLE))
         return;

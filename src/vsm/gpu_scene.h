@@ -8,26 +8,27 @@
 
 // What the host remembers of an instance slot.
 typedef struct {
-    uint32_t flags, changed_tick, deformed_tick, triangles, pose_offset;
+    uint32_t flags, changed_tick, deformed_tick, pose_offset; // as in GpuInstance
+    uint32_t triangles;
     PoseKey pose;
-    bool listed_recent, listed_always;
+    bool listed_recent, listed_always; // it is in GpuScene.recent, or in GpuScene.always
 } Tracked;
 
 // Sums over the visible instances.
 typedef struct {
     int64_t triangles, nanite_casters, non_nanite_casters;
-    int64_t surfaces[8];
+    int64_t surfaces[8]; // instances, by Surface
 } SceneTotals;
 
 typedef struct {
     Gpu *gpu;
-    uint32_t tick;
+    uint32_t tick; // of the frame planned last, counting from 1
     Geometry geometry;
     Poses poses;
     Groups groups;
-    GpuBuffer instances, before;
+    GpuBuffer instances, before; // as in World
     SceneTotals totals;
-    uint32_t recent_frames;
+    uint32_t recent_frames; // the highest Cache.FramesStaticThreshold of any configuration so far
     // stb_ds arrays.
     Tracked *tracked;
     uint32_t *recent;            // slots that changed within `recent_frames`
@@ -38,7 +39,7 @@ typedef struct {
 GpuScene gpu_scene_create(Gpu *gpu);
 void gpu_scene_free(GpuScene *gpu_scene);
 
-// Whether the next mirror_plan() overwrites something that frames in flight use.
+// Whether the next gpu_scene_plan() overwrites something that frames in flight use.
 bool gpu_scene_needs_idle(const GpuScene *gpu_scene, const Scene *scene);
 // Starts the next tick. Returns the frame's part of the World.
 World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, GpuBatch *batch);

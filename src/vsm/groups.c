@@ -19,6 +19,7 @@ bool groups_need_sort(const Groups *groups, const Scene *scene) {
     return !groups->capacity || slots > groups->capacity || groups->disorder > MAX(slots, FEW_SLOTS) * MOVES_PER_SORT;
 }
 
+// Puts two zeros between each two bits, for a Morton code.
 static uint64_t spread_bits(double coordinate) {
     uint64_t x = (uint64_t)coordinate;
     x = (x | x << 32) & 0x1f00000000ffffULL;

@@ -27,7 +27,7 @@ static void record_draws(const Pass *pass, const Frame *frame, PassArguments arg
         }
         gpu_graphics_end(graphics, frame->batch,
                          gpu_place_after(control, offsetof(Control, counters) + pass->bank.first_slot * sizeof(uvec2)));
-        // The next count needs the query.
+        // The next configuration resets the same query.
         gpu_batch_barrier(frame->batch);
     }
 }

@@ -21,20 +21,21 @@ typedef struct {
 // The settings that come in a directional and a local form.
 typedef struct {
     SettingId bias, moving_bias, force_invalidate, coarse, mask;
-} Kind;
+} KindSettings;
 
-static const Kind sun_kind = {SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL, SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL_MOVING,
-                              SETTING_CACHE_FORCE_INVALIDATE_DIRECTIONAL, SETTING_MARK_COARSE_PAGES_DIRECTIONAL,
-                              SETTING_USE_RECEIVER_MASK_DIRECTIONAL};
-static const Kind local_kind = {SETTING_RESOLUTION_LOD_BIAS_LOCAL, SETTING_RESOLUTION_LOD_BIAS_LOCAL_MOVING,
-                                SETTING_CACHE_FORCE_INVALIDATE_LOCAL, SETTING_MARK_COARSE_PAGES_LOCAL,
-                                SETTING_USE_RECEIVER_MASK_LOCAL};
+static const KindSettings sun_kind = {SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL,
+                                      SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL_MOVING,
+                                      SETTING_CACHE_FORCE_INVALIDATE_DIRECTIONAL, SETTING_MARK_COARSE_PAGES_DIRECTIONAL,
+                                      SETTING_USE_RECEIVER_MASK_DIRECTIONAL};
+static const KindSettings local_kind = {SETTING_RESOLUTION_LOD_BIAS_LOCAL, SETTING_RESOLUTION_LOD_BIAS_LOCAL_MOVING,
+                                        SETTING_CACHE_FORCE_INVALIDATE_LOCAL, SETTING_MARK_COARSE_PAGES_LOCAL,
+                                        SETTING_USE_RECEIVER_MASK_LOCAL};
 
 // What holds for all of a set's maps in this frame.
 typedef struct {
     PageFate fate;
-    uint32_t flags, new_cause;
-} Verdict;
+    uint32_t flags, new_cause; // as in Map
+} SetState;
 
 static int32_t setting(const Update *update, SettingId id) {
     return settings_int(update->settings, id);
@@ -59,8 +60,8 @@ static void follow_scene(Lights *lights, const Scene *scene) {
         lights->caches[kept] = (LightCache){.serial = scene->lights[kept].serial};
 }
 
-// After a move it fades from the moving value.
-static double bias_of(const Update *update, const Kind *kind, const LightCache *cache) {
+// The resolution bias. After a move it fades from the moving setting back to the still one.
+static double bias_of(const Update *update, const KindSettings *kind, const LightCache *cache) {
     double frames = setting(update, SETTING_SHADOW_SCENE_LIGHT_ACTIVE_FRAME_COUNT);
     double since = update->tick - cache->moved_tick;
     double moving = !cache->moved_tick ? 0 : since == 0 ? 1 : since < frames ? 1 - since / frames : 0;
@@ -69,12 +70,12 @@ static double bias_of(const Update *update, const Kind *kind, const LightCache *
 }
 
 // A light that appears or moves is uncached for that frame, and rebuilds its cache in the next.
-static Verdict judge(Update *update, const Kind *kind, const Light *light, MapSet *set, MapShape shape) {
+static SetState advance_set(Update *update, const KindSettings *kind, const Light *light, MapSet *set, MapShape shape) {
     bool moved = light->moved || !set->shape.count;
-    bool distant = shape.first_mip > 0; // only a forced invalidation of 2 reaches these
+    bool distant = shape.first_mip > 0; // ForceInvalidateLocal reaches these only at 2
     bool cache_off = !setting(update, SETTING_CACHE) || setting(update, kind->force_invalidate) > distant;
     bool dropped = moved || cache_off || set->was_uncached || update->reset;
-    Verdict verdict = {
+    SetState state = {
         .fate = map_set_reshape(set, &update->lights->list, shape) ? PAGES_NONE
                 : dropped                                          ? PAGES_DROPPED
                                                                    : PAGES_KEPT,
@@ -89,14 +90,14 @@ static Verdict judge(Update *update, const Kind *kind, const Light *light, MapSe
     set->had_moved = moved;
     set->seen_tick = update->tick;
     update->lights->mip_view_count += shape.count * (shape.mip_end - shape.first_mip);
-    return verdict;
+    return state;
 }
 
-static void finish_map(const Update *update, Map *map, Verdict verdict, MapOwner owner) {
+static void finish_map(const Update *update, Map *map, SetState state, MapOwner owner) {
     uint64_t name[] = {update->scene->lights[owner.light].serial, owner.part, (uint64_t)map->sun_level};
     map->name = (uint32_t)XXH3_64bits(name, sizeof name);
-    map->flags |= verdict.flags;
-    map->new_cause = verdict.new_cause;
+    map->flags |= state.flags;
+    map->new_cause = state.new_cause;
     map->lod_scale = (float)(1 / settings_real(update->settings, SETTING_SIM_LOD_ERROR_TEXELS));
 }
 
@@ -111,12 +112,12 @@ static void update_clipmap(Update *update, uint32_t index, uint32_t view) {
     LightCache *cache = &update->lights->caches[index];
     MapSet *set = &cache->sets[view];
     bool masked = setting(update, sun_kind.mask);
-    Verdict verdict = judge(update, &sun_kind, light, set, sun_shape(update, masked));
+    SetState state = advance_set(update, &sun_kind, light, set, sun_shape(update, masked));
     MapOwner owner = {index, view, 0};
     for (uint32_t i = 0; i < set->shape.count; i++) {
         int level = setting(update, SETTING_CLIPMAP_FIRST_LEVEL) + (int)i;
         Map map = clipmap_level(light, camera, level, update->settings);
-        PageFate fate = verdict.fate;
+        PageFate fate = state.fate;
         if (fate == PAGES_KEPT && !clipmap_keep_depth_range(&map, &set->maps[i], update->settings))
             fate = PAGES_DROPPED;
         if (fate == PAGES_DROPPED && !update->reset)
@@ -124,7 +125,7 @@ static void update_clipmap(Update *update, uint32_t index, uint32_t view) {
         map.flags |=
             flag_if(masked, MAP_RECEIVER_MASK) |
             flag_if(setting(update, sun_kind.coarse) && clipmap_is_coarse(level, update->settings), MAP_COARSE);
-        finish_map(update, &map, verdict, owner);
+        finish_map(update, &map, state, owner);
         map_set_emit(set, &update->lights->list, i, map, fate, owner);
     }
     update->full_maps += set->shape.count;
@@ -171,18 +172,18 @@ static void update_seen(Update *update, uint32_t index, uint32_t views) {
     bool masked = !distant && setting(update, local_kind.mask);
     MapShape shape = {local_light_faces(light), distant ? MAP_MIPS - 1 : 0, MAP_MIPS,
                       storage_halves_for(false, masked)};
-    Verdict verdict = judge(update, &local_kind, light, set, shape);
-    verdict.flags |= flag_if(distant, MAP_DISTANT) | flag_if(masked, MAP_RECEIVER_MASK) |
-                     flag_if(distant || setting(update, local_kind.coarse), MAP_COARSE);
+    SetState state = advance_set(update, &local_kind, light, set, shape);
+    state.flags |= flag_if(distant, MAP_DISTANT) | flag_if(masked, MAP_RECEIVER_MASK) |
+                   flag_if(distant || setting(update, local_kind.coarse), MAP_COARSE);
     for (uint32_t face = 0; face < shape.count; face++) {
-        Map map = verdict.fate == PAGES_KEPT ? set->maps[face] : local_light_map(light, face);
+        Map map = state.fate == PAGES_KEPT ? set->maps[face] : local_light_map(light, face);
         MapOwner owner = {index, face, 0};
         map.flags &= MAP_PERSPECTIVE | MAP_MIRRORED;
-        finish_map(update, &map, verdict, owner);
-        map_set_emit(set, &update->lights->list, face, map, verdict.fate, owner);
+        finish_map(update, &map, state, owner);
+        map_set_emit(set, &update->lights->list, face, map, state.fate, owner);
     }
     *(distant ? &update->single_page_maps : &update->full_maps) += shape.count;
-    if (verdict.fate != PAGES_KEPT)
+    if (state.fate != PAGES_KEPT)
         set->refreshed_tick = update->tick;
     else if (distant)
         arrput(update->refreshable, set);

@@ -7,9 +7,10 @@
 #define MAX_FULL_MAPS 8192
 #define MAX_SINGLE_PAGE_MAPS 8192
 
+// What one configuration remembers of a light.
 typedef struct {
-    uint64_t serial;
-    uint32_t moved_tick;
+    uint64_t serial;        // of the scene's Light
+    uint32_t moved_tick;    // 0 if it never moved
     MapSet sets[MAX_VIEWS]; // a local light uses the first
 } LightCache;
 

@@ -4,7 +4,7 @@
 #include "vsm/frame.h"
 #include "vsm/units.h"
 
-// In one job. If more of them overlapped, lavapipe could end the marking loop early.
+// Local lights in one job. If more overlapped, lavapipe could end the marking loop early (docs/drivers.md).
 #define BATCH_LIGHTS 256
 
 _Static_assert(MAX_MARKED_GRIDS >= 3 * MAX_VIEWS, "a view has opaque, water and translucent grids");
@@ -89,6 +89,7 @@ void marking_add_passes(PassList *list) {
                     .counts = COUNTERS(COUNTER_MAPS_FULL, COUNTER_MAPS_SINGLE_PAGE)});
     Uses uses = {.reads = {target_resource(list->sets[CAMERA_SET], R_DYNAMIC_LAYER), R_FEEDBACK, R_ACTIVE_MARKING},
                  .adds = {R_REQUEST_BITS, R_RECEIVER_MASKS, R_VIEW_REQUESTS}};
+    // A configuration that marks from froxels runs both variants: for its samples, and for their froxels' corners.
     for (int froxels = 0; froxels < 2; froxels++) {
         uint32_t variant = flag_if(froxels, VARIANT_FROXELS), rules = flag_if(froxels, RULE_FROXELS);
         pass_add(list, pools,

@@ -14,7 +14,7 @@ static void fill(const Frame *frame, uint32_t step, const GpuBuffer *buffer) {
     Noise noise = {buffer->address, (uint32_t)(buffer->size / sizeof(uvec4)), seed};
     Dispatch dispatch = {.columns = groups_for(noise.count, QUADS_PER_GROUP),
                          .rows = 1,
-                         .layers = 1,
+                         .configurations = 1,
                          .pass = &pass,
                          .own_uniforms = gpu_batch_uniforms(frame->batch, &noise, sizeof noise)};
     dispatch_record(frame, &dispatch, step);

@@ -9,13 +9,13 @@ typedef struct {
 typedef struct {
     Address key;
     uint64_t value;
-} Named;
+} PageId;
 
 struct LoggedMap {
     uint64_t key; // its generation
     uint64_t seen_frame;
     ivec2 window;
-    Named *pages; // stb_ds hash map
+    PageId *pages; // stb_ds hash map
 };
 
 void map_labels_set(MapLabel **labels, const MapList *list, const Scene *scene) {
@@ -36,7 +36,7 @@ void map_labels_set(MapLabel **labels, const MapList *list, const Scene *scene) 
 
 static void drop_outside(PageLog *log, LoggedMap *map, bool all) {
     for (size_t i = hmlenu(map->pages); i-- > 0;) {
-        Named page = map->pages[i];
+        PageId page = map->pages[i];
         if (!all && (uint32_t)(page.key.x - map->window.x) < MAP_PAGES &&
             (uint32_t)(page.key.y - map->window.y) < MAP_PAGES)
             continue;

@@ -12,13 +12,13 @@ typedef enum {
 
 // One of the two, by the kind of logging.
 typedef struct {
-    const RequestedPage *pages;
-    const Request *served;
+    const RequestedPage *pages; // with LOG_REQUESTS
+    const Request *served;      // with LOG_PAGE_STATES
 } LoggedRequests;
 
 // What a Map was in its frame, which the scene has left by the time the frame's results arrive.
 typedef struct {
-    char *light;
+    char *light; // its id; owned
     uint32_t part;
     int32_t sun_level; // 0 for a local light
     ivec2 window;
@@ -30,8 +30,9 @@ typedef struct LoggedMap LoggedMap;
 
 // Zeroed, it is empty.
 typedef struct {
-    LoggedMap *maps;
+    LoggedMap *maps; // stb_ds hash map, by generation
     uint64_t last_id, frames;
+    // stb_ds arrays that the latest FrameResult points into.
     PageRecord *records;
     uint64_t *dropped, *held;
 } PageLog;

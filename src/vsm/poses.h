@@ -6,8 +6,8 @@
 
 typedef struct {
     uint64_t mesh_serial; // 0 for no pose
-    double start;
-    int64_t clip;
+    double start;         // of the clip, in the scene's seconds
+    int64_t clip;         // 64 bits, since the hash map must find no padding
 } PoseKey;
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
 } Poses;
 
 PoseKey pose_key(const Scene *scene, const Instance *instance);
-// Returns GpuInstance.pose.
+// Counts one more user of the instance's pose, and makes room for it if it is new. Returns GpuInstance.pose.
 uint32_t poses_acquire(Poses *poses, Geometry *geometry, const Scene *scene, const Instance *instance);
 void poses_release(Poses *poses, Geometry *geometry, PoseKey key);
 // Uploads this frame's joints, and the jobs that apply them.

@@ -5,11 +5,11 @@
 #include "invalidate/walk.glsl"
 #include "features/explain/record.glsl"
 
-bool is_settled(InvalidationJob job, uint slot) {
+bool can_skip_page(InvalidationJob job, uint slot) {
     return false;
 }
 
-void meet_page(InvalidationJob job, uint slot) {
+void visit_page(InvalidationJob job, uint slot) {
     record_invalidator(job.instance, slot, job.dirty);
 }
 

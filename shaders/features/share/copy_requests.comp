@@ -24,6 +24,7 @@ void main() {
     uint map = group_index();
     if (map >= unless_halted(u.target.map_count) || CONTROL.marked_by == 0u)
         return;
+    // lavapipe makes the loads below even for a group that has returned, so the index must stay in range.
     uint leader = max(CONTROL.marked_by, 1u) - 1u;
     for (uint mip = u.target.maps.at[map].first_mip; mip < u.target.maps.at[map].mip_end; mip++) {
         uint mip_view = map * MAP_MIPS + mip;

@@ -6,7 +6,7 @@
 
 _Static_assert(COUNTER_CAUSES_RECEIVER_MASK - COUNTER_CAUSES_CACHE_OFF + 1 == CAUSE_COUNT, "a cause has no bit");
 
-// Only one frame is ever in flight, since results must meet the scene.
+// It sets `needs_scene`, so only one frame is ever in flight and nothing here is kept by Frame.slot.
 typedef struct {
     Feature feature;
     Gpu *gpu;

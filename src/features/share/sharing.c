@@ -22,7 +22,9 @@ typedef struct {
     uint32_t uniforms; // the handle, in the frame being recorded
 } Sharing;
 
-// What a setting leaves alone, given equal maps and an equal signature. One that is not listed bears on everything.
+// The kinds of work that configurations may share although they differ in a setting. NOT_MARKING settings do not affect
+// marking, and NEITHER ones affect drawing only through the maps and the signature, which are compared anyway. A
+// setting that is not listed prevents all sharing.
 enum { NOT_MARKING = 1 << SHARED_MARKING, NEITHER = NOT_MARKING | 1 << SHARED_DRAWING };
 
 static const uint8_t leaves_alone[SETTING_COUNT] = {
@@ -75,7 +77,7 @@ static void split_peers(uint32_t *first_peers, Cache *const *caches, uint32_t ki
     }
 }
 
-// Whether drawing reads depths that the signature does not cover. Peers answer alike.
+// Whether drawing reads depths that the signature (sign_drawing.comp) does not cover. All peers get the same answer.
 static bool draws_from_other_depths(const Cache *cache, uint32_t rules) {
     const Map *maps = cache->lights.list.maps;
     for (size_t i = 0; i < arrlenu(maps) && rules & RULE_POST_PASS; i++)

@@ -1,5 +1,5 @@
 // Follows the scene's changes for verification, and says which of them the model overlooks on purpose. It reads the
-// scene and not the pipeline's invalidations, so that one which is lost is not accepted.
+// scene and not the pipeline's invalidations, so that an invalidation which the pipeline loses shows as unexplained.
 #pragma once
 
 #include "features/verify/checks.h"
@@ -7,8 +7,10 @@
 
 // What an instance slot held in the last frame.
 typedef struct {
-    uint32_t name, label, resident_lod;
-    bool outgrows_bounds;
+    uint32_t name;  // in Suspects.names; 0 in a free slot
+    uint32_t label; // as in Change
+    uint32_t resident_lod;
+    bool outgrows_bounds; // its wind reaches past the bounds that it declares
 } Suspect;
 
 typedef struct {
@@ -19,9 +21,9 @@ typedef struct {
 // Zeroed, it is empty. The arrays are stb_ds's.
 typedef struct {
     Suspect *slots;
-    SuspectName *names; // every id so far, in order; a name is an index from 1
-    Change *changes;    // this frame's: first those with a reason
-    uint32_t overlooked_count;
+    SuspectName *names;        // every id so far, in order; a name is an index from 1
+    Change *changes;           // this frame's: first those with a reason
+    uint32_t overlooked_count; // of those with a reason
 } Suspects;
 
 // Takes every frame in turn, after `cache` is planned.

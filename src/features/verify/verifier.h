@@ -36,6 +36,7 @@ typedef struct {
     uint32_t uniforms; // the handle, in the frame being recorded
 } Verifier;
 
-// It compares in the frames that the projector looks at, and must come before that among the features. Without
+// It compares in the frames that the projector looks at, and must come before that among the features,
+// since pictures show its blames. Without
 // `lists_blames` the findings have only the violations.
 Verifier *verifier_create(const Projector *projector, bool lists_blames);
