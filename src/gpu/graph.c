@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define EACH(resource, list) \
-    for (const Resource *resource = (list); (resource) < (list) + COUNT_OF(list) && *(resource); (resource)++)
+    for (const Resource *(resource) = (list); (resource) < (list) + COUNT_OF(list) && *(resource); (resource)++)
 
 // Uses of one kind may overlap, except for writes.
 typedef enum { USE_READ, USE_WRITE, USE_CLEAR, USE_ADD, USE_KINDS } UseKind;

@@ -32,5 +32,5 @@ struct Feature {
 
 // Over a pipeline's features that have the function or the flag, as pointers into its array.
 #define EACH_FEATURE(feature, pipeline, function) \
-    for (Feature **feature = (pipeline)->features; (feature) && *(feature); (feature)++) \
+    for (Feature * *(feature) = (pipeline)->features; (feature) && *(feature); (feature)++) \
         if ((*(feature))->function)
