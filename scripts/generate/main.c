@@ -155,7 +155,7 @@ static void write_group_schema(JsonWriter *json, CounterId first, bool whole) {
         free(meaning);
     }
     json_end_object(json);
-    json_write_integer(json, "minProperties", group_end(first) - first);
+    json_write_integer(json, "minProperties", 1);
     json_write_bool(json, "additionalProperties", false);
     json_end_object(json);
 }
@@ -164,11 +164,6 @@ static void write_group_schema(JsonWriter *json, CounterId first, bool whole) {
 static void write_counters_schema(JsonWriter *json, const char *key, bool whole) {
     json_begin_object(json, key);
     json_write_text(json, "type", "object");
-    json_begin_array(json, "required");
-    for (CounterId id = 0; id < COUNTER_COUNT; id = group_end(id))
-        if (!counter_option(id))
-            json_write_text(json, NULL, counter_table[id].group);
-    json_end_array(json);
     json_begin_object(json, "properties");
     for (CounterId id = 0; id < COUNTER_COUNT; id = group_end(id))
         if (!whole || id != COUNTER_TIME_SHADOW_MS)
@@ -216,6 +211,7 @@ static const char *const header_members[] = {
     "resolution", SIZE,
     "settings", VALUES,
     "unsimulated", VALUES,
+    "counters", "{\"type\": \"array\", \"items\": " TEXT ", \"minItems\": 1}",
     NULL,
 };
 static const char *const frame_members[] = {
@@ -239,6 +235,7 @@ static const char *const summary_members[] = {
     "whole_trace", "{\"type\": \"boolean\"}",
     "tier", "{\"type\": [\"string\", \"null\"]}",
     "render_resolution", SIZE,
+    "pool_pressure", "{\"type\": \"object\", \"required\": [\"frames\", \"pool\", \"peak_requests\", \"overflow\", \"bias\"]}",
     NULL,
 };
 // clang-format on
@@ -252,9 +249,9 @@ static void print_schema(void) {
     json_write_text(&json, "$comment", "Written by `make generated` from src/stats/counters.def.");
     json_write_raw(&json, "oneOf", "[" REFERENCE("header") ", " REFERENCE("frame") ", " REFERENCE("summary") "]");
     json_begin_object(&json, "$defs");
-    write_record_schema(&json, "header", header_members, 1);
+    write_record_schema(&json, "header", header_members, 2);
     write_record_schema(&json, "frame", frame_members, 1);
-    write_record_schema(&json, "summary", summary_members, 3);
+    write_record_schema(&json, "summary", summary_members, 4);
     json_write_raw(&json, "hash", "{\"type\": \"string\", \"pattern\": \"^[0-9a-f]{16}$\"}");
     write_counters_schema(&json, "counters", true);
     write_counters_schema(&json, "statistics", false);

@@ -62,9 +62,11 @@ static bool admit(Comparison *comparison, const char *name, bool in_a, bool in_b
     if (in_a == in_b || beside_csv || noted[in_b])
         return in_a && in_b;
     noted[in_b] = true;
-    bool lost = (in_a || sides[SIDE_B].csv) && !comparison->rules->tolerances;
+    bool by_choice = sides[in_a].stats && stats_reader_is_choice(sides[in_a].stats);
+    bool lost = (in_a || sides[SIDE_B].csv) && !comparison->rules->tolerances && !by_choice;
+    const char *remark = by_choice ? "; it was run with --counters, and only what both have is compared" : "";
     char *text = format_text("%s lacks counters that %s has, such as %s%s", sides[in_a].path, sides[in_b].path, name,
-                             lost ? "; record them, or leave them out with --ignore" : "");
+                             lost ? "; record them, or leave them out with --ignore" : remark);
     arrput(*(lost ? &comparison->file->problems : &comparison->file->notes), text);
     return false;
 }
@@ -79,6 +81,10 @@ static bool choose_counters(Comparison *comparison, Error *error) {
     for (CounterId id = 0; id < COUNTER_COUNT; id++)
         any |= comparison->compared.has[id] =
             !rules->ignored.has[id] && admit(comparison, counter_table[id].full_name, a->has[id], b->has[id], noted);
+    const CounterSet *beside_capture = comparison->capture == comparison->sides ? b : a;
+    if (comparison->capture && !beside_capture->has[COUNTER_LRU_RETAINED] &&
+        !comparison->sides[beside_capture == b].csv)
+        comparison->compared.has[COUNTER_LRU_FREE] = false; // the engine's is the sum of both
     for (size_t i = 0; i < arrlenu(rules->tolerances); i++)
         for (const Side *side = comparison->sides; side < comparison->sides + SIDE_COUNT; side++)
             if (!rules->tolerances[i].implied && !measure_require(rules->tolerances[i].measure, side->set, error))
@@ -233,9 +239,30 @@ static void find_notes(const Comparison *comparison) {
                                             engine_csv_unused_columns(sides[i].csv)));
 }
 
+// Overflow and blur may not rise even where the frames leave them out.
+static void guard_by_pressure(FileDiff *file, const Tolerance *guard) {
+    const char *name = counter_table[guard->measure.counter].full_name;
+    double totals[SIDE_COUNT];
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const Pressure *pressure = &file->summaries[side].pressure;
+        totals[side] = (guard->measure.counter == COUNTER_PAGES_OVERFLOW ? pressure->overflow : pressure->bias).total;
+        if (pressure->frames != file->summaries[side].measured_frames) {
+            arrput(file->notes, format_text("%s is not known for just these frames, so it may have risen", name));
+            return;
+        }
+    }
+    if (!tolerance_allows(guard, totals[SIDE_A], totals[SIDE_B]))
+        arrput(file->problems, format_text("the total of %s rose from %s to %s, and may not unless it is ignored", name,
+                                           number_text(totals[SIDE_A]).text, number_text(totals[SIDE_B]).text));
+}
+
 static void judge(const Comparison *comparison) {
     FileDiff *file = comparison->file;
     const Tolerance *tolerances = comparison->rules->tolerances;
+    bool of_stats = comparison->sides[SIDE_A].stats && comparison->sides[SIDE_B].stats;
+    for (size_t i = 0; of_stats && i < arrlenu(tolerances); i++)
+        if (tolerances[i].implied && !comparison->compared.has[tolerances[i].measure.counter])
+            guard_by_pressure(file, &tolerances[i]);
     file->passed = !file->problems && (tolerances || comparison->capture || file->any.frames == 0);
     for (size_t i = 0; i < arrlenu(tolerances); i++) {
         if (!comparison->compared.has[tolerances[i].measure.counter])
@@ -256,6 +283,8 @@ bool diff_files(FileDiff *file, const char *const paths[SIDE_COUNT], const DiffR
     for (int i = 0; i < SIDE_COUNT; i++) {
         file->summaries[i] = summary_finish(&comparison.sides[i].builder, &comparison.compared);
         file->summaries[i].complete = true;
+        if (ok && pressure_follows_from(comparison.sides[i].set))
+            file->summaries[i].pressure = summary_pressure(&file->summaries[i]);
         if (comparison.sides[i].stats)
             stats_reader_ending(comparison.sides[i].stats, &file->summaries[i]);
     }

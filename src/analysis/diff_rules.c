@@ -52,26 +52,6 @@ bool diff_rules_add_tolerance(DiffRules *rules, const char *text, Error *error) 
     return true;
 }
 
-static bool ignore_one(CounterSet *ignored, char *name, Error *error) {
-    if (text_ends_with(name, ".*"))
-        name[strlen(name) - 2] = '\0';
-    bool found = strcasecmp(name, DEPTH_HASH_NAME) == 0 || strcasecmp(name, "hash") == 0;
-    ignored->depth_hash |= found;
-    for (CounterId id = 0; id < COUNTER_COUNT; id++)
-        if (strcasecmp(name, counter_table[id].full_name) == 0 || strcasecmp(name, counter_table[id].group) == 0)
-            found = ignored->has[id] = true;
-    return found || fail_input(error, "--ignore: unknown counter %s%s", name, suggestion(counter_nearest(name)).text);
-}
-
-bool diff_rules_ignore(DiffRules *rules, const char *names, Error *error) {
-    char *copy = copy_text(names);
-    bool ok = true;
-    for (char *rest = copy; ok && rest;)
-        ok = ignore_one(&rules->ignored, text_trim(strsep(&rest, ",")), error);
-    free(copy);
-    return ok;
-}
-
 bool diff_rules_finish(DiffRules *rules, Error *error) {
     static const CounterId guarded[] = {COUNTER_PAGES_OVERFLOW, COUNTER_RESOLUTION_GLOBAL_BIAS};
     CounterSet named = {0};

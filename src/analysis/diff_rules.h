@@ -27,8 +27,6 @@ typedef struct {
 
 // Takes "work.cost.total=+10%,+50", which must outlive the rules.
 bool diff_rules_add_tolerance(DiffRules *rules, const char *text, Error *error);
-// Takes counters and groups, separated by commas.
-bool diff_rules_ignore(DiffRules *rules, const char *names, Error *error);
 // Call last. Overflow and blur both lower the cost, so next to any tolerance neither may rise.
 bool diff_rules_finish(DiffRules *rules, Error *error);
 void diff_rules_free(DiffRules *rules);

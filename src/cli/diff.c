@@ -14,7 +14,8 @@ static bool parse_rules(const Arguments *arguments, DiffRules *rules, Error *err
     for (size_t i = 0; ok && argument_at(arguments, "tolerance", i); i++)
         ok = diff_rules_add_tolerance(rules, argument_at(arguments, "tolerance", i), error);
     for (size_t i = 0; ok && argument_at(arguments, "ignore", i); i++)
-        ok = diff_rules_ignore(rules, argument_at(arguments, "ignore", i), error);
+        ok = counter_set_add_list(&rules->ignored, argument_at(arguments, "ignore", i), error) ||
+             fail_within(error, "--ignore");
     return ok && cost_option_parse(arguments, &rules->cost_model, error) && diff_rules_finish(rules, error);
 }
 

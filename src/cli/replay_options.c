@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "settings/unreal_config.h"
+#include "stats/choice.h"
 #include "trace/limits.h"
 
 #include <string.h>
@@ -31,16 +32,27 @@ const Option warmup_option[] = {
 };
 
 const Option parts_options[] = {
+    {"counters", OPTION_TEXT, "NAMES",
+     .help = "Count and write only these counters or groups, such as pages.new,lru, which skips the passes that they "
+             "do not need; repeatable"},
     {"project", OPTION_FLAG, .help = "Project the shadows onto every pixel, and add the shading counters"},
     {"verify", OPTION_FLAG, .help = "Compare cached shadows with fresh ones, and add the stale counters"},
     {"hash-depth", OPTION_FLAG, .help = "Add hash.depth, a hash of every mapped page's depths"},
     {0},
 };
 
-StatsParts stats_parts_given(const Arguments *arguments) {
-    return (StatsParts){.shading = argument_given(arguments, "project"),
-                        .stale = argument_given(arguments, "verify"),
-                        .depth_hash = argument_given(arguments, "hash-depth")};
+bool stats_parts_parse(const Arguments *arguments, const CostModel *model, StatsParts *parts, Error *error) {
+    *parts = (StatsParts){.shading = argument_given(arguments, "project"),
+                          .stale = argument_given(arguments, "verify"),
+                          .depth_hash = argument_given(arguments, "hash-depth")};
+    CounterSet named = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && argument_at(arguments, "counters", i); i++)
+        ok = counter_set_add_list(&named, argument_at(arguments, "counters", i), error);
+    if (!ok || (!counter_set_is_empty(&named) && !stats_parts_choose(parts, named, model, error)))
+        return fail_within(error, "--counters");
+    CounterSet written = counter_set_of(*parts);
+    return cost_model_extend(model, &written, error);
 }
 
 static bool load_config(const Arguments *arguments, SettingLayers *layers, Error *error) {

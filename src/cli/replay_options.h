@@ -3,14 +3,14 @@
 
 #include "cli/import_options.h"
 #include "run/session.h"
-#include "stats/counters.h"
+#include "stats/cost_model.h"
 
 // --set, --quality, --ini and --device-profile.
 extern const Option setting_options[];
 // --frames, --resolution, --device and --raster.
 extern const Option playback_options[];
 extern const Option warmup_option[];
-// --project, --verify and --hash-depth, for the commands that write stats.
+// --counters, --project, --verify and --hash-depth, for the commands that write stats.
 extern const Option parts_options[];
 
 // For a Command: `.options = {own_options, REPLAY_OPTION_TABLES}`.
@@ -23,7 +23,8 @@ bool replay_options_parse(const Arguments *arguments, ReplayOptions *options, Er
 // Call session_close() whether or not this succeeds.
 bool session_prepare(Session *session, const Arguments *arguments, Error *error);
 
-StatsParts stats_parts_given(const Arguments *arguments);
+// Fails too if the model weighs a counter that the run cannot have.
+bool stats_parts_parse(const Arguments *arguments, const CostModel *model, StatsParts *parts, Error *error);
 
 // Reads WxH.
 bool parse_resolution(const char *text, uint32_t resolution[2], Error *error);

@@ -123,6 +123,7 @@ static bool add_runs(Report *report, Error *error) {
     ok = ok && (!report->trace || add_trace(report, timelines, error));
     if (ok && report->capture)
         ok = captured_timeline_read(&timelines[count++], report->capture, timelines, error);
+    ok = ok && timelines_share_a_counter(timelines, count, error);
     if (ok)
         notes_write_json(timelines, count, &report->page.json);
     json_begin_array(&report->page.json, "runs");

@@ -6,6 +6,7 @@
 #include "cli/replay_options.h"
 #include "cli/summary_view.h"
 #include "run/stats_run.h"
+#include "stats/choice.h"
 
 static bool uses_standard_output(const StatsRun *run) {
     for (int i = 0; i < RUN_FILES; i++)
@@ -19,13 +20,14 @@ static bool prepare(StatsRun *run, const Arguments *arguments, const char *defau
     run->paths[REQUESTS_FILE] = argument_text(arguments, "requests", NULL);
     run->paths[PAGES_FILE] = argument_text(arguments, "pages", NULL);
     run->paths[PROFILE_FILE] = argument_text(arguments, "profile", NULL);
-    run->parts = stats_parts_given(arguments);
     run->times_stages = arguments->json;
     if (arguments->json && uses_standard_output(run))
         return fail_input(error, "--json and an output file cannot both go to standard output");
-    CounterSet counters = counter_set_of(run->parts);
+    if (!cost_option_parse(arguments, &run->cost_model, error) ||
+        !stats_parts_parse(arguments, &run->cost_model, &run->parts, error))
+        return false;
+    CounterSet counters = counters_on_offer(run->parts);
     return output_check_all(run->paths, RUN_FILES, error) && session_prepare(&run->session, arguments, error) &&
-           cost_option_parse(arguments, &run->cost_model, error) &&
            cost_model_extend(&run->cost_model, &counters, error) &&
            budget_options_parse(arguments, &run->budgets, error) && budgets_require(&run->budgets, &counters, error);
 }
@@ -92,6 +94,7 @@ const Command run_command = {
     .options = {options, parts_options, budget_option, cost_option, REPLAY_OPTION_TABLES},
     .examples = {"vsmsim run traces/courtyard.jsonl",
                  "vsmsim run city.jsonl --quality epic --warmup 2 -o epic.stats.jsonl.zst",
+                 "vsmsim run city.jsonl --counters pages.new,lru",
                  "vsmsim run city.jsonl --set MaxPhysicalPages=512 --budget 'pages.overflow.max<=0'"},
     .run = run_run,
 };

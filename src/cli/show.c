@@ -10,7 +10,8 @@
 
 #include <inttypes.h>
 
-const Measure headline[HEADLINE_COUNT] = {
+// What a line about a whole stretch or run tells.
+static const Measure headline[] = {
     {COUNTER_PAGES_REQUESTED, STATISTIC_MEAN},
     {COUNTER_PAGES_NEW, STATISTIC_MEAN},
     {COUNTER_PAGES_STATIC_INVALIDATED, STATISTIC_MEAN},
@@ -19,6 +20,8 @@ const Measure headline[HEADLINE_COUNT] = {
     {COUNTER_WORK_COST, STATISTIC_MAX},
     {COUNTER_PAGES_OVERFLOW, STATISTIC_MAX},
     {COUNTER_RESOLUTION_GLOBAL_BIAS, STATISTIC_MAX},
+    {COUNTER_TIME_SHADOW_MS, STATISTIC_MEAN},
+    {COUNTER_TIME_SHADOW_MS, STATISTIC_MAX},
 };
 
 static bool read_frames(Show *show, StatsReader *reader, Error *error) {
@@ -36,7 +39,7 @@ static bool read_frames(Show *show, StatsReader *reader, Error *error) {
         stretches_add(&show->stretches, &frame);
         if (show->csv) {
             fputs(show->csv_prefix, stdout);
-            csv_write_frame(stdout, &show->csv_columns, stats_reader_counters(reader), &frame);
+            csv_write_frame(stdout, &show->columns, stats_reader_counters(reader), &frame);
         }
     }
     show->summary = summary_finish(&builder, stats_reader_counters(reader));
@@ -68,14 +71,37 @@ void show_write_members(const Show *show, JsonWriter *json) {
     budgets_write_member(&show->budgets, &show->summary, json);
 }
 
+// The part of the headline that the files have. Those with few counters also get the means of their others.
+static size_t list_figures(const CounterSet *set, Measure figures[COUNT_OF(headline)]) {
+    enum { ENOUGH = 8 };
+    CounterSet rest = *set;
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(headline); i++) {
+        if (set->has[headline[i].counter])
+            figures[count++] = headline[i];
+        rest.has[headline[i].counter] = false;
+    }
+    for (CounterId id = 0; id < COUNTER_COUNT && count < ENOUGH; id++)
+        if (rest.has[id])
+            figures[count++] = (Measure){id, STATISTIC_MEAN};
+    return count;
+}
+
 void show_add_headings(const Show *show, Table *table) {
+    Measure figures[COUNT_OF(headline)];
     table_cell(table, "frames");
-    for (size_t i = 0; i < HEADLINE_COUNT; i++)
-        table_cell(table, "%s%s", headline[i].statistic == STATISTIC_MAX ? "max " : "",
-                   counter_table[headline[i].counter].name);
-    if (show->cost_model.given) {
-        table_cell(table, "shadow_ms");
-        table_cell(table, "max shadow_ms");
+    for (size_t i = 0, count = list_figures(&show->columns, figures); i < count; i++)
+        table_cell(table, "%s%s", figures[i].statistic == STATISTIC_MAX ? "max " : "",
+                   counter_table[figures[i].counter].name);
+}
+
+void show_add_figures(const Show *show, Table *table, const double *means, const double *maxima) {
+    Measure figures[COUNT_OF(headline)];
+    for (size_t i = 0, count = list_figures(&show->columns, figures); i < count; i++) {
+        if (show->summary.set.has[figures[i].counter])
+            table_number(table, (figures[i].statistic == STATISTIC_MAX ? maxima : means)[figures[i].counter]);
+        else
+            table_cell(table, "-");
     }
 }
 
@@ -90,14 +116,10 @@ static void print_stretches(const Show *show) {
         table_cell(&table, "%s", stretch->mark ? stretch->mark : "(none)");
         table_cell(&table, "%" PRId64, stretch->first_frame);
         table_number(&table, (double)stretch->frames);
-        for (const Measure *measure = headline; measure < headline + HEADLINE_COUNT; measure++)
-            table_number(&table, measure->statistic == STATISTIC_MAX
-                                     ? stretch->max[measure->counter]
-                                     : stretch->total[measure->counter] / (double)stretch->frames);
-        if (show->cost_model.given) {
-            table_number(&table, stretch->total[COUNTER_TIME_SHADOW_MS] / (double)stretch->frames);
-            table_number(&table, stretch->max[COUNTER_TIME_SHADOW_MS]);
-        }
+        double means[COUNTER_COUNT];
+        for (CounterId id = 0; id < COUNTER_COUNT; id++)
+            means[id] = stretch->total[id] / (double)stretch->frames;
+        show_add_figures(show, &table, means, stretch->max);
     }
     putchar('\n');
     table_print(&table, stdout);
@@ -120,10 +142,10 @@ static bool show_file(Show *show, const char *path, Error *error) {
     StatsReader *reader = stats_reader_open_timed(path, &show->cost_model, error);
     if (!reader)
         return false;
-    show->csv_columns = *stats_reader_counters(reader);
+    show->columns = *stats_reader_counters(reader);
     show->csv_prefix = "";
     if (show->csv)
-        csv_write_heading(stdout, &show->csv_columns);
+        csv_write_heading(stdout, &show->columns);
     bool ok = show_read_file(show, reader, error);
     if (ok && show->arguments->json) {
         JsonWriter json = {.stream = stdout, .indented = true};

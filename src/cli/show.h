@@ -14,7 +14,7 @@ typedef struct {
     Selection selection;
     CostModel cost_model;
     bool csv;
-    CounterSet csv_columns;
+    CounterSet columns; // the counters that any of the files has
     // Of the file in hand.
     const char *csv_prefix;
     Summary summary;
@@ -23,15 +23,13 @@ typedef struct {
     Stretches stretches;
 } Show;
 
-// What a line about a whole stretch or run tells.
-enum { HEADLINE_COUNT = 8 };
-extern const Measure headline[HEADLINE_COUNT];
-
 // Prints the rows as it goes, under --csv. Follow it with show_forget_file(), whether or not it fails.
 bool show_read_file(Show *show, StatsReader *reader, Error *error);
 void show_forget_file(Show *show);
 void show_write_members(const Show *show, JsonWriter *json);
-// "frames", then the headline's, then with a cost model the mean and the greatest time.
+// "frames", then those of the figures.
 void show_add_headings(const Show *show, Table *table);
+// The chief figures of the file in hand, or of a stretch of it.
+void show_add_figures(const Show *show, Table *table, const double *means, const double *maxima);
 
 bool show_folder(Show *show, const char *folder, Error *error);

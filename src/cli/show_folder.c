@@ -36,21 +36,24 @@ static char *csv_labels(const RunList *list, const ListedRun *run) {
 }
 
 // The columns are the counters that any run has.
-static bool begin_csv(Show *show, const RunList *list, Error *error) {
+static bool find_columns(Show *show, const RunList *list, Error *error) {
     for (size_t i = 0; i < arrlenu(list->runs); i++) {
         StatsReader *reader = stats_reader_open_timed(list->runs[i].path, &show->cost_model, error);
         if (!reader)
             return false;
         for (CounterId id = 0; id < COUNTER_COUNT; id++)
-            show->csv_columns.has[id] |= stats_reader_counters(reader)->has[id];
-        show->csv_columns.depth_hash |= stats_reader_counters(reader)->depth_hash;
+            show->columns.has[id] |= stats_reader_counters(reader)->has[id];
+        show->columns.depth_hash |= stats_reader_counters(reader)->depth_hash;
         stats_reader_close(reader);
     }
+    return true;
+}
+
+static void begin_csv(const Show *show, const RunList *list) {
     write_csv_cell(stdout, "trace");
     for (size_t i = 0; i < arrlenu(list->settings); i++)
         write_csv_cell(stdout, list->settings[i]);
-    csv_write_heading(stdout, &show->csv_columns);
-    return true;
+    csv_write_heading(stdout, &show->columns);
 }
 
 static void add_run_row(Table *table, const Show *show, const RunList *list, const ListedRun *run) {
@@ -58,12 +61,7 @@ static void add_run_row(Table *table, const Show *show, const RunList *list, con
     table_row(table, summary->complete ? STYLE_PLAIN : STYLE_BAD);
     add_labels(table, list, run);
     table_number(table, (double)summary->frames);
-    for (size_t i = 0; i < HEADLINE_COUNT; i++)
-        table_number(table, summary_value(summary, headline[i]));
-    if (show->cost_model.given) {
-        table_number(table, summary->values[STATISTIC_MEAN][COUNTER_TIME_SHADOW_MS]);
-        table_number(table, summary->values[STATISTIC_MAX][COUNTER_TIME_SHADOW_MS]);
-    }
+    show_add_figures(show, table, summary->values[STATISTIC_MEAN], summary->values[STATISTIC_MAX]);
     table_cell(table, "%s", run_setup_text(summary->setup).text);
 }
 
@@ -91,6 +89,8 @@ static bool read_run(Show *show, const RunList *list, const ListedRun *run, Erro
     free(labels);
     if (ok && !show->summary.complete)
         warning("%s is incomplete", run->path);
+    if (ok && show->summary.pressure.overflow.frames && !show->summary.set.has[COUNTER_PAGES_OVERFLOW])
+        warning("%s: the pool overflowed", run->path);
     return ok;
 }
 
@@ -108,6 +108,8 @@ static bool meets_budgets(const Show *show, const ListedRun *run) {
 }
 
 static bool show_runs(Show *show, const RunList *list, Error *error) {
+    if (show->csv)
+        begin_csv(show, list);
     Table table = {.alignment = "lr"};
     table_headings(&table, "trace (means per frame)");
     for (size_t i = 0; i < arrlenu(list->settings); i++)
@@ -139,8 +141,7 @@ static bool show_runs(Show *show, const RunList *list, Error *error) {
 
 bool show_folder(Show *show, const char *folder, Error *error) {
     RunList list;
-    bool ok = run_list_read(&list, folder, error) && (!show->csv || begin_csv(show, &list, error)) &&
-              show_runs(show, &list, error);
+    bool ok = run_list_read(&list, folder, error) && find_columns(show, &list, error) && show_runs(show, &list, error);
     run_list_free(&list);
     return ok;
 }

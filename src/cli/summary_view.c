@@ -62,6 +62,8 @@ static void print_met_budgets(const Budgets *budgets, const Summary *summary, FI
 void summary_print(const Summary *summary, SummaryView view, FILE *stream) {
     Table table = {.alignment = "lrrrrrrl"};
     const char *group = "";
+    bool is_partial = counter_set_first_lacking(&summary->set) != COUNTER_COUNT;
+    view.with_zeros |= is_partial;
     for (CounterId id = 0; id < COUNTER_COUNT; id++) {
         if (!summary->set.has[id] || !(view.with_zeros || summary->nonzero_frames[id] || id == COUNTER_PAGES_OVERFLOW))
             continue;
@@ -76,32 +78,33 @@ void summary_print(const Summary *summary, SummaryView view, FILE *stream) {
     if (summary->measured_frames < summary->frames)
         fprintf(stream, ", the first %" PRIu64 " left out as warm-up", summary->frames - summary->measured_frames);
     fprintf(stream, "%s; %s.%s\n", summary->complete ? "" : ", INCOMPLETE", run_setup_text(summary->setup).text,
-            view.with_zeros ? "" : " Counters that are not listed stayed at 0.");
+            is_partial        ? " Counters that are not listed were not recorded."
+            : view.with_zeros ? ""
+                              : " Counters that are not listed stayed at 0.");
     if (view.budgets)
         print_met_budgets(view.budgets, summary, stream);
 }
 
-static void warn_of_overflow(const Summary *summary) {
-    const double *max = summary->values[STATISTIC_MAX];
-    double needed = max[COUNTER_PAGES_REQUESTED];
+static void warn_of_overflow(const Pressure *pressure) {
+    double needed = pressure->peak_requests;
     char remedy[64] = "";
     if (needed <= setting_table[SETTING_MAX_PHYSICAL_PAGES].maximum)
         snprintf(remedy, sizeof remedy, "--set MaxPhysicalPages=%.0f or more, or ", needed);
     warning("the pool overflowed in %" PRIu64 " of %" PRIu64 " frames, worst at frame %" PRId64 " with %.0f pages "
             "unserved. Use %sa higher ResolutionLodBiasDirectional or ResolutionLodBiasLocal",
-            summary->nonzero_frames[COUNTER_PAGES_OVERFLOW], summary->measured_frames,
-            summary->max_frame[COUNTER_PAGES_OVERFLOW], max[COUNTER_PAGES_OVERFLOW], remedy);
+            pressure->overflow.frames, pressure->frames, pressure->overflow.worst_frame, pressure->overflow.max,
+            remedy);
 }
 
 void summary_warn(const Summary *summary) {
-    if (summary->nonzero_frames[COUNTER_PAGES_OVERFLOW])
-        warn_of_overflow(summary);
-    if (summary->nonzero_frames[COUNTER_RESOLUTION_GLOBAL_BIAS])
+    const Pressure *pressure = &summary->pressure;
+    if (pressure->overflow.frames)
+        warn_of_overflow(pressure);
+    if (pressure->bias.frames)
         warning("dynamic resolution blurred the shadows in %" PRIu64 " of %" PRIu64 " frames (resolution.global_bias "
                 "up to %.2f), which lowers every count. Raise MaxPhysicalPages, or see the full demand with "
                 "--set DynamicRes.MaxResolutionLodBias=0",
-                summary->nonzero_frames[COUNTER_RESOLUTION_GLOBAL_BIAS], summary->measured_frames,
-                summary->values[STATISTIC_MAX][COUNTER_RESOLUTION_GLOBAL_BIAS]);
+                pressure->bias.frames, pressure->frames, pressure->bias.max);
     if (summary->frames > 0 && summary->measured_frames == 0)
         warning("--warmup leaves none of the %" PRIu64 " frames to measure", summary->frames);
     if (!summary->complete)

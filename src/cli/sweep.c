@@ -39,8 +39,8 @@ static void print_outcome(const SweepResults *results, const Runner *runner, dou
 
 static bool run_plan(const Arguments *arguments, SweepPlan *plan, BatchSession *session, Error *error) {
     Runner *runner = &session->runner;
-    runner->parts = stats_parts_given(arguments);
-    if (!batch_session_read_cost_model(session, arguments, error))
+    if (!cost_option_parse(arguments, &runner->cost_model, error) ||
+        !stats_parts_parse(arguments, &runner->cost_model, &runner->parts, error))
         return false;
     Progress progress = progress_begin("runs");
     plan->traces = session->traces;
@@ -88,6 +88,7 @@ const Command sweep_command = {
     .description = "Results in DIR are reused while their inputs are unchanged, so the same command resumes a sweep.",
     .options = {options, parts_options, batch_options, cost_option, REPLAY_OPTION_TABLES},
     .examples = {"vsmsim sweep city.jsonl --vary MaxPhysicalPages=512,1024,2048 --vary sim.Policy=lru,lfu -o pools",
+                 "vsmsim sweep city.jsonl --vary sim.Policy=lru,lfu --counters pages.new,lru -o policies",
                  "vsmsim sweep traces/*.jsonl --vary sg.ShadowQuality=medium,high,epic --shard 2/8 -o tiers"},
     .run = run_sweep,
 };

@@ -9,6 +9,7 @@
 #include "settings/pool_memory.h"
 #include "stats/run_list.h"
 
+#include <math.h>
 #include <string.h>
 
 // Columns that are shown only where they tell something.
@@ -42,11 +43,15 @@ static Extras extras_of(const Rank *ranks) {
 }
 
 static void add_scores(Table *table, const Score *score, Extras extras, bool as_headings) {
+    CounterId work = score->work_counter;
+    bool work_is_listed = work == COUNTER_COUNT || score->has_time || work == COUNTER_WORK_COST ||
+                          work == COUNTER_PAGES_NEW || work == COUNTER_LRU_CHURN;
     const struct {
         const char *heading;
         double value;
         bool hidden;
     } columns[] = {
+        {work_is_listed ? NULL : counter_table[work].full_name, score->work, work_is_listed},
         {"time.shadow_ms", score->time, !score->has_time},
         {"worst ms", score->worst_time, !score->has_time},
         {"work.cost", score->cost, false},
@@ -61,11 +66,24 @@ static void add_scores(Table *table, const Score *score, Extras extras, bool as_
         {"stale pixels", score->stale_pixels, !extras.staleness},
     };
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        if (!columns[i].hidden && as_headings)
+        if (columns[i].hidden || isnan(columns[i].value))
+            continue;
+        if (as_headings)
             table_cell(table, "%s", columns[i].heading);
-        else if (!columns[i].hidden)
+        else
             table_number(table, columns[i].value);
     }
+}
+
+static void print_basis(const Rank *ranks) {
+    const Score *score = &ranks->score;
+    const char *work = ranks_work_name(ranks);
+    bool knows_staleness = score->has_staleness || !isnan(score->deferred);
+    if (knows_staleness && !isnan(score->cost))
+        return;
+    print_styled(stdout, STYLE_PLAIN, "Ranked by %s%s%s.%s", isnan(score->overflow) ? "" : "overflow and bias, then ",
+                 work ? work : "", work ? ", then memory" : "memory",
+                 knows_staleness ? "" : " Staleness is not judged without pages.deferred or stale.pixels.");
 }
 
 // Frees the ranks.
@@ -90,6 +108,7 @@ static void print_ranks(Rank *ranks, const char *title) {
     }
     print_styled(stdout, STYLE_HEADING, "%s (means per frame)", title);
     table_print(&table, stdout);
+    print_basis(ranks);
     putchar('\n');
     table_free(&table);
     arrfree(ranks);

@@ -68,9 +68,23 @@ bool timeline_agrees(const Timeline *timeline, const FrameStats *frame) {
     return true;
 }
 
+bool timelines_share_a_counter(const Timeline *timelines, size_t count, Error *error) {
+    for (CounterId id = 0; id < COUNTER_COUNT; id++) {
+        size_t having = 0;
+        while (having < count && timelines[having].table.set.has[id])
+            having++;
+        if (having == count)
+            return true;
+    }
+    return count > 1 ? fail_input(error, "the runs have no counter in common")
+                     : fail_input(error, "%s has no counter to plot", timelines->name);
+}
+
 int64_t *timeline_worst_frames(const Timeline *timeline, size_t count, size_t gap) {
-    bool timed = timeline->table.set.has[COUNTER_TIME_SHADOW_MS];
-    const uint64_t *costs = timeline->table.columns[timed ? COUNTER_TIME_SHADOW_MS : COUNTER_WORK_COST];
+    CounterId work = counter_set_work(&timeline->table.set);
+    if (work == COUNTER_COUNT)
+        return NULL;
+    const uint64_t *costs = timeline->table.columns[work];
     size_t rows = arrlenu(costs);
     bool *taken = NEW_ARRAY(bool, rows);
     int64_t *frames = NULL;
@@ -115,6 +129,8 @@ void timeline_write_json(const Timeline *timeline, JsonWriter *json) {
     json_end_object(json);
     stretches_write_json(&timeline->stretches, &timeline->table.set, json, "stretches");
     json_write_bool(json, "more_stretches", timeline->stretches.cut_short);
+    CounterId work = counter_set_work(&timeline->table.set);
+    json_write_text(json, "worst_by", work == COUNTER_COUNT ? NULL : counter_table[work].full_name);
     write_integers(worst, json, "worst_frames");
     write_integers(timeline->table.frames, json, "frames");
     json_begin_object(json, "columns");

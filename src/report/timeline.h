@@ -32,7 +32,10 @@ void timeline_free(Timeline *timeline);
 
 // Whether the frame has the counters that the timeline holds for it, if any, among those that every run has.
 bool timeline_agrees(const Timeline *timeline, const FrameStats *frame);
-// An stb_ds array of the costliest frames after the warm-up, worst first, at least `gap` rows apart.
+// Fails if there would be nothing to plot.
+bool timelines_share_a_counter(const Timeline *timelines, size_t count, Error *error);
+// An stb_ds array of the costliest frames after the warm-up by counter_set_work(), worst first, at least `gap` rows
+// apart.
 int64_t *timeline_worst_frames(const Timeline *timeline, size_t count, size_t gap);
 
 void timeline_write_json(const Timeline *timeline, JsonWriter *json);

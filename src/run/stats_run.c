@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "stats/choice.h"
 #include "stats/page_files.h"
 
 static bool on_frame(void *context, size_t configuration, const FrameResult *frame, Error *error) {
@@ -27,7 +28,11 @@ static void on_spans(void *context, int64_t frame, const GpuSpan *spans, size_t 
 static void complete_plan(StatsRun *run) {
     ReplayPlan *plan = &run->session.plan;
     plan->observer = (Observer){run, on_frame, on_spans};
-    plan->outputs.counters = counter_set_of(run->parts);
+    plan->outputs.counters = counters_to_count(run->parts);
+    for (size_t i = 0; i < arrlenu(run->budgets.items); i++) {
+        CounterId id = run->budgets.items[i].measure.counter;
+        plan->outputs.counters.has[id] |= id != COUNTER_TIME_SHADOW_MS;
+    }
     plan->outputs.log = run->paths[REQUESTS_FILE] || run->paths[PAGES_FILE] ? LOG_PAGE_STATES : LOG_NOTHING;
     plan->timing = run->paths[PROFILE_FILE] ? GPU_TIME_PASSES : run->times_stages ? GPU_TIME_STAGES : GPU_UNTIMED;
 }

@@ -1,5 +1,6 @@
 #include "stats/counters.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -11,15 +12,95 @@ const CounterInfo counter_table[COUNTER_COUNT] = {
 };
 
 static bool in_group(CounterId id, const char *group) {
-    return strcmp(counter_table[id].group, group) == 0;
+    return strcasecmp(counter_table[id].group, group) == 0;
 }
 
 CounterSet counter_set_of(StatsParts parts) {
+    if (!counter_set_is_empty(&parts.only))
+        return parts.only;
     CounterSet set = {.depth_hash = parts.depth_hash};
     for (CounterId id = 0; id < COUNTER_COUNT; id++)
         set.has[id] = (parts.shading || !in_group(id, "shading")) && (parts.stale || !in_group(id, "stale"));
     set.has[COUNTER_TIME_SHADOW_MS] = false;
     return set;
+}
+
+bool counter_set_is_empty(const CounterSet *set) {
+    return !set->depth_hash && !memchr(set->has, true, sizeof set->has);
+}
+
+CounterId counter_set_first_lacking(const CounterSet *set) {
+    CounterId id = 0;
+    while (id < COUNTER_COUNT && (set->has[id] || counter_option(id)))
+        id++;
+    return id;
+}
+
+bool counter_set_add_group(CounterSet *set, const char *group) {
+    bool found = strcasecmp(group, "hash") == 0;
+    set->depth_hash |= found;
+    for (CounterId id = 0; id < COUNTER_COUNT; id++)
+        if (in_group(id, group))
+            found = set->has[id] = true;
+    return found;
+}
+
+bool counter_set_add_name(CounterSet *set, const char *full_name) {
+    if (strcasecmp(full_name, DEPTH_HASH_NAME) == 0)
+        return set->depth_hash = true;
+    CounterId id = counter_find(full_name);
+    if (id != COUNTER_COUNT)
+        set->has[id] = true;
+    return id != COUNTER_COUNT;
+}
+
+static bool add_word(CounterSet *set, char *word, Error *error) {
+    if (text_ends_with(word, ".*"))
+        word[strlen(word) - 2] = '\0';
+    if (counter_set_add_name(set, word) || counter_set_add_group(set, word))
+        return true;
+    for (CounterId id = 0; id < COUNTER_COUNT; id++) // the group was left out
+        if (strcasecmp(word, counter_table[id].name) == 0)
+            return fail_input(error, "unknown counter %s%s", word, suggestion(counter_table[id].full_name).text);
+    Nearest nearest = {.wanted = word};
+    for (CounterId id = 0; id < COUNTER_COUNT; id++) {
+        nearest_offer(&nearest, counter_table[id].group);
+        nearest_offer(&nearest, counter_table[id].full_name);
+    }
+    nearest_offer(&nearest, DEPTH_HASH_NAME);
+    return fail_input(error, "unknown counter %s%s", word, suggestion(nearest.best).text);
+}
+
+bool counter_set_add_list(CounterSet *set, const char *list, Error *error) {
+    static const char separators[] = ", \t\r\n";
+    char *copy = copy_text(list), *rest = NULL, *word = strtok_r(copy, separators, &rest);
+    bool ok = word || fail_input(error, "name counters or groups, such as pages.new,lru");
+    for (; ok && word; word = strtok_r(NULL, separators, &rest))
+        ok = add_word(set, word, error);
+    free(copy);
+    return ok;
+}
+
+CounterId counter_set_work(const CounterSet *set) {
+    static const CounterId best_first[] = {COUNTER_TIME_SHADOW_MS,
+                                           COUNTER_WORK_COST,
+                                           COUNTER_WORK_TEXELS,
+                                           COUNTER_WORK_DYNAMIC_TRIANGLES,
+                                           COUNTER_WORK_STATIC_TRIANGLES,
+                                           COUNTER_PAGES_NEW,
+                                           COUNTER_LRU_CHURN,
+                                           COUNTER_CAUSES_EVICTED,
+                                           COUNTER_PAGES_STATIC_INVALIDATED,
+                                           COUNTER_PAGES_DYNAMIC_INVALIDATED,
+                                           COUNTER_PAGES_CLEARED,
+                                           COUNTER_NANITE_CLUSTERS_MAIN,
+                                           COUNTER_NON_NANITE_DRAWN,
+                                           COUNTER_LRU_EVICTED,
+                                           COUNTER_PAGES_REQUESTED};
+    for (size_t i = 0; i < COUNT_OF(best_first); i++)
+        if (set->has[best_first[i]])
+            return best_first[i];
+    return COUNTER_COUNT;
 }
 
 const char *counter_option(CounterId id) {

@@ -67,7 +67,8 @@ const char *frame_line_format(FrameLayout *layout, const FrameStats *frame, size
     for (const FrameField *field = layout->fields; field < layout->fields + layout->field_count; field++)
         out = counter_format(mempcpy(out, field->before, field->length), field->id, frame->counters[field->id]);
     if (layout->depth_hash)
-        out += sprintf(out, "},\"hash\":{\"depth\":\"%016" PRIx64 "\"", frame->depth_hash);
+        out += sprintf(out, "%s,\"hash\":{\"depth\":\"%016" PRIx64 "\"", layout->field_count ? "}" : "",
+                       frame->depth_hash);
     *length = (size_t)(stpcpy(out, "}}\n") - layout->line);
     return layout->line;
 }

@@ -19,7 +19,7 @@ typedef struct {
     char *line;
 } FrameLayout;
 
-// The set must have a counter. Start from a zeroed layout.
+// The set must not be empty. Start from a zeroed layout.
 void frame_layout_set_counters(FrameLayout *layout, const CounterSet *set);
 void frame_layout_free(FrameLayout *layout);
 

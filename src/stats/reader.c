@@ -23,6 +23,8 @@ struct StatsReader {
     FrameStats frame; // the latest
     uint64_t frames;
     bool frame_waits, ended, has_summary, complete, whole_trace, warned;
+    bool is_choice;
+    Pressure pressure;
     RunSetup setup;
     uint64_t trace_hash, geometry_hash;
 };
@@ -144,10 +146,11 @@ static bool read_frame(StatsReader *reader, Json json, Error *error) {
         return json_expected(&record.json, "the end of the line");
     if (!(fabs(record.number) <= MAX_FRAME) || record.number != floor(record.number))
         return fail_input(error, "a frame record needs a whole number as `frame`");
-    if (!memchr(record.found.has, true, sizeof record.found.has))
+    if (counter_set_is_empty(&record.found))
         return fail_input(error, "the frame has no counters");
-    if (reader->frames > 0 && memcmp(&record.found, &reader->set, sizeof record.found) != 0)
-        return fail_input(error, "this frame has other counters than the first");
+    if ((reader->frames > 0 || reader->is_choice) && memcmp(&record.found, &reader->set, sizeof record.found) != 0)
+        return fail_input(error, "this frame has other counters than the %s",
+                          reader->is_choice ? "header lists" : "first");
     reader->set = record.found;
     reader->frame.frame = (int64_t)record.number;
     return true;
@@ -163,6 +166,7 @@ static void read_summary(StatsReader *reader, const cJSON *record) {
     reader->complete = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(record, "complete")) &&
                        number_member(record, "frames") == (double)reader->frames;
     reader->whole_trace = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(record, "whole_trace"));
+    reader->pressure = pressure_read_member(record);
     run_setup_read_members(&reader->setup, record);
     hash_parse(text_member(record, "trace_hash"), &reader->trace_hash);
     hash_parse(text_member(record, "geometry_hash"), &reader->geometry_hash);
@@ -237,6 +241,31 @@ static bool read_header(StatsReader *reader, Error *error) {
            fail_input(error, "%s: stats version %g, but this vsmsim reads version %d", name, version, STATS_VERSION);
 }
 
+// Names from a later version are passed over here, and get their warning in the first frame.
+static bool read_choice(StatsReader *reader, Error *error) {
+    const cJSON *names = cJSON_GetObjectItemCaseSensitive(reader->header, "counters");
+    reader->is_choice = names;
+    if (!names)
+        return true;
+    reader->set = (CounterSet){0};
+    for (const cJSON *name = cJSON_IsArray(names) ? names->child : NULL; name; name = name->next)
+        if (cJSON_IsString(name))
+            counter_set_add_name(&reader->set, name->valuestring);
+    return !counter_set_is_empty(&reader->set) ||
+           fail_input(error, "%s: the header's `counters` must be an array of counters' names",
+                      line_reader_name(reader->lines));
+}
+
+static bool read_start(StatsReader *reader, Error *error) {
+    if (!read_header(reader, error) || !read_choice(reader, error) || !advance(reader, error))
+        return false;
+    CounterId lacking = counter_set_first_lacking(&reader->set);
+    if (!reader->is_choice && lacking != COUNTER_COUNT)
+        warning("%s lacks counters such as %s, though its header states no choice of them: was it edited?",
+                line_reader_name(reader->lines), counter_table[lacking].full_name);
+    return true;
+}
+
 static bool add_time(StatsReader *reader, const CostModel *model, Error *error) {
     reader->model = *model;
     reader->timed_set = reader->set;
@@ -252,7 +281,7 @@ StatsReader *stats_reader_open_timed(const char *path, const CostModel *model, E
     StatsReader *reader = NEW(StatsReader);
     reader->set = counter_set_of((StatsParts){0});
     reader->lines = line_reader_open(path, MAX_LINE_BYTES, error);
-    if (reader->lines && read_header(reader, error) && advance(reader, error) && add_time(reader, model, error))
+    if (reader->lines && read_start(reader, error) && add_time(reader, model, error))
         return reader;
     stats_reader_close(reader);
     return NULL;
@@ -285,7 +314,13 @@ const CounterSet *stats_reader_counters(const StatsReader *reader) {
     return &reader->timed_set;
 }
 
+bool stats_reader_is_choice(const StatsReader *reader) {
+    return reader->is_choice;
+}
+
 void stats_reader_ending(const StatsReader *reader, Summary *summary) {
+    if (!pressure_follows_from(&reader->set))
+        summary->pressure = reader->pressure;
     summary->complete = reader->complete;
     summary->whole_trace = reader->whole_trace;
     summary->setup = reader->setup;

@@ -23,6 +23,8 @@ ReadStatus stats_reader_next(StatsReader *reader, FrameStats *frame, Error *erro
 const cJSON *stats_reader_header(const StatsReader *reader);
 // What every frame has. Known from the start.
 const CounterSet *stats_reader_counters(const StatsReader *reader);
+// Whether the header says that the run was asked for only those.
+bool stats_reader_is_choice(const StatsReader *reader);
 // After READ_END: fills in what the frames do not tell. The hashes are 0 when the file does not give them.
 void stats_reader_ending(const StatsReader *reader, Summary *summary);
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *const statistic_names[STATISTIC_COUNT] = {"total", "mean", "p95", "p99", "max"};
@@ -23,6 +24,22 @@ bool summary_add(SummaryBuilder *builder, const FrameStats *frame) {
     return true;
 }
 
+static Shortfall shortfall_of(const Summary *summary, CounterId id) {
+    return (Shortfall){summary->nonzero_frames[id], summary->max_frame[id], summary->values[STATISTIC_TOTAL][id],
+                       summary->values[STATISTIC_MAX][id]};
+}
+
+Pressure summary_pressure(const Summary *summary) {
+    const double *max = summary->values[STATISTIC_MAX];
+    return (Pressure){summary->measured_frames, max[COUNTER_PAGES_POOL], max[COUNTER_PAGES_REQUESTED],
+                      shortfall_of(summary, COUNTER_PAGES_OVERFLOW),
+                      shortfall_of(summary, COUNTER_RESOLUTION_GLOBAL_BIAS)};
+}
+
+double summary_recorded(const Summary *summary, Statistic statistic, CounterId id) {
+    return id < COUNTER_COUNT && summary->set.has[id] ? summary->values[statistic][id] : NAN;
+}
+
 Summary summary_finish(SummaryBuilder *builder, const CounterSet *set) {
     Summary summary = builder->summary;
     summary.set = *set;
@@ -36,6 +53,8 @@ Summary summary_finish(SummaryBuilder *builder, const CounterSet *set) {
             summary.values[statistic][id] /= counter_table[id].scale;
         distribution_free(distribution);
     }
+    if (pressure_follows_from(set))
+        summary.pressure = summary_pressure(&summary);
     return summary;
 }
 
@@ -73,6 +92,8 @@ void summary_write_members(const Summary *summary, JsonWriter *json) {
     for (CounterId id = 0; id < COUNTER_COUNT; id++)
         frames[id] = (double)summary->max_frame[id];
     counters_write_json(&summary->set, frames, json, "max_frame");
+    if (summary->pressure.frames && !pressure_follows_from(&summary->set))
+        pressure_write_member(&summary->pressure, json);
 }
 
 static bool parse_name(char *name, Measure *measure, Error *error) {

@@ -5,6 +5,7 @@
 #include "base/json_writer.h"
 #include "stats/counters.h"
 #include "stats/distribution.h"
+#include "stats/pressure.h"
 #include "stats/setup.h"
 
 typedef enum {
@@ -30,6 +31,7 @@ typedef struct {
     double values[STATISTIC_COUNT][COUNTER_COUNT];
     int64_t max_frame[COUNTER_COUNT]; // the first frame with the maximum
     uint64_t nonzero_frames[COUNTER_COUNT];
+    Pressure pressure; // where the set does not give it, that of the frames which the run itself measured
 } Summary;
 
 // Start with {.warmup = N}.
@@ -43,6 +45,8 @@ typedef struct {
 bool summary_add(SummaryBuilder *builder, const FrameStats *frame);
 // Releases the builder. The caller fills in `complete`, `whole_trace`, `setup` and the hashes.
 Summary summary_finish(SummaryBuilder *builder, const CounterSet *set);
+// From the values, whether or not the set has their counters.
+Pressure summary_pressure(const Summary *summary);
 
 // Writes the summary record's members into an open object, so that the caller can add its own.
 void summary_write_members(const Summary *summary, JsonWriter *json);
@@ -63,3 +67,6 @@ bool measure_require(Measure measure, const CounterSet *set, Error *error);
 static inline double summary_value(const Summary *summary, Measure measure) {
     return summary->values[measure.statistic][measure.counter];
 }
+
+// NaN for a counter outside the set.
+double summary_recorded(const Summary *summary, Statistic statistic, CounterId id);

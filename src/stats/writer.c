@@ -46,6 +46,16 @@ static bool record_end(Record *record, LineWriter *lines, Error *error) {
     return ok;
 }
 
+static void write_choice(const CounterSet *only, JsonWriter *json) {
+    json_begin_array(json, "counters");
+    for (CounterId id = 0; id < COUNTER_COUNT; id++)
+        if (only->has[id])
+            json_write_text(json, NULL, counter_table[id].full_name);
+    if (only->depth_hash)
+        json_write_text(json, NULL, DEPTH_HASH_NAME);
+    json_end_array(json);
+}
+
 void stats_header_write_members(const StatsOptions *options, JsonWriter *json) {
     json_write_text(json, "type", "header");
     json_write_text(json, "format", STATS_FORMAT);
@@ -58,6 +68,8 @@ void stats_header_write_members(const StatsOptions *options, JsonWriter *json) {
     json_write_integer(json, NULL, options->resolution[0]);
     json_write_integer(json, NULL, options->resolution[1]);
     json_end_array(json);
+    if (!counter_set_is_empty(&options->parts.only))
+        write_choice(&options->parts.only, json);
     settings_write_json(options->settings, json, "settings");
     if (options->layers)
         setting_layers_write_unsimulated(options->layers, json, "unsimulated");
@@ -121,6 +133,7 @@ static bool end_file(StatsWriter *writer, const Summary *summary, RunEnd end, Er
 
 bool stats_writer_close(StatsWriter *writer, RunEnd end, Summary *summary, Error *error) {
     *summary = summary_finish(&writer->builder, &writer->set);
+    summary->pressure = summary_pressure(summary);
     summary->complete = end.outcome == RUN_COMPLETE;
     summary->whole_trace = summary->complete && end.whole_trace;
     summary->setup = end.setup;

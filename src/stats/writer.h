@@ -37,7 +37,8 @@ typedef struct {
 } RunEnd;
 
 StatsWriter *stats_writer_open(const StatsOptions *options, Error *error);
-// Counters outside the parts, such as the time, reach the summary's values but neither its set nor the file.
+// The frame must have counters_to_count(). Counters outside the parts, such as the time, reach the summary's values
+// but neither its set nor the file.
 bool stats_writer_add(StatsWriter *writer, const FrameStats *frame, Error *error);
 // Always fills in `summary` and frees the writer. After RUN_FAILED it returns false and leaves `error` as it is.
 bool stats_writer_close(StatsWriter *writer, RunEnd end, Summary *summary, Error *error);

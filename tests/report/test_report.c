@@ -56,6 +56,41 @@ TEST(plotted_values_equal_the_stats) {
     assert_true(bool_at(found, "themed"));
 }
 
+static const char *page_of(const char *arguments) {
+    make_report(arguments);
+    browser_open("report.html", DESKTOP);
+    const char *text = page_text("document.querySelector('main').textContent");
+    assert_lacks(text, "NaN");
+    assert_lacks(text, "undefined");
+    assert_lacks(text, "null");
+    assert_lacks(text, "Cost");
+    return text;
+}
+
+TEST(counters_that_were_not_recorded_are_not_shown) {
+    MadeUpRun run = {.frames = 40, .fill = fill_varied};
+    const char *full = stats_file("full.jsonl", run);
+    run.parts.only.has[COUNTER_PAGES_NEW] = true;
+    const char *few = stats_file("few.jsonl", run);
+    const char *text = page_of(few);
+    assert_contains(text, "requests unserved");
+    assert_lacks(text, "Churn");
+    int64_t worst = 0;
+    for (int64_t frame = 0; frame < 40; frame++)
+        worst = value_of(frame, COUNTER_PAGES_NEW) > value_of(worst, COUNTER_PAGES_NEW) ? frame : worst;
+    assert_string_equal(page_text("rows(part('Worst frames'))[0][0]"), textf("%d", (int)worst));
+    assert_lacks(page_of(textf("%s %s", full, few)), "Overflow");
+
+    run.parts.only = (CounterSet){.has[COUNTER_MAPS_FULL] = true};
+    const char *maps = stats_file("maps.jsonl", run);
+    assert_lacks(page_of(maps), "Worst frames");
+    assert_fails(vsmsim("report %s %s -o $SCRATCH/none.html", few, maps), 2, "no counter in common");
+
+    shell_ok("vsmsim sweep traces/pinned-setting.jsonl --resolution 64x36 --frames 2 --vary MaxPhysicalPages=256,512 "
+             "--counters pages.new -o $SCRATCH/few");
+    assert_contains(page_of("$SCRATCH/few"), "Then pages.new decides");
+}
+
 static void fill_spiky(FrameStats *frame) {
     frame->counters[COUNTER_WORK_COST] = frame->frame == 54321   ? 9000
                                          : frame->frame == 77777 ? 1
@@ -386,6 +421,7 @@ TEST(mistakes_are_refused_and_lose_nothing) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(plotted_values_equal_the_stats),
+        cmocka_unit_test(counters_that_were_not_recorded_are_not_shown),
         cmocka_unit_test(a_long_run_keeps_its_spikes_and_zooms_to_every_frame),
         cmocka_unit_test(dragging_zooms_every_plot_and_the_pointer_reads_values),
         cmocka_unit_test(a_chosen_frame_stays_chosen_and_marked_until_it_is_cleared),

@@ -11,7 +11,7 @@ static void count_up(FrameStats *frame) {
 
 static int write_files(void **state) {
     (void)state;
-    stats_file("city.stats.jsonl.zst", (MadeUpRun){20, count_up, .parts = {true, true, true}});
+    stats_file("city.stats.jsonl.zst", (MadeUpRun){20, count_up, .parts = {true, true, .depth_hash = true}});
     shell_ok(
         "cd $SCRATCH && mkdir golden new && tee {before,after,golden/a,new/a}.stats.jsonl.zst < city.stats.jsonl.zst "
         "> /dev/null && (echo Tick,Requested; seq -f %%g,0 120 139) > engine.csv");
@@ -43,7 +43,7 @@ TEST(the_schema_accepts_real_records_and_no_others) {
     const char *plain = stats_file("plain", (MadeUpRun){1, count_up, .end.outcome = RUN_INTERRUPTED});
     assert_true(matches_stats_schema(textf("cat %s", plain)));
     assert_false(matches_stats_schema(textf("sed '2s/\"new\":0/\"new\":0.5/' %s", plain)));
-    assert_false(matches_stats_schema(textf("sed '2s/\"new\":0,//' %s", plain)));
+    assert_false(matches_stats_schema(textf("sed '2s/\"new\":0/\"knew\":0/' %s", plain)));
     assert_false(matches_stats_schema(textf("sed '3s/\"complete\":false,//' %s", plain)));
 }
 

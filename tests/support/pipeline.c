@@ -102,7 +102,7 @@ SettingLayers layers_from(const char *pairs) {
 Outputs outputs_of(TestOptions options) {
     if (options.requests_alone)
         return (Outputs){.log = LOG_REQUESTS};
-    return (Outputs){counter_set_of((StatsParts){options.project, options.verify, options.hash_depth}),
+    return (Outputs){counter_set_of((StatsParts){options.project, options.verify, .depth_hash = options.hash_depth}),
                      options.log_pages ? LOG_PAGE_STATES : LOG_NOTHING, .evidence = options.explain,
                      .blames = options.verify};
 }

@@ -76,11 +76,12 @@ function comparedTiles([a, b]) {
         "lru.churn": "Churn",
         "resolution.global_bias": "Resolution bias",
     };
+    const shared = Object.entries(titles).filter(([name]) => has(a, name) && has(b, name));
     return html(
         "div",
         { class: "tiles" },
-        Object.entries(titles).map(([name, title]) => {
-            const [before, after] = [a, b].map((run) => statistic(run, "mean", name) ?? 0);
+        shared.map(([name, title]) => {
+            const [before, after] = [a, b].map((run) => statistic(run, "mean", name));
             return tile(
                 title,
                 changeText(change(before, after)),
@@ -154,7 +155,7 @@ function comparePage(runs) {
                     "",
                     differing.length
                         ? differencesTable(runs, differing)
-                        : dim("Every counter is the same in every frame that the runs share."),
+                        : dim("Every counter is the same in every frame, as far as the runs share them."),
                 ),
             ),
         ],

@@ -82,11 +82,12 @@ function picturesGrid(run, { frames, legend }) {
         "div",
         { class: "grid thirds" },
         frames.map(({ frame, lit, cause }) => {
-            const pagesOf = (name) => valueAt(run, `causes.${name}`, lowerBound(run.frames, frame));
+            const pagesOf = (name) =>
+                has(run, `causes.${name}`) ? valueAt(run, `causes.${name}`, lowerBound(run.frames, frame)) : NaN;
             const keys = Object.entries(legend)
-                .filter(([name]) => name === "cached" || pagesOf(name))
+                .filter(([name]) => name === "cached" || pagesOf(name) !== 0)
                 .map(([name, colour]) =>
-                    html("span", {}, swatch(colour), name, name !== "cached" && html("b", {}, whole(pagesOf(name)))),
+                    html("span", {}, swatch(colour), name, pagesOf(name) > 0 && html("b", {}, whole(pagesOf(name)))),
                 );
             return card(
                 ["Frame ", spikeLink(run, frame)],

@@ -15,6 +15,7 @@ const MEBIBYTES_PER_PAGE = 0.125;
 // From an object shaped like a frame's counters.
 const counterIn = (object, name) => name.split(".").reduce((part, key) => part?.[key], object);
 const statistic = (run, which, name) => counterIn(run.summary[which], name);
+const has = (run, ...names) => names.every((name) => name in run.columns);
 const afterDot = (name) => name.slice(name.indexOf(".") + 1);
 
 function valueAt(run, name, row) {
@@ -60,7 +61,8 @@ function causeSeries(run) {
     const present = CAUSES.filter((name) => run.columns[name] !== 0 && name in run.columns).sort(
         (a, b) => statistic(run, "total", b) - statistic(run, "total", a),
     );
-    const series = (present.length ? present : ["causes.first_use"]).map((name) =>
+    const idle = ["causes.first_use", ...CAUSES].filter((name) => has(run, name)).slice(0, 1);
+    const series = (present.length ? present : idle).map((name) =>
         counterSeries(run, name, CAUSE_COLOURS[afterDot(name)]),
     );
     const rest = series.length > PALETTE.length ? series.splice(PALETTE.length - 1) : [];
@@ -90,18 +92,18 @@ function runTimelines(run) {
         Object.entries(colours)
             .filter(([name]) => name in run.columns)
             .map(([name, colour]) => counterSeries(run, name, colour, styles[name]));
-    const optional = (title, colours) => lines(colours).length > 0 && timeline(title, lines(colours));
+    const drawn = (title, series, options) => series.length > 0 && timeline(title, series, options);
     return timelineSection([
-        timeline("Redrawn pages by cause", causeSeries(run), { stacked: true }),
-        timeline("Work (cost)", lines({ "work.cost": "blue" }), { filled: true }),
-        timeline("Pool use (pages)", lines({ "pages.mapped": "blue", "lru.retained": "sky", "lru.free": "line" }), {
+        drawn("Redrawn pages by cause", causeSeries(run), { stacked: true }),
+        drawn("Work (cost)", lines({ "work.cost": "blue" }), { filled: true }),
+        drawn("Pool use (pages)", lines({ "pages.mapped": "blue", "lru.retained": "sky", "lru.free": "line" }), {
             stacked: true,
         }),
-        timeline(
+        drawn(
             "Demand and overflow (pages)",
             lines({ "pages.requested": "blue", "pages.pool": "grey", "pages.overflow": "red" }),
         ),
-        timeline(
+        drawn(
             "Cached, invalidated and merged pages",
             lines({
                 "pages.static_cached": "blue",
@@ -112,7 +114,7 @@ function runTimelines(run) {
                 "pages.merged": "pink",
             }),
         ),
-        timeline(
+        drawn(
             "Churn (pages)",
             lines({
                 "lru.churn": "red",
@@ -122,16 +124,15 @@ function runTimelines(run) {
                 "lru.revived": "blue",
             }),
         ),
-        timeline("Dynamic resolution bias (levels)", lines({ "resolution.global_bias": "red" }), { filled: true }),
-        timeline("Triangles", lines({ "work.static_triangles": "blue", "work.dynamic_triangles": "orange" }), {
+        drawn("Dynamic resolution bias (levels)", lines({ "resolution.global_bias": "red" }), { filled: true }),
+        drawn("Triangles", lines({ "work.static_triangles": "blue", "work.dynamic_triangles": "orange" }), {
             stacked: true,
         }),
-        optional("Shading (pixel-light pairs)", {
-            "shading.coarser": "orange",
-            "shading.missing": "red",
-            "shading.over_light_limit": "blue",
-        }),
-        optional("Stale pixels", { "stale.pixels": "orange", "stale.unexplained_pixels": "red" }),
+        drawn(
+            "Shading (pixel-light pairs)",
+            lines({ "shading.coarser": "orange", "shading.missing": "red", "shading.over_light_limit": "blue" }),
+        ),
+        drawn("Stale pixels", lines({ "stale.pixels": "orange", "stale.unexplained_pixels": "red" })),
         pickedTimeline(
             "Any counter",
             countersFrom([run], "work.texels"),
@@ -153,34 +154,60 @@ function framesWith(run, name) {
     return count;
 }
 
-function runTiles(run) {
-    const of = (which, name) => statistic(run, which, name) ?? 0;
-    const redrawn = of("mean", "pages.new") + of("mean", "pages.dynamic_invalidated");
-    const pool = of("max", "pages.pool");
-    const [overflowing, blurred] = [framesWith(run, "pages.overflow"), framesWith(run, "resolution.global_bias")];
-    return html(
-        "div",
-        { class: "tiles" },
-        tile("Cost per frame", number(of("mean", "work.cost")), `worst ${number(of("max", "work.cost"))}`),
-        tile("Redrawn per frame", number(redrawn), `${percent(redrawn / (of("mean", "pages.mapped") || 1))} of mapped`),
-        tile(
-            "Peak demand",
-            number(of("max", "pages.requested")),
-            `of ${whole(pool)} (${number(pool * MEBIBYTES_PER_PAGE)} MiB)`,
-        ),
+// As a summary gives it for a run that lacks these counters.
+function pressureOf(run) {
+    if (!has(run, "pages.pool", "pages.requested", "pages.overflow", "resolution.global_bias"))
+        return run.summary.pool_pressure;
+    const shortfall = (name) => ({
+        frames: framesWith(run, name),
+        total: statistic(run, "total", name),
+        max: statistic(run, "max", name),
+    });
+    return {
+        pool: statistic(run, "max", "pages.pool"),
+        peak_requests: statistic(run, "max", "pages.requested"),
+        overflow: shortfall("pages.overflow"),
+        bias: shortfall("resolution.global_bias"),
+    };
+}
+
+function pressureTiles({ pool, peak_requests, overflow, bias }) {
+    return [
+        tile("Peak demand", number(peak_requests), `of ${whole(pool)} (${number(pool * MEBIBYTES_PER_PAGE)} MiB)`),
         tile(
             "Overflow",
-            overflowing ? plural(overflowing, "frame") : "None",
-            `${plural(of("total", "pages.overflow"), "request")} unserved`,
-            overflowing,
+            overflow.frames ? plural(overflow.frames, "frame") : "None",
+            `${plural(overflow.total, "request")} unserved`,
+            overflow.frames,
         ),
         tile(
             "Lowered resolution",
-            blurred ? plural(blurred, "frame") : "Never",
-            `bias up to ${number(of("max", "resolution.global_bias"))}`,
-            blurred,
+            bias.frames ? plural(bias.frames, "frame") : "Never",
+            `bias up to ${number(bias.max)}`,
+            bias.frames,
         ),
-        tile("Churn", number(of("total", "lru.churn")), "evicted too soon"),
+    ];
+}
+
+function runTiles(run) {
+    const of = (which, name) => statistic(run, which, name);
+    const meanTile = (title, name) => tile(title, number(of("mean", name)), `worst ${number(of("max", name))}`);
+    const redrawn = of("mean", "pages.new") + of("mean", "pages.dynamic_invalidated");
+    const pressure = pressureOf(run);
+    return html(
+        "div",
+        { class: "tiles" },
+        has(run, "work.cost")
+            ? meanTile("Cost per frame", "work.cost")
+            : run.worst_by && meanTile(`${run.worst_by} per frame`, run.worst_by),
+        has(run, "pages.new", "pages.dynamic_invalidated", "pages.mapped") &&
+            tile(
+                "Redrawn per frame",
+                number(redrawn),
+                `${percent(redrawn / (of("mean", "pages.mapped") || 1))} of mapped`,
+            ),
+        pressure && pressureTiles(pressure),
+        has(run, "lru.churn") && tile("Churn", number(of("total", "lru.churn")), "evicted too soon"),
     );
 }
 
@@ -188,7 +215,7 @@ const frameLink = (frame) => button("plain link", () => showFrame(frame), String
 
 // To a costly frame, without the neighbours that would flatten it.
 function spikeLink(run, frame) {
-    const cost = (at) => valueAt(run, "work.cost", rowAt(at));
+    const cost = (at) => valueAt(run, run.worst_by, rowAt(at));
     return button("plain link", () => showFrame(frame, (other) => cost(other) > 2 * cost(frame)), String(frame));
 }
 
@@ -199,10 +226,12 @@ const mainCause = (pagesOf) =>
 
 function worstFrames(run) {
     const rows = run.worst_frames.map((frame) => lowerBound(run.frames, frame));
-    const total = (name, ...counters) => ({
-        name,
-        value: (row) => sum(counters.map((counter) => valueAt(run, counter, row))),
-    });
+    const total = (name, counters, more) =>
+        has(run, ...counters) && {
+            name,
+            value: (row) => sum(counters.map((counter) => valueAt(run, counter, row))),
+            ...more,
+        };
     const markOf = (row) => markAt(run.frames[row]);
     return card(
         "",
@@ -210,12 +239,17 @@ function worstFrames(run) {
             [
                 { name: "Frame", text: true, value: (row) => run.frames[row], show: (frame) => spikeLink(run, frame) },
                 rows.some(markOf) && { name: "Mark", text: true, value: markOf },
-                { ...total("Cost", "work.cost"), bar: true },
-                total("Requested", "pages.requested"),
-                total("Redrawn", "pages.new", "pages.dynamic_invalidated"),
-                total("Overflow", "pages.overflow"),
-                total("Triangles", "work.static_triangles", "work.dynamic_triangles"),
-                { name: "Main cause", text: true, value: (row) => mainCause((name) => valueAt(run, name, row)) },
+                run.worst_by !== "work.cost" && total(run.worst_by, [run.worst_by], { bar: true }),
+                total("Cost", ["work.cost"], { bar: true }),
+                total("Requested", ["pages.requested"]),
+                total("Redrawn", ["pages.new", "pages.dynamic_invalidated"]),
+                total("Overflow", ["pages.overflow"]),
+                total("Triangles", ["work.static_triangles", "work.dynamic_triangles"]),
+                has(run, ...CAUSES) && {
+                    name: "Main cause",
+                    text: true,
+                    value: (row) => mainCause((name) => valueAt(run, name, row)),
+                },
             ].filter(Boolean),
             rows,
         ),
@@ -223,7 +257,8 @@ function worstFrames(run) {
 }
 
 function marksSection(run) {
-    const of = (name, which, counter) => ({ name, value: (stretch) => counterIn(stretch[which], counter) });
+    const of = (name, which, counter, more) =>
+        has(run, counter) && { name, value: (stretch) => counterIn(stretch[which], counter), ...more };
     const show = (label, stretch) =>
         button("plain link", () => showRange([stretch.first_frame, stretch.last_frame + 1]), label);
     return (
@@ -237,16 +272,17 @@ function marksSection(run) {
                         { name: "Mark", text: true, value: (stretch) => stretch.mark ?? "(none)", show },
                         field("First frame", "first_frame", { show: (frame) => String(frame) }),
                         field("Frames", "frames"),
-                        { ...of("Mean cost", "mean", "work.cost"), bar: true },
+                        run.worst_by !== "work.cost" && of(`Mean ${run.worst_by}`, "mean", run.worst_by, { bar: true }),
+                        of("Mean cost", "mean", "work.cost", { bar: true }),
                         of("Worst cost", "max", "work.cost"),
                         of("Peak demand", "max", "pages.requested"),
                         of("Overflow", "total", "pages.overflow"),
-                        {
+                        has(run, ...CAUSES) && {
                             name: "Main cause",
                             text: true,
                             value: (stretch) => mainCause((name) => counterIn(stretch.total, name)),
                         },
-                    ],
+                    ].filter(Boolean),
                     run.stretches,
                 ),
                 run.more_stretches && dim(`Only the first ${whole(run.stretches.length)} are listed.`),
@@ -301,6 +337,7 @@ function describe(run) {
         summary.warmup && `${whole(summary.warmup)} of warm-up`,
         `quality tier ${summary.tier ?? "none"}`,
         summary.render_resolution[0] && `rendered at ${summary.render_resolution.join("×")}`,
+        header.counters && `only ${plural(header.counters.length, "counter")} recorded`,
         header.device,
     ]
         .filter(Boolean)
@@ -321,7 +358,8 @@ function runPage(run) {
             report.explanation && findingsSection(report.explanation),
             runTimelines(run),
             report.explanation && culpritsSection(report.explanation),
-            section("Worst frames", worstFrames(run), report.pictures && picturesGrid(run, report.pictures)),
+            run.worst_by &&
+                section("Worst frames", worstFrames(run), report.pictures && picturesGrid(run, report.pictures)),
             marksSection(run),
             folded("All counters", countersTable(run)),
             folded("Settings", card("", settingsTable([run], Object.keys(run.header.settings ?? {})))),

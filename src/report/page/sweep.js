@@ -1,5 +1,6 @@
 // A sweep: its ranking, the front of memory against work, and new pages against pool size.
 const POOL_SETTINGS = ["r.Shadow.Virtual.MaxPhysicalPages", "sg.ShadowQuality"];
+const TABULATED = ["work.cost", "pages.new", "lru.churn"];
 const TIERS = ["low", "medium", "high", "epic", "cinematic"];
 
 const settingText = (name, value) => String((name === "sg.ShadowQuality" && TIERS[value]) || value);
@@ -9,25 +10,28 @@ const describeSettings = (entries) =>
 const tieText = (rank) => (rank.tied ? ", tied" : "");
 
 function pointOf(rank, x, y) {
+    const figures = [
+        `${number(rank.mib)} MiB`,
+        rank.cost !== null && `cost ${number(rank.cost)}`,
+        rank.new !== null && `${number(rank.new)} new pages`,
+    ];
     const hint =
         `Rank ${rank.rank}${tieText(rank)}: ${describeSettings(Object.entries(rank.settings))}\n` +
-        [`${number(rank.mib)} MiB`, `cost ${number(rank.cost)}`, `${number(rank.new)} new pages`, ...rank.flaws].join(
-            ", ",
-        );
+        [...figures.filter(Boolean), ...rank.flaws].join(", ");
     return { x, y, hint, hollow: rank.flaws.length > 0 };
 }
 
 // Those without a flaw that no other such beats in both memory and work.
 function frontOf(ranks) {
-    const sound = ranks.filter((rank) => !rank.flaws.length).sort((a, b) => a.mib - b.mib || a.cost - b.cost);
+    const sound = ranks.filter((rank) => !rank.flaws.length).sort((a, b) => a.mib - b.mib || a.work - b.work);
     const belongs = (rank, last) =>
-        !last || rank.cost < last.cost || (rank.cost === last.cost && rank.mib === last.mib);
+        !last || rank.work < last.work || (rank.work === last.work && rank.mib === last.mib);
     return sound.reduce((front, rank) => (belongs(rank, front.at(-1)) ? [...front, rank] : front), []);
 }
 
-function frontCard(ranks, front) {
+function frontCard(ranks, front, workName) {
     const label = (rank) => front.includes(rank) && `#${rank.rank}${tieText(rank)}`;
-    const point = (rank) => ({ ...pointOf(rank, rank.mib, rank.cost), label: label(rank) });
+    const point = (rank) => ({ ...pointOf(rank, rank.mib, rank.work), label: label(rank) });
     const line = (name, colour, members, joined) => ({ name, colour, joined, points: members.map(point) });
     const lines = [
         line("the front", "blue", front, true),
@@ -45,7 +49,7 @@ function frontCard(ranks, front) {
     return xyCard(
         "Memory against work",
         "Pool (MiB)",
-        "Cost per frame",
+        `${workName === "work.cost" ? "Cost" : workName} per frame`,
         lines,
         dim("Hollow points overflow, or are blurrier or staler than the best. Point at one for its settings."),
     );
@@ -82,7 +86,8 @@ function curveCard(ranks) {
     );
 }
 
-function rankingTable(ranks, front) {
+function rankingTable(ranks, front, workName) {
+    const recorded = (name, key, more) => ranks[0][key] !== null && field(name, key, more);
     const varies = (key) => ranks.some((rank) => rank[key] !== ranks[0][key]);
     return table(
         [
@@ -93,13 +98,14 @@ function rankingTable(ranks, front) {
                 value: (rank) => rank.settings[name],
                 show: (value) => settingText(name, value),
             })),
-            field("Cost", "cost", { bar: true }),
-            field("Worst frame", "worst_cost"),
-            field("New", "new"),
-            field("Churn", "churn"),
-            field("Overflow", "overflow"),
-            field("MiB", "mib"),
-            field("Dynamic bias", "dynamic_bias"),
+            workName && !TABULATED.includes(workName) && field(workName, "work", { bar: true }),
+            recorded("Cost", "cost", { bar: true }),
+            recorded("Worst frame", "worst_cost"),
+            recorded("New", "new"),
+            recorded("Churn", "churn"),
+            recorded("Overflow", "overflow"),
+            recorded("MiB", "mib"),
+            recorded("Dynamic bias", "dynamic_bias"),
             varies("setting_bias") && field("Set bias", "setting_bias"),
             varies("deferred") && field("Deferred", "deferred"),
             varies("stale_pixels") && field("Stale pixels", "stale_pixels"),
@@ -113,18 +119,20 @@ function rankingTable(ranks, front) {
     );
 }
 
-function rankingView({ trace, ranking: ranks }) {
+function rankingView({ trace, ranking: ranks, ranked_by: workName }) {
     if (!ranks.length) return [note("No configuration has complete stats.")];
-    const front = frontOf(ranks);
+    const front = workName ? frontOf(ranks) : [];
+    const plots = [workName && frontCard(ranks, front, workName), ranks[0].new !== null && curveCard(ranks)];
     return [
-        section(trace ? `Trade-offs on ${trace}` : "Trade-offs", grid(frontCard(ranks, front), curveCard(ranks))),
+        workName && section(trace ? `Trade-offs on ${trace}` : "Trade-offs", grid(plots)),
         section(
             "Ranking",
             card(
                 "",
-                rankingTable(ranks, front),
+                rankingTable(ranks, front, workName),
                 dim(
                     "Figures are means per frame. Whatever gives up quality ranks behind whatever does not. ",
+                    `Then ${workName ?? "memory"} decides. `,
                     "Equals share a rank. Click a heading to sort.",
                 ),
             ),
@@ -134,7 +142,7 @@ function rankingView({ trace, ranking: ranks }) {
 
 function sweepPage(sweep) {
     const view = html("div", {}, rankingView(sweep.rankings[0]));
-    const choose = (index) => view.replaceChildren(...rankingView(sweep.rankings[index]));
+    const choose = (index) => view.replaceChildren(...rankingView(sweep.rankings[index]).filter(Boolean));
     const names = sweep.rankings.map((ranking) => ranking.trace ?? "All traces");
     const subtitle = [
         plural(sweep.configurations, "configuration"),

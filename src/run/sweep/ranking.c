@@ -26,6 +26,7 @@ static void mark_worse(Rank *ranks, Flaw flaw, double (*measure)(const Score *))
         ranks[i].flaws[flaw] = measure(&ranks[i].score) > best;
 }
 
+// Figures that were not recorded are equal.
 static int order(double a, double b) {
     return (a > b) - (a < b);
 }
@@ -95,6 +96,11 @@ static Rank *rank_runs(const SweepResults *results, size_t first, size_t end) {
 
 Rank *rank_on_trace(const SweepResults *results, size_t trace) {
     return rank_runs(results, trace * results->configuration_count, (trace + 1) * results->configuration_count);
+}
+
+const char *ranks_work_name(const Rank *ranks) {
+    return ranks && ranks->score.work_counter != COUNTER_COUNT ? counter_table[ranks->score.work_counter].full_name
+                                                               : NULL;
 }
 
 Rank *rank_overall(const SweepResults *results) {

@@ -25,5 +25,7 @@ Rank *rank_on_trace(const SweepResults *results, size_t trace);
 // Of the configurations that are complete on every trace on which any is.
 Rank *rank_overall(const SweepResults *results);
 
-// As the member `ranking` of an open object.
+// The name of the counter that decides among equals in quality, or NULL if the runs have none for that.
+const char *ranks_work_name(const Rank *ranks);
+// As the members `ranked_by` and `ranking` of an open object.
 void ranks_write_json(const Rank *ranks, JsonWriter *json);

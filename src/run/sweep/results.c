@@ -116,12 +116,14 @@ static void write_run(const SweepRun *run, JsonWriter *json) {
 }
 
 void ranks_write_json(const Rank *ranks, JsonWriter *json) {
+    json_write_text(json, "ranked_by", ranks_work_name(ranks));
     json_begin_array(json, "ranking");
     for (size_t i = 0; i < arrlenu(ranks); i++) {
         json_begin_object(json, NULL);
         json_write_integer(json, "rank", (int64_t)ranks[i].place);
         json_write_bool(json, "tied", ranks[i].tied);
         configuration_write_json(ranks[i].settings, json);
+        json_write_number(json, "work", score_work(&ranks[i].score));
         score_write_members(&ranks[i].score, json);
         json_begin_array(json, "flaws");
         for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++)

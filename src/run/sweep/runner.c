@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/output_file.h"
+#include "stats/choice.h"
 
 // A guess at the page tables and queues of one cache. If it is too low, the replay fails and is split.
 #define CACHE_OVERHEAD_BYTES ((uint64_t)32 << 20)
@@ -66,7 +67,7 @@ static bool open_replay(Attempt *attempt, const PlaybackOptions *trace, Error *e
                        .frame_limit = runner->frame_limit,
                        .configurations = configurations,
                        .configuration_count = attempt->count,
-                       .outputs.counters = counter_set_of(runner->parts),
+                       .outputs.counters = counters_to_count(runner->parts),
                        .hardware_raster = runner->hardware_raster,
                        .observer = {attempt, on_frame, NULL}};
     attempt->replay = replay_open(&plan, error);

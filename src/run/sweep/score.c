@@ -7,22 +7,40 @@ static void add_to_mean(double *mean, double value, size_t count) {
     *mean += (value - *mean) / (double)count;
 }
 
+static void add_to_max(double *max, double value) {
+    if (!(value <= *max))
+        *max = value;
+}
+
+static double mean_of(const Summary *summary, CounterId id) {
+    return summary_recorded(summary, STATISTIC_MEAN, id);
+}
+
+static void add_pressure(Score *score, const Summary *summary) {
+    const Pressure *pressure = &summary->pressure;
+    // A warm-up may leave no frames, and then every figure is 0.
+    bool known = pressure->frames || pressure_follows_from(&summary->set);
+    double frames = known ? (double)MAX(pressure->frames, 1) : NAN;
+    add_to_mean(&score->overflow, pressure->overflow.total / frames, score->traces);
+    add_to_mean(&score->dynamic_bias, pressure->bias.total / frames, score->traces);
+    add_to_max(&score->pool, known ? pressure->pool : NAN);
+}
+
 void score_add(Score *score, const Summary *summary, double setting_bias) {
-    const double *mean = summary->values[STATISTIC_MEAN], *max = summary->values[STATISTIC_MAX];
     size_t count = ++score->traces;
-    add_to_mean(&score->cost, mean[COUNTER_WORK_COST], count);
-    add_to_mean(&score->time, mean[COUNTER_TIME_SHADOW_MS], count);
-    add_to_mean(&score->new_pages, mean[COUNTER_PAGES_NEW], count);
-    add_to_mean(&score->churn, mean[COUNTER_LRU_CHURN], count);
-    add_to_mean(&score->overflow, mean[COUNTER_PAGES_OVERFLOW], count);
-    add_to_mean(&score->deferred, mean[COUNTER_PAGES_DEFERRED], count);
-    add_to_mean(&score->dynamic_bias, mean[COUNTER_RESOLUTION_GLOBAL_BIAS], count);
+    score->work_counter = counter_set_work(&summary->set);
+    add_to_mean(&score->work, mean_of(summary, score->work_counter), count);
+    add_to_mean(&score->cost, mean_of(summary, COUNTER_WORK_COST), count);
+    add_to_mean(&score->time, mean_of(summary, COUNTER_TIME_SHADOW_MS), count);
+    add_to_mean(&score->new_pages, mean_of(summary, COUNTER_PAGES_NEW), count);
+    add_to_mean(&score->churn, mean_of(summary, COUNTER_LRU_CHURN), count);
+    add_to_mean(&score->deferred, mean_of(summary, COUNTER_PAGES_DEFERRED), count);
     add_to_mean(&score->setting_bias, setting_bias, count);
-    add_to_mean(&score->stale_pixels, mean[COUNTER_STALE_PIXELS], count);
-    score->worst_cost = MAX(score->worst_cost, max[COUNTER_WORK_COST]);
-    score->worst_time = MAX(score->worst_time, max[COUNTER_TIME_SHADOW_MS]);
+    add_to_mean(&score->stale_pixels, mean_of(summary, COUNTER_STALE_PIXELS), count);
+    add_to_max(&score->worst_cost, summary_recorded(summary, STATISTIC_MAX, COUNTER_WORK_COST));
+    add_to_max(&score->worst_time, summary_recorded(summary, STATISTIC_MAX, COUNTER_TIME_SHADOW_MS));
+    add_pressure(score, summary);
     score->has_time = summary->set.has[COUNTER_TIME_SHADOW_MS];
-    score->pool = MAX(score->pool, max[COUNTER_PAGES_POOL]);
     score->has_staleness = summary->set.has[COUNTER_STALE_PIXELS];
 }
 
@@ -41,5 +59,5 @@ void score_write_members(const Score *score, JsonWriter *json) {
     json_write_number(json, "mib", pool_mebibytes(score->pool));
     json_write_number(json, "dynamic_bias", score->dynamic_bias);
     json_write_number(json, "setting_bias", score->setting_bias);
-    json_write_number(json, "stale_pixels", score->has_staleness ? score->stale_pixels : NAN);
+    json_write_number(json, "stale_pixels", score->stale_pixels);
 }

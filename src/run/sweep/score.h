@@ -3,9 +3,12 @@
 
 #include "stats/summary.h"
 
-// Means are per frame, and each trace counts the same whatever its length. Start with {0}.
+// Means are per frame, and each trace counts the same whatever its length. A figure that the runs did not record
+// is NaN. Start with {0}.
 typedef struct {
     size_t traces;
+    CounterId work_counter;  // from counter_set_work()
+    double work;             // its mean
     double cost, worst_cost; // work.cost
     double time, worst_time; // time.shadow_ms
     double new_pages, churn, overflow, deferred;
@@ -17,9 +20,9 @@ typedef struct {
 } Score;
 
 void score_add(Score *score, const Summary *summary, double setting_bias);
-// What rankings and searches lower: the time if there is a cost model, or else work.cost.
+// What rankings and searches lower: the time if there is a cost model, or else work.cost or what stands for it.
 static inline double score_work(const Score *score) {
-    return score->has_time ? score->time : score->cost;
+    return score->work;
 }
 
 void score_write_members(const Score *score, JsonWriter *json);

@@ -56,6 +56,7 @@ static bool find_options_key(Sweep *sweep, Error *error) {
                                 resolution[0], resolution[1], runner->parts.shading, runner->parts.stale,
                                 runner->parts.depth_hash, runner->hardware_raster ? runner->gpu->info.name : "");
     sweep->options_key = hash_text(manifests_hash_of(&sweep->manifests, "/proc/self/exe"), options);
+    sweep->options_key = XXH3_64bits_withSeed(&runner->parts.only, sizeof runner->parts.only, sweep->options_key);
     free(options);
     return true;
 }
