@@ -21,9 +21,9 @@
 // The post pass has its own of these, QUEUES_PER_PASS further on.
 #define QUEUE_RASTER_JOBS 13u     // RasterJob
 #define QUEUE_LARGE 14u           // LargeTriangle
-#define QUEUE_MASKED 15u          // (raster job, triangle)
+#define QUEUE_MASKED 15u          // MaskedJob
 #define QUEUE_TILES 16u           // page layer * PAGE_TILES + tile
-#define QUEUE_SPANS 17u           // (large triangle, rectangle of samples)
+#define QUEUE_SPANS 17u           // SpanJob
 #define QUEUE_ONE_SIDED_DRAWS 18u // HardwareDraw
 #define QUEUE_TWO_SIDED_DRAWS 19u // HardwareDraw
 #define QUEUES_PER_PASS 7u
@@ -176,6 +176,21 @@ SHARED_STRUCT(LargeTriangle) {
     uvec2 padding;
 };
 
+SHARED_STRUCT(SpanJob) {
+    uint triangle; // in QUEUE_LARGE
+    uint rect;     // of samples, a byte for each bound
+};
+
+SHARED_STRUCT(MaskedJob) {
+    SpanJob part;
+    uint mask;       // an AlphaMask in the geometry
+    vec3 weights[3]; // of the vertices at sample (x, y): [0] * x + [1] * y + [2], divided by their sum
+    vec3 uvs[3];     // the first vertex's u, v and alpha, and the others' differences from them
+    uint padding[3];
+};
+
+SHARED_ARRAY(SpanJobArray, SpanJob, 8);
+SHARED_ARRAY(MaskedJobArray, MaskedJob, 16);
 SHARED_ARRAY(ControlArray, Control, 16);
 SHARED_ARRAY(InvalidationJobArray, InvalidationJob, 16);
 SHARED_ARRAY(GroupJobArray, GroupJob, 16);

@@ -24,12 +24,17 @@ SHARED_STRUCT(GpuMesh) {
 #define MATERIAL_GLASS 4u
 #define MATERIAL_MASK_SHIFT 3u
 
-#define MASK_GRADED 0x10u // a byte for each texel, not a bit
-
+// The pairs are for u and v. Every wrap mode is the same steps: clamp the texel's coordinate, take it modulo the period,
+// and mirror what is past the size.
 SHARED_STRUCT(AlphaMask) {
     uint first_word;
-    uint wrap; // WrapMode of u, of v shifted by 2, and MASK_GRADED
-    ivec2 size;
+    uint graded; // 1 if it has a byte for each texel, and not a bit
+    uvec2 size;
+    vec2 least, greatest;
+    uvec2 period;
+    uvec2 inverse_period; // times 2^32, rounded down
+    uvec2 bias;           // whole periods that make `least` positive
+    uvec2 padding;
 };
 
 #define INSTANCE_VISIBLE 0x1u

@@ -1,6 +1,6 @@
 #version 460
-// Sets up a triangle that is not small. One that fills much of its box is listed in the tiles that it touches; a thin
-// one, and any part whose tile's list is full, is drawn in spans instead.
+// Sets up a triangle that is masked or not small. A solid one that fills much of its box is listed in the tiles that it
+// touches. Any other, and any part whose tile's list is full, is drawn in spans.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
@@ -12,6 +12,7 @@
 // A span job of more samples than this is split into bands, so that no group runs much longer than the others.
 #define BAND_SAMPLES 2048
 
+const bool MASKS = (VARIANT & VARIANT_MASKS) != 0u;
 const bool TILED = (VARIANT & VARIANT_TILED) != 0u;
 
 bool touches(Triangle triangle, ivec4 rect) {
@@ -63,6 +64,24 @@ float coverage(Vertex a, Vertex b, Vertex c, ivec4 bounds) {
     return min(float(area_of(bounds)), flat_enough ? abs(first.x * second.y - first.y * second.x) * 0.5 : 1e9);
 }
 
+// All but its part.
+MaskedJob masked_job(Source source, uvec3 corners, Vertex a, Vertex b, Vertex c) {
+    // The edge opposite each vertex gives its perspective-correct weight.
+    float scale = power_of_two(-exponent_of(max(max3(abs(a.line)), max(max3(abs(b.line)), max3(abs(c.line))))));
+    vec3 lines[3] = vec3[](cross3(b.line * scale, c.line * scale), cross3(c.line * scale, a.line * scale),
+                           cross3(a.line * scale, b.line * scale));
+    MaskedJob job;
+    job.mask = source.material >> MATERIAL_MASK_SHIFT;
+    job.padding = uint[](0u, 0u, 0u);
+    [[unroll]] for (int i = 0; i < 3; i++) {
+        job.weights[i] = vec3(lines[0][i], lines[1][i], lines[2][i]);
+        job.uvs[i] = GEOMETRY(Vec3Array)[source.first_uv + corners[i]];
+    }
+    job.uvs[1] -= job.uvs[0];
+    job.uvs[2] -= job.uvs[0];
+    return job;
+}
+
 void main() {
     uint queue = of_this_pass(QUEUE_LARGE);
     uint index = thread_index();
@@ -82,17 +101,26 @@ void main() {
 
     uint tiles = tiles_under(bounds);
     float samples = coverage(a, b, c, bounds);
-    bool tiled = TILED && samples >= float(frame.tiled_samples * bitCount(tiles));
+    bool masked = MASKS && has(source.material, MATERIAL_MASKED);
+    bool tiled = TILED && !masked && samples >= float(frame.tiled_samples * bitCount(tiles));
     bool banded = !CPU && samples > float(BAND_SAMPLES);
     // Each part is a tile, or the row of tiles that it starts, or just the bounds.
     uint parts = tiled    ? list_in_tiles(triangle, index, bounds, tiles)
                  : banded ? (tiles >> findLSB(tiles) % 4) & 0x1111u
                           : 1u;
     ivec4 reach = tiled ? ivec4(0) : ivec4(0, 0, PAGE_SIZE, banded ? 0u : PAGE_SIZE);
-    uint next = queue_reserve(of_this_pass(QUEUE_SPANS), bitCount(parts));
-    for (; parts != 0u && next != NONE; parts &= parts - 1u) {
+    uint next = queue_reserve(of_this_pass(QUEUE_SPANS), masked ? 0u : bitCount(parts));
+    if (MASKS) // one of the two is NONE, which is all ones
+        next &= queue_reserve(of_this_pass(QUEUE_MASKED), masked ? bitCount(parts) : 0u);
+    MaskedJob job;
+    if (masked)
+        job = masked_job(source, corners, a, b, c);
+    for (; parts != 0u && next != NONE; parts &= parts - 1u, next++) {
         ivec4 rect = intersect(bounds, tile_samples(findLSB(parts)) + reach);
-        ITEMS(PairArray, of_this_pass(QUEUE_SPANS))[next++] =
-            uvec2(index, pack_page(rect.xy) | pack_page(rect.zw) << 16);
+        job.part = SpanJob(index, pack_page(rect.xy) | pack_page(rect.zw) << 16);
+        if (masked)
+            ITEMS(MaskedJobArray, of_this_pass(QUEUE_MASKED))[next] = job;
+        else
+            ITEMS(SpanJobArray, of_this_pass(QUEUE_SPANS))[next] = job.part;
     }
 }

@@ -1,5 +1,5 @@
 #version 460
-// A group takes one cluster on one page. It draws the small triangles, a thread each, and queues the others.
+// A group takes one cluster on one page. It draws the small solid triangles, a thread each, and queues the others.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
@@ -45,16 +45,11 @@ uint draw_small(Source source, Vertex a, Vertex b, Vertex c, int side, ivec4 bou
     return covered;
 }
 
-void queue_triangles(uint job, uint chosen, bool masked) {
-    uint queue = of_this_pass(masked ? QUEUE_MASKED : QUEUE_LARGE);
+void queue_triangles(uint job, uint chosen) {
+    uint queue = of_this_pass(QUEUE_LARGE);
     uint index = queue_reserve(queue, bitCount(chosen));
-    for (; chosen != 0u && index != NONE; chosen &= chosen - 1u, index++) {
-        uvec2 source = uvec2(job, LANE + findLSB(chosen) * LANES);
-        if (masked)
-            ITEMS(PairArray, queue)[index] = source;
-        else
-            ITEMS(LargeTriangleArray, queue)[index].source = source;
-    }
+    for (; chosen != 0u && index != NONE; chosen &= chosen - 1u, index++)
+        ITEMS(LargeTriangleArray, queue)[index].source = uvec2(job, LANE + findLSB(chosen) * LANES);
 }
 
 void main() {
@@ -86,6 +81,6 @@ void main() {
             queued |= 1u << n;
     }
     if (!RESOLVE)
-        queue_triangles(group_index(), queued, masked);
+        queue_triangles(group_index(), queued);
     count(COUNTER_WORK_TEXELS, covered);
 }

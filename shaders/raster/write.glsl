@@ -13,9 +13,19 @@ WordArray layer_of(uint page_layer) {
                   layer_addresses[LAYER_DYNAMIC]);
 }
 
+uint sample_index(Triangle triangle, ivec2 at) {
+    return (triangle.page_layer >> 1) * PAGE_TEXELS + uint(at.y) * PAGE_SIZE + uint(at.x);
+}
+
+// Stored depths only grow while triangles are drawn, so one that is read too early only costs a write.
+bool may_show(Triangle triangle, ivec2 at, float depth) {
+    uint index = sample_index(triangle, at);
+    return floatBitsToUint(depth) >= layer_of(triangle.page_layer).at[CAMERA ? 2u * index + 1u : index];
+}
+
 // Among camera samples of equal depth the greatest payload wins, whatever the order.
 void write_sample(Triangle triangle, ivec2 at, float depth) {
-    uint index = (triangle.page_layer >> 1) * PAGE_TEXELS + uint(at.y) * PAGE_SIZE + uint(at.x);
+    uint index = sample_index(triangle, at);
     uint bits = floatBitsToUint(depth);
     WordArray layer = layer_of(triangle.page_layer);
 #ifdef INT64_ATOMICS

@@ -11,6 +11,8 @@ void dispatch_add(Frame *frame, const Pass *pass, Dispatch dispatch) {
     if (!dispatch.indirect.handle && (!dispatch.columns || !dispatch.rows))
         return;
     dispatch.pass = pass;
+    uint32_t rules = frame->targets[pass->set->index].block.configurations->rules.flags;
+    dispatch.variant |= flag_if(pass->follows_masks && rules & RULE_ALPHA_MASKS, VARIANT_MASKS);
     if (!dispatch.list) {
         dispatch.list = frame->all_configurations;
         dispatch.configurations = dispatch.once ? 1 : configuration_count(pass->set);

@@ -91,12 +91,11 @@ static Scatter scatter_passes(const Drawing *drawing, uint32_t post) {
     scatter.masked.shader = int64 ? "raster/masked.comp.int64" : "raster/masked.comp";
     scatter.masked.size = (PassSize)ITEMS_OF(THIS_PASS(QUEUE_MASKED));
     scatter.masked.rules = RULE_ALPHA_MASKS;
-    scatter.small.uses.reads[1] = scatter.masked.uses.reads[1] = R_QUEUE(QUEUE_DRAWS);
+    scatter.small.uses.reads[1] = R_QUEUE(QUEUE_DRAWS);
     scatter.small.uses.reads[2] = scatter.masked.uses.reads[2] = R_GEOMETRY;
-    scatter.masked.uses.reads[3] = R_QUEUE(THIS_PASS(QUEUE_RASTER_JOBS));
     scatter.spans.shader = int64 ? "raster/spans.comp.int64" : "raster/spans.comp";
     scatter.spans.size = (PassSize)ITEMS_OF(THIS_PASS(QUEUE_SPANS));
-    scatter.spans.uses.reads[1] = R_QUEUE(THIS_PASS(QUEUE_LARGE));
+    scatter.spans.uses.reads[1] = scatter.masked.uses.reads[1] = R_QUEUE(THIS_PASS(QUEUE_LARGE));
     return scatter;
 }
 
@@ -105,15 +104,14 @@ static void add_compute_rasterizer(const Drawing *drawing, uint32_t post) {
     Resource bin_counts = post ? R_POST_BIN_COUNTS : R_BIN_COUNTS;
     Scatter scatter = scatter_passes(drawing, post);
     scatter.small.uses.fills[0] = R_QUEUE(THIS_PASS(QUEUE_LARGE));
-    scatter.small.uses.fills[1] = R_QUEUE(THIS_PASS(QUEUE_MASKED));
     draw_add(drawing, scatter.small);
     draw_add(
         drawing,
-        (Pass){"raster/bin.comp", drawing->raster_stage, .variant = flag_if(tiled, VARIANT_TILED), .post = post,
+        (Pass){"raster/bin.comp", drawing->raster_stage, .variant = flag_if(tiled, VARIANT_TILED), .post = post, .follows_masks = true,
                .size = ITEMS_OF(THIS_PASS(QUEUE_LARGE)),
                .uses = {.reads = {R_QUEUE(THIS_PASS(QUEUE_RASTER_JOBS)), R_QUEUE(QUEUE_DRAWS), R_GEOMETRY},
                         .writes = {R_QUEUE(THIS_PASS(QUEUE_LARGE)), tiled ? R_BINS : R_NONE},
-                        .fills = {R_QUEUE(THIS_PASS(QUEUE_SPANS)), tiled ? R_QUEUE(THIS_PASS(QUEUE_TILES)) : R_NONE,
+                        .fills = {R_QUEUE(THIS_PASS(QUEUE_SPANS)), R_QUEUE(THIS_PASS(QUEUE_MASKED)), tiled ? R_QUEUE(THIS_PASS(QUEUE_TILES)) : R_NONE,
                                   tiled ? bin_counts : R_NONE}}});
     draw_add(drawing, scatter.masked);
     draw_add(drawing, scatter.spans);

@@ -1,5 +1,6 @@
 #include "vsm/geometry.h"
 
+#include "vsm/alpha_mask.h"
 #include "base/memory.h"
 #include "vsm/units.h"
 
@@ -70,9 +71,8 @@ static uint32_t stage_masks(Staged *staged, const Mesh *mesh) {
     AlphaMask *masks = STAGE(staged, AlphaMask, mesh->material_count, NULL, &first);
     for (uint32_t i = 0; i < mesh->material_count; i++) {
         const Material *material = &mesh->materials[i];
+        masks[i] = alpha_mask_of(material);
         STAGE(staged, uint, material_mask_words(material), material->mask_bits, &masks[i].first_word);
-        masks[i].wrap = material->wrap_u | material->wrap_v << 2 | flag_if(material->graded, MASK_GRADED);
-        masks[i].size = (ivec2){(int32_t)material->mask_width, (int32_t)material->mask_height};
     }
     return first;
 }

@@ -39,6 +39,7 @@ struct Pass {
     uint32_t variant;     // besides those of its set and of the device
     uint32_t post, index; // as in PassArguments
     uint32_t rules;       // it runs only in frames in which some configuration has all these RULE_ flags
+    bool follows_masks;   // it has VARIANT_MASKS in the frames with RULE_ALPHA_MASKS
     PassSize size;
     Uses uses;
 

@@ -26,9 +26,9 @@ static const QueueKind core_kinds[QUEUE_RASTER_JOBS + QUEUES_PER_PASS] = {
     [QUEUE_CANDIDATES] = {sizeof(Candidate), ITEM_THREADS},
     [QUEUE_RASTER_JOBS] = {sizeof(RasterJob), 1},
     [QUEUE_LARGE] = {sizeof(LargeTriangle), ITEM_THREADS},
-    [QUEUE_MASKED] = {sizeof(uvec2), 1},
+    [QUEUE_MASKED] = {sizeof(MaskedJob), 1},
     [QUEUE_TILES] = {sizeof(uint), 1},
-    [QUEUE_SPANS] = {sizeof(uvec2), 1},
+    [QUEUE_SPANS] = {sizeof(SpanJob), 1},
     [QUEUE_ONE_SIDED_DRAWS] = {sizeof(HardwareDraw), ITEM_THREADS},
     [QUEUE_TWO_SIDED_DRAWS] = {sizeof(HardwareDraw), ITEM_THREADS},
 };

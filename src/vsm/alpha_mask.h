@@ -1,0 +1,8 @@
+// A material's alpha mask as the rasterizers sample it.
+#pragma once
+
+#include "assets/mesh.h"
+#include "common/world.h"
+
+// All but `first_word`.
+AlphaMask alpha_mask_of(const Material *material);
