@@ -28,12 +28,15 @@ int exponent_of(float x) {
 }
 
 // Newton's method from an integer guess; within 2 ulp for 1e-37 < |x| < 1e37.
-float reciprocal(float x) {
-    float r = uintBitsToFloat(0x7ef311c7u - floatBitsToUint(x));
-    r = r * (2.0 - x * r);
-    r = r * (2.0 - x * r);
-    return r + r * (1.0 - x * r);
-}
+#define RECIPROCAL(Type) \
+    Type reciprocal(Type x) { \
+        Type r = uintBitsToFloat(0x7ef311c7u - floatBitsToUint(x)); \
+        r = r * (2.0 - x * r); \
+        r = r * (2.0 - x * r); \
+        return r + r * (1.0 - x * r); \
+    }
+RECIPROCAL(float)
+RECIPROCAL(vec4)
 
 float inverse_root(float x) {
     float r = uintBitsToFloat(0x5f375a86u - (floatBitsToUint(x) >> 1));

@@ -24,8 +24,8 @@ SHARED_STRUCT(GpuMesh) {
 #define MATERIAL_GLASS 4u
 #define MATERIAL_MASK_SHIFT 3u
 
-// The pairs are for u and v. Every wrap mode is the same steps: clamp the texel's coordinate, take it modulo the period,
-// and mirror what is past the size.
+// The pairs are for u and v. Every wrap mode is the same steps: clamp the texel's coordinate, take it modulo the
+// period, and mirror what is past the size.
 SHARED_STRUCT(AlphaMask) {
     uint first_word;
     uint graded; // 1 if it has a byte for each texel, and not a bit

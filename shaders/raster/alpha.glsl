@@ -1,19 +1,24 @@
-// The alpha test, at the nearest texel.
+// The alpha test, at the nearest texel. It takes four samples at once, because a software driver is otherwise held up
+// by one long chain of operations. Where a caller uses only the first, the compiler drops the others.
 
 // Without a division or a branch, which software drivers pay for in every lane.
-uvec2 wrapped_texel(AlphaMask mask, vec2 uv) {
-    uvec2 texel = uvec2(ivec2(clamp(floor(uv * vec2(mask.size)), mask.least, mask.greatest))) + mask.bias;
-    uvec2 periods, fraction;
-    umulExtended(texel, mask.inverse_period, periods, fraction); // one too few at most
-    texel -= periods * mask.period;
-    texel = min(texel, texel - mask.period);
-    return min(texel, 2u * mask.size - 1u - texel);
+uvec4 wrapped_texels(AlphaMask mask, const int axis, vec4 coordinates) {
+    vec4 unwrapped = clamp(floor(coordinates * float(int(mask.size[axis]))), mask.least[axis], mask.greatest[axis]);
+    uvec4 texels = uvec4(ivec4(unwrapped)) + mask.bias[axis];
+    uvec4 periods, fraction;
+    umulExtended(texels, uvec4(mask.inverse_period[axis]), periods, fraction); // one too few at most
+    texels -= periods * mask.period[axis];
+    texels = min(texels, texels - mask.period[axis]);
+    return min(texels, 2u * mask.size[axis] - 1u - texels);
 }
 
-// `at` is u, v and the vertex alpha, in units of the cutoff.
-bool passes_alpha(AlphaMask mask, vec3 at) {
-    uvec2 texel = wrapped_texel(mask, at.xy);
-    uint bit = (texel.y * mask.size.x + texel.x) << 3u * mask.graded;
-    uint bits = GEOMETRY(WordArray)[mask.first_word + bit / 32u] >> (bit % 32u);
-    return mask.graded != 0u ? float(bits & 255u) * at.z >= 255.0 : has(bits, 1u);
+// 1 for each sample that passes. `alphas` are the vertices', in units of the cutoff.
+uvec4 passes_alpha(AlphaMask mask, vec4 us, vec4 vs, vec4 alphas) {
+    uvec4 bit = (wrapped_texels(mask, 1, vs) * mask.size.x + wrapped_texels(mask, 0, us)) << 3u * mask.graded;
+    uvec4 word = mask.first_word + (bit >> 5);
+    uvec4 bits = uvec4(GEOMETRY(WordArray)[word.x], GEOMETRY(WordArray)[word.y], GEOMETRY(WordArray)[word.z],
+                       GEOMETRY(WordArray)[word.w]) >>
+                 (bit & 31u);
+    uvec4 by_grade = uvec4(greaterThanEqual(vec4(ivec4(bits & 255u)) * alphas, vec4(255.0)));
+    return mask.graded != 0u ? by_grade : bits & 1u;
 }

@@ -20,7 +20,9 @@ void main() {
     if (any(greaterThan(page, window.zw)) || !has(target.w, bit_of_page(target.z, page)))
         discard;
     if (MASKS && has(material, MATERIAL_MASKED) &&
-        !passes_alpha(GEOMETRY(AlphaMaskArray)[material >> MATERIAL_MASK_SHIFT], varyings.yzw))
+        passes_alpha(GEOMETRY(AlphaMaskArray)[material >> MATERIAL_MASK_SHIFT], varyings.yyyy, varyings.zzzz,
+                     varyings.wwww)
+                .x == 0u)
         discard;
     uint slot = slot_of_entry(PAGE_TABLES[entry_index(target.x, target.y, target.y >> 16, page)]);
     uint flags = target.w >> 4;

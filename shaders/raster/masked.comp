@@ -7,15 +7,25 @@
 #include "raster/span.glsl"
 #include "raster/write.glsl"
 
-// A software driver pays for a write whether or not a thread makes it. So a thread tests a run of samples first, and
-// then writes those that passed and are not hidden.
+// A software driver pays for a write whether or not a thread makes it. So there a thread tests a run of samples, four
+// at a time, and then writes those that passed.
 const int RUN = CPU ? 32 : 1;
 
-vec3 uv_at(MaskedJob job, ivec2 at) {
-    vec3 weights = job.weights[0] * float(at.x) + job.weights[1] * float(at.y) + job.weights[2];
-    float sum = weights.x + weights.y + weights.z;
-    weights = clamp(weights * (abs(sum) < 1e-30 ? 0.0 : reciprocal(sum)), 0.0, 1.0);
-    return job.uvs[0] + job.uvs[1] * weights.y + job.uvs[2] * weights.z;
+// A bit for each of four samples from `at` to the right, if it is not clipped and passes the alpha test.
+uint test_samples(MaskedJob job, Triangle triangle, AlphaMask mask, ivec2 at) {
+    vec4 x = vec4(at.x + ivec4(0, 1, 2, 3));
+    vec4 weights[3];
+    [[unroll]] for (int i = 0; i < 3; i++) {
+        weights[i] = job.weights[0][i] * x + job.weights[1][i] * float(at.y) + job.weights[2][i];
+    }
+    vec4 sum = weights[0] + weights[1] + weights[2];
+    vec4 scale = mix(reciprocal(sum), vec4(0.0), lessThan(abs(sum), vec4(1e-30)));
+    vec4 second = clamp(weights[1] * scale, 0.0, 1.0);
+    vec4 third = clamp(weights[2] * scale, 0.0, 1.0);
+#define INTERPOLATED(i) (job.uvs[0][i] + job.uvs[1][i] * second + job.uvs[2][i] * third)
+    uvec4 passes = passes_alpha(mask, INTERPOLATED(0), INTERPOLATED(1), INTERPOLATED(2));
+    passes &= uvec4(lessThanEqual(depths_at(triangle, x, at.y), vec4(1.0)));
+    return CPU ? passes.x | passes.y << 1 | passes.z << 2 | passes.w << 3 : passes.x;
 }
 
 void main() {
@@ -27,17 +37,16 @@ void main() {
     uint covered = 0u;
     EACH_ROW (y, spans) {
         for (ivec2 span = row_span(spans, y); span.x <= span.y; span.x += RUN * COLUMNS) {
-            uint shown = 0u;
+            int length = min(RUN, span.y - span.x + 1);
+            uint passed = 0u;
             int n = 0;
-            do {
-                ivec2 at = ivec2(span.x + n * COLUMNS, y);
-                float depth = depth_at(spans.triangle, at);
-                uint passes = uint(depth <= 1.0) & uint(passes_alpha(mask, uv_at(job, at)));
-                covered += passes;
-                shown |= (passes & uint(!CPU || may_show(spans.triangle, at, depth))) << n;
-            } while (++n < min(RUN, span.y - span.x + 1));
-            for (; shown != 0u; shown &= shown - 1u) {
-                ivec2 at = ivec2(span.x + (CPU ? findLSB(shown) * COLUMNS : 0), y);
+            do
+                passed |= test_samples(job, spans.triangle, mask, ivec2(span.x + n, y)) << n;
+            while (CPU && (n += 4) < length);
+            passed &= NONE >> (32 - length);
+            covered += bitCount(passed);
+            for (; passed != 0u; passed &= passed - 1u) {
+                ivec2 at = ivec2(span.x + (CPU ? findLSB(passed) : 0), y);
                 write_sample(spans.triangle, at, depth_at(spans.triangle, at));
             }
         }

@@ -20,7 +20,8 @@ Spans spans_of(SpanJob job, bool working) {
     return spans;
 }
 
-#define EACH_ROW(y, spans) for (int y = spans.rect[1] + int(LANE) / COLUMNS; y <= spans.rect[3]; y += int(LANES) / COLUMNS)
+#define EACH_ROW(y, spans) \
+    for (int y = spans.rect[1] + int(LANE) / COLUMNS; y <= spans.rect[3]; y += int(LANES) / COLUMNS)
 
 // This thread's first x, and the last covered one. A float finds the nearest sample to each crossing, and the exact
 // test decides.

@@ -13,19 +13,9 @@ WordArray layer_of(uint page_layer) {
                   layer_addresses[LAYER_DYNAMIC]);
 }
 
-uint sample_index(Triangle triangle, ivec2 at) {
-    return (triangle.page_layer >> 1) * PAGE_TEXELS + uint(at.y) * PAGE_SIZE + uint(at.x);
-}
-
-// Stored depths only grow while triangles are drawn, so one that is read too early only costs a write.
-bool may_show(Triangle triangle, ivec2 at, float depth) {
-    uint index = sample_index(triangle, at);
-    return floatBitsToUint(depth) >= layer_of(triangle.page_layer).at[CAMERA ? 2u * index + 1u : index];
-}
-
 // Among camera samples of equal depth the greatest payload wins, whatever the order.
 void write_sample(Triangle triangle, ivec2 at, float depth) {
-    uint index = sample_index(triangle, at);
+    uint index = (triangle.page_layer >> 1) * PAGE_TEXELS + uint(at.y) * PAGE_SIZE + uint(at.x);
     uint bits = floatBitsToUint(depth);
     WordArray layer = layer_of(triangle.page_layer);
 #ifdef INT64_ATOMICS
@@ -38,9 +28,14 @@ void write_sample(Triangle triangle, ivec2 at, float depth) {
 #endif
 }
 
+// Of four samples in a row.
+vec4 depths_at(Triangle triangle, vec4 x, int y) {
+    vec4 depths = (triangle.plane.z + triangle.plane.y * float(y)) + triangle.plane.x * x;
+    return clamp(depths, triangle.depth_range.x, triangle.depth_range.y);
+}
+
 float depth_at(Triangle triangle, ivec2 at) {
-    float depth = (triangle.plane.z + triangle.plane.y * float(at.y)) + triangle.plane.x * float(at.x);
-    return clamp(depth, triangle.depth_range.x, triangle.depth_range.y);
+    return depths_at(triangle, vec4(at.x), at.y).x;
 }
 
 bool covers(Triangle triangle, ivec2 at, out float depth) {

@@ -107,12 +107,12 @@ static void add_compute_rasterizer(const Drawing *drawing, uint32_t post) {
     draw_add(drawing, scatter.small);
     draw_add(
         drawing,
-        (Pass){"raster/bin.comp", drawing->raster_stage, .variant = flag_if(tiled, VARIANT_TILED), .post = post, .follows_masks = true,
-               .size = ITEMS_OF(THIS_PASS(QUEUE_LARGE)),
+        (Pass){"raster/bin.comp", drawing->raster_stage, .variant = flag_if(tiled, VARIANT_TILED), .post = post,
+               .follows_masks = true, .size = ITEMS_OF(THIS_PASS(QUEUE_LARGE)),
                .uses = {.reads = {R_QUEUE(THIS_PASS(QUEUE_RASTER_JOBS)), R_QUEUE(QUEUE_DRAWS), R_GEOMETRY},
                         .writes = {R_QUEUE(THIS_PASS(QUEUE_LARGE)), tiled ? R_BINS : R_NONE},
-                        .fills = {R_QUEUE(THIS_PASS(QUEUE_SPANS)), R_QUEUE(THIS_PASS(QUEUE_MASKED)), tiled ? R_QUEUE(THIS_PASS(QUEUE_TILES)) : R_NONE,
-                                  tiled ? bin_counts : R_NONE}}});
+                        .fills = {R_QUEUE(THIS_PASS(QUEUE_SPANS)), R_QUEUE(THIS_PASS(QUEUE_MASKED)),
+                                  tiled ? R_QUEUE(THIS_PASS(QUEUE_TILES)) : R_NONE, tiled ? bin_counts : R_NONE}}});
     draw_add(drawing, scatter.masked);
     draw_add(drawing, scatter.spans);
     if (tiled)

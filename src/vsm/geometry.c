@@ -1,7 +1,7 @@
 #include "vsm/geometry.h"
 
-#include "vsm/alpha_mask.h"
 #include "base/memory.h"
+#include "vsm/alpha_mask.h"
 #include "vsm/units.h"
 
 #include <string.h>
