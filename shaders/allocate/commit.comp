@@ -137,7 +137,10 @@ void main() {
     page.order = index;
     page.pyramid = pyramid_of(table, mip);
     page.page = request.page;
-    choose_page_work(page, request);
+    if (rule(RULE_DRAWING))
+        choose_page_work(page, request);
+    else
+        page.flags &= ~WANTS_ANY;
     REQUESTS[index] = request;
     PAGES[request.slot] = page;
     publish(page);

@@ -42,7 +42,7 @@ static Gpu *open_device(Replay *replay, const char *device, Error *error) {
 static void create_pipeline(Replay *replay, const ReplayPlan *plan, Gpu *gpu, const Settings *settings) {
     const Outputs *outputs = &plan->outputs;
     PipelineOptions options = {outputs->counters, outputs->evidence ? LOG_PAGE_STATES : outputs->log, plan->timing,
-                               plan->hardware_raster};
+                               plan->hardware_raster, .needs_depths = outputs->picture.mode != PICTURE_NONE};
     replay->features = features_for(outputs, gpu, plan->configuration_count);
     replay->pipeline =
         pipeline_create(gpu, settings, plan->configuration_count, options, replay->features.all, plan->observer);

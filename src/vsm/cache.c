@@ -39,7 +39,8 @@ static uint32_t pool_size(const Cache *cache) {
 }
 
 bool cache_needs_idle(const Cache *cache) {
-    return pool_size(cache) != slot_count(cache);
+    return pool_size(cache) != slot_count(cache) ||
+           cache->draws != cache->pools->targets[cache->configuration].has_depths;
 }
 
 uint32_t cache_largest_pool(const GpuInfo *device) {
@@ -52,11 +53,11 @@ uint32_t cache_largest_pool(const GpuInfo *device) {
 static bool resize_pool(Cache *cache, Error *error) {
     Gpu *gpu = cache->pools->gpu;
     uint64_t slots = pool_size(cache);
-    if (target_uses(cache->pools, R_DYNAMIC_LAYER) && slots > cache_largest_pool(&gpu->info))
+    if (cache->draws && slots > cache_largest_pool(&gpu->info))
         return fail_system(error,
                            "a pool of %u pages does not fit on %s; the most that MaxPhysicalPages can be there is %u",
                            pool_size(cache), gpu->info.name, cache_largest_pool(&gpu->info));
-    target_resize(cache->pools, cache->configuration, pool_size(cache));
+    target_resize(cache->pools, cache->configuration, pool_size(cache), cache->draws);
     gpu_buffer_grow(gpu, &cache->pages, slots * sizeof(PhysicalPage), "the page pool");
     gpu_buffer_reserve(gpu, &cache->lists, slots * LIST_COUNT * sizeof(uint), "the page pool");
     gpu_buffer_reserve(gpu, &cache->page_keys, slots * sizeof(uvec4), "the page pool");
@@ -69,9 +70,10 @@ static Paging plan_paging(Cache *cache, GpuBatch *batch, GpuScene *gpu_scene, co
     const MapList *list = &cache->lights.list;
     size_t mip_views = arrlenu(list->maps) * MAP_MIPS;
     arrclear(cache->invalidations);
-    gpu_scene_find_settled(gpu_scene, rules->static_threshold, rules->flags & RULE_DEFORMATION_INVALIDATES,
-                           &cache->invalidations);
-    if (arrlenu(gpu_scene->invalidations) && arrlenu(list->cached))
+    if (cache->draws)
+        gpu_scene_find_settled(gpu_scene, rules->static_threshold, rules->flags & RULE_DEFORMATION_INVALIDATES,
+                               &cache->invalidations);
+    if (cache->draws && arrlenu(gpu_scene->invalidations) && arrlenu(list->cached))
         memcpy(arraddnptr(cache->invalidations, arrlenu(gpu_scene->invalidations)), gpu_scene->invalidations,
                arrlenu(gpu_scene->invalidations) * sizeof(Invalidation));
     return (Paging){
@@ -109,7 +111,8 @@ bool cache_plan(Cache *cache, CacheFrame *frame, TargetFrame *pools, GpuBatch *b
     target_frame_set_maps(pools, cache->configuration, batch, list->maps, arrlenu(list->maps));
     Uniforms *uniforms = &pools->block.configurations[cache->configuration];
     uniforms->rules = rules_of(&cache->settings, gpu_scene->totals.nanite_casters > 0);
-    uniforms->rules.flags |= flag_if(gpu_scene->geometry.has_masks, RULE_ALPHA_MASKS);
+    uniforms->rules.flags |=
+        flag_if(gpu_scene->geometry.has_masks, RULE_ALPHA_MASKS) | flag_if(cache->draws, RULE_DRAWING);
     uniforms->paging = plan_paging(cache, batch, gpu_scene, &uniforms->rules);
     uniforms->paging.previous_slot_count = previous_slot_count;
     frame->reset = cache->reset;

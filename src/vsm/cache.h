@@ -9,6 +9,7 @@ typedef struct {
     uint32_t configuration;
     Settings settings;
     bool reset; // the settings changed in a way that empties the cache
+    bool draws; // in the frame that is planned next; see RULE_DRAWING
     Lights lights;
     // Target and Paging in common/uniforms.h have their addresses.
     GpuBuffer table_storage, pages, requests, feedback, lists, page_keys, request_keys;

@@ -158,7 +158,7 @@ bool cameras_need_idle(const Cameras *cameras) {
 
 void cameras_plan(Cameras *cameras, TargetFrame *frame, GpuBatch *batch, const GpuScene *gpu_scene) {
     if (cameras_need_idle(cameras))
-        target_resize(cameras->set, 0, slots_used(cameras));
+        target_resize(cameras->set, 0, slots_used(cameras), true);
     target_frame_set_maps(frame, 0, batch, cameras->maps, arrlenu(cameras->maps));
     frame->block.configurations->rules.flags =
         RULE_GROUP_CULLING | RULE_TRUE_BOUNDS | flag_if(gpu_scene->geometry.has_masks, RULE_ALPHA_MASKS) |

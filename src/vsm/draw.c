@@ -11,7 +11,7 @@
 
 void draw_add(const Drawing *drawing, Pass pass) {
     pass.by_leader = true;
-    pass.rules |= flag_if(pass.post, RULE_POST_PASS);
+    pass.rules |= flag_if(pass.post, RULE_POST_PASS) | flag_if(drawing->set->index == POOL_SET, RULE_DRAWING);
     pass_add(drawing->list, drawing->set, pass);
 }
 

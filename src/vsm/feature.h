@@ -18,6 +18,8 @@ struct Feature {
     void (*add_passes)(Feature *feature, PassList *list, InsertionPoint point);
     // Whether the cameras must draw every pixel of the frame, besides the samples that marking reads.
     bool (*needs_every_pixel)(const Feature *feature, int64_t frame);
+    // Whether a configuration must draw, although no output needs it. Only a reset of its cache may change that.
+    bool (*needs_drawing)(const Feature *feature, size_t configuration);
     // Once for each frame, after the core's plan: takes what it needs from the scene. Earlier frames may yet be
     // recorded again, so what it keeps for recording goes in an array by Frame.slot.
     bool (*plan)(Feature *feature, Frame *frame, const Scene *scene, Error *error);

@@ -51,4 +51,3 @@ void frame_record(Frame *frame, bool from_start);
 bool frame_halted(const Frame *frame);
 // Grows the queues that filled, and undoes the passes that filled them. No frame may be running.
 void frame_rewind(Frame *frame);
-FrameStats frame_stats(const Frame *frame, size_t configuration);

@@ -1,6 +1,8 @@
-// Sums a frame's counters, as the device left them, and adds those that follow from the others.
+#include "vsm/frame_stats.h"
+
 #include "base/memory.h"
-#include "vsm/frame.h"
+
+#include <string.h>
 
 // work.cost is in nanoseconds of an H100; docs/counters.md gives the fit. The weights are in picoseconds.
 static const struct {
@@ -11,6 +13,35 @@ static const struct {
     {COUNTER_WORK_HZB_PAGES, 25500},     {COUNTER_PAGES_CLEARED, 20500},       {COUNTER_PAGES_SEEDED, 47000},
     {COUNTER_PAGES_MERGED, 54600},
 };
+
+// Which pages are mapped, and why one is new, never depends on what a page holds.
+static const CounterId counted_without_drawing[] = {
+    COUNTER_PAGES_POOL,        COUNTER_PAGES_REQUESTED,
+    COUNTER_PAGES_COARSE,      COUNTER_PAGES_MAPPED,
+    COUNTER_PAGES_OVERFLOW,    COUNTER_PAGES_NEW,
+    COUNTER_LRU_RETAINED,      COUNTER_LRU_FREE,
+    COUNTER_LRU_REVIVED,       COUNTER_LRU_EVICTED,
+    COUNTER_LRU_EXPIRED,       COUNTER_LRU_DROPPED,
+    COUNTER_LRU_CHURN,         COUNTER_CAUSES_CACHE_OFF,
+    COUNTER_CAUSES_POOL_RESET, COUNTER_CAUSES_LIGHT_MOVED,
+    COUNTER_CAUSES_EVICTED,    COUNTER_CAUSES_EXPIRED,
+    COUNTER_CAUSES_FIRST_USE,  COUNTER_MAPS_FULL,
+    COUNTER_MAPS_SINGLE_PAGE,  COUNTER_RESOLUTION_GLOBAL_BIAS,
+};
+
+CounterSet counters_with_inputs(CounterSet set) {
+    for (size_t i = 0; i < COUNT_OF(cost_weights); i++)
+        set.has[cost_weights[i].counter] |= set.has[COUNTER_WORK_COST];
+    set.has[COUNTER_NON_NANITE_DRAWN] |= set.has[COUNTER_NON_NANITE_OVER_INSTANCE_LIMIT];
+    return set;
+}
+
+bool counters_need_drawing(const CounterSet *set) {
+    CounterSet others = *set;
+    for (size_t i = 0; i < COUNT_OF(counted_without_drawing); i++)
+        others.has[counted_without_drawing[i]] = false;
+    return set->depth_hash || memchr(others.has, true, sizeof others.has);
+}
 
 static uint64_t joined(uvec2 words) {
     return (uint64_t)words.y << 32 | words.x;

@@ -1,6 +1,7 @@
 #include "vsm/pipeline.h"
 
 #include "base/memory.h"
+#include "vsm/frame_stats.h"
 #include "vsm/passes.h"
 
 #include <assert.h>
@@ -23,7 +24,7 @@ Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count
         assert(i < MAX_FEATURES);
         pipeline->features[i] = features[i];
     }
-    pipeline->passes.wanted_counters = options.counters;
+    pipeline->passes.wanted_counters = counters_with_inputs(options.counters);
     pipeline->cameras.set = pass_list_add_set(&pipeline->passes, "cameras", 1);
     TargetSet *pools = pass_list_add_set(&pipeline->passes, "pools", (uint32_t)count);
     passes_declare(pipeline);
@@ -167,10 +168,20 @@ static Active everyone_active(Frame *frame) {
     return (Active){upload};
 }
 
+static bool must_draw(Pipeline *pipeline, size_t configuration) {
+    const PipelineOptions *options = &pipeline->options;
+    bool needed = options->needs_depths || options->log == LOG_PAGE_STATES || counters_need_drawing(&options->counters);
+    EACH_FEATURE (feature, pipeline, needs_drawing) {
+        needed |= (*feature)->needs_drawing(*feature, configuration);
+    }
+    return needed;
+}
+
 static bool plan_caches(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *error) {
     TargetFrame *pools = &frame->targets[POOL_SET];
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
         Cache *cache = pipeline->caches[i];
+        cache->draws = must_draw(pipeline, i);
         if ((cache_needs_idle(cache) && !pipeline_drain(pipeline, error)) ||
             !cache_plan(cache, &frame->caches[i], pools, frame->batch, scene, &pipeline->gpu_scene, error))
             return false;

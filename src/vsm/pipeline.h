@@ -18,6 +18,7 @@ typedef struct {
     PageLogging log;
     GpuTiming timing;
     bool hardware_raster;
+    bool needs_depths; // a feature's results do
 } PipelineOptions;
 
 struct Pipeline {

@@ -82,11 +82,14 @@ uint64_t target_pool_bytes(const GpuInfo *device, uint32_t slot_count) {
     return slot_count * (2 * LAYER_BYTES + HZB_BYTES + SLOT_BINS * tile_bytes);
 }
 
-void target_resize(TargetSet *set, uint32_t configuration, uint32_t slot_count) {
+void target_resize(TargetSet *set, uint32_t configuration, uint32_t slot_count, bool has_depths) {
     RasterTarget *target = &set->targets[configuration];
     const char *purpose = set->for_cameras ? "the cameras' samples" : "the page pool";
     uint64_t slots = target->slot_count = slot_count;
     free_target(set->gpu, target);
+    target->has_depths = has_depths;
+    if (!has_depths)
+        return;
     // A camera sample is two words.
     if (target_uses(set, R_DYNAMIC_LAYER))
         gpu_buffer_reserve(set->gpu, &target->layers[LAYER_DYNAMIC], slots * LAYER_BYTES * (set->for_cameras ? 2 : 1),

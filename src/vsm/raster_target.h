@@ -23,6 +23,7 @@ enum {
 
 typedef struct {
     uint32_t slot_count;
+    bool has_depths;                            // without them it has none of the buffers
     GpuBuffer layers[2], hzb, bin_counts, bins; // those that no live pass uses stay empty
 } RasterTarget;
 
@@ -84,7 +85,7 @@ Resource target_resource(const TargetSet *set, Resource resource);
 bool target_uses(const TargetSet *set, Resource resource);
 
 // Its depths are undefined afterwards. No frame may be in flight.
-void target_resize(TargetSet *set, uint32_t configuration, uint32_t slot_count);
+void target_resize(TargetSet *set, uint32_t configuration, uint32_t slot_count, bool has_depths);
 // Device memory for a pool of this many pages, without the queues.
 uint64_t target_pool_bytes(const GpuInfo *device, uint32_t slot_count);
 

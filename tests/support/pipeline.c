@@ -72,8 +72,9 @@ static bool keep_frame(void *context, size_t configuration, const FrameResult *r
     History *history = context;
     static const FrameStats none;
     const FrameStats *before = arrlenu(history->frames) ? &arrlast(history->frames).stats : &none;
-    bool counted = current->pipeline->options.counters.has[COUNTER_PAGES_POOL];
-    const char *broken = counted ? broken_identity(result->stats.counters, before->counters) : NULL;
+    const bool *counted = current->pipeline->options.counters.has;
+    const char *broken =
+        !memchr(counted, false, COUNTER_WORK_COST) ? broken_identity(result->stats.counters, before->counters) : NULL;
     if (broken)
         return fail_input(error, "frame %" PRId64 " breaks the identity of %s", result->stats.frame, broken);
     SeenFrame frame = {.stats = result->stats};
@@ -100,6 +101,8 @@ SettingLayers layers_from(const char *pairs) {
 }
 
 Outputs outputs_of(TestOptions options) {
+    if (options.only)
+        return (Outputs){.counters = *options.only};
     if (options.requests_alone)
         return (Outputs){.log = LOG_REQUESTS};
     return (Outputs){counter_set_of((StatsParts){options.project, options.verify, .depth_hash = options.hash_depth}),

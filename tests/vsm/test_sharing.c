@@ -159,6 +159,25 @@ TEST(random_traces_count_the_same_together_as_alone) {
     assert_in_range(followed, frames / 8, frames - 1);
 }
 
+TEST(only_the_configurations_whose_policy_reads_costs_draw) {
+    CounterSet set = {.has = {[COUNTER_PAGES_NEW] = true, [COUNTER_LRU_CHURN] = true}};
+    const char *const settings[] = {TIGHT "lru", TIGHT "cost", TIGHT "fifo", TIGHT "worth"};
+    SettingLayers layers[COUNT_OF(settings)];
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        layers[i] = layers_from(settings[i]);
+    Together together = {0};
+    replay_together(&together, tour_trace(""), layers, COUNT_OF(settings), (TestOptions){.only = &set});
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const History *whole = replay_with((ReplaySpec){tour_trace(""), .settings = settings[i]});
+        for (size_t frame = 0; frame < TOUR_FRAMES; frame++)
+            assert_int_equal(counter_at(&together.histories[i], frame, "pages.new"),
+                             counter_at(whole, frame, "pages.new"));
+        assert_int_equal(counter_total(&together.histories[i], 0, "work.texels") > 0, i % 2);
+        arrfree(together.histories[i].frames);
+        setting_layers_free(&layers[i]);
+    }
+}
+
 TEST(features_serve_every_configuration) {
     check_against_lone_runs(
         random_trace(2, false), (TestOptions){.hash_depth = true, .project = true, .verify = true},
@@ -176,6 +195,7 @@ int main(void) {
         cmocka_unit_test(only_marking_is_shared_when_depths_are_looked_at),
         cmocka_unit_test(drawing_is_not_shared_when_its_queues_are_looked_at),
         cmocka_unit_test(random_traces_count_the_same_together_as_alone),
+        cmocka_unit_test(only_the_configurations_whose_policy_reads_costs_draw),
         cmocka_unit_test(features_serve_every_configuration),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -119,7 +119,7 @@ bool policy_choose(PolicyKernel *kernel, PolicyLibrary *library, PolicyKind kind
     *kernel = (PolicyKernel){0};
     if (ok && gpu && !is_engines)
         *kernel = (PolicyKernel){gpu_keep_code(gpu, (Spirv){words, code.count}), traits.has_overall_state,
-                                 traits.remembers, traits.foresees};
+                                 traits.remembers, traits.foresees, traits.needs_drawing};
     free(words);
     return ok;
 }

@@ -15,7 +15,7 @@ void policy_library_free(PolicyLibrary *library);
 
 typedef struct {
     Spirv code; // with its parameters set; empty for the engine's own policy
-    bool has_overall_state, remembers, foresees;
+    bool has_overall_state, remembers, foresees, needs_drawing;
 } PolicyKernel;
 
 // Loads the policy that the settings name, and checks its parameters. Without `gpu` it only checks.

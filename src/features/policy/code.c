@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "features/policy/facts.h"
+#include "spirv/members.h"
 #include "spirv/words.h"
 #include "vsm/units.h"
 
@@ -25,7 +26,7 @@ const ShippedPolicy *policy_find_shipped(PolicyKind kind, const char *name) {
 
 // The first instruction of this kind whose first operand is `id`, or NULL.
 static const uint32_t *find(Spirv code, uint32_t wanted, uint32_t id) {
-    EACH_INSTRUCTION(at, code) {
+    EACH_INSTRUCTION (at, code) {
         if (opcode(code.words[at]) == wanted && code.words[at + 1] == id)
             return &code.words[at];
     }
@@ -34,7 +35,7 @@ static const uint32_t *find(Spirv code, uint32_t wanted, uint32_t id) {
 
 // The compiler names only the functions that are called, as "name(type;type;".
 static bool calls(Spirv code, const char *start, const char *end) {
-    EACH_INSTRUCTION(at, code) {
+    EACH_INSTRUCTION (at, code) {
         const char *name = opcode(code.words[at]) == SpvOpName ? (const char *)&code.words[at + 2] : "";
         if (text_starts_with(name, start) && text_ends_with(name, end))
             return true;
@@ -76,7 +77,10 @@ PolicyTraits policy_traits(Spirv code) {
                            .has_overall_state = defines(code, "policy_on_frame(") || calls(code, "overall(", ""),
                            .remembers = defines(code, "policy_on_evict("),
                            .foresees = calls(code, "next_use(", "")};
-    EACH_INSTRUCTION(at, code) {
+    static const char *const drawn_facts[] = {"cost", "waited", "static_invalid", "dynamic_invalid"};
+    for (size_t i = 0; i < COUNT_OF(drawn_facts); i++)
+        traits.needs_drawing |= spirv_uses_member(code, "Page", drawn_facts[i]);
+    EACH_INSTRUCTION (at, code) {
         const uint32_t *instruction = &code.words[at];
         if (opcode(*instruction) >= SpvOpSpecConstantTrue && opcode(*instruction) <= SpvOpSpecConstant)
             note_constant(&traits, code, at);
@@ -116,7 +120,7 @@ bool policy_set_parameter(uint32_t *words, const DeclaredParameter *parameter, d
 
 uint32_t policy_inexact_line(Spirv code) {
     uint32_t line = 0;
-    EACH_INSTRUCTION(at, code) {
+    EACH_INSTRUCTION (at, code) {
         if (opcode(code.words[at]) != SpvOpLine)
             continue;
         if (!spirv_check_exact((Spirv){code.words, at}, &(Error){0}))

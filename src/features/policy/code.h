@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     bool judges[POLICY_KINDS]; // it has rank(), or schedule()
     bool has_overall_state, remembers, foresees;
+    bool needs_drawing;    // it reads a fact that invalidation or drawing decides
     bool needs_extensions; // such as doubles, which not every device has
     DeclaredParameter parameters[MAX_POLICY_PARAMETERS];
     size_t parameter_count; // may pass the array's length

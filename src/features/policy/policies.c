@@ -34,6 +34,11 @@ static PolicyUniforms first_view_of(const Scene *scene) {
     return (PolicyUniforms){0};
 }
 
+// An invalidation policy has no say in which pages are kept.
+static bool needs_drawing(const Feature *feature, size_t configuration) {
+    return ((const PolicyFeature *)feature)->configurations[configuration].kernels[POLICY_EVICTION].needs_drawing;
+}
+
 static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *error) {
     (void)error;
     PolicyFeature *self = (PolicyFeature *)feature;
@@ -166,7 +171,8 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
         for (uint32_t post = 0; post < 2; post++)
             add_fact_pass(self, list,
                           (Pass){"features/policy/measure.comp", "merge", .post = post, .index = JOBS_PER_THREAD,
-                                 .rules = flag_if(post, RULE_POST_PASS), .add_dispatches = each_raster_job,
+                                 .rules = RULE_DRAWING | flag_if(post, RULE_POST_PASS),
+                                 .add_dispatches = each_raster_job,
                                  .uses = {.reads = {R_QUEUE(QUEUE_RASTER_JOBS + post * QUEUES_PER_PASS), R_GEOMETRY,
                                                     R_PAGES, R_REQUESTS, R_ACTIVE_DRAWING},
                                           .adds = {self->facts}}});
@@ -192,7 +198,8 @@ static void free_feature(Feature *feature) {
 
 PolicyFeature *policy_feature_create(Gpu *gpu) {
     PolicyFeature *self = NEW(PolicyFeature);
-    self->feature = (Feature){.add_passes = add_passes, .plan = plan, .bind = bind, .free = free_feature};
+    self->feature = (Feature){
+        .add_passes = add_passes, .needs_drawing = needs_drawing, .plan = plan, .bind = bind, .free = free_feature};
     self->gpu = gpu;
     return self;
 }

@@ -59,6 +59,8 @@ static const uint8_t leaves_alone[SETTING_COUNT] = {
 
 // The policies are not among the numbers: they act through the pages' flags.
 static bool agree(const Cache *a, const Cache *b, uint32_t kind) {
+    if (kind == SHARED_DRAWING && a->draws != b->draws)
+        return false;
     for (SettingId id = 0; id < SETTING_COUNT; id++)
         if (a->settings.numbers[id] != b->settings.numbers[id] && !(leaves_alone[id] >> kind & 1))
             return false;
@@ -168,6 +170,7 @@ static void add(Sharing *self, PassList *list, uint32_t kind, Pass pass) {
     pass.own_uniforms = &self->uniforms;
     pass.context = self;
     pass.has_work = has_peers;
+    pass.rules = flag_if(kind == SHARED_DRAWING, RULE_DRAWING);
     pass_add(list, list->sets[POOL_SET], pass);
 }
 

@@ -25,7 +25,7 @@ static void follow_sizes(Verifier *self, Frame *frame, uint32_t configuration) {
     Audit *audit = &self->audits[configuration];
     uint32_t slots = pool_uniforms(frame, configuration)->target.slot_count;
     if (self->scratch->targets[configuration].slot_count != slots)
-        target_resize(self->scratch, configuration, slots);
+        target_resize(self->scratch, configuration, slots, true);
     const Pipeline *pipeline = frame->pipeline;
     gpu_buffer_grow(gpu, &audit->fresh_tables, pipeline->caches[configuration]->lights.list.tables.end * sizeof(uint),
                     "verification");
