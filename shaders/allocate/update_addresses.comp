@@ -4,11 +4,12 @@
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
-// Only mapped pages set flags, so clearing what they set empties every pyramid.
+// Only mapped pages set flags, so clearing what they set empties every pyramid. If its map is gone, that storage may
+// already serve another map, as any kind of table.
 void clear_pyramid(PhysicalPage page) {
     uint mip = page.mip_view % MAP_MIPS;
     for (uint height = 0u; height + mip < MAP_MIPS; height++)
-        PYRAMIDS[page.pyramid + pyramid_byte(mip, height, unpack_page(page.page)) / 4u] = 0u;
+        u.paging.table_storage.at[page.pyramid + pyramid_byte(mip, height, unpack_page(page.page)) / 4u] = 0u;
 }
 
 void fold_dirty_flags(inout PhysicalPage page) {

@@ -9,7 +9,7 @@
 
 // Push constants.
 SHARED_STRUCT(PassArguments) {
-    // A dispatch has a layer along z for each configuration, which this lists. One that a queue sizes has rows along y
+    // A dispatch has one z for each configuration, which this lists. One that a queue sizes has rows along y
     // instead, and this gives each row's configuration, under the row's number in that configuration's queue.
     WordArray configurations;
     uint post;  // 1 in the post pass

@@ -60,11 +60,9 @@ SHARED_STRUCT(Control) {
     uvec2 counters[COUNTER_SLOTS]; // each pass that counts has a bank of these
 };
 
-    // Rectangles of texels are inclusive, within the window, and packed as (low.x | low.y << 16, high.x | high.y <<
-    // 16).
-
 #define INSTANCE_BEFORE 0x80000000u // with an instance slot: what it held before this frame's changes
 
+// Here and below, rectangles of texels are inclusive, within the window, and packed by pack_rect().
 SHARED_STRUCT(InvalidationJob) {
     uvec2 rect;
     float nearest;

@@ -16,7 +16,7 @@ struct Source {
 Source source_of(RasterJob job) {
     Source source;
     source.draw = ITEMS(DrawArray, QUEUE_DRAWS)[job.draw];
-    vec2 page = vec2(job.page & 255u, job.page >> 8) * float(PAGE_SIZE);
+    vec2 page = vec2(unpack_page(job.page)) * float(PAGE_SIZE);
     source.origin = source.draw.corner + page;
     source.last = CAMERA ? ivec2(min(source.draw.size - page, float(PAGE_SIZE))) - 1 : ivec2(PAGE_SIZE - 1u);
     source.lens = CAMERA ? u.target.maps.at[source.draw.mip_view / MAP_MIPS].lens - vec4(0.0, 0.0, page) : vec4(0.0);

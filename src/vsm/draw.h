@@ -12,7 +12,7 @@ typedef struct {
     bool verdicts; // VARIANT_VERDICTS
 } Drawing;
 
-// Adds a pass that is part of the drawing.
+// Adds a pass that followers leave to their leader. They take its counts.
 void draw_add(const Drawing *drawing, Pass pass);
 
 // From the scene to candidates.

@@ -23,7 +23,8 @@ typedef struct {
 #define OF_WORLD(field) offsetof(UniformBlock, frame.world.field)
 #define OF_CONFIGURATION(field) offsetof(UniformBlock, configurations[0].field)
 // clang-format off
-#define ITEMS_OF(number) {SIZE_FROM_QUEUE, .queue = (number)} // which also reads it
+// The pass reads that queue too. Its QueueKind says whether a thread or a group takes an item.
+#define ITEMS_OF(number) {SIZE_FROM_QUEUE, .queue = (number)}
 #define THREAD_EACH(...) {SIZE_FROM_UNIFORMS, .thread_each = true, .items_at = __VA_ARGS__}
 #define GROUP_EACH(...) {SIZE_FROM_UNIFORMS, .items_at = __VA_ARGS__}
 #define ONE_GROUP {.source = SIZE_ONE_GROUP}

@@ -38,13 +38,14 @@ static void add_carrying_over(PassList *list, TargetSet *pools) {
              (Pass){"allocate/clear_tables.comp", "scene", threads,
                     .size = GROUP_EACH(OF_CONFIGURATION(paging.table_clear_count)),
                     .uses = {.clears = {R_PAGE_TABLES, R_FLAG_PYRAMIDS, R_REQUEST_BITS, R_RECEIVER_MASKS}}});
-    pass_add(
-        list, pools,
-        (Pass){
-            "allocate/update_addresses.comp", "scene",
-            .size = THREAD_EACH(OF_CONFIGURATION(paging.previous_slot_count)),
-            .uses = {.reads = {R_PAGES}, .writes = {R_PAGES}, .clears = {R_FLAG_PYRAMIDS}, .adds = {R_RESIDENT_RECTS}},
-            .counts = COUNTERS(COUNTER_LRU_DROPPED)});
+    pass_add(list, pools,
+             (Pass){"allocate/update_addresses.comp", "scene",
+                    .size = THREAD_EACH(OF_CONFIGURATION(paging.previous_slot_count)),
+                    .uses = {.reads = {R_PAGES},
+                             .writes = {R_PAGES},
+                             .clears = {R_PAGE_TABLES, R_FLAG_PYRAMIDS, R_REQUEST_BITS, R_RECEIVER_MASKS},
+                             .adds = {R_RESIDENT_RECTS}},
+                    .counts = COUNTERS(COUNTER_LRU_DROPPED)});
     pass_add(list, pools,
              (Pass){"allocate/dynamic_resolution.comp", "scene", .threads = 1, .size = ONE_GROUP,
                     .uses = {.reads = {R_FEEDBACK}, .writes = {R_FEEDBACK}},

@@ -30,7 +30,7 @@ Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count
     passes_declare(pipeline);
 
     pipeline->gpu_scene = gpu_scene_create(gpu);
-    gpu_buffer_grow(gpu, &pipeline->halt, sizeof(uint), "the halt flag");
+    gpu_buffer_grow(gpu, &pipeline->halt, sizeof(uint), "the halt word");
     for (uint32_t i = 0; i < count; i++)
         arrput(pipeline->caches, cache_create(pools, i, &configurations[i]));
     for (uint32_t slot = 0; slot < FRAMES_IN_FLIGHT; slot++) {
