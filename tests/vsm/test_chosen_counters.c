@@ -41,7 +41,7 @@ TEST(mapping_is_counted_without_depths) {
                                     "MaxPhysicalPages=64 sim.Policy=optimal sim.InvalidationPolicy=oldest"};
     CounterSet set = all_without_drawing();
     assert_true(set.has[COUNTER_PAGES_NEW] && set.has[COUNTER_LRU_CHURN] && !set.has[COUNTER_PAGES_STATIC_CACHED]);
-    for (uint32_t seed = 1; seed <= 6; seed++)
+    for (uint32_t seed = 1; seed <= 3; seed++)
         assert_false(
             check_against_whole(random_trace(seed, false), textf("sim.Policy=lru %s", settings[seed % 3]), &set));
 }

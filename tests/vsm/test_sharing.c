@@ -59,7 +59,7 @@ static void replay_together(Together *together, const char *path, const SettingL
 
 // The histories are gone from the result.
 static Together check_against_lone_runs(const char *path, TestOptions options, const char *const *settings) {
-    SettingLayers layers[MAX_CONFIGURATIONS];
+    SettingLayers layers[MAX_CONFIGURATIONS] = {0};
     size_t count = 0;
     for (; settings[count]; count++)
         layers[count] = layers_from(settings[count]);
