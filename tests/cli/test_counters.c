@@ -31,6 +31,7 @@ static const char *written_by(const char *options) {
 TEST(only_the_named_counters_are_written) {
     assert_string_equal(written_by("--counters 'Pages.New, maps' --counters lru.churn"),
                         "pages.new,lru.churn,maps.full,maps.single_page");
+    assert_string_equal(written_by("--counters work.cost"), "work.cost");
     assert_string_equal(written_by("--counters shading.missing"), "shading.missing");
     assert_string_equal(written_by("--counters pages.new --verify --hash-depth"),
                         "pages.new,stale.pixels,stale.unexplained_pixels,hash.depth");

@@ -1,6 +1,7 @@
 // Several runs laid over each other, and their differences from the first.
 const OVERLAID = [
     "work.cost",
+    "time.shadow_ms",
     "pages.requested",
     "pages.new",
     "pages.dynamic_invalidated",

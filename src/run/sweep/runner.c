@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "stats/choice.h"
+#include "vsm/frame_stats.h"
 
 // A guess at the page tables and queues of one cache. If it is too low, the replay fails and is split.
 #define CACHE_OVERHEAD_BYTES ((uint64_t)32 << 20)
@@ -164,12 +165,19 @@ static uint64_t memory_budget(const Runner *runner) {
     return device->is_cpu ? device->memory_bytes / 2 : device->memory_bytes / 4 * 3;
 }
 
+// A user's policy is not loaded yet, so it is taken to need depths.
+static bool may_draw(const Runner *runner, const Settings *settings) {
+    CounterSet counters = counters_to_count(runner->parts);
+    const ShippedPolicy *policy = policy_find_shipped(POLICY_EVICTION, settings_text(settings, SETTING_SIM_POLICY));
+    return counters_need_drawing(&counters) || !policy || policy_traits(policy->code).needs_drawing;
+}
+
 static void add_to_groups(const Runner *runner, JobGroup **groups, Job *job, const Settings *settings) {
     uint64_t budget = memory_budget(runner);
     CameraRules camera = camera_rules(settings);
+    uint32_t pages = (uint32_t)settings_int(settings, SETTING_MAX_PHYSICAL_PAGES);
     uint64_t bytes =
-        target_pool_bytes(&runner->gpu->info, (uint32_t)settings_int(settings, SETTING_MAX_PHYSICAL_PAGES)) +
-        CACHE_OVERHEAD_BYTES;
+        target_pool_bytes(&runner->gpu->info, may_draw(runner, settings) ? pages : 0) + CACHE_OVERHEAD_BYTES;
     bytes *= runner->parts.stale ? 2 : 1; // verification draws into a second pool
     JobGroup *group = NULL;
     for (size_t i = 0; !group && i < arrlenu(*groups); i++) {
