@@ -9,7 +9,7 @@
 void clear_pyramid(PhysicalPage page) {
     uint mip = page.mip_view % MAP_MIPS;
     for (uint height = 0u; height + mip < MAP_MIPS; height++)
-        u.paging.table_storage.at[page.pyramid + pyramid_byte(mip, height, unpack_page(page.page)) / 4u] = 0u;
+        PYRAMIDS[page.pyramid + pyramid_byte(mip, height, unpack_page(page.page)) / 4u] = 0u;
 }
 
 void fold_dirty_flags(inout PhysicalPage page) {

@@ -85,10 +85,10 @@ void marking_add_passes(PassList *list) {
     TargetSet *pools = list->sets[POOL_SET];
     pass_add(list, pools,
              (Pass){"mark/coarse.comp", "mark", .size = THREAD_EACH(OF_CONFIGURATION(target.map_count)),
-                    .uses = {.adds = {R_REQUEST_BITS, R_VIEW_REQUESTS}},
+                    .uses = {.adds = {R_REQUEST_BITS, R_VIEW_REQUESTS, R_REUSED_STORAGE}},
                     .counts = COUNTERS(COUNTER_MAPS_FULL, COUNTER_MAPS_SINGLE_PAGE)});
     Uses uses = {.reads = {target_resource(list->sets[CAMERA_SET], R_DYNAMIC_LAYER), R_FEEDBACK, R_ACTIVE_MARKING},
-                 .adds = {R_REQUEST_BITS, R_RECEIVER_MASKS, R_VIEW_REQUESTS}};
+                 .adds = {R_REQUEST_BITS, R_RECEIVER_MASKS, R_VIEW_REQUESTS, R_REUSED_STORAGE}};
     // A configuration that marks from froxels runs both variants: for its samples, and for their froxels' corners.
     for (int froxels = 0; froxels < 2; froxels++) {
         uint32_t variant = flag_if(froxels, VARIANT_FROXELS), rules = flag_if(froxels, RULE_FROXELS);

@@ -43,7 +43,7 @@ static void add_carrying_over(PassList *list, TargetSet *pools) {
                     .size = THREAD_EACH(OF_CONFIGURATION(paging.previous_slot_count)),
                     .uses = {.reads = {R_PAGES},
                              .writes = {R_PAGES},
-                             .clears = {R_PAGE_TABLES, R_FLAG_PYRAMIDS, R_REQUEST_BITS, R_RECEIVER_MASKS},
+                             .clears = {R_FLAG_PYRAMIDS, R_REUSED_STORAGE},
                              .adds = {R_RESIDENT_RECTS}},
                     .counts = COUNTERS(COUNTER_LRU_DROPPED)});
     pass_add(list, pools,
@@ -53,7 +53,7 @@ static void add_carrying_over(PassList *list, TargetSet *pools) {
     pass_add(list, pools,
              (Pass){"allocate/move_tables.comp", "scene", threads,
                     .size = GROUP_EACH(OF_CONFIGURATION(paging.table_move_count)),
-                    .uses = {.reads = {R_PAGE_TABLES}, .writes = {R_PAGE_TABLES}}});
+                    .uses = {.reads = {R_PAGE_TABLES}, .writes = {R_PAGE_TABLES}, .adds = {R_REUSED_STORAGE}}});
 }
 
 // 8.2.

@@ -31,8 +31,8 @@ UPLOADS = set(
 )
 # The workings of queues and halts, which the graph itself looks after.
 WORKINGS = {"halt", "halted_step", "queue_dispatches", "queue_rows", "control"}
-# Vulkan reads these, as indirect arguments, rather than the shader.
-INDIRECT = {"active_marking", "active_drawing", "hardware_draws"}
+# Vulkan reads the first three, as indirect arguments, rather than the shader. The last is reached under other names.
+INDIRECT = {"active_marking", "active_drawing", "hardware_draws", "reused_storage"}
 ARITHMETIC = {"OpIAdd": int.__add__, "OpIMul": int.__mul__}
 PASSING_ON = {"OpBitcast", "OpCopyObject", "OpCopyLogical", "OpConvertUToPtr"}
 
