@@ -90,6 +90,7 @@ static Scatter scatter_passes(const Drawing *drawing, uint32_t post) {
     scatter.small.size = (PassSize)ITEMS_OF(THIS_PASS(QUEUE_RASTER_JOBS));
     scatter.masked.shader = int64 ? "raster/masked.comp.int64" : "raster/masked.comp";
     scatter.masked.size = (PassSize)ITEMS_OF(THIS_PASS(QUEUE_MASKED));
+    scatter.masked.threads = group_threads(gpu, 64);
     scatter.masked.rules = RULE_ALPHA_MASKS;
     scatter.small.uses.reads[1] = R_QUEUE(QUEUE_DRAWS);
     scatter.small.uses.reads[2] = scatter.masked.uses.reads[2] = R_GEOMETRY;
