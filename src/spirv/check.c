@@ -91,7 +91,7 @@ static const OpRange *find(const OpRange *ranges, size_t count, uint32_t number)
 bool spirv_check_exact(Spirv code, Error *error) {
     if (code.count < SPIRV_HEADER_WORDS || code.words[0] != SpvMagicNumber)
         return fail_input(error, "not a SPIR-V module");
-    EACH_INSTRUCTION(at, code) {
+    EACH_INSTRUCTION (at, code) {
         const uint32_t *words = &code.words[at];
         bool extended = opcode(*words) == SpvOpExtInst;
         // These two name the real operation in an operand.

@@ -21,7 +21,7 @@ static bool can_be_fused(uint32_t word) {
 }
 
 static void forbid_fusing(uint32_t **out, Spirv code) {
-    EACH_INSTRUCTION(at, code) {
+    EACH_INSTRUCTION (at, code) {
         if (can_be_fused(code.words[at]))
             SPIRV_EMIT(out, SpvOpDecorate, code.words[at + 2], SpvDecorationNoContraction);
     }
@@ -48,7 +48,7 @@ uint32_t *spirv_made_exact(Spirv code, SpirvRequests requests) {
     uint32_t *out = NULL;
     memcpy(arraddnptr(out, SPIRV_HEADER_WORDS), code.words, SPIRV_HEADER_WORDS * sizeof *out);
     bool declared = false, decorated = false;
-    EACH_INSTRUCTION(at, code) {
+    EACH_INSTRUCTION (at, code) {
         const uint32_t *words = &code.words[at];
         uint32_t op = opcode(*words);
         if (!declared && op != SpvOpCapability) {

@@ -196,12 +196,19 @@ static bool plan_caches(Pipeline *pipeline, Frame *frame, const Scene *scene, Er
     return true;
 }
 
+static bool has_depths(const TargetSet *set) {
+    for (uint32_t i = 0; i < configuration_count(set); i++)
+        if (set->targets[i].has_depths)
+            return true;
+    return false;
+}
+
 static bool plan_queues(Pipeline *pipeline, const Scene *scene, Error *error) {
     for (uint32_t i = 0; i < pipeline->passes.set_count; i++) {
         TargetSet *set = pipeline->passes.sets[i];
-        if (!pipeline->gpu->tuned_for_cpu)
+        if (!pipeline->gpu->tuned_for_cpu && has_depths(set))
             queues_expect(&set->queues, arrlenu(scene->instances), (uint64_t)pipeline->gpu_scene.totals.triangles,
-                          set->for_cameras);
+                          set->for_cameras, pipeline->gpu_scene.geometry.has_masks);
         if (queues_are_short(&set->queues) && !pipeline_drain(pipeline, error))
             return false;
         queues_grow(&set->queues);

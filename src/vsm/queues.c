@@ -79,10 +79,12 @@ void queues_want(Queues *queues, uint32_t queue, uint64_t items) {
             (uint32_t)MIN((uint64_t)groups_for(items, ITEM_THREADS) * ITEM_THREADS, most_items(queues, queue));
 }
 
-void queues_expect(Queues *queues, uint64_t instances, uint64_t triangles, bool for_cameras) {
+void queues_expect(Queues *queues, uint64_t instances, uint64_t triangles, bool for_cameras, bool has_masks) {
     uint64_t clusters = MIN(instances + triangles / 64, LIKELY_CLUSTERS);
     for (uint32_t queue = QUEUE_GROUPS; queue < CORE_QUEUES; queue++) {
         uint32_t kind = in_main_pass(queue);
+        if (kind == QUEUE_MASKED && !has_masks)
+            continue;
         uint64_t items = kind == QUEUE_DRAWS || kind == QUEUE_GROUPS ? MIN(2 * instances, LIKELY_CLUSTERS / 4)
                          : kind == QUEUE_LARGE || kind == QUEUE_SPANS
                              ? MIN(triangles, (uint64_t)LIKELY_CLUSTERS * (for_cameras ? 1 : 3))

@@ -31,7 +31,7 @@ TargetSet *target_set_create(Gpu *gpu, Graph *graph, const char *name, uint32_t 
                        .queues = queues_create(gpu, configurations)};
     for (uint32_t i = 0; i < configurations; i++)
         arrput(set->targets, (RasterTarget){0});
-    for (Resource id = R_NONE + 1; id < R_END; id++) {
+    for (int id = R_NONE + 1; id < R_END; id++) {
         char *queue = format_text("queue_items[%d]", id - R_FIRST_QUEUE);
         Resource added = id < R_FIRST_QUEUE
                              ? graph_add_resource(graph, name, resources[id].name, resources[id].persistent)

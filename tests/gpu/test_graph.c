@@ -56,8 +56,8 @@ static int use_of(const Uses *uses, Resource resource) {
 }
 
 static bool conflict(const Uses *a, const Uses *b) {
-    for (Resource resource = A; resource < RESOURCE_END; resource++) {
-        int first = use_of(a, resource), second = use_of(b, resource);
+    for (int resource = A; resource < RESOURCE_END; resource++) {
+        int first = use_of(a, (Resource)resource), second = use_of(b, (Resource)resource);
         if (first && second && (first != second || first == 2))
             return true;
     }

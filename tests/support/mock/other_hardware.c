@@ -75,8 +75,9 @@ VkResult vkGetQueryPoolResults(VkDevice device, VkQueryPool queryPool, uint32_t 
         REAL(vkGetQueryPoolResults)(device, queryPool, firstQuery, queryCount, dataSize, pData, stride, flags);
     uint64_t *ticks = pData;
     first = first ? first : ticks[0];
-    for (uint32_t i = 0; number("MOCK_TICK_BITS") && i < queryCount; i++)
-        ticks[i] = (ticks[i] - first - 1) & UINT64_MAX >> (64 - number("MOCK_TICK_BITS"));
+    uint64_t bits = number("MOCK_TICK_BITS");
+    for (uint32_t i = 0; bits && i < queryCount; i++)
+        ticks[i] = (ticks[i] - first - 1) & UINT64_MAX >> (64 - bits);
     return result;
 }
 
