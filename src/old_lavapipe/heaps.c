@@ -52,7 +52,7 @@ GpuHeap *gpu_heaps_place(GpuHeaps *heaps, HeapSource source, uint64_t size, Rang
     }
     warning(
         "this lavapipe is quick only while buffers stay under 2 GiB each and 8 GiB in all, and the process may reserve "
-        "that much; it now goes on several times slower. Use smaller pools, --device-memory, or Mesa 23.2 or later");
+        "that much; it now goes on more slowly. Use smaller pools, --device-memory, or Mesa 23.2 or later");
     heaps->in_use = false;
     return NULL;
 }

@@ -46,5 +46,5 @@ typedef struct {
 bool gpu_heaps_start(GpuHeaps *heaps, HeapSource source, bool in_use);
 void gpu_heaps_free(GpuHeaps *heaps, VkDevice device);
 // The heap that now has `range` for the buffer, or NULL if heaps are not in use. When a buffer does not fit, their use
-// ends with a warning: results stay the same, but take several times as long.
+// ends with a warning: results stay the same, but take about a third longer.
 GpuHeap *gpu_heaps_place(GpuHeaps *heaps, HeapSource source, uint64_t size, Range *range);
