@@ -3,19 +3,9 @@
 #include "features/explain/attribution.h"
 #include "features/share/sharing.h"
 
-#include <string.h>
-
-// Of one group, or of any if that is NULL.
-static bool counts_any_of(const Outputs *outputs, const char *group) {
-    for (CounterId id = 0; id < COUNTER_COUNT; id++)
-        if (outputs->counters.has[id] && (!group || strcmp(counter_table[id].group, group) == 0))
-            return true;
-    return false;
-}
-
 static bool needs_pool(const Outputs *outputs) {
-    return outputs->counters.depth_hash || counts_any_of(outputs, NULL) || outputs->log == LOG_PAGE_STATES ||
-           outputs->evidence || outputs->picture.mode != PICTURE_NONE;
+    return !counter_set_is_empty(&outputs->counters) || outputs->log == LOG_PAGE_STATES || outputs->evidence ||
+           outputs->picture.mode != PICTURE_NONE;
 }
 
 Features features_for(const Outputs *outputs, Gpu *gpu, size_t configurations) {
@@ -30,8 +20,8 @@ Features features_for(const Outputs *outputs, Gpu *gpu, size_t configurations) {
     if (outputs->evidence)
         *next++ = attribution_feature_create(gpu);
 
-    bool counts_stale = counts_any_of(outputs, "stale");
-    ProjectorOptions projection = {.every_frame = counts_stale || counts_any_of(outputs, "shading"),
+    bool counts_stale = counter_set_has_any_of(&outputs->counters, "stale");
+    ProjectorOptions projection = {.every_frame = counts_stale || counter_set_has_any_of(&outputs->counters, "shading"),
                                    .blames = counts_stale || outputs->picture.mode == PICTURE_STALE,
                                    .picture = outputs->picture};
     if (!projection.every_frame && outputs->picture.mode == PICTURE_NONE)

@@ -1,18 +1,10 @@
 #include "stats/choice.h"
 
-#include "base/text.h"
 #include "stats/summary.h"
-
-static bool has_any_of(const CounterSet *set, const char *group) {
-    for (CounterId id = 0; id < COUNTER_COUNT; id++)
-        if (set->has[id] && text_equal(counter_table[id].group, group))
-            return true;
-    return false;
-}
 
 // Naming a counter turns its part on. A part of which none is named is wanted whole.
 static void reconcile(bool *part, CounterSet *named, const char *group) {
-    if (has_any_of(named, group))
+    if (counter_set_has_any_of(named, group))
         *part = true;
     else if (*part)
         counter_set_add_group(named, group);

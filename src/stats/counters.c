@@ -25,6 +25,13 @@ CounterSet counter_set_of(StatsParts parts) {
     return set;
 }
 
+bool counter_set_has_any_of(const CounterSet *set, const char *group) {
+    for (CounterId id = 0; id < COUNTER_COUNT; id++)
+        if (set->has[id] && in_group(id, group))
+            return true;
+    return false;
+}
+
 bool counter_set_is_empty(const CounterSet *set) {
     return !set->depth_hash && !memchr(set->has, true, sizeof set->has);
 }

@@ -43,6 +43,7 @@ typedef struct {
 
 CounterSet counter_set_of(StatsParts parts);
 bool counter_set_is_empty(const CounterSet *set);
+bool counter_set_has_any_of(const CounterSet *set, const char *group);
 // The first counter that the set lacks and a plain run has, or COUNTER_COUNT.
 CounterId counter_set_first_lacking(const CounterSet *set);
 // These take any case, and return whether there is such a thing. The second also takes hash.depth.

@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 
-#include <string.h>
-
 // work.cost is in nanoseconds of an H100; docs/counters.md gives the fit. The weights are in picoseconds.
 static const struct {
     CounterId counter;
@@ -40,7 +38,7 @@ bool counters_need_drawing(const CounterSet *set) {
     CounterSet others = *set;
     for (size_t i = 0; i < COUNT_OF(counted_without_drawing); i++)
         others.has[counted_without_drawing[i]] = false;
-    return set->depth_hash || memchr(others.has, true, sizeof others.has);
+    return !counter_set_is_empty(&others);
 }
 
 static uint64_t joined(uvec2 words) {
