@@ -1,8 +1,8 @@
 // Boxes on maps. Every test is made on a box's bounds in view space, so a box inside another is culled with it.
 
-// Relative margins for rounding. A group's is wider than the sum of those inside it.
+// Relative margins for rounding. A chunk's is wider than the sum of those inside it.
 #define BOX_MARGIN (1.0 / 1048576.0)
-#define GROUP_MARGIN (1.0 / 32768.0)
+#define CHUNK_MARGIN (1.0 / 32768.0)
 
 struct Placement {
     vec3 origin; // a world position, in view space

@@ -82,9 +82,9 @@ void queue_push_word(uint queue, bool wanted, uint word) {
 
 // For one thread. The carry takes a second turn of the loop, for the same reason as in queue_grow().
 void add_to_counter(uint counter, uint amount) {
-    uint slot = arguments.counter_base + counter + group_index() % COUNTER_COPIES * arguments.counter_stride;
+    uint sum = arguments.counter_base + counter + group_index() % COUNTER_COPIES * arguments.counter_stride;
     for (uint word = 0u; amount != 0u; word++)
-        amount = uint(atomicAdd(CONTROL.counters[slot][word], amount) > ~amount && word == 0u);
+        amount = uint(atomicAdd(CONTROL.counters[sum][word], amount) > ~amount && word == 0u);
 }
 
 // `counter` must be the same throughout the subgroup. Drawing the cameras counts nothing.

@@ -262,7 +262,7 @@ SHARED_STRUCT(TableJob) {
 #define INVALIDATE_STATIC_ONLY 0x2u
 
 SHARED_STRUCT(Invalidation) {
-    uint slot;
+    uint handle;
     uint before; // its index in World.before for the old place, or NONE for the new
     uint flags;  // the two above, and a DIRTY_BY_ cause
 };

@@ -36,7 +36,7 @@
 #define RULE_LOD_DELTA 0x800u
 #define RULE_CULL_BACK_FACES 0x1000u
 #define RULE_FROXELS 0x2000u
-#define RULE_GROUP_CULLING 0x4000u
+#define RULE_CHUNK_CULLING 0x4000u
 #define RULE_TRUE_BOUNDS 0x8000u  // wind grows bounds by its amplitude, whatever the instance says
 #define RULE_ALPHA_MASKS 0x10000u // some material has one
 #define RULE_DRAWING 0x20000u     // without it a pool has no depths: pages are mapped, but never invalidated or drawn

@@ -12,7 +12,7 @@
 #define QUEUE_CLEARS 4u             // page layer << 1 | seed
 #define QUEUE_FINISHED_PAGES 5u     // slot
 #define QUEUE_OCCLUDER_PAGES 6u     // slot
-#define QUEUE_GROUPS 7u             // GroupJob
+#define QUEUE_CHUNKS 7u             // ChunkJob
 #define QUEUE_DRAWS 8u              // Draw
 #define QUEUE_NODES 9u              // (draw, node)
 #define QUEUE_VISIBLE 10u           // VisibleCluster
@@ -42,7 +42,7 @@
 #define PAGE_TILES 16u
 #define BIN_TRIANGLES 64u
 
-#define COUNTER_SLOTS 1024u
+#define COUNTER_SUMS 1024u
 // A busy pass counts into this many copies of its counters, to keep its atomics apart.
 #define COUNTER_COPIES 8u
 
@@ -56,11 +56,11 @@ SHARED_STRUCT(Control) {
     uint padding;
     uvec2 depth_hash;
     uint list_lengths[LIST_COUNT];
-    uvec4 hardware_draws[2];       // VkDrawIndirectCommands: one-sided and two-sided
-    uvec2 counters[COUNTER_SLOTS]; // each pass that counts has a bank of these
+    uvec4 hardware_draws[2];      // VkDrawIndirectCommands: one-sided and two-sided
+    uvec2 counters[COUNTER_SUMS]; // each pass that counts has a bank of these
 };
 
-#define INSTANCE_BEFORE 0x80000000u // with an instance slot: what it held before this frame's changes
+#define INSTANCE_BEFORE 0x80000000u // with an instance handle: what it held before this frame's changes
 
 // Here and below, rectangles of texels are inclusive, within the window, and packed by pack_rect().
 SHARED_STRUCT(InvalidationJob) {
@@ -73,8 +73,8 @@ SHARED_STRUCT(InvalidationJob) {
     uint instance;
 };
 
-SHARED_STRUCT(GroupJob) {
-    uint group;
+SHARED_STRUCT(ChunkJob) {
+    uint chunk;
     uint mip_view;
     uint empty_mips;  // of the same map, which only need counting
     uint counts_only; // 1 if `mip_view` is one of them
@@ -191,7 +191,7 @@ SHARED_ARRAY(SpanJobArray, SpanJob, 8);
 SHARED_ARRAY(MaskedJobArray, MaskedJob, 16);
 SHARED_ARRAY(ControlArray, Control, 16);
 SHARED_ARRAY(InvalidationJobArray, InvalidationJob, 16);
-SHARED_ARRAY(GroupJobArray, GroupJob, 16);
+SHARED_ARRAY(ChunkJobArray, ChunkJob, 16);
 SHARED_ARRAY(DrawArray, Draw, 16);
 SHARED_ARRAY(VisibleClusterArray, VisibleCluster, 16);
 SHARED_ARRAY(CandidateArray, Candidate, 16);

@@ -5,7 +5,7 @@
 
 #include "common/geometry.h"
 
-#define GROUP_INSTANCES 32u
+#define CHUNK_INSTANCES 32u
 
 // All geometry is one buffer, and each index counts items of its own type from the buffer's start.
 SHARED_STRUCT(GpuMesh) {
@@ -70,7 +70,7 @@ SHARED_STRUCT(GpuInstance) {
     vec3 axis[3];
     ivec3 cell;
     vec3 offset;
-    uint flags;  // 0 in a free slot
+    uint flags;  // 0 in a free handle
     vec3 center; // of the mesh's box, over the whole clip if it is animated
     uint mesh;
     vec3 extent;
@@ -85,8 +85,8 @@ SHARED_STRUCT(GpuInstance) {
     uint padding;
 };
 
-// The box around GROUP_INSTANCES instances that lie close together.
-SHARED_STRUCT(Group) {
+// The box around CHUNK_INSTANCES instances that lie close together.
+SHARED_STRUCT(Chunk) {
     ivec3 low;
     uint flags; // its instances' INSTANCE_VISIBLE and INSTANCE_CASTS
     ivec3 high;
@@ -111,7 +111,7 @@ SHARED_ARRAY(RigVertexArray, RigVertex, 4);
 SHARED_ARRAY(JointWeightArray, JointWeight, 8);
 SHARED_ARRAY(MorphDeltaArray, MorphDelta, 16);
 SHARED_ARRAY(InstanceArray, GpuInstance, 16);
-SHARED_ARRAY(GroupArray, Group, 16);
+SHARED_ARRAY(ChunkArray, Chunk, 16);
 SHARED_ARRAY(PoseJobArray, PoseJob, 8);
 
 SHARED_STRUCT(World) {
@@ -119,16 +119,16 @@ SHARED_STRUCT(World) {
     InstanceArray instances;
     InstanceArray updates; // this frame's new states
     InstanceArray before;  // the states that they replaced
-    WordArray update_slots;
-    WordArray members; // GROUP_INSTANCES slots for each group
-    GroupArray groups;
-    WordArray stale_groups;
+    WordArray update_handles;
+    WordArray members; // CHUNK_INSTANCES handles for each chunk
+    ChunkArray chunks;
+    WordArray stale_chunks;
     PoseJobArray pose_jobs;
     Vec4Array joints;
     WordArray morph_weights;
     uint update_count;
-    uint group_count;
-    uint stale_group_count;
+    uint chunk_count;
+    uint stale_chunk_count;
     uint pose_job_count;
     uint tick;
     uint time; // in 1/65536 s, wrapping

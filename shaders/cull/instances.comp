@@ -1,5 +1,5 @@
 #version 460
-// Culls a group's instances against one mip view (5.3, 6.2), and queues the nodes that the survivors may draw from.
+// Culls a chunk's instances against one mip view (5.3, 6.2), and queues the nodes that the survivors may draw from.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
@@ -29,7 +29,7 @@ uint dirty_flags_of(Caster caster, bool blown) {
            (causes != 0u ? causes | DIRTY_INVALID_DYNAMIC : flag_if(caster.wind_invalidates, DIRTY_WPO_ALLOWED));
 }
 
-Draw make_draw(Map map, uint mip_view, GpuInstance instance, uint slot, Caster caster) {
+Draw make_draw(Map map, uint mip_view, GpuInstance instance, uint handle, Caster caster) {
     uint mip = mip_view % MAP_MIPS;
     float shrink = power_of_two(-int(mip));
     vec3 scale = vec3(shrink, shrink, 1.0);
@@ -57,7 +57,7 @@ Draw make_draw(Map map, uint mip_view, GpuInstance instance, uint slot, Caster c
     draw.table = CAMERA ? map.storage : table_of_mip(map.storage, map.storage_halves, mip);
     draw.wrap = CAMERA ? (uint(map.size.x) + PAGE_SIZE - 1u) / PAGE_SIZE : wrap_of(map.window);
     draw.mip_view = mip_view;
-    draw.instance = slot;
+    draw.instance = handle;
     return draw;
 }
 
@@ -94,16 +94,16 @@ void queue_draw(Draw draw, uint mesh, bool whole_box) {
 
 void main() {
     bool working;
-    GroupJob job = ITEMS(GroupJobArray, QUEUE_GROUPS)[group_item(QUEUE_GROUPS, working)];
+    ChunkJob job = ITEMS(ChunkJobArray, QUEUE_CHUNKS)[group_item(QUEUE_CHUNKS, working)];
     uint mip_view = job.mip_view;
     uint mip = mip_view % MAP_MIPS;
     Map map = u.target.maps.at[mip_view / MAP_MIPS];
     ivec4 uncached =
         CAMERA ? ivec4(0, 0, MAP_PAGES - 1u, MAP_PAGES - 1u) : unpack_page_rect(u.target.uncached_rects.at[mip_view]);
-    uint slot = working ? frame.world.members.at[job.group * GROUP_INSTANCES + LANE] : NONE;
-    if (slot == NONE)
+    uint handle = working ? frame.world.members.at[job.chunk * CHUNK_INSTANCES + LANE] : NONE;
+    if (handle == NONE)
         return;
-    GpuInstance instance = frame.world.instances.at[slot];
+    GpuInstance instance = frame.world.instances.at[handle];
     uint glass = flag_if(has(instance.flags, INSTANCE_HAS_GLASS), MATERIAL_GLASS);
     uint surfaces = 1u << surface_of(instance.flags, 0u) | 1u << surface_of(instance.flags, glass);
     bool shown = has(instance.flags, INSTANCE_VISIBLE) && has(map.surfaces, surfaces);
@@ -111,7 +111,7 @@ void main() {
         return;
 
     Caster caster = caster_on(map, instance, frame.world.tick);
-    Draw draw = make_draw(map, mip_view, instance, slot, caster);
+    Draw draw = make_draw(map, mip_view, instance, handle, caster);
     ivec4 rect = intersect(caster.footprint.rect >> mip, texels_of(uncached));
     draw.rect = pack_rect(rect);
     bool outside = is_empty(caster.footprint.rect);

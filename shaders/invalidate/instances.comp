@@ -24,7 +24,7 @@ void main() {
     Invalidation change = u.paging.invalidations.at[index];
     bool old = change.before != NONE;
     InstanceArray states = EITHER(InstanceArray, old, frame.world.before, frame.world.instances);
-    GpuInstance instance = states.at[old ? change.before : change.slot];
+    GpuInstance instance = states.at[old ? change.before : change.handle];
     Caster caster = caster_on(map, instance, frame.world.tick - uint(old));
     if (!has(instance.flags, INSTANCE_CASTS) || is_empty(caster.footprint.rect) ||
         (caster.dynamic && has(change.flags, INVALIDATE_STATIC_ONLY)) ||
@@ -39,7 +39,7 @@ void main() {
         int pages = area_of(rect >> PAGE_SHIFT);
         InvalidationJob job = InvalidationJob(pack_rect(rect), caster.footprint.nearest, dirty,
                                               table_of_mip(map.storage, map.storage_halves, mip), wrap_of(map.window),
-                                              mip, change.slot | flag_if(old, INSTANCE_BEFORE));
+                                              mip, change.handle | flag_if(old, INSTANCE_BEFORE));
         push(QUEUE_INVALIDATIONS, pages > 0 && pages <= THREAD_PAGES, job);
         push(QUEUE_WIDE_INVALIDATIONS, pages > THREAD_PAGES, job);
     }

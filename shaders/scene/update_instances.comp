@@ -6,7 +6,7 @@ void main() {
     uint index = thread_index();
     if (index >= unless_halted(frame.world.update_count))
         return;
-    uint slot = frame.world.update_slots.at[index];
-    frame.world.before.at[index] = frame.world.instances.at[slot];
-    frame.world.instances.at[slot] = frame.world.updates.at[index];
+    uint handle = frame.world.update_handles.at[index];
+    frame.world.before.at[index] = frame.world.instances.at[handle];
+    frame.world.instances.at[handle] = frame.world.updates.at[index];
 }

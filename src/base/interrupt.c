@@ -25,7 +25,7 @@ static struct {
 static _Thread_local bool is_worker;
 
 // Tools such as timeout send one signal twice, which must not count as insisting.
-static void note_signal(int number) {
+static void catch_signal(int number) {
     if (!caught) {
         caught_at = time(NULL);
         caught = number;
@@ -41,7 +41,7 @@ void interrupt_catch(void) {
         return;
     catching = true;
     sem_init(&news, 0, 0);
-    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    struct sigaction action = {.sa_handler = catch_signal, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         struct sigaction before;
         sigaction(numbers[i], &action, &before);

@@ -27,7 +27,7 @@ typedef struct {
     const ReplayPlan *plan;
 } Opening;
 
-static void note_hashes(Replay *replay) {
+static void keep_hashes(Replay *replay) {
     replay->so_far = (RunEnd){.trace_hash = playback_trace_hash(replay->playback),
                               .geometry_hash = playback_geometry_hash(replay->playback)};
 }
@@ -56,7 +56,7 @@ static bool load(void *context, Error *error) {
     slow_call_end();
     if (!replay->playback)
         return false;
-    note_hashes(replay);
+    keep_hashes(replay);
     Settings *settings = NEW_ARRAY(Settings, plan->configuration_count);
     bool ok = true;
     for (size_t i = 0; ok && i < plan->configuration_count; i++) {
@@ -125,7 +125,7 @@ bool replay_step(Replay *replay, Error *error) {
     slow_call_begin();
     Step step = stop ? STEP_END : playback_next(replay->playback, error);
     slow_call_end();
-    note_hashes(replay);
+    keep_hashes(replay);
     if (step == STEP_END) {
         replay->ended = true;
         return pipeline_drain(pipeline, error);

@@ -13,10 +13,10 @@ static void grow(IdTable *table) {
     free(old.entries);
 }
 
-void id_table_insert(IdTable *table, IdKey key, Kind kind, uint32_t slot) {
+void id_table_insert(IdTable *table, IdKey key, Kind kind, uint32_t handle) {
     if (!table->entries || 2 * table->count > table->mask)
         grow(table);
-    *id_table_probe(table, key) = (IdEntry){key, kind, slot};
+    *id_table_probe(table, key) = (IdEntry){key, kind, handle};
     table->count++;
 }
 

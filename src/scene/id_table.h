@@ -9,7 +9,7 @@ typedef enum { KIND_NONE, KIND_INSTANCE, KIND_LIGHT, KIND_SCENE, KIND_CAMERA, KI
 typedef struct {
     IdKey key;
     Kind kind;
-    uint32_t slot;
+    uint32_t handle;
 } IdEntry;
 
 // A zeroed one is empty.
@@ -38,7 +38,7 @@ static inline void id_table_prefetch(const IdTable *table, IdKey key) {
 }
 
 // The key must be absent.
-void id_table_insert(IdTable *table, IdKey key, Kind kind, uint32_t slot);
+void id_table_insert(IdTable *table, IdKey key, Kind kind, uint32_t handle);
 // The key must be present.
 void id_table_remove(IdTable *table, IdKey key);
 void id_table_free(IdTable *table);

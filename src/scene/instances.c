@@ -4,38 +4,38 @@
 
 #include <string.h>
 
-// Marks a listed slot whose instance was added and removed in one frame, until the frame's end unlists it.
+// Marks a listed handle whose instance was added and removed in one frame, until the frame's end unlists it.
 #define CAME_AND_WENT (1U << 31U)
 #define NO_WIND ((Wind){.disable_distance = INFINITY})
 
-static void set_changes(Scene *scene, uint32_t slot, uint32_t changes) {
-    if (scene->instances[slot].changes == 0)
-        arrput(scene->changed, slot);
-    scene->instances[slot].changes = changes;
+static void set_changes(Scene *scene, uint32_t handle, uint32_t changes) {
+    if (scene->instances[handle].changes == 0)
+        arrput(scene->changed, handle);
+    scene->instances[handle].changes = changes;
 }
 
 // Nothing has drawn an instance that is new in this frame, so what else happens to it is no change.
-static void note_change(Scene *scene, uint32_t slot, uint32_t change) {
-    uint32_t changes = scene->instances[slot].changes;
+static void mark_changed(Scene *scene, uint32_t handle, uint32_t change) {
+    uint32_t changes = scene->instances[handle].changes;
     if (change && !(changes & CHANGE_ADDED))
-        set_changes(scene, slot, changes | change);
+        set_changes(scene, handle, changes | change);
 }
 
-static inline void before_transform(SceneState *state, uint32_t slot) {
-    const Instance *instance = &state->scene.instances[slot];
+static inline void before_transform(SceneState *state, uint32_t handle) {
+    const Instance *instance = &state->scene.instances[handle];
     if (instance->changes & (CHANGE_TRANSFORM | CHANGE_ADDED))
         return;
-    state->instances.records[slot].drawn = (uint32_t)arrlenu(state->instances.drawn);
+    state->instances.records[handle].drawn = (uint32_t)arrlenu(state->instances.drawn);
     arrput(state->instances.drawn, instance->transform);
 }
 
-static inline void after_transform(SceneState *state, uint32_t slot) {
-    Instance *instance = &state->scene.instances[slot];
+static inline void after_transform(SceneState *state, uint32_t handle) {
+    Instance *instance = &state->scene.instances[handle];
     if (instance->changes & CHANGE_ADDED)
         return;
-    bool same = affine_equal(&instance->transform, &state->instances.drawn[state->instances.records[slot].drawn]);
+    bool same = affine_equal(&instance->transform, &state->instances.drawn[state->instances.records[handle].drawn]);
     uint32_t others = instance->changes & ~(uint32_t)CHANGE_RESENT;
-    set_changes(&state->scene, slot, others | CHANGE_TRANSFORM | (same ? CHANGE_RESENT : 0));
+    set_changes(&state->scene, handle, others | CHANGE_TRANSFORM | (same ? CHANGE_RESENT : 0));
 }
 
 static bool all_within(Vec3 sizes, double limit) {
@@ -43,11 +43,11 @@ static bool all_within(Vec3 sizes, double limit) {
 }
 
 // Makes the transform's axes from the pose.
-static bool refresh_axes(SceneState *state, uint32_t slot, Error *error) {
-    Instance *instance = &state->scene.instances[slot];
+static bool refresh_axes(SceneState *state, uint32_t handle, Error *error) {
+    Instance *instance = &state->scene.instances[handle];
     const MeshRecord *mesh = &state->meshes.records[instance->mesh];
     Vec3 *axes = instance->transform.axis;
-    pose_axes(&state->instances.records[slot].pose, mesh->units_per_metre, axes);
+    pose_axes(&state->instances.records[handle].pose, mesh->units_per_metre, axes);
     Affine spread = {.axis = {vec3_abs(axes[0]), vec3_abs(axes[1]), vec3_abs(axes[2])}};
     for (int i = 0; i < 3; i++)
         if (!all_within(spread.axis[i], MAX_SCALE))
@@ -57,15 +57,15 @@ static bool refresh_axes(SceneState *state, uint32_t slot, Error *error) {
            fail_input(error, "the size of \"%.200s\" is past the limit of %g km", instance->id, MAX_DISTANCE / 1000);
 }
 
-static const char *name_of_mesh(const SceneState *state, uint32_t slot, uint32_t mesh) {
-    return mesh == state->scene.instances[slot].mesh ? state->instances.records[slot].mesh_name
-                                                     : state->meshes.records[mesh].id;
+static const char *name_of_mesh(const SceneState *state, uint32_t handle, uint32_t mesh) {
+    return mesh == state->scene.instances[handle].mesh ? state->instances.records[handle].mesh_name
+                                                       : state->meshes.records[mesh].id;
 }
 
-static bool find_clip(const SceneState *state, uint32_t slot, uint32_t mesh, ClipChoice choice, int32_t *clip,
+static bool find_clip(const SceneState *state, uint32_t handle, uint32_t mesh, ClipChoice choice, int32_t *clip,
                       Error *error) {
     const Rig *rig = state->scene.meshes[mesh].mesh->rig;
-    const char *mesh_id = name_of_mesh(state, slot, mesh);
+    const char *mesh_id = name_of_mesh(state, handle, mesh);
     int32_t count = rig ? (int32_t)rig->clip_count : 0;
     *clip = choice.index;
     if (!choice.name)
@@ -81,8 +81,8 @@ static bool find_clip(const SceneState *state, uint32_t slot, uint32_t mesh, Cli
                       count ? suggestion(nearest.best ? nearest.best : rig->clips[0].name).text : ", nor any other");
 }
 
-static bool update_clip(SceneState *state, uint32_t slot, uint32_t mesh, const Event *event, Error *error) {
-    Instance *instance = &state->scene.instances[slot];
+static bool update_clip(SceneState *state, uint32_t handle, uint32_t mesh, const Event *event, Error *error) {
+    Instance *instance = &state->scene.instances[handle];
     bool given = event->given & BIT(ANIMATION);
     if (!given && (instance->clip == NO_CLIP || mesh == instance->mesh))
         return true;
@@ -91,12 +91,12 @@ static bool update_clip(SceneState *state, uint32_t slot, uint32_t mesh, const E
     if (!given)
         choice.name = state->scene.meshes[instance->mesh].mesh->rig->clips[instance->clip].name;
     int32_t clip;
-    if (!find_clip(state, slot, mesh, choice, &clip, error))
+    if (!find_clip(state, handle, mesh, choice, &clip, error))
         return false;
     if (clip != instance->clip) {
-        note_change(&state->scene, slot, CHANGE_DEFORMATION);
+        mark_changed(&state->scene, handle, CHANGE_DEFORMATION);
         if (given)
-            arrput(state->instances.started_clips, slot);
+            arrput(state->instances.started_clips, handle);
     }
     instance->clip = clip;
     return true;
@@ -144,9 +144,9 @@ static uint32_t changes_between(const Instance *a, const Instance *b) {
            (other ? CHANGE_OTHER : 0);
 }
 
-static void update_properties(SceneState *state, uint32_t slot, uint32_t mesh, const Event *event) {
-    Instance *instance = &state->scene.instances[slot], before = *instance;
-    InstanceRecord *record = &state->instances.records[slot];
+static void update_properties(SceneState *state, uint32_t handle, uint32_t mesh, const Event *event) {
+    Instance *instance = &state->scene.instances[handle], before = *instance;
+    InstanceRecord *record = &state->instances.records[handle];
     char *old_group = NULL;
     if (event->given & BIT(GROUP)) {
         old_group = record->group;
@@ -154,67 +154,67 @@ static void update_properties(SceneState *state, uint32_t slot, uint32_t mesh, c
     }
     state->meshes.records[instance->mesh].users--;
     state->meshes.records[mesh].users++;
-    record->mesh_name = name_of_mesh(state, slot, mesh);
+    record->mesh_name = name_of_mesh(state, handle, mesh);
     instance->mesh = mesh;
     instance->group = record->group ? record->group : record->mesh_name;
     if (event->given & BIT(VISIBLE))
         record->hidden_by_trace = !event->instance.visible;
     instance->visible = !record->hidden_by_trace && !record->hidden_by_file;
     assign_plain_fields(instance, &event->instance, event->given);
-    note_change(&state->scene, slot, changes_between(&before, instance));
+    mark_changed(&state->scene, handle, changes_between(&before, instance));
     free(old_group);
 }
 
-static bool update_fields(SceneState *state, uint32_t slot, uint32_t mesh, const Event *event, Error *error) {
-    if (!update_clip(state, slot, mesh, event, error))
+static bool update_fields(SceneState *state, uint32_t handle, uint32_t mesh, const Event *event, Error *error) {
+    if (!update_clip(state, handle, mesh, event, error))
         return false;
-    update_properties(state, slot, mesh, event);
+    update_properties(state, handle, mesh, event);
     if (event->given & TRANSFORM_FIELDS)
-        before_transform(state, slot);
-    pose_apply(&state->instances.records[slot].pose, &state->scene.instances[slot].transform.origin, event);
-    if (!refresh_axes(state, slot, error))
+        before_transform(state, handle);
+    pose_apply(&state->instances.records[handle].pose, &state->scene.instances[handle].transform.origin, event);
+    if (!refresh_axes(state, handle, error))
         return false;
     if (event->given & TRANSFORM_FIELDS)
-        after_transform(state, slot);
+        after_transform(state, handle);
     return true;
 }
 
-bool state_instance_update(SceneState *state, uint32_t slot, const Event *event, Error *error) {
-    uint32_t mesh = state->scene.instances[slot].mesh;
+bool state_instance_update(SceneState *state, uint32_t handle, const Event *event, Error *error) {
+    uint32_t mesh = state->scene.instances[handle].mesh;
     if ((event->given & BIT(MESH)) && !state_mesh_find(state, event->instance.mesh, &mesh, error))
         return false;
-    return update_fields(state, slot, mesh, event, error);
+    return update_fields(state, handle, mesh, event, error);
 }
 
-void state_instance_show(SceneState *state, uint32_t slot, bool shown) {
-    if (state->instances.records[slot].hidden_by_file != shown)
+void state_instance_show(SceneState *state, uint32_t handle, bool shown) {
+    if (state->instances.records[handle].hidden_by_file != shown)
         return;
-    state->instances.records[slot].hidden_by_file = !shown;
-    update_properties(state, slot, state->scene.instances[slot].mesh, &(Event){0});
+    state->instances.records[handle].hidden_by_file = !shown;
+    update_properties(state, handle, state->scene.instances[handle].mesh, &(Event){0});
 }
 
-static bool take_slot(SceneState *state, uint32_t *slot, Error *error) {
-    if (arrlenu(state->instances.free_slots) > 0) {
-        *slot = arrpop(state->instances.free_slots);
+static bool take_handle(SceneState *state, uint32_t *handle, Error *error) {
+    if (arrlenu(state->instances.free_handles) > 0) {
+        *handle = arrpop(state->instances.free_handles);
         return true;
     }
-    *slot = (uint32_t)arrlenu(state->scene.instances);
-    if (*slot == MAX_INSTANCES)
+    *handle = (uint32_t)arrlenu(state->scene.instances);
+    if (*handle == MAX_INSTANCES)
         return fail_input(error, "more instances are alive than the limit of %d", MAX_INSTANCES);
     arrput(state->scene.instances, (Instance){0});
     arrput(state->instances.records, (InstanceRecord){0});
     return true;
 }
 
-bool state_instance_add(SceneState *state, const Event *event, uint32_t mesh, const char *mesh_name, uint32_t *slot,
+bool state_instance_add(SceneState *state, const Event *event, uint32_t mesh, const char *mesh_name, uint32_t *handle,
                         Error *error) {
-    if (!check_id_is_free(state, event->id, error) || !take_slot(state, slot, error))
+    if (!check_id_is_free(state, event->id, error) || !take_handle(state, handle, error))
         return false;
-    id_table_insert(&state->ids, event->id.key, KIND_INSTANCE, *slot);
-    InstanceRecord *record = &state->instances.records[*slot];
+    id_table_insert(&state->ids, event->id.key, KIND_INSTANCE, *handle);
+    InstanceRecord *record = &state->instances.records[*handle];
     *record = (InstanceRecord){
         .pose = POSE_IDENTITY, .serial = ++state->last_serial, .id = copy_text(event->id.text), .mesh_name = mesh_name};
-    Instance *instance = &state->scene.instances[*slot];
+    Instance *instance = &state->scene.instances[*handle];
     *instance = (Instance){
         .mesh = mesh,
         .changes = instance->changes,
@@ -228,8 +228,8 @@ bool state_instance_add(SceneState *state, const Event *event, uint32_t mesh, co
         .group = mesh_name,
     };
     state->meshes.records[mesh].users++;
-    set_changes(&state->scene, *slot, (instance->changes & CHANGE_REMOVED) | CHANGE_ADDED);
-    return update_fields(state, *slot, mesh, event, error);
+    set_changes(&state->scene, *handle, (instance->changes & CHANGE_REMOVED) | CHANGE_ADDED);
+    return update_fields(state, *handle, mesh, event, error);
 }
 
 static bool move_scene(SceneState *state, IdEntry entry, const ArrayFields *move, size_t index, Error *error) {
@@ -242,19 +242,19 @@ static bool move_scene(SceneState *state, IdEntry entry, const ArrayFields *move
         update.given |= BIT(ROTATION);
         update.rotation = ((const Quat *)move->rotations.items)[index];
     }
-    return placed_scene_update(state, entry.slot, &update, error);
+    return placed_scene_update(state, entry.handle, &update, error);
 }
 
-static inline bool move_instance(SceneState *state, uint32_t slot, const ArrayFields *move, size_t index,
+static inline bool move_instance(SceneState *state, uint32_t handle, const ArrayFields *move, size_t index,
                                  Error *error) {
-    before_transform(state, slot);
-    state->scene.instances[slot].transform.origin = ((const Vec3 *)move->positions.items)[index];
+    before_transform(state, handle);
+    state->scene.instances[handle].transform.origin = ((const Vec3 *)move->positions.items)[index];
     if (move->rotations.count > 0) {
-        pose_rotate(&state->instances.records[slot].pose, ((const Quat *)move->rotations.items)[index]);
-        if (!refresh_axes(state, slot, error))
+        pose_rotate(&state->instances.records[handle].pose, ((const Quat *)move->rotations.items)[index]);
+        if (!refresh_axes(state, handle, error))
             return false;
     }
-    after_transform(state, slot);
+    after_transform(state, handle);
     return true;
 }
 
@@ -265,18 +265,18 @@ bool state_instances_move(SceneState *state, const ArrayFields *move, Error *err
         if (i + PREFETCH_DISTANCE < move->ids.count)
             id_table_prefetch(&state->ids, ids[i + PREFETCH_DISTANCE].key);
         IdEntry entry = id_table_find(&state->ids, ids[i].key);
-        if (!(entry.kind == KIND_INSTANCE ? move_instance(state, entry.slot, move, i, error)
+        if (!(entry.kind == KIND_INSTANCE ? move_instance(state, entry.handle, move, i, error)
                                           : move_scene(state, entry, move, i, error)))
             return false;
     }
     return true;
 }
 
-void state_instance_remove(SceneState *state, uint32_t slot) {
-    Instance *instance = &state->scene.instances[slot];
-    InstanceRecord *record = &state->instances.records[slot];
+void state_instance_remove(SceneState *state, uint32_t handle) {
+    Instance *instance = &state->scene.instances[handle];
+    InstanceRecord *record = &state->instances.records[handle];
     bool came_and_went = instance->changes == CHANGE_ADDED;
-    set_changes(&state->scene, slot, came_and_went ? CAME_AND_WENT : CHANGE_REMOVED);
+    set_changes(&state->scene, handle, came_and_went ? CAME_AND_WENT : CHANGE_REMOVED);
     state->instances.some_came_and_went |= came_and_went;
     state->meshes.records[instance->mesh].users--;
     id_table_remove(&state->ids, key_of(record->id));
@@ -285,7 +285,7 @@ void state_instance_remove(SceneState *state, uint32_t slot) {
     *record = (InstanceRecord){0};
     instance->alive = false;
     instance->id = instance->group = NULL;
-    arrput(state->instances.free_slots, slot);
+    arrput(state->instances.free_handles, handle);
 }
 
 void state_instances_begin_frame(SceneState *state) {
@@ -299,10 +299,10 @@ void state_instances_begin_frame(SceneState *state) {
 static void unlist_those_that_came_and_went(Scene *scene) {
     size_t kept = 0;
     for (size_t i = 0; i < arrlenu(scene->changed); i++) {
-        uint32_t slot = scene->changed[i];
-        scene->instances[slot].changes &= ~CAME_AND_WENT;
-        if (scene->instances[slot].changes)
-            scene->changed[kept++] = slot;
+        uint32_t handle = scene->changed[i];
+        scene->instances[handle].changes &= ~CAME_AND_WENT;
+        if (scene->instances[handle].changes)
+            scene->changed[kept++] = handle;
     }
     arrsetlen(scene->changed, kept);
 }
@@ -324,7 +324,7 @@ void state_instances_free(SceneState *state) {
         free(state->instances.records[i].group);
     }
     arrfree(state->instances.records);
-    arrfree(state->instances.free_slots);
+    arrfree(state->instances.free_handles);
     arrfree(state->instances.drawn);
     arrfree(state->instances.started_clips);
     arrfree(state->scene.instances);

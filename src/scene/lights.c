@@ -10,8 +10,8 @@ static int compare_serial(const void *serial, const void *light) {
     return (wanted > found) - (wanted < found);
 }
 
-static Light *light_in_slot(const SceneState *state, uint32_t slot) {
-    const LightRecord *record = &state->lights.records[slot];
+static Light *light_in_handle(const SceneState *state, uint32_t handle) {
+    const LightRecord *record = &state->lights.records[handle];
     Light *lights = state->scene.lights;
     return record->off ? record->off
                        : bsearch(&record->serial, lights, arrlenu(lights), sizeof *lights, compare_serial);
@@ -60,9 +60,9 @@ static void assign_fields(Light *light, const Event *event, Space space) {
         light->source_angle = fields->source_angle;
 }
 
-bool state_light_update(SceneState *state, uint32_t slot, const Event *event, Error *error) {
-    Light *light = light_in_slot(state, slot);
-    if (!state->lights.records[slot].off) {
+bool state_light_update(SceneState *state, uint32_t handle, const Event *event, Error *error) {
+    Light *light = light_in_handle(state, handle);
+    if (!state->lights.records[handle].off) {
         bool directional = (event->given & BIT(TYPE)) && event->light.type == LIGHT_DIRECTIONAL;
         if (directional && light->type != LIGHT_DIRECTIONAL && !check_room_for_directional(&state->scene, error))
             return false;
@@ -85,25 +85,25 @@ static bool switch_on(SceneState *state, LightRecord *record, Error *error) {
     return true;
 }
 
-static void switch_off(SceneState *state, uint32_t slot) {
-    LightRecord *record = &state->lights.records[slot];
+static void switch_off(SceneState *state, uint32_t handle) {
+    LightRecord *record = &state->lights.records[handle];
     if (record->off)
         return;
     before_change(state);
-    size_t index = (size_t)(light_in_slot(state, slot) - state->scene.lights);
+    size_t index = (size_t)(light_in_handle(state, handle) - state->scene.lights);
     record->off = NEW(Light);
     *record->off = state->scene.lights[index];
     record->off->moved = false;
     arrdel(state->scene.lights, index);
 }
 
-bool state_light_switch(SceneState *state, uint32_t slot, bool on, Error *error) {
+bool state_light_switch(SceneState *state, uint32_t handle, bool on, Error *error) {
     if (!on)
-        switch_off(state, slot);
-    return !on || !state->lights.records[slot].off || switch_on(state, &state->lights.records[slot], error);
+        switch_off(state, handle);
+    return !on || !state->lights.records[handle].off || switch_on(state, &state->lights.records[handle], error);
 }
 
-bool state_light_add(SceneState *state, const Event *event, bool on, uint32_t *slot, Error *error) {
+bool state_light_add(SceneState *state, const Event *event, bool on, uint32_t *handle, Error *error) {
     LightState *lights = &state->lights;
     if (!check_id_is_free(state, event->id, error))
         return false;
@@ -119,10 +119,11 @@ bool state_light_add(SceneState *state, const Event *event, bool on, uint32_t *s
         .source_angle = SUN_ANGLE,
     };
     assign_fields(light, event, (Space)state->header->space);
-    *slot = arrlenu(lights->free_slots) > 0 ? arrpop(lights->free_slots) : (uint32_t)arraddnindex(lights->records, 1);
-    lights->records[*slot] = (LightRecord){.birth = ++lights->births, .off = light};
-    id_table_insert(&state->ids, event->id.key, KIND_LIGHT, *slot);
-    return state_light_switch(state, *slot, on, error);
+    *handle =
+        arrlenu(lights->free_handles) > 0 ? arrpop(lights->free_handles) : (uint32_t)arraddnindex(lights->records, 1);
+    lights->records[*handle] = (LightRecord){.birth = ++lights->births, .off = light};
+    id_table_insert(&state->ids, event->id.key, KIND_LIGHT, *handle);
+    return state_light_switch(state, *handle, on, error);
 }
 
 static void free_off_light(LightRecord *record) {
@@ -132,11 +133,11 @@ static void free_off_light(LightRecord *record) {
     *record = (LightRecord){0};
 }
 
-void state_light_remove(SceneState *state, uint32_t slot) {
-    switch_off(state, slot);
-    id_table_remove(&state->ids, key_of(state->lights.records[slot].off->id));
-    free_off_light(&state->lights.records[slot]);
-    arrput(state->lights.free_slots, slot);
+void state_light_remove(SceneState *state, uint32_t handle) {
+    switch_off(state, handle);
+    id_table_remove(&state->ids, key_of(state->lights.records[handle].off->id));
+    free_off_light(&state->lights.records[handle]);
+    arrput(state->lights.free_handles, handle);
 }
 
 void state_lights_begin_frame(SceneState *state) {
@@ -172,6 +173,6 @@ void state_lights_free(SceneState *state) {
     for (size_t i = 0; i < arrlenu(state->lights.records); i++)
         free_off_light(&state->lights.records[i]);
     arrfree(state->lights.records);
-    arrfree(state->lights.free_slots);
+    arrfree(state->lights.free_handles);
     arrfree(state->lights.drawn);
 }

@@ -11,39 +11,39 @@ static Vec3 span_of(const Mesh *mesh) {
 }
 
 static bool check_room(const MeshState *meshes, const Mesh *mesh, Error *error) {
-    if (arrlenu(meshes->records) - arrlenu(meshes->free_slots) == MAX_MESHES)
+    if (arrlenu(meshes->records) - arrlenu(meshes->free_handles) == MAX_MESHES)
         return fail_input(error, "more meshes are in use than the limit of %d", MAX_MESHES);
     if (meshes->living_triangles + mesh->triangle_count > MAX_LIVING_TRIANGLES)
         return fail_input(error, "the meshes in use have more triangles than the limit of %d", MAX_LIVING_TRIANGLES);
     return true;
 }
 
-bool state_mesh_adopt(SceneState *state, SceneMesh *source, uint32_t *slot, Error *error) {
+bool state_mesh_adopt(SceneState *state, SceneMesh *source, uint32_t *handle, Error *error) {
     MeshState *meshes = &state->meshes;
     if (!check_room(meshes, source->mesh, error))
         return false;
-    if (arrlenu(meshes->free_slots) == 0) {
-        arrput(meshes->free_slots, (uint32_t)arrlenu(meshes->records));
+    if (arrlenu(meshes->free_handles) == 0) {
+        arrput(meshes->free_handles, (uint32_t)arrlenu(meshes->records));
         arraddnptr(meshes->records, 1);
         arraddnptr(state->scene.meshes, 1);
     }
-    *slot = arrpop(meshes->free_slots);
-    meshes->records[*slot] = (MeshRecord){.units_per_metre = 1, .span = span_of(source->mesh)};
+    *handle = arrpop(meshes->free_handles);
+    meshes->records[*handle] = (MeshRecord){.units_per_metre = 1, .span = span_of(source->mesh)};
     meshes->living_triangles += source->mesh->triangle_count;
-    arrput(meshes->unbuilt, *slot);
-    state->scene.meshes[*slot] = (SceneMesh){++state->last_serial, source->mesh, source->clusters};
+    arrput(meshes->unbuilt, *handle);
+    state->scene.meshes[*handle] = (SceneMesh){++state->last_serial, source->mesh, source->clusters};
     state->scene.meshes_changed = true;
     *source = (SceneMesh){0};
     return true;
 }
 
-SceneMesh state_mesh_withdraw(SceneState *state, uint32_t slot) {
-    SceneMesh entry = state->scene.meshes[slot];
+SceneMesh state_mesh_withdraw(SceneState *state, uint32_t handle) {
+    SceneMesh entry = state->scene.meshes[handle];
     state->meshes.living_triangles -= entry.mesh->triangle_count;
-    free(state->meshes.records[slot].id);
-    state->scene.meshes[slot] = (SceneMesh){0};
-    state->meshes.records[slot] = (MeshRecord){0};
-    arrput(state->meshes.free_slots, slot);
+    free(state->meshes.records[handle].id);
+    state->scene.meshes[handle] = (SceneMesh){0};
+    state->meshes.records[handle] = (MeshRecord){0};
+    arrput(state->meshes.free_handles, handle);
     state->scene.meshes_changed = true;
     return entry;
 }
@@ -56,20 +56,20 @@ void scene_mesh_free(SceneMesh mesh) {
 bool state_mesh_define(SceneState *state, const Event *event, Load *load, Error *error) {
     if (id_table_find(&state->meshes.ids, event->id.key).kind != KIND_NONE)
         return fail_input(error, "the mesh \"%.200s\" is already defined", event->id.text);
-    uint32_t slot;
-    if (!state_mesh_adopt(state, &(SceneMesh){.mesh = load->mesh}, &slot, error))
+    uint32_t handle;
+    if (!state_mesh_adopt(state, &(SceneMesh){.mesh = load->mesh}, &handle, error))
         return false;
     load->mesh = NULL;
-    state->meshes.records[slot].id = copy_text(event->id.text);
+    state->meshes.records[handle].id = copy_text(event->id.text);
     if (event->given & BIT(SHAPE))
-        state->meshes.records[slot].units_per_metre = space_units_per_metre((Space)state->header->space);
-    id_table_insert(&state->meshes.ids, event->id.key, KIND_MESH, slot);
+        state->meshes.records[handle].units_per_metre = space_units_per_metre((Space)state->header->space);
+    id_table_insert(&state->meshes.ids, event->id.key, KIND_MESH, handle);
     return true;
 }
 
-bool state_mesh_find(const SceneState *state, Id id, uint32_t *slot, Error *error) {
+bool state_mesh_find(const SceneState *state, Id id, uint32_t *handle, Error *error) {
     IdEntry entry = id_table_find(&state->meshes.ids, id.key);
-    *slot = entry.slot;
+    *handle = entry.handle;
     if (entry.kind != KIND_NONE)
         return true;
     Nearest nearest = {.wanted = id.text};
@@ -81,15 +81,15 @@ bool state_mesh_find(const SceneState *state, Id id, uint32_t *slot, Error *erro
 }
 
 bool state_mesh_remove(SceneState *state, Id id, Error *error) {
-    uint32_t slot;
-    if (!state_mesh_find(state, id, &slot, error))
+    uint32_t handle;
+    if (!state_mesh_find(state, id, &handle, error))
         return false;
     const Instance *instances = state->scene.instances;
-    for (size_t i = 0; state->meshes.records[slot].users > 0 && i < arrlenu(instances); i++)
-        if (instances[i].alive && instances[i].mesh == slot)
+    for (size_t i = 0; state->meshes.records[handle].users > 0 && i < arrlenu(instances); i++)
+        if (instances[i].alive && instances[i].mesh == handle)
             return fail_input(error, "the mesh \"%.200s\" is still in use by \"%.200s\"", id.text, instances[i].id);
     id_table_remove(&state->meshes.ids, id.key);
-    scene_mesh_free(state_mesh_withdraw(state, slot));
+    scene_mesh_free(state_mesh_withdraw(state, handle));
     return true;
 }
 
@@ -100,26 +100,26 @@ static void build_clusters_of(void *context, size_t index) {
         entry->clusters = clusters_build(entry->mesh);
 }
 
-static int compare_slots(const void *a, const void *b) {
+static int compare_handles(const void *a, const void *b) {
     uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
     return (left > right) - (left < right);
 }
 
-// A slot may have been emptied, or filled again, since it was listed.
-static void keep_each_living_slot_once(SceneState *state) {
-    uint32_t *slots = state->meshes.unbuilt;
-    qsort(slots, arrlenu(slots), sizeof *slots, compare_slots);
+// A handle may have been emptied, or filled again, since it was listed.
+static void keep_each_living_handle_once(SceneState *state) {
+    uint32_t *handles = state->meshes.unbuilt;
+    qsort(handles, arrlenu(handles), sizeof *handles, compare_handles);
     size_t kept = 0;
-    for (size_t i = 0; i < arrlenu(slots); i++)
-        if (state->scene.meshes[slots[i]].mesh && (kept == 0 || slots[kept - 1] != slots[i]))
-            slots[kept++] = slots[i];
+    for (size_t i = 0; i < arrlenu(handles); i++)
+        if (state->scene.meshes[handles[i]].mesh && (kept == 0 || handles[kept - 1] != handles[i]))
+            handles[kept++] = handles[i];
     arrsetlen(state->meshes.unbuilt, kept);
 }
 
 void state_meshes_end_frame(SceneState *state, bool build_clusters) {
     MeshState *meshes = &state->meshes;
     if (build_clusters && arrlenu(meshes->unbuilt) > 0) {
-        keep_each_living_slot_once(state);
+        keep_each_living_handle_once(state);
         parallel_for(arrlenu(meshes->unbuilt), build_clusters_of, state);
         for (size_t i = 0; i < arrlenu(meshes->unbuilt); i++)
             meshes->geometry_hash =
@@ -129,12 +129,12 @@ void state_meshes_end_frame(SceneState *state, bool build_clusters) {
 }
 
 void state_meshes_free(SceneState *state) {
-    for (uint32_t slot = 0; slot < arrlenu(state->scene.meshes); slot++)
-        if (state->scene.meshes[slot].mesh)
-            scene_mesh_free(state_mesh_withdraw(state, slot));
+    for (uint32_t handle = 0; handle < arrlenu(state->scene.meshes); handle++)
+        if (state->scene.meshes[handle].mesh)
+            scene_mesh_free(state_mesh_withdraw(state, handle));
     id_table_free(&state->meshes.ids);
     arrfree(state->meshes.records);
-    arrfree(state->meshes.free_slots);
+    arrfree(state->meshes.free_handles);
     arrfree(state->meshes.unbuilt);
     arrfree(state->scene.meshes);
 }

@@ -5,10 +5,10 @@
 
 #include <string.h>
 
-// An instance, light or camera that a node gave. The trace may remove it, and then its slot's serial differs.
+// An instance, light or camera that a node gave. The trace may remove it, and then its handle's serial differs.
 typedef struct {
     GltfMemberKind kind;
-    uint32_t node, copy, slot;
+    uint32_t node, copy, handle;
     uint64_t serial;
     IdKey key;
     Affine world; // of its node, in the file's space
@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct PlacedScene {
     char *id;
-    uint32_t slot;
+    uint32_t handle;
     SceneFile *file;
     const Gltf *gltf; // the file's
     Pose pose;
@@ -49,8 +49,8 @@ static uint32_t animation_for(const PlacedScene *placed, uint32_t node, NodeTest
 
 static bool is_alive(const SceneState *state, const Member *member) {
     if (member->kind == MEMBER_INSTANCE)
-        return state->instances.records[member->slot].serial == member->serial;
-    return member->kind == MEMBER_CAMERA || state->lights.records[member->slot].birth == member->serial;
+        return state->instances.records[member->handle].serial == member->serial;
+    return member->kind == MEMBER_CAMERA || state->lights.records[member->handle].birth == member->serial;
 }
 
 // Lengths in a glTF ignore its nodes' scales, but follow the scale that the trace gives the whole.
@@ -107,14 +107,14 @@ static bool place_member(SceneState *state, const PlacedScene *placed, const Mem
     if (!find_place(placed, member, &place, error))
         return false;
     if (member->kind == MEMBER_INSTANCE)
-        return state_instance_update(state, member->slot, &(Event){.given = BIT(MATRIX), .matrix = &place}, error);
+        return state_instance_update(state, member->handle, &(Event){.given = BIT(MATRIX), .matrix = &place}, error);
     if (member->kind == MEMBER_CAMERA) {
         place_camera(state, member, &place);
         return true;
     }
     Event event = light_event(placed, placed->gltf->nodes[member->node].light, &place);
     event.given = BIT(POSITION) | BIT(DIRECTION) | light_fields;
-    return state_light_update(state, member->slot, &event, error);
+    return state_light_update(state, member->handle, &event, error);
 }
 
 static Framing framing_of(const GltfCamera *lens, double scale) {
@@ -125,7 +125,7 @@ static Framing framing_of(const GltfCamera *lens, double scale) {
 }
 
 bool placed_camera_attach(SceneState *state, uint32_t view, IdEntry node, Error *error) {
-    const PlacedScene *placed = state->placed[node.slot];
+    const PlacedScene *placed = state->placed[node.handle];
     const Member *member = placed->members;
     while (!id_key_equal(member->key, node.key))
         member++;
@@ -142,8 +142,8 @@ bool placed_camera_attach(SceneState *state, uint32_t view, IdEntry node, Error 
 static Event instance_event(const SceneState *state, const PlacedScene *placed, const Member *member,
                             const Event *event) {
     Event result = {.given = event->given & ~(TRANSFORM_FIELDS | BIT(ANIMATION)), .instance = event->instance};
-    uint32_t mesh = placed->file->slots[placed->gltf->nodes[member->node].mesh];
-    bool has_own_mesh = member->serial == 0 || state->scene.instances[member->slot].mesh == mesh;
+    uint32_t mesh = placed->file->handles[placed->gltf->nodes[member->node].mesh];
+    bool has_own_mesh = member->serial == 0 || state->scene.instances[member->handle].mesh == mesh;
     if (placed->starting && has_own_mesh && state->scene.meshes[mesh].mesh->rig) {
         uint32_t clip = animation_for(placed, member->node, gltf_node_deforms);
         result.given |= BIT(ANIMATION);
@@ -159,26 +159,26 @@ static bool create_member(SceneState *state, const PlacedScene *placed, Member *
     if (!find_place(placed, member, &place, error) || !check_id_is_free(state, id, error))
         return false;
     if (member->kind == MEMBER_CAMERA) {
-        id_table_insert(&state->ids, id.key, KIND_CAMERA, placed->slot);
+        id_table_insert(&state->ids, id.key, KIND_CAMERA, placed->handle);
         return true;
     }
     if (member->kind == MEMBER_LIGHT) {
         Event event = light_event(placed, node->light, &place);
         event.id = id;
-        if (!state_light_add(state, &event, gltf_shines(node->switches), &member->slot, error))
+        if (!state_light_add(state, &event, gltf_shines(node->switches), &member->handle, error))
             return false;
-        member->serial = state->lights.records[member->slot].birth;
+        member->serial = state->lights.records[member->handle].birth;
         return true;
     }
     Event event = instance_event(state, placed, member, scene_event);
     event.id = id;
     event.matrix = &place;
     event.given |= BIT(MATRIX);
-    if (!state_instance_add(state, &event, placed->file->slots[node->mesh], placed->mesh_names[node->mesh],
-                            &member->slot, error))
+    if (!state_instance_add(state, &event, placed->file->handles[node->mesh], placed->mesh_names[node->mesh],
+                            &member->handle, error))
         return false;
-    state_instance_show(state, member->slot, node->switches.shown);
-    member->serial = state->instances.records[member->slot].serial;
+    state_instance_show(state, member->handle, node->switches.shown);
+    member->serial = state->instances.records[member->handle].serial;
     return true;
 }
 
@@ -216,7 +216,7 @@ static void drop_tracks(SceneState *state, PlacedScene *placed) {
         arrfree(placed->tracks[i].members);
     arrfree(placed->tracks);
     for (size_t i = 0; i < arrlenu(state->playing); i++)
-        if (state->playing[i] == placed->slot)
+        if (state->playing[i] == placed->handle)
             arrdel(state->playing, i);
 }
 
@@ -230,7 +230,7 @@ static void build_tracks(SceneState *state, PlacedScene *placed) {
             arrput(placed->tracks[animation - placed->playing.first].members, i);
     }
     if (arrlenu(placed->tracks) > 0)
-        arrput(state->playing, placed->slot);
+        arrput(state->playing, placed->handle);
     else
         placed->starting = false;
 }
@@ -278,17 +278,17 @@ static PlacedScene *new_placed_scene(SceneState *state, Id id, SceneFile *file) 
         placed->switches[node] = file->gltf->nodes[node].switches;
     for (uint32_t mesh = 0; mesh < file->gltf->mesh_count; mesh++)
         arrput(placed->mesh_names, format_text("%s/%s", placed->id, gltf_mesh_name(file->gltf, mesh)));
-    bool reuse = arrlenu(state->free_placed_slots) > 0;
-    placed->slot = reuse ? arrpop(state->free_placed_slots) : (uint32_t)arraddnindex(state->placed, 1);
-    state->placed[placed->slot] = placed;
-    id_table_insert(&state->ids, id.key, KIND_SCENE, placed->slot);
+    bool reuse = arrlenu(state->free_placed_handles) > 0;
+    placed->handle = reuse ? arrpop(state->free_placed_handles) : (uint32_t)arraddnindex(state->placed, 1);
+    state->placed[placed->handle] = placed;
+    id_table_insert(&state->ids, id.key, KIND_SCENE, placed->handle);
     return placed;
 }
 
 bool placed_scene_add(SceneState *state, const Event *event, Load *load, Error *error) {
     if (!check_id_is_free(state, event->id, error))
         return false;
-    if (arrlenu(state->placed) - arrlenu(state->free_placed_slots) == MAX_SCENES)
+    if (arrlenu(state->placed) - arrlenu(state->free_placed_handles) == MAX_SCENES)
         return fail_input(error, "there are more scenes than the limit of %d", MAX_SCENES);
     PlacedScene *placed = new_placed_scene(state, event->id, load->file);
     if (!state_file_use(state, load->file, error) || !take_fields(placed, event, error) ||
@@ -302,15 +302,15 @@ static bool update_member(SceneState *state, const PlacedScene *placed, const Me
                           Error *error) {
     if (member->kind == MEMBER_INSTANCE && is_alive(state, member)) {
         Event update = instance_event(state, placed, member, event);
-        if (!state_instance_update(state, member->slot, &update, error))
+        if (!state_instance_update(state, member->handle, &update, error))
             return false;
     }
     FieldSet rescaled = event->given & (BIT(SCALE) | BIT(MATRIX)) ? BIT(RANGE) : 0;
     return !(event->given & TRANSFORM_FIELDS) || place_member(state, placed, member, rescaled, error);
 }
 
-bool placed_scene_update(SceneState *state, uint32_t slot, const Event *event, Error *error) {
-    PlacedScene *placed = state->placed[slot];
+bool placed_scene_update(SceneState *state, uint32_t handle, const Event *event, Error *error) {
+    PlacedScene *placed = state->placed[handle];
     if (event->given & BIT(MESH))
         return fail_input(error, "\"%.200s\" is a scene, which has no \"mesh\"", placed->id);
     if (!take_fields(placed, event, error))
@@ -351,9 +351,9 @@ static bool play_switches(SceneState *state, PlacedScene *placed, Error *error) 
             if (!is_alive(state, member))
                 continue;
             if (member->kind == MEMBER_INSTANCE && switches.shown == on)
-                state_instance_show(state, member->slot, on);
+                state_instance_show(state, member->handle, on);
             if (member->kind == MEMBER_LIGHT && gltf_shines(switches) == on &&
-                !state_light_switch(state, member->slot, on, error))
+                !state_light_switch(state, member->handle, on, error))
                 return false;
         }
     }
@@ -381,7 +381,7 @@ bool placed_scenes_animate(SceneState *state, Error *error) {
 
 static void free_placed_scene(SceneState *state, PlacedScene *placed) {
     drop_tracks(state, placed);
-    state->placed[placed->slot] = NULL;
+    state->placed[placed->handle] = NULL;
     texts_free(placed->mesh_names);
     free(placed->switches);
     arrfree(placed->members);
@@ -390,22 +390,22 @@ static void free_placed_scene(SceneState *state, PlacedScene *placed) {
     free(placed);
 }
 
-void placed_scene_remove(SceneState *state, uint32_t slot) {
-    PlacedScene *placed = state->placed[slot];
+void placed_scene_remove(SceneState *state, uint32_t handle) {
+    PlacedScene *placed = state->placed[handle];
     // From the last, so that removing lights shifts few others.
     for (size_t i = arrlenu(placed->members); i-- > 0;) {
         const Member *member = &placed->members[i];
         if (member->kind == MEMBER_CAMERA)
             id_table_remove(&state->ids, member->key);
         else if (is_alive(state, member))
-            (member->kind == MEMBER_LIGHT ? state_light_remove : state_instance_remove)(state, member->slot);
+            (member->kind == MEMBER_LIGHT ? state_light_remove : state_instance_remove)(state, member->handle);
     }
     for (int view = 0; view < MAX_VIEWS; view++)
-        if (state->views[view].follows.slot == slot)
+        if (state->views[view].follows.handle == handle)
             state->views[view].follows = (IdEntry){0};
     state_file_leave(state, placed->file);
     id_table_remove(&state->ids, key_of(placed->id));
-    arrput(state->free_placed_slots, slot);
+    arrput(state->free_placed_handles, handle);
     free_placed_scene(state, placed);
 }
 
@@ -415,5 +415,5 @@ void placed_scenes_free(SceneState *state) {
         if (state->placed[i])
             free_placed_scene(state, state->placed[i]);
     arrfree(state->placed);
-    arrfree(state->free_placed_slots);
+    arrfree(state->free_placed_handles);
 }

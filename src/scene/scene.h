@@ -19,7 +19,7 @@ typedef enum {
 } Surface;
 
 typedef struct {
-    uint64_t serial; // from 1, never reused; 0 in a free slot
+    uint64_t serial; // from 1, never reused; 0 in a free handle
     Mesh *mesh;
     ClusterSet *clusters; // NULL when the scene was opened without them
 } SceneMesh;
@@ -32,10 +32,10 @@ typedef struct {
     bool always_evaluate;
 } Wind;
 
-// What a frame's events did to an instance slot.
+// What a frame's events did to an instance handle.
 enum {
     CHANGE_ADDED = 1,
-    CHANGE_REMOVED = 2,      // with CHANGE_ADDED: the slot's earlier instance left and another took it
+    CHANGE_REMOVED = 2,      // with CHANGE_ADDED: the handle's earlier instance left and another took it
     CHANGE_TRANSFORM = 4,    // a transform was sent
     CHANGE_RESENT = 8,       // with CHANGE_TRANSFORM: it equals the one that the last frame drew
     CHANGE_SHADOW = 16,      // mesh, nanite, cast_shadow, visible, invalidation or wpo got a new value
@@ -45,7 +45,7 @@ enum {
 
 typedef struct {
     Affine transform;
-    uint32_t mesh;    // slot in Scene.meshes
+    uint32_t mesh;    // handle in Scene.meshes
     uint32_t changes; // in the current frame
     bool alive, nanite, cast_shadow, visible, deforming;
     InvalidationMode invalidation;
@@ -87,7 +87,7 @@ typedef struct {
     uint32_t viewport[4];
 } Camera;
 
-// Arrays are stb_ds's. Mesh and instance slots keep their index while in use, and are reused afterwards.
+// Arrays are stb_ds's. Mesh and instance handles keep their index while in use, and are reused afterwards.
 typedef struct {
     int64_t frame;
     double time;            // seconds
@@ -96,7 +96,7 @@ typedef struct {
     SceneMesh *meshes;
     bool meshes_changed; // in this frame
     Instance *instances;
-    uint32_t *changed;   // each slot whose `changes` is not 0, once
+    uint32_t *changed;   // each handle whose `changes` is not 0, once
     Light *lights;       // the living ones, by rising serial
     bool lights_changed; // a light was added, sent again or removed in this frame
     Camera cameras[MAX_VIEWS];

@@ -35,9 +35,9 @@ bool state_file_use(SceneState *state, SceneFile *file, Error *error) {
     for (size_t i = 0; i < arrlenu(state->files.unused); i++)
         if (state->files.unused[i] == file)
             arrdel(state->files.unused, i);
-    arrsetlen(file->slots, arrlenu(file->meshes));
+    arrsetlen(file->handles, arrlenu(file->meshes));
     for (size_t i = 0; i < arrlenu(file->meshes); i++)
-        if (!state_mesh_adopt(state, &file->meshes[i], &file->slots[i], error))
+        if (!state_mesh_adopt(state, &file->meshes[i], &file->handles[i], error))
             return false;
     return true;
 }
@@ -46,7 +46,7 @@ void state_file_leave(SceneState *state, SceneFile *file) {
     if (--file->users > 0)
         return;
     for (size_t i = 0; i < arrlenu(file->meshes); i++)
-        file->meshes[i] = state_mesh_withdraw(state, file->slots[i]);
+        file->meshes[i] = state_mesh_withdraw(state, file->handles[i]);
     arrput(state->files.unused, file);
 }
 
@@ -54,7 +54,7 @@ static void free_file(SceneFile *file) {
     for (size_t i = 0; i < arrlenu(file->meshes); i++)
         scene_mesh_free(file->meshes[i]);
     arrfree(file->meshes);
-    arrfree(file->slots);
+    arrfree(file->handles);
     gltf_close(file->gltf);
     free(file->path);
     free(file);

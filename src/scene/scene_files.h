@@ -9,7 +9,7 @@ typedef struct {
     char *path;
     Gltf *gltf;
     uint32_t users;
-    uint32_t *slots;   // in Scene.meshes, while it has users
+    uint32_t *handles; // in Scene.meshes, while it has users
     SceneMesh *meshes; // while it has none
 } SceneFile;
 

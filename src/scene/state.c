@@ -52,17 +52,17 @@ bool check_id_is_free(const SceneState *state, Id id, Error *error) {
 }
 
 static bool apply_add(SceneState *state, const Event *event, Error *error) {
-    uint32_t mesh, slot;
+    uint32_t mesh, handle;
     return state_mesh_find(state, event->instance.mesh, &mesh, error) &&
-           state_instance_add(state, event, mesh, state->meshes.records[mesh].id, &slot, error);
+           state_instance_add(state, event, mesh, state->meshes.records[mesh].id, &handle, error);
 }
 
 static bool apply_update(SceneState *state, const Event *event, Error *error) {
     IdEntry entry = id_table_find(&state->ids, event->id.key);
     if (entry.kind == KIND_INSTANCE)
-        return state_instance_update(state, entry.slot, event, error);
+        return state_instance_update(state, entry.handle, event, error);
     if (entry.kind == KIND_SCENE)
-        return placed_scene_update(state, entry.slot, event, error);
+        return placed_scene_update(state, entry.handle, event, error);
     return wrong_id(state, event->id, "an instance or a scene", error);
 }
 
@@ -71,11 +71,11 @@ static bool apply_remove(SceneState *state, const Event *event, Error *error) {
         return state_mesh_remove(state, event->instance.mesh, error);
     IdEntry entry = id_table_find(&state->ids, event->id.key);
     if (entry.kind == KIND_INSTANCE)
-        state_instance_remove(state, entry.slot);
+        state_instance_remove(state, entry.handle);
     else if (entry.kind == KIND_LIGHT)
-        state_light_remove(state, entry.slot);
+        state_light_remove(state, entry.handle);
     else if (entry.kind == KIND_SCENE)
-        placed_scene_remove(state, entry.slot);
+        placed_scene_remove(state, entry.handle);
     else
         return wrong_id(state, event->id, "an instance, a light or a scene", error);
     return true;
@@ -83,8 +83,8 @@ static bool apply_remove(SceneState *state, const Event *event, Error *error) {
 
 static bool apply_light(SceneState *state, const Event *event, Error *error) {
     IdEntry entry = id_table_find(&state->ids, event->id.key);
-    return entry.kind == KIND_LIGHT ? state_light_update(state, entry.slot, event, error)
-                                    : state_light_add(state, event, true, &entry.slot, error);
+    return entry.kind == KIND_LIGHT ? state_light_update(state, entry.handle, event, error)
+                                    : state_light_add(state, event, true, &entry.handle, error);
 }
 
 static bool apply_camera(SceneState *state, const Event *event, Error *error) {

@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     IdTable ids;
     MeshRecord *records;
-    uint32_t *free_slots;
-    uint32_t *unbuilt; // slots filled in this frame
+    uint32_t *free_handles;
+    uint32_t *unbuilt; // handles filled in this frame
     uint64_t living_triangles, geometry_hash;
 } MeshState;
 
@@ -36,21 +36,21 @@ typedef struct {
 
 typedef struct {
     InstanceRecord *records;
-    uint32_t *free_slots;
-    uint32_t *started_clips; // slots whose clip starts in this frame
+    uint32_t *free_handles;
+    uint32_t *started_clips; // handles whose clip starts in this frame
     Affine *drawn;           // what the last frame drew, for the instances that this one has sent a transform
     bool some_came_and_went;
 } InstanceState;
 
 typedef struct {
     uint64_t serial; // in Scene.lights, which it gets anew each time it is switched on
-    uint64_t birth;  // tells it from other lights that have had the slot; 0 in a free one
+    uint64_t birth;  // tells it from other lights that have had the handle; 0 in a free one
     Light *off;      // the light, while its file has it switched off; otherwise NULL
 } LightRecord;
 
 typedef struct {
-    LightRecord *records; // by the slot in the id table, since a light's place in Scene.lights shifts
-    uint32_t *free_slots;
+    LightRecord *records; // by the handle in the id table, since a light's place in Scene.lights shifts
+    uint32_t *free_handles;
     uint64_t births;
     Light *drawn; // Scene.lights before this frame's first change
 } LightState;
@@ -78,9 +78,9 @@ typedef struct {
     LightState lights;
     ViewState views[MAX_VIEWS];
     SceneFiles files;
-    struct PlacedScene **placed; // by slot; NULL in a free one
-    uint32_t *free_placed_slots;
-    uint32_t *playing; // slots of the scenes that have something to animate
+    struct PlacedScene **placed; // by handle; NULL in a free one
+    uint32_t *free_placed_handles;
+    uint32_t *playing; // handles of the scenes that have something to animate
 } SceneState;
 
 // state.c
@@ -99,13 +99,13 @@ uint64_t hash_chain(uint64_t so_far, uint64_t next);
 
 // meshes.c
 
-// On success, moves the mesh and any clusters into a slot that has no id.
-bool state_mesh_adopt(SceneState *state, SceneMesh *source, uint32_t *slot, Error *error);
-// Empties the slot, and hands over what it held.
-SceneMesh state_mesh_withdraw(SceneState *state, uint32_t slot);
+// On success, moves the mesh and any clusters into a handle that has no id.
+bool state_mesh_adopt(SceneState *state, SceneMesh *source, uint32_t *handle, Error *error);
+// Empties the handle, and hands over what it held.
+SceneMesh state_mesh_withdraw(SceneState *state, uint32_t handle);
 void scene_mesh_free(SceneMesh mesh);
 bool state_mesh_define(SceneState *state, const Event *event, Load *load, Error *error);
-bool state_mesh_find(const SceneState *state, Id id, uint32_t *slot, Error *error);
+bool state_mesh_find(const SceneState *state, Id id, uint32_t *handle, Error *error);
 bool state_mesh_remove(SceneState *state, Id id, Error *error);
 void state_meshes_end_frame(SceneState *state, bool build_clusters);
 void state_meshes_free(SceneState *state);
@@ -119,13 +119,13 @@ void state_file_leave(SceneState *state, SceneFile *file);
 // instances.c
 
 // `mesh_name` is borrowed.
-bool state_instance_add(SceneState *state, const Event *event, uint32_t mesh, const char *mesh_name, uint32_t *slot,
+bool state_instance_add(SceneState *state, const Event *event, uint32_t mesh, const char *mesh_name, uint32_t *handle,
                         Error *error);
 // An instance is visible when both its file and the trace say so.
-void state_instance_show(SceneState *state, uint32_t slot, bool shown);
-bool state_instance_update(SceneState *state, uint32_t slot, const Event *event, Error *error);
+void state_instance_show(SceneState *state, uint32_t handle, bool shown);
+bool state_instance_update(SceneState *state, uint32_t handle, const Event *event, Error *error);
 bool state_instances_move(SceneState *state, const ArrayFields *move, Error *error);
-void state_instance_remove(SceneState *state, uint32_t slot);
+void state_instance_remove(SceneState *state, uint32_t handle);
 void state_instances_begin_frame(SceneState *state);
 void state_instances_end_frame(SceneState *state);
 void state_instances_free(SceneState *state);
@@ -133,10 +133,10 @@ void state_instances_free(SceneState *state);
 // lights.c
 
 // A light that is off keeps its id and its fields, but is not in the Scene.
-bool state_light_add(SceneState *state, const Event *event, bool on, uint32_t *slot, Error *error);
-bool state_light_switch(SceneState *state, uint32_t slot, bool on, Error *error);
-bool state_light_update(SceneState *state, uint32_t slot, const Event *event, Error *error);
-void state_light_remove(SceneState *state, uint32_t slot);
+bool state_light_add(SceneState *state, const Event *event, bool on, uint32_t *handle, Error *error);
+bool state_light_switch(SceneState *state, uint32_t handle, bool on, Error *error);
+bool state_light_update(SceneState *state, uint32_t handle, const Event *event, Error *error);
+void state_light_remove(SceneState *state, uint32_t handle);
 void state_lights_begin_frame(SceneState *state);
 void state_lights_end_frame(SceneState *state);
 void state_lights_free(SceneState *state);
@@ -153,8 +153,8 @@ void state_cameras_reset(SceneState *state);
 // placed_scenes.c
 
 bool placed_scene_add(SceneState *state, const Event *event, Load *load, Error *error);
-bool placed_scene_update(SceneState *state, uint32_t slot, const Event *event, Error *error);
-void placed_scene_remove(SceneState *state, uint32_t slot);
+bool placed_scene_update(SceneState *state, uint32_t handle, const Event *event, Error *error);
+void placed_scene_remove(SceneState *state, uint32_t handle);
 // Gives the view the lens and place of a scene's camera node, and keeps it on the node.
 bool placed_camera_attach(SceneState *state, uint32_t view, IdEntry node, Error *error);
 bool placed_scenes_animate(SceneState *state, Error *error);

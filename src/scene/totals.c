@@ -14,18 +14,18 @@ static void include_vertices(Box *bounds, const Mesh *mesh, const Affine *transf
         *bounds = box_with_point(*bounds, affine_point(transform, (Vec3){p->x, p->y, p->z}));
 }
 
-static void add_changed_instance(TraceTotals *totals, const Scene *scene, uint32_t slot) {
-    const Instance *instance = &scene->instances[slot];
-    while (arrlenu(totals->slot_triangles) <= slot)
-        arrput(totals->slot_triangles, 0);
+static void add_changed_instance(TraceTotals *totals, const Scene *scene, uint32_t handle) {
+    const Instance *instance = &scene->instances[handle];
+    while (arrlenu(totals->handle_triangles) <= handle)
+        arrput(totals->handle_triangles, 0);
     totals->living_instances += (instance->changes & CHANGE_ADDED) != 0;
     totals->living_instances -= (instance->changes & CHANGE_REMOVED) != 0;
-    totals->living_triangles -= totals->slot_triangles[slot];
-    totals->slot_triangles[slot] = 0;
+    totals->living_triangles -= totals->handle_triangles[handle];
+    totals->handle_triangles[handle] = 0;
     if (!instance->alive)
         return;
     const Mesh *mesh = scene->meshes[instance->mesh].mesh;
-    totals->slot_triangles[slot] = mesh->triangle_count;
+    totals->handle_triangles[handle] = mesh->triangle_count;
     totals->living_triangles += mesh->triangle_count;
     include_vertices(&totals->bounds, mesh, &instance->transform);
 }
@@ -51,5 +51,5 @@ void trace_totals_add_frame(TraceTotals *totals, const Scene *scene) {
 }
 
 void trace_totals_free(TraceTotals *totals) {
-    arrfree(totals->slot_triangles);
+    arrfree(totals->handle_triangles);
 }

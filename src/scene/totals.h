@@ -14,7 +14,7 @@ typedef struct {
     double first_time, last_time;
 
     uint64_t living_triangles, living_instances;
-    uint32_t *slot_triangles;
+    uint32_t *handle_triangles;
 } TraceTotals;
 
 // Call it for every frame, in order.

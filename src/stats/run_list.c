@@ -65,7 +65,7 @@ static bool list_files(RunList *list, const char *folder, Error *error) {
     return ok;
 }
 
-static void note_setting(RunList *list, const char *name) {
+static void list_setting(RunList *list, const char *name) {
     for (size_t i = 0; i < arrlenu(list->settings); i++)
         if (strcmp(list->settings[i], name) == 0)
             return;
@@ -93,7 +93,7 @@ static bool add_indexed_run(RunList *list, const char *folder, const cJSON *entr
         return true;
     }
     for (const cJSON *setting = run.settings->child; setting; setting = setting->next) {
-        note_setting(list, setting->string);
+        list_setting(list, setting->string);
         if (arrlenu(list->settings) > MAX_VARIED_SETTINGS)
             return fail_input(error, "more than %d varied settings", MAX_VARIED_SETTINGS);
     }

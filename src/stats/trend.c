@@ -6,15 +6,15 @@
 #include <string.h>
 
 static void halve(Trend *trend) {
-    for (size_t slot = 0; slot < TREND_SLOTS / 2; slot++)
+    for (size_t bucket = 0; bucket < TREND_BUCKETS / 2; bucket++)
         for (CounterId id = 0; id < COUNTER_COUNT; id++)
-            trend->peaks[slot][id] = MAX(trend->peaks[2 * slot][id], trend->peaks[2 * slot + 1][id]);
-    memset(trend->peaks[TREND_SLOTS / 2], 0, sizeof trend->peaks / 2);
+            trend->peaks[bucket][id] = MAX(trend->peaks[2 * bucket][id], trend->peaks[2 * bucket + 1][id]);
+    memset(trend->peaks[TREND_BUCKETS / 2], 0, sizeof trend->peaks / 2);
     trend->level++;
 }
 
 void trend_add(Trend *trend, const FrameStats *frame) {
-    if (trend->frames >> trend->level == TREND_SLOTS)
+    if (trend->frames >> trend->level == TREND_BUCKETS)
         halve(trend);
     uint64_t *peaks = trend->peaks[trend->frames++ >> trend->level];
     for (CounterId id = 0; id < COUNTER_COUNT; id++)
@@ -23,13 +23,13 @@ void trend_add(Trend *trend, const FrameStats *frame) {
 
 Sparkline trend_sparkline(const Trend *trend, CounterId id) {
     static const char *const bars[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    size_t slots = trend->frames ? ((trend->frames - 1) >> trend->level) + 1 : 0;
-    size_t columns = MIN(slots, SPARKLINE_COLUMNS);
+    size_t buckets = trend->frames ? ((trend->frames - 1) >> trend->level) + 1 : 0;
+    size_t columns = MIN(buckets, SPARKLINE_COLUMNS);
     uint64_t peaks[SPARKLINE_COLUMNS] = {0};
     uint64_t highest = 0;
-    for (size_t slot = 0; slot < slots; slot++) {
-        size_t column = slot * columns / slots;
-        peaks[column] = MAX(peaks[column], trend->peaks[slot][id]);
+    for (size_t bucket = 0; bucket < buckets; bucket++) {
+        size_t column = bucket * columns / buckets;
+        peaks[column] = MAX(peaks[column], trend->peaks[bucket][id]);
         highest = MAX(highest, peaks[column]);
     }
     while (columns > 0 && peaks[columns - 1] == 0)

@@ -3,13 +3,13 @@
 
 #include "stats/counters.h"
 
-enum { TREND_SLOTS = 256, SPARKLINE_COLUMNS = 32 };
+enum { TREND_BUCKETS = 256, SPARKLINE_COLUMNS = 32 };
 
-// Zeroed, it is empty. A slot holds the peak of 2^level frames.
+// Zeroed, it is empty. A bucket holds the peak of 2^level frames.
 typedef struct {
     uint64_t frames;
     unsigned level;
-    uint64_t peaks[TREND_SLOTS][COUNTER_COUNT];
+    uint64_t peaks[TREND_BUCKETS][COUNTER_COUNT];
 } Trend;
 
 typedef struct {

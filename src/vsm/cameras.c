@@ -161,7 +161,7 @@ void cameras_plan(Cameras *cameras, TargetFrame *frame, GpuBatch *batch, const G
         target_resize(cameras->set, 0, slots_used(cameras), true);
     target_frame_set_maps(frame, 0, batch, cameras->maps, arrlenu(cameras->maps));
     frame->block.configurations->rules.flags =
-        RULE_GROUP_CULLING | RULE_TRUE_BOUNDS | flag_if(gpu_scene->geometry.has_masks, RULE_ALPHA_MASKS) |
+        RULE_CHUNK_CULLING | RULE_TRUE_BOUNDS | flag_if(gpu_scene->geometry.has_masks, RULE_ALPHA_MASKS) |
         flag_if(gpu_scene->totals.triangles > TRIANGLES_WORTH_CULLING, RULE_NANITE_HZB | RULE_POST_PASS);
 }
 

@@ -20,7 +20,7 @@ void dispatch_record(const Frame *frame, const Dispatch *dispatch, uint32_t step
                                .post = pass->post,
                                .index = pass->index + dispatch->index,
                                .step = step,
-                               .counter_base = pass->bank.first_slot - pass->bank.first_counter,
+                               .counter_base = pass->bank.first_sum - pass->bank.first_counter,
                                .counter_stride = pass->bank.stride};
     if (dispatch->after_barrier)
         gpu_batch_barrier(batch);

@@ -15,11 +15,11 @@ void draw_add(const Drawing *drawing, Pass pass) {
     pass_add(drawing->list, drawing->set, pass);
 }
 
-// A thread takes several groups of instances, and each row of the dispatch one map.
+// A thread takes several chunks of instances, and each row of the dispatch one map.
 static void cull_each_map(const Pass *pass, Frame *frame) {
-    uint32_t groups = MAX(frame_world(frame)->group_count, 1);
-    uint32_t per_thread = pass->set->gpu->tuned_for_cpu ? 64 : groups > 1024 ? 4 : 1;
-    Dispatch dispatch = {groups_for(groups, pass->threads * per_thread),
+    uint32_t chunks = MAX(frame_world(frame)->chunk_count, 1);
+    uint32_t per_thread = pass->set->gpu->tuned_for_cpu ? 64 : chunks > 1024 ? 4 : 1;
+    Dispatch dispatch = {groups_for(chunks, pass->threads * per_thread),
                          largest_count(frame, pass, OF_CONFIGURATION(target.map_count)), .index = per_thread};
     dispatch_add_for_active(frame, pass, dispatch, pass->set->index == POOL_SET ? frame->active_drawing : (Active){0},
                             0);
@@ -30,14 +30,14 @@ void draw_add_culling(const Drawing *drawing) {
     const char *stage = drawing->cull_stage;
     draw_add(
         drawing,
-        (Pass){"cull/groups.comp", stage, group_threads(gpu, 32), .add_dispatches = cull_each_map,
-               .uses = {.reads = {R_GROUPS, POOL(R_UNCACHED_RECTS), POOL(R_FLAG_PYRAMIDS), POOL(R_ACTIVE_DRAWING)},
-                        .fills = {R_QUEUE(QUEUE_GROUPS)}},
+        (Pass){"cull/chunks.comp", stage, group_threads(gpu, 32), .add_dispatches = cull_each_map,
+               .uses = {.reads = {R_CHUNKS, POOL(R_UNCACHED_RECTS), POOL(R_FLAG_PYRAMIDS), POOL(R_ACTIVE_DRAWING)},
+                        .fills = {R_QUEUE(QUEUE_CHUNKS)}},
                .counts = COUNTERS(COUNTER_NANITE_VIEWS, COUNTER_NON_NANITE_TOTAL, COUNTER_NON_NANITE_FRUSTUM_CULLED,
                                   COUNTER_NON_NANITE_EMPTY_RECT_CULLED, COUNTER_NON_NANITE_PAGE_MASK_CULLED),
                .busy = true});
     draw_add(drawing,
-             (Pass){"cull/instances.comp", stage, GROUP_INSTANCES, .size = ITEMS_OF(QUEUE_GROUPS),
+             (Pass){"cull/instances.comp", stage, CHUNK_INSTANCES, .size = ITEMS_OF(QUEUE_CHUNKS),
                     .uses = {.reads = {R_INSTANCES, R_GEOMETRY, POOL(R_UNCACHED_RECTS), POOL(R_FLAG_PYRAMIDS)},
                              .fills = {R_QUEUE(QUEUE_DRAWS), R_QUEUE(QUEUE_NODES), POOL(R_QUEUE(QUEUE_VISIBLE))}},
                     .counts = COUNTERS(COUNTER_NANITE_INSTANCES, COUNTER_NON_NANITE_FRUSTUM_CULLED,

@@ -21,7 +21,7 @@ struct Feature {
     // Whether a configuration must draw, although no output needs it. Only a reset of its cache may change that.
     bool (*needs_drawing)(const Feature *feature, size_t configuration);
     // Once for each frame, after the core's plan: takes what it needs from the scene. Earlier frames may yet be
-    // recorded again, so what it keeps for recording goes in an array by Frame.slot.
+    // recorded again, so what it keeps for recording goes in an array by Frame.ring_index.
     bool (*plan)(Feature *feature, Frame *frame, const Scene *scene, Error *error);
     // Both run each time that the frame is recorded, which may be several times. `bind` comes before the passes, and
     // stores their own uniforms. `read_back` comes after them, and records copies to the host.

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-// A step's number in PassArguments has its frame's slot above its number in the schedule.
+// A step's number in PassArguments has its frame's ring index above its number in the schedule.
 #define STEPS_PER_FRAME 256
 #define NOISE_STEP (STEPS_PER_FRAME - 1)
 _Static_assert(GRAPH_MAX_PASSES < NOISE_STEP, "each pass may take a step");
@@ -69,7 +69,8 @@ static Starts add_dispatches(Frame *frame) {
 
 static void record_pass(const Frame *frame, const Starts *starts, size_t pass) {
     for (size_t i = starts->at[pass]; i < starts->at[pass + 1]; i++)
-        dispatch_record(frame, &frame->dispatches[i], frame->slot * STEPS_PER_FRAME + frame->schedule.steps[pass]);
+        dispatch_record(frame, &frame->dispatches[i],
+                        frame->ring_index * STEPS_PER_FRAME + frame->schedule.steps[pass]);
 }
 
 static void record_steps(const Frame *frame, const Starts *starts) {
@@ -124,7 +125,7 @@ void frame_record(Frame *frame, bool from_start) {
         runs[i] = starts.at[i + 1] > starts.at[i];
     frame->schedule = graph_schedule(&pipeline->passes.graph, runs, timed);
     if (from_start && pipeline->gpu->noise_seed)
-        noise_record(frame, frame->slot * STEPS_PER_FRAME + NOISE_STEP);
+        noise_record(frame, frame->ring_index * STEPS_PER_FRAME + NOISE_STEP);
     (timed ? record_stages : record_steps)(frame, &starts);
     read_back(frame);
 }
@@ -163,7 +164,7 @@ static void rewind_control(const Frame *frame, const TargetSet *set, const bool 
     for (size_t i = 0; i < list->graph.pass_count; i++) {
         const CounterBank *bank = &list->passes[i].bank;
         if (list->passes[i].set == set && bank->exclusive && !frame->done[i])
-            memset(&control->counters[bank->first_slot], 0, counter_bank_slots(bank) * sizeof(uvec2));
+            memset(&control->counters[bank->first_sum], 0, counter_bank_sums(bank) * sizeof(uvec2));
     }
 }
 

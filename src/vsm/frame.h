@@ -12,7 +12,7 @@ typedef struct Pipeline Pipeline;
 // The arrays are stb_ds's.
 struct Frame {
     Pipeline *pipeline;
-    uint32_t slot; // below FRAMES_IN_FLIGHT, and different for each frame in flight
+    uint32_t ring_index; // below FRAMES_IN_FLIGHT, and different for each frame in flight
     GpuBatch *batch;
 
     // The plan.

@@ -48,7 +48,7 @@ static uint64_t joined(uvec2 words) {
 static void add_bank(uint64_t *counters, const CounterBank *bank, const Control *control) {
     for (uint32_t copy = 0; copy < (bank->stride ? COUNTER_COPIES : 1); copy++)
         for (uint32_t i = 0; i < bank->counter_count; i++)
-            counters[bank->first_counter + i] += joined(control->counters[bank->first_slot + copy * bank->stride + i]);
+            counters[bank->first_counter + i] += joined(control->counters[bank->first_sum + copy * bank->stride + i]);
 }
 
 FrameStats frame_stats(const Frame *frame, size_t configuration) {

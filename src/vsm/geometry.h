@@ -7,7 +7,7 @@
 #include "scene/scene.h"
 
 typedef struct {
-    uint64_t serial; // of the SceneMesh; 0 in a free slot
+    uint64_t serial; // of the SceneMesh; 0 in a free handle
     Range words;
     uint32_t index, first_cluster, first_vertex, first_rig_vertex; // each counts items of its type
     bool masked;

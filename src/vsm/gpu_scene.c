@@ -10,18 +10,18 @@
 // One frame's uploads, as they are filled.
 typedef struct {
     GpuInstance *states;
-    uint32_t *slots;
+    uint32_t *handles;
     uint32_t count;
 } Updates;
 
 GpuScene gpu_scene_create(Gpu *gpu) {
-    return (GpuScene){.gpu = gpu, .geometry = geometry_create(gpu), .groups = {.gpu = gpu}};
+    return (GpuScene){.gpu = gpu, .geometry = geometry_create(gpu), .chunks = {.gpu = gpu}};
 }
 
 void gpu_scene_free(GpuScene *gpu_scene) {
     geometry_free(&gpu_scene->geometry);
     poses_free(&gpu_scene->poses);
-    groups_free(&gpu_scene->groups);
+    chunks_free(&gpu_scene->chunks);
     gpu_buffer_free(gpu_scene->gpu, &gpu_scene->instances);
     gpu_buffer_free(gpu_scene->gpu, &gpu_scene->before);
     arrfree(gpu_scene->tracked);
@@ -85,22 +85,22 @@ static void count_in(SceneTotals *totals, const Tracked *tracked, int64_t sign) 
         *(tracked->flags & INSTANCE_NANITE ? &totals->nanite_casters : &totals->non_nanite_casters) += sign;
 }
 
-static void invalidate(GpuScene *gpu_scene, uint32_t slot, uint32_t before, uint32_t flags) {
-    arrput(gpu_scene->invalidations, ((Invalidation){slot, before, flags}));
+static void invalidate(GpuScene *gpu_scene, uint32_t handle, uint32_t before, uint32_t flags) {
+    arrput(gpu_scene->invalidations, ((Invalidation){handle, before, flags}));
 }
 
 // Queues the invalidations of a change, and moves the instance between the layers. `tracked` is still the old state.
-static void apply_rules(GpuScene *gpu_scene, const Instance *instance, uint32_t slot, uint32_t update,
+static void apply_rules(GpuScene *gpu_scene, const Instance *instance, uint32_t handle, uint32_t update,
                         uint32_t new_flags) {
-    Tracked *tracked = &gpu_scene->tracked[slot];
+    Tracked *tracked = &gpu_scene->tracked[handle];
     bool replaced = instance->changes & (CHANGE_ADDED | CHANGE_REMOVED);
     bool pinned = instance->invalidation == INVALIDATION_STATIC;
     bool always = instance->alive && instance->invalidation == INVALIDATION_ALWAYS;
     bool changed = always || instance->changes & (CHANGE_SHADOW | flag_if(!pinned, CHANGE_TRANSFORM));
     if ((replaced || changed) && tracked->flags & INSTANCE_CASTS)
-        invalidate(gpu_scene, slot, update, DIRTY_BY_SCENE_UPDATE);
+        invalidate(gpu_scene, handle, update, DIRTY_BY_SCENE_UPDATE);
     if ((replaced || changed) && new_flags & INSTANCE_CASTS)
-        invalidate(gpu_scene, slot, NONE, DIRTY_BY_SCENE_UPDATE);
+        invalidate(gpu_scene, handle, NONE, DIRTY_BY_SCENE_UPDATE);
     if (replaced || pinned)
         tracked->changed_tick = tracked->deformed_tick = 0;
     if (always || (changed && !replaced && !pinned))
@@ -108,17 +108,17 @@ static void apply_rules(GpuScene *gpu_scene, const Instance *instance, uint32_t 
 
     // Only the dynamic layer is redrawn, so an instance that starts to deform leaves its old shadow behind.
     if (!replaced && instance->changes & CHANGE_DEFORMATION && !(new_flags & INSTANCE_RIGID)) {
-        invalidate(gpu_scene, slot, NONE, DIRTY_BY_DEFORMATION | INVALIDATE_DYNAMIC_ONLY);
+        invalidate(gpu_scene, handle, NONE, DIRTY_BY_DEFORMATION | INVALIDATE_DYNAMIC_ONLY);
         if (tracked->flags & ~new_flags & INSTANCE_DEFORMING)
             tracked->deformed_tick = gpu_scene->tick;
     }
     if (!tracked->listed_recent && MAX(tracked->changed_tick, tracked->deformed_tick) == gpu_scene->tick) {
         tracked->listed_recent = true;
-        arrput(gpu_scene->recent, slot);
+        arrput(gpu_scene->recent, handle);
     }
     if (always && !tracked->listed_always) {
         tracked->listed_always = true;
-        arrput(gpu_scene->always, slot);
+        arrput(gpu_scene->always, handle);
     }
 }
 
@@ -137,9 +137,9 @@ static void track(GpuScene *gpu_scene, const Scene *scene, const Instance *insta
     count_in(&gpu_scene->totals, tracked, 1);
 }
 
-static void update(GpuScene *gpu_scene, const Scene *scene, uint32_t slot, Updates *updates) {
-    const Instance *instance = &scene->instances[slot];
-    Tracked *tracked = &gpu_scene->tracked[slot];
+static void update(GpuScene *gpu_scene, const Scene *scene, uint32_t handle, Updates *updates) {
+    const Instance *instance = &scene->instances[handle];
+    Tracked *tracked = &gpu_scene->tracked[handle];
     const Mesh *mesh = instance->alive && instance->visible ? scene->meshes[instance->mesh].mesh : NULL;
     GpuInstance *state = &updates->states[updates->count];
     if (mesh && mesh->triangle_count) {
@@ -148,28 +148,28 @@ static void update(GpuScene *gpu_scene, const Scene *scene, uint32_t slot, Updat
     } else {
         *state = (GpuInstance){0};
     }
-    apply_rules(gpu_scene, instance, slot, updates->count, state->flags);
+    apply_rules(gpu_scene, instance, handle, updates->count, state->flags);
     if (!only_moved(instance))
         track(gpu_scene, scene, instance, tracked, state->flags);
     tracked->flags = state->flags;
     state->changed_tick = tracked->changed_tick;
     state->deformed_tick = tracked->deformed_tick;
     state->pose = tracked->pose_offset;
-    groups_touch(&gpu_scene->groups, slot, instance->changes);
-    updates->slots[updates->count++] = slot;
+    chunks_touch(&gpu_scene->chunks, handle, instance->changes);
+    updates->handles[updates->count++] = handle;
 }
 
 static void update_always(GpuScene *gpu_scene, const Scene *scene, Updates *updates) {
     size_t kept = 0;
     for (size_t i = 0; i < arrlenu(gpu_scene->always); i++) {
-        uint32_t slot = gpu_scene->always[i];
-        const Instance *instance = &scene->instances[slot];
-        gpu_scene->tracked[slot].listed_always = instance->alive && instance->invalidation == INVALIDATION_ALWAYS;
-        if (!gpu_scene->tracked[slot].listed_always)
+        uint32_t handle = gpu_scene->always[i];
+        const Instance *instance = &scene->instances[handle];
+        gpu_scene->tracked[handle].listed_always = instance->alive && instance->invalidation == INVALIDATION_ALWAYS;
+        if (!gpu_scene->tracked[handle].listed_always)
             continue;
-        gpu_scene->always[kept++] = slot;
+        gpu_scene->always[kept++] = handle;
         if (!instance->changes)
-            update(gpu_scene, scene, slot, updates);
+            update(gpu_scene, scene, handle, updates);
     }
     arrsetlen(gpu_scene->always, kept);
 }
@@ -189,12 +189,12 @@ static void forget_settled(GpuScene *gpu_scene) {
 // A higher threshold makes instances recent again.
 static void remember_longer(GpuScene *gpu_scene, uint32_t frames) {
     gpu_scene->recent_frames = frames;
-    for (uint32_t slot = 0; slot < arrlenu(gpu_scene->tracked); slot++) {
-        Tracked *tracked = &gpu_scene->tracked[slot];
+    for (uint32_t handle = 0; handle < arrlenu(gpu_scene->tracked); handle++) {
+        Tracked *tracked = &gpu_scene->tracked[handle];
         if (tracked->listed_recent || !(tracked->changed_tick || tracked->deformed_tick))
             continue;
         tracked->listed_recent = true;
-        arrput(gpu_scene->recent, slot);
+        arrput(gpu_scene->recent, handle);
     }
 }
 
@@ -212,7 +212,7 @@ void gpu_scene_find_settled(GpuScene *gpu_scene, uint32_t threshold, bool deform
 }
 
 bool gpu_scene_needs_idle(const GpuScene *gpu_scene, const Scene *scene) {
-    return scene->meshes_changed || groups_need_sort(&gpu_scene->groups, scene);
+    return scene->meshes_changed || chunks_need_sort(&gpu_scene->chunks, scene);
 }
 
 static void plan_instances(GpuScene *gpu_scene, const Scene *scene, GpuBatch *batch, World *world) {
@@ -220,18 +220,18 @@ static void plan_instances(GpuScene *gpu_scene, const Scene *scene, GpuBatch *ba
         arrput(gpu_scene->tracked, (Tracked){0});
     size_t most = arrlenu(scene->changed) + arrlenu(gpu_scene->always);
     GpuUpload states = gpu_batch_upload(batch, most * sizeof(GpuInstance));
-    GpuUpload slots = gpu_batch_upload(batch, most * sizeof(uint32_t));
-    Updates updates = {states.host, slots.host, 0};
+    GpuUpload handles = gpu_batch_upload(batch, most * sizeof(uint32_t));
+    Updates updates = {states.host, handles.host, 0};
     arrclear(gpu_scene->invalidations);
     forget_settled(gpu_scene);
     update_always(gpu_scene, scene, &updates);
     for (size_t i = 0; i < arrlenu(scene->changed); i++)
         update(gpu_scene, scene, scene->changed[i], &updates);
-    gpu_buffer_grow(gpu_scene->gpu, &gpu_scene->instances, gpu_scene->groups.capacity * sizeof(GpuInstance),
+    gpu_buffer_grow(gpu_scene->gpu, &gpu_scene->instances, gpu_scene->chunks.capacity * sizeof(GpuInstance),
                     "instances");
     gpu_buffer_reserve(gpu_scene->gpu, &gpu_scene->before, most * sizeof(GpuInstance), "instances");
     world->updates = states.place.address;
-    world->update_slots = slots.place.address;
+    world->update_handles = handles.place.address;
     world->update_count = updates.count;
 }
 
@@ -242,10 +242,10 @@ World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, GpuBatch *batch) {
                    .time = (uint32_t)(uint64_t)((turns - floor(turns)) * (WIND_UNITS * WIND_UNITS))};
     if (scene->meshes_changed)
         geometry_update(&gpu_scene->geometry, scene);
-    if (groups_need_sort(&gpu_scene->groups, scene))
-        groups_sort(&gpu_scene->groups, scene);
+    if (chunks_need_sort(&gpu_scene->chunks, scene))
+        chunks_sort(&gpu_scene->chunks, scene);
     plan_instances(gpu_scene, scene, batch, &world);
-    groups_plan(&gpu_scene->groups, scene, batch, &world);
+    chunks_plan(&gpu_scene->chunks, scene, batch, &world);
     poses_plan(&gpu_scene->poses, &gpu_scene->geometry, scene, batch, &world);
     for (int view = 0; view < MAX_VIEWS; view++) {
         Vec3 eye = in_cm(scene->cameras[view].position);
@@ -259,6 +259,6 @@ void gpu_scene_bind(const GpuScene *gpu_scene, World *world) {
     world->geometry = gpu_scene->geometry.buffer.address;
     world->instances = gpu_scene->instances.address;
     world->before = gpu_scene->before.address;
-    world->members = gpu_scene->groups.members.address;
-    world->groups = gpu_scene->groups.boxes.address;
+    world->members = gpu_scene->chunks.members.address;
+    world->chunks = gpu_scene->chunks.boxes.address;
 }

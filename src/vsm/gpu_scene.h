@@ -3,10 +3,10 @@
 #pragma once
 
 #include "common/pages.h"
-#include "vsm/groups.h"
+#include "vsm/chunks.h"
 #include "vsm/poses.h"
 
-// What the host remembers of an instance slot.
+// What the host remembers of an instance handle.
 typedef struct {
     uint32_t flags, changed_tick, deformed_tick, pose_offset; // as in GpuInstance
     uint32_t triangles;
@@ -25,14 +25,14 @@ typedef struct {
     uint32_t tick; // of the frame planned last, counting from 1
     Geometry geometry;
     Poses poses;
-    Groups groups;
+    Chunks chunks;
     GpuBuffer instances, before; // as in World
     SceneTotals totals;
     uint32_t recent_frames; // the highest Cache.FramesStaticThreshold of any configuration so far
     // stb_ds arrays.
     Tracked *tracked;
-    uint32_t *recent;            // slots that changed within `recent_frames`
-    uint32_t *always;            // slots whose invalidation mode is, or was until this frame, `always`
+    uint32_t *recent;            // handles that changed within `recent_frames`
+    uint32_t *always;            // handles whose invalidation mode is, or was until this frame, `always`
     Invalidation *invalidations; // this frame's
 } GpuScene;
 

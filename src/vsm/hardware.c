@@ -26,7 +26,7 @@ static void record_draws(const Pass *pass, const Frame *frame, PassArguments arg
                               gpu_place_after(control, offsetof(Control, hardware_draws) + two_sided * sizeof(uvec4)));
         }
         gpu_graphics_end(graphics, frame->batch,
-                         gpu_place_after(control, offsetof(Control, counters) + pass->bank.first_slot * sizeof(uvec2)));
+                         gpu_place_after(control, offsetof(Control, counters) + pass->bank.first_sum * sizeof(uvec2)));
         // The next configuration resets the same query.
         gpu_batch_barrier(frame->batch);
     }

@@ -35,7 +35,7 @@ static void resolve(const TargetSet *set, Resource *resources, size_t length) {
     }
 }
 
-static void note_counters(Pass *pass) {
+static void list_counted(Pass *pass) {
     for (const int *id = pass->counts; id && *id != COUNTER_COUNT && !pass->set->for_cameras; id++)
         for (int other = 0; other < COUNTER_COUNT; other++)
             pass->counted[other] |=
@@ -56,7 +56,7 @@ void pass_add(PassList *list, TargetSet *set, Pass pass) {
     resolve(set, uses->clears, COUNT_OF(uses->clears));
     resolve(set, uses->adds, COUNT_OF(uses->adds));
     resolve(set, uses->fills, COUNT_OF(uses->fills));
-    note_counters(&pass);
+    list_counted(&pass);
     bool wanted = false;
     for (int id = 0; id < COUNTER_COUNT && set->index == POOL_SET; id++)
         wanted |= pass.counted[id] && list->wanted_counters.has[id];
@@ -85,9 +85,9 @@ static CounterBank bank_for(const Pass *pass) {
             other.counter_count == bank.counter_count && other.stride == bank.stride &&
             other.by_leader == bank.by_leader)
             return other;
-        bank.first_slot = other.first_slot + counter_bank_slots(&other);
+        bank.first_sum = other.first_sum + counter_bank_sums(&other);
     }
-    assert(bank.first_slot + counter_bank_slots(&bank) <= COUNTER_SLOTS);
+    assert(bank.first_sum + counter_bank_sums(&bank) <= COUNTER_SUMS);
     arrput(set->banks, bank);
     return bank;
 }

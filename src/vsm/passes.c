@@ -80,9 +80,9 @@ void passes_add_invalidation_walk(PassList *list, Pass pass) {
 static void add_cameras(PassList *list, TargetSet *cameras) {
     Drawing drawing = {list, cameras, .cull_stage = "camera", .raster_stage = "camera", .hzb_stage = "camera"};
     pass_add(list, cameras,
-             (Pass){"scene/refit_groups.comp", "camera", GROUP_INSTANCES,
-                    .size = GROUP_EACH(OF_WORLD(stale_group_count)),
-                    .uses = {.reads = {R_INSTANCES}, .writes = {R_GROUPS}}});
+             (Pass){"scene/refit_chunks.comp", "camera", CHUNK_INSTANCES,
+                    .size = GROUP_EACH(OF_WORLD(stale_chunk_count)),
+                    .uses = {.reads = {R_INSTANCES}, .writes = {R_CHUNKS}}});
     draw_add_culling(&drawing);
     draw_add_main_pass(&drawing);
     draw_add_post_pass(&drawing);

@@ -33,10 +33,10 @@ Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count
     gpu_buffer_grow(gpu, &pipeline->halt, sizeof(uint), "the halt word");
     for (uint32_t i = 0; i < count; i++)
         arrput(pipeline->caches, cache_create(pools, i, &configurations[i]));
-    for (uint32_t slot = 0; slot < FRAMES_IN_FLIGHT; slot++) {
-        Frame *frame = &pipeline->frames[slot];
+    for (uint32_t ring_index = 0; ring_index < FRAMES_IN_FLIGHT; ring_index++) {
+        Frame *frame = &pipeline->frames[ring_index];
         frame->pipeline = pipeline;
-        frame->slot = slot;
+        frame->ring_index = ring_index;
         frame->batch = gpu_batch_create(gpu);
         for (size_t i = 0; i < count; i++)
             arrput(frame->caches, (CacheFrame){0});
@@ -58,8 +58,8 @@ static void free_frame(Frame *frame) {
 void pipeline_free(Pipeline *pipeline) {
     if (!pipeline)
         return;
-    for (int slot = 0; slot < FRAMES_IN_FLIGHT; slot++)
-        free_frame(&pipeline->frames[slot]);
+    for (int ring_index = 0; ring_index < FRAMES_IN_FLIGHT; ring_index++)
+        free_frame(&pipeline->frames[ring_index]);
     EACH_FEATURE (feature, pipeline, free) {
         (*feature)->free(*feature);
     }

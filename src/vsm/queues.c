@@ -18,7 +18,7 @@ static const QueueKind core_kinds[QUEUE_RASTER_JOBS + QUEUES_PER_PASS] = {
     [QUEUE_CLEARS] = {sizeof(uint), 1},
     [QUEUE_FINISHED_PAGES] = {sizeof(uint), 1},
     [QUEUE_OCCLUDER_PAGES] = {sizeof(uint), 1},
-    [QUEUE_GROUPS] = {sizeof(GroupJob), 1},
+    [QUEUE_CHUNKS] = {sizeof(ChunkJob), 1},
     [QUEUE_DRAWS] = {sizeof(Draw), ITEM_THREADS},
     [QUEUE_NODES] = {sizeof(uvec2), ITEM_THREADS},
     [QUEUE_VISIBLE] = {sizeof(VisibleCluster), ITEM_THREADS},
@@ -81,11 +81,11 @@ void queues_want(Queues *queues, uint32_t queue, uint64_t items) {
 
 void queues_expect(Queues *queues, uint64_t instances, uint64_t triangles, bool for_cameras, bool has_masks) {
     uint64_t clusters = MIN(instances + triangles / 64, LIKELY_CLUSTERS);
-    for (uint32_t queue = QUEUE_GROUPS; queue < CORE_QUEUES; queue++) {
+    for (uint32_t queue = QUEUE_CHUNKS; queue < CORE_QUEUES; queue++) {
         uint32_t kind = in_main_pass(queue);
         if (kind == QUEUE_MASKED && !has_masks)
             continue;
-        uint64_t items = kind == QUEUE_DRAWS || kind == QUEUE_GROUPS ? MIN(2 * instances, LIKELY_CLUSTERS / 4)
+        uint64_t items = kind == QUEUE_DRAWS || kind == QUEUE_CHUNKS ? MIN(2 * instances, LIKELY_CLUSTERS / 4)
                          : kind == QUEUE_LARGE || kind == QUEUE_SPANS
                              ? MIN(triangles, (uint64_t)LIKELY_CLUSTERS * (for_cameras ? 1 : 3))
                              : clusters;

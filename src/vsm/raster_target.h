@@ -29,13 +29,13 @@ typedef struct {
 
 // Where some passes count, within Control.counters: a range of counters, in one copy or in COUNTER_COPIES.
 typedef struct {
-    uint32_t first_slot, first_counter, counter_count;
+    uint32_t first_sum, first_counter, counter_count;
     uint32_t stride; // between copies; 0 if there is one
     bool by_leader;  // see Pass
     bool exclusive;  // it is one pass's, which may run again or may overwrite it
 } CounterBank;
 
-static inline uint32_t counter_bank_slots(const CounterBank *bank) {
+static inline uint32_t counter_bank_sums(const CounterBank *bank) {
     return bank->stride ? COUNTER_COPIES * bank->stride : bank->counter_count;
 }
 

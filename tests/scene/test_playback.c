@@ -86,7 +86,7 @@ TEST(an_update_keeps_what_it_does_not_give) {
     assert_vec3(a->transform.axis[0], 0, 0, -1);
 }
 
-TEST(a_reused_mesh_slot_gets_a_new_serial_and_clusters) {
+TEST(a_reused_mesh_handle_gets_a_new_serial_and_clusters) {
     const char *path =
         quoted_file("meshes.jsonl", START
                     "{'frame':1}\n" FRAME(2, "{'op':'remove','mesh':'ball'},{'op':'mesh','id':'x','shape':'box'},{'op':"
@@ -184,7 +184,7 @@ int main(void) {
         cmocka_unit_test(an_instance_starts_with_the_defaults),
         cmocka_unit_test(events_leave_the_right_change_bits),
         cmocka_unit_test(an_update_keeps_what_it_does_not_give),
-        cmocka_unit_test(a_reused_mesh_slot_gets_a_new_serial_and_clusters),
+        cmocka_unit_test(a_reused_mesh_handle_gets_a_new_serial_and_clusters),
         cmocka_unit_test(a_light_moves_only_when_it_differs_from_the_last_frame),
         cmocka_unit_test(a_camera_keeps_its_fields_but_not_its_cut),
         cmocka_unit_test(viewports_scale_with_the_resolution),

@@ -20,7 +20,7 @@ struct RayScene {
     RTCScene scene;
     Vec3 origin;
     Placed *placed;   // stb_ds array, by Embree's geometry id
-    RTCScene *shared; // by mesh slot
+    RTCScene *shared; // by mesh handle
     size_t mesh_count, copied;
 };
 

@@ -179,10 +179,10 @@ TEST(endless_input_is_refused_at_a_limit) {
 }
 
 // Real meshes of that size would take gigabytes, so these only declare their triangles.
-static bool adopt_triangles(SceneState *scene, uint32_t count, uint32_t *slot, Error *error) {
+static bool adopt_triangles(SceneState *scene, uint32_t count, uint32_t *handle, Error *error) {
     Mesh *mesh = NEW(Mesh);
     mesh->triangle_count = count;
-    bool adopted = state_mesh_adopt(scene, &(SceneMesh){.mesh = mesh}, slot, error);
+    bool adopted = state_mesh_adopt(scene, &(SceneMesh){.mesh = mesh}, handle, error);
     if (!adopted)
         mesh_free(mesh);
     return adopted;

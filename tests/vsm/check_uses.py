@@ -25,7 +25,7 @@ RENAMED = {
 }
 # What the host uploads, and no pass may change.
 UPLOADS = set(
-    """maps map_moves table_clears table_moves invalidations cached_maps updates update_slots members stale_groups
+    """maps map_moves table_clears table_moves invalidations cached_maps updates update_handles members stale_chunks
     pose_jobs joints morph_weights local_lights emitters palette changes next_ticks configurations
     policy_configurations""".split()
 )
@@ -169,7 +169,7 @@ class Trace:
 
 def may_mean(name, resource, own_set):
     scope, short = resource.split(".")
-    is_of_scene = short in ("instances", "before", "groups", "geometry")
+    is_of_scene = short in ("instances", "before", "chunks", "geometry")
     return (
         name == resource
         or name == short

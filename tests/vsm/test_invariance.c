@@ -56,7 +56,7 @@ TEST(culling_by_groups_counts_as_testing_each_instance_does) {
 static const uint32_t growing_queues[] = {
     QUEUE_INVALIDATIONS,
     QUEUE_REQUESTS,
-    QUEUE_GROUPS,
+    QUEUE_CHUNKS,
     QUEUE_DRAWS,
     QUEUE_NODES,
     QUEUE_VISIBLE,

@@ -118,7 +118,7 @@ TEST(a_static_instance_that_moves_is_stale_until_its_pages_are_redrawn) {
     check_clean(findings_at(trace, "Cache=0", 3, NO_FAULT));
 }
 
-TEST(a_removed_instance_is_named_after_its_slot_is_reused) {
+TEST(a_removed_instance_is_named_after_its_handle_is_reused) {
     const char *trace = yard(SUN CRATE(",'deforming':true,'nanite':false"),
                              REMOVE("crate") ADD("pebble", "box", "'position':[0,-9,0],'cast_shadow':false"));
     const char *settings = "MarkPixelPages=0 CoarsePagePixelThresholdDynamic=0 MarkCoarsePagesDirectional=";
@@ -197,7 +197,7 @@ int main(void) {
         cmocka_unit_test(a_stale_region_covers_only_its_own_instances_box),
         cmocka_unit_test(corrupt_lists_tables_pyramids_and_requests_are_violations),
         cmocka_unit_test(a_static_instance_that_moves_is_stale_until_its_pages_are_redrawn),
-        cmocka_unit_test(a_removed_instance_is_named_after_its_slot_is_reused),
+        cmocka_unit_test(a_removed_instance_is_named_after_its_handle_is_reused),
         cmocka_unit_test(a_coarse_page_catches_up_when_mode_2_ends),
         cmocka_unit_test(a_distant_light_is_stale_until_its_turn),
         cmocka_unit_test(wind_that_starts_is_one_frame_late),

@@ -22,7 +22,7 @@ void main() {
         Change change = OWN.changes.at[i];
         bool old = change.before != NONE;
         InstanceArray states = EITHER(InstanceArray, old, frame.world.before, frame.world.instances);
-        GpuInstance instance = states.at[old ? change.before : change.slot];
+        GpuInstance instance = states.at[old ? change.before : change.handle];
         Caster caster = caster_on(map, instance, frame.world.tick - uint(old));
         uint reason = change.blame >> BLAME_SHIFT;
         if (reason == STALE_NONE || (reason == STALE_DOUBLE_SHADOW && caster.dynamic))

@@ -7,10 +7,10 @@
 
 // An instance before or after a change of this frame.
 SHARED_STRUCT(Change) {
-    uint slot;
+    uint handle;
     uint before; // as in Invalidation
     uint blame;  // without a reason if the change calls for a redraw
-    uint label;  // of the slot from now on: its name, under the reason that its motion is overlooked for
+    uint label;  // of the handle from now on: its name, under the reason that its motion is overlooked for
 };
 
 // A page has three planes of 8x8 stale regions. Planes LAYER_DYNAMIC and LAYER_STATIC last until that layer is redrawn,
@@ -56,7 +56,7 @@ SHARED_STRUCT(VerifyUniforms) {
     WordArray fresh_dynamic_layer;
     WordArray fresh_static_layer;
     PageCheckArray checks;
-    WordArray labels;    // by instance slot
+    WordArray labels;    // by instance handle
     ChangeArray changes; // those with a reason come first
     WordArray broken;    // a count for each kind
     uint change_count;

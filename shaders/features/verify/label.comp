@@ -10,5 +10,5 @@ void main() {
         return;
     Change change = OWN.changes.at[thread_index()];
     if (change.before == NONE)
-        OWN.labels.at[change.slot] = change.label;
+        OWN.labels.at[change.handle] = change.label;
 }

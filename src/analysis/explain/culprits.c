@@ -7,16 +7,16 @@
 #define LEAST_TO_MERGE 32
 
 void culprits_follow_scene(Culprits *culprits, const Scene *scene, Ledger *instances, Ledger *groups) {
-    while (arrlenu(culprits->slots) < arrlenu(scene->instances))
-        arrput(culprits->slots, (SlotNames){0});
+    while (arrlenu(culprits->handles) < arrlenu(scene->instances))
+        arrput(culprits->handles, (HandleNames){0});
     for (size_t i = 0; i < arrlenu(scene->changed); i++) {
         const Instance *instance = &scene->instances[scene->changed[i]];
-        SlotNames *slot = &culprits->slots[scene->changed[i]];
-        slot->before = slot->now;
+        HandleNames *handle = &culprits->handles[scene->changed[i]];
+        handle->before = handle->now;
         if (instance->alive && instance->changes & CHANGE_ADDED)
-            slot->now.instance = ledger_name(instances, instance->id);
+            handle->now.instance = ledger_name(instances, instance->id);
         if (instance->alive && instance->changes & (CHANGE_ADDED | CHANGE_OTHER))
-            slot->now.group = ledger_name(groups, instance->group);
+            handle->now.group = ledger_name(groups, instance->group);
     }
     while (arrlenu(culprits->places) < shlenu(instances->names))
         arrput(culprits->places, 0);
@@ -43,8 +43,8 @@ static uint8_t band_of(const Scene *scene, Vec3 position) {
 }
 
 static Culprit culprit_of(const Culprits *culprits, const Scene *scene, Invalidator invalidator) {
-    uint32_t slot = invalidator.instance & ~INSTANCE_BEFORE;
-    const Instance *instance = &scene->instances[slot];
+    uint32_t handle = invalidator.instance & ~INSTANCE_BEFORE;
+    const Instance *instance = &scene->instances[handle];
     // An instance whose mode is `always` has an old place without having changed.
     bool before = invalidator.instance & INSTANCE_BEFORE && instance->changes & CHANGE_REMOVED;
     uint32_t reasons = (invalidator.page & DIRTY_BY_SCENE_UPDATE ? BIT(reason_of_update(instance)) : 0) |
@@ -52,7 +52,7 @@ static Culprit culprit_of(const Culprits *culprits, const Scene *scene, Invalida
                        (invalidator.page & DIRTY_LOD_DELTA ? BIT(REASON_LOD_DELTA) : 0) |
                        (invalidator.page & DIRTY_BY_DEFORMATION ? BIT(REASON_DEFORMATION) : 0) |
                        (invalidator.page & DIRTY_BY_WPO ? BIT(REASON_WIND) : 0);
-    return (Culprit){.names = before ? culprits->slots[slot].before : culprits->slots[slot].now,
+    return (Culprit){.names = before ? culprits->handles[handle].before : culprits->handles[handle].now,
                      .reasons = (uint16_t)reasons,
                      .band = invalidator.page & DIRTY_BY_WPO ? band_of(scene, instance->transform.origin) : 0,
                      .of_static_layer = invalidator.page & DIRTY_INVALID_STATIC};
@@ -144,7 +144,7 @@ void culprits_free(Culprits *culprits) {
     for (size_t i = 0; i < arrlenu(culprits->pending); i++)
         arrfree(culprits->pending[i].list);
     arrfree(culprits->pending);
-    arrfree(culprits->slots);
+    arrfree(culprits->handles);
     arrfree(culprits->places);
     arrfree(culprits->settled);
 }

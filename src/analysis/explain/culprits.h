@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     Names now, before;
-} SlotNames;
+} HandleNames;
 
 // Repeats are merged when the list has doubled, so a page that nobody requests costs only its new invalidators.
 typedef struct {
@@ -30,9 +30,9 @@ typedef struct {
 
 // Zeroed, it is empty. The arrays are stb_ds's.
 typedef struct {
-    SlotNames *slots; // by instance slot
-    Pending *pending; // by physical page
-    uint32_t *places; // by instance name; scratch
+    HandleNames *handles; // by instance handle
+    Pending *pending;     // by physical page
+    uint32_t *places;     // by instance name; scratch
     Culprit *settled;
 } Culprits;
 

@@ -146,7 +146,7 @@ static void count_work(Explanation *explanation, const Scene *scene, const Evide
         if (!work.triangles)
             continue;
         by_map[work.mip_view / MAP_MIPS] += work.triangles;
-        Payers payers = payers_of(explanation, explanation->culprits.slots[work.instance].now);
+        Payers payers = payers_of(explanation, explanation->culprits.handles[work.instance].now);
         for (int p = 0; p < PAYER_COUNT; p++) {
             payers.at[p]->triangles += work.triangles;
             payers.at[p]->non_nanite_triangles += scene->instances[work.instance].nanite ? 0 : work.triangles;
@@ -166,7 +166,7 @@ static void count_resends(Explanation *explanation, const Scene *scene) {
         const Instance *instance = &scene->instances[scene->changed[i]];
         if (!instance->alive || (instance->changes & (CHANGE_RESENT | CHANGE_ADDED)) != CHANGE_RESENT)
             continue;
-        Payers payers = payers_of(explanation, explanation->culprits.slots[scene->changed[i]].now);
+        Payers payers = payers_of(explanation, explanation->culprits.handles[scene->changed[i]].now);
         for (int p = 0; p < PAYER_COUNT; p++)
             payers.at[p]->resends++;
     }

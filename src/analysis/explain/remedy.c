@@ -28,11 +28,11 @@ static void follow_instances(EditedScene *edited, const Scene *scene) {
     while (arrlenu(own->instances) < arrlenu(scene->instances))
         arrput(own->instances, (Instance){0});
     for (size_t i = 0; i < arrlenu(scene->changed); i++) {
-        uint32_t slot = scene->changed[i];
-        own->instances[slot] = scene->instances[slot];
-        edit_instance(&own->instances[slot], edited->remedy);
-        if (own->instances[slot].changes)
-            arrput(own->changed, slot);
+        uint32_t handle = scene->changed[i];
+        own->instances[handle] = scene->instances[handle];
+        edit_instance(&own->instances[handle], edited->remedy);
+        if (own->instances[handle].changes)
+            arrput(own->changed, handle);
     }
 }
 

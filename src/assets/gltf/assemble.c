@@ -13,8 +13,8 @@ typedef struct {
     Mesh *mesh; // its counts grow as its arrays fill
     bool whole_scene, detailed, rigged;
     Rigging rigging;
-    IndexMap *material_slots;   // stb_ds map, from twice the file's index, plus 1 for a graded mask
-    uint32_t solid_slots[2][2]; // by `glass` and `two_sided`
+    IndexMap *mesh_materials;       // stb_ds map, from twice the file's index, plus 1 for a graded mask
+    uint32_t solid_materials[2][2]; // by `glass` and `two_sided`
     bool graded;
 } Assembly;
 
@@ -36,22 +36,22 @@ static uint32_t add_material(Mesh *mesh, Material material) {
 }
 
 // Solid materials that cast alike become one, so that their triangles can share clusters.
-static uint32_t material_slot(Assembly *assembly, const Material *material, uint32_t index) {
+static uint32_t mesh_material(Assembly *assembly, const Material *material, uint32_t index) {
     if (!material->mask_bits) {
-        uint32_t *slot = &assembly->solid_slots[material->glass][material->two_sided];
-        if (*slot == NONE)
-            *slot =
+        uint32_t *number = &assembly->solid_materials[material->glass][material->two_sided];
+        if (*number == NONE)
+            *number =
                 add_material(assembly->mesh, (Material){.two_sided = material->two_sided, .glass = material->glass});
-        return *slot;
+        return *number;
     }
     uint32_t key = 2 * index + material->graded;
-    if (hmgeti(assembly->material_slots, key) < 0) {
+    if (hmgeti(assembly->mesh_materials, key) < 0) {
         if (!model_reserve(assembly->model, material_mask_words(material) * sizeof(uint32_t)))
             return NONE;
-        uint32_t slot = add_material(assembly->mesh, *material);
-        hmput(assembly->material_slots, key, slot);
+        uint32_t number = add_material(assembly->mesh, *material);
+        hmput(assembly->mesh_materials, key, number);
     }
-    return hmget(assembly->material_slots, key);
+    return hmget(assembly->mesh_materials, key);
 }
 
 static void add_uvs(Assembly *assembly, const Primitive *primitive, vec2 *uvs) {
@@ -93,8 +93,8 @@ static void add_primitive(Assembly *assembly, const Primitive *primitive, const 
                           const Affine *placement) {
     Mesh *mesh = assembly->mesh;
     const Material *material = material_of(assembly, primitive);
-    uint32_t slot = material ? material_slot(assembly, material, primitive->material) : NONE;
-    if (slot == NONE)
+    uint32_t number = material ? mesh_material(assembly, material, primitive->material) : NONE;
+    if (number == NONE)
         return;
     if (material->mask_bits)
         add_uvs(assembly, primitive, &mesh->uvs[mesh->vertex_count]);
@@ -115,7 +115,7 @@ static void add_primitive(Assembly *assembly, const Primitive *primitive, const 
         to[0] = mesh->vertex_count + from[0];
         to[1] = mesh->vertex_count + from[mirrored ? 2 : 1];
         to[2] = mesh->vertex_count + from[mirrored ? 1 : 2];
-        mesh->triangle_materials[mesh->triangle_count++] = slot;
+        mesh->triangle_materials[mesh->triangle_count++] = number;
     }
     mesh->vertex_count += primitive->vertex_count;
 }
@@ -204,7 +204,7 @@ static void fill(Assembly *assembly, const uint32_t *nodes) {
         rigging_finish(&assembly->rigging, mesh, assembly->detailed);
     else
         mesh->bounds = box_of_points(mesh->positions, mesh->vertex_count);
-    if (hmlenu(assembly->material_slots) == 0) {
+    if (hmlenu(assembly->mesh_materials) == 0) {
         free(mesh->uvs);
         mesh->uvs = NULL;
     }
@@ -212,12 +212,14 @@ static void fill(Assembly *assembly, const uint32_t *nodes) {
         free(mesh->alphas);
         mesh->alphas = NULL;
     }
-    hmfree(assembly->material_slots);
+    hmfree(assembly->mesh_materials);
 }
 
 Mesh *assemble_mesh(Model *model, uint32_t node, bool detailed) {
-    Assembly assembly = {
-        .model = model, .whole_scene = node == NONE, .detailed = detailed, .solid_slots = {{NONE, NONE}, {NONE, NONE}}};
+    Assembly assembly = {.model = model,
+                         .whole_scene = node == NONE,
+                         .detailed = detailed,
+                         .solid_materials = {{NONE, NONE}, {NONE, NONE}}};
     uint32_t *nodes = NULL;
     if (node != NONE)
         arrput(nodes, node);

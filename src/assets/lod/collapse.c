@@ -97,7 +97,7 @@ const BoxTree *triangle_tree(Collapser *collapser) {
 }
 
 // After it has moved or died.
-static void note_change(Collapser *collapser, uint32_t triangle) {
+static void mark_changed(Collapser *collapser, uint32_t triangle) {
     collapser->live_count -= collapser->dead[triangle];
     if (collapser->tree.ids && collapser->dead[triangle])
         box_tree_remove(&collapser->tree, triangle);
@@ -238,7 +238,7 @@ static void drop_twins(Collapser *collapser, uint32_t site) {
         if (collapser->shadow)
             shadow_remove(collapser->shadow, &collapser->patch->triangles[triangle]);
         collapser->dead[triangle] = true;
-        note_change(collapser, triangle);
+        mark_changed(collapser, triangle);
     }
 }
 
@@ -253,14 +253,14 @@ void collapse(Collapser *collapser, const Fan *fan, uint32_t target) {
     for (uint32_t i = 0; i < fan->count; i++) {
         uint32_t corner = fan->corners[i];
         if (collapser->dead[corner / 3]) {
-            note_change(collapser, corner / 3);
+            mark_changed(collapser, corner / 3);
             continue;
         }
         *corner_vertex(collapser, corner) = vertices[i] == NONE ? to->vertex : vertices[i];
         collapser->corner_sites[corner] = target;
         collapser->next_corners[corner] = to->first_corner;
         to->first_corner = corner;
-        note_change(collapser, corner / 3);
+        mark_changed(collapser, corner / 3);
     }
     quadric_add(&collapser->quadrics[target], &collapser->quadrics[fan->site]);
     collapser->sites[fan->site].first_corner = NONE;

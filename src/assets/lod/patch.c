@@ -9,12 +9,12 @@ uint32_t number_corners(const uint32_t *values, size_t count, uint32_t *numbers)
     uint32_t *firsts = NEW_ARRAY(uint32_t, (size_t)1 << bits); // a hash table of corners, counted from 1
     uint32_t distinct = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t slot = values[i] * 0x9e3779b9U >> (32 - bits);
-        while (firsts[slot] && values[firsts[slot] - 1] != values[i])
-            slot = (slot + 1) & ((1U << bits) - 1);
+        uint32_t bucket = values[i] * 0x9e3779b9U >> (32 - bits);
+        while (firsts[bucket] && values[firsts[bucket] - 1] != values[i])
+            bucket = (bucket + 1) & ((1U << bits) - 1);
         numbers[i] = distinct;
-        uint32_t first = firsts[slot] ? firsts[slot] : i + 1;
-        firsts[slot] = first;
+        uint32_t first = firsts[bucket] ? firsts[bucket] : i + 1;
+        firsts[bucket] = first;
         numbers[i] = numbers[first - 1];
         distinct += first == i + 1;
     }

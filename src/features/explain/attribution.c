@@ -6,7 +6,7 @@
 
 _Static_assert(COUNTER_CAUSES_RECEIVER_MASK - COUNTER_CAUSES_CACHE_OFF + 1 == CAUSE_COUNT, "a cause has no bit");
 
-// It sets `needs_scene`, so only one frame is ever in flight and nothing here is kept by Frame.slot.
+// It sets `needs_scene`, so only one frame is ever in flight and nothing here is kept by Frame.ring_index.
 typedef struct {
     Feature feature;
     Gpu *gpu;

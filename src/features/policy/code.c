@@ -62,7 +62,7 @@ static DeclaredParameter parameter_at(Spirv code, size_t at, const uint32_t *nam
     return parameter;
 }
 
-static void note_constant(PolicyTraits *traits, Spirv code, size_t at) {
+static void read_constant(PolicyTraits *traits, Spirv code, size_t at) {
     const uint32_t *number = find(code, SpvOpDecorate, code.words[at + 2]);
     const uint32_t *name = find(code, SpvOpName, code.words[at + 2]);
     if (!number || !name || number[2] != SpvDecorationSpecId || number[3] < POLICY_FIRST_PARAMETER)
@@ -83,7 +83,7 @@ PolicyTraits policy_traits(Spirv code) {
     EACH_INSTRUCTION (at, code) {
         const uint32_t *instruction = &code.words[at];
         if (opcode(*instruction) >= SpvOpSpecConstantTrue && opcode(*instruction) <= SpvOpSpecConstant)
-            note_constant(&traits, code, at);
+            read_constant(&traits, code, at);
         if (opcode(*instruction) == SpvOpCapability)
             traits.needs_extensions |=
                 instruction[1] != SpvCapabilityShader && instruction[1] != SpvCapabilityPhysicalStorageBufferAddresses;

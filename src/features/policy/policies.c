@@ -44,7 +44,7 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
     PolicyFeature *self = (PolicyFeature *)feature;
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
         Policies *policies = &self->configurations[i];
-        PolicyFrame *planned = &self->frames[frame->slot][i];
+        PolicyFrame *planned = &self->frames[frame->ring_index][i];
         Uniforms *pool = pool_uniforms(frame, i);
         *planned = (PolicyFrame){.facts.restart = frame->caches[i].reset, .uniforms = first_view_of(scene)};
         planned->uniforms.verdict_stride = sizeof(PhysicalPage) / sizeof(uint);
@@ -76,7 +76,7 @@ static void bind(Feature *feature, Frame *frame) {
     PolicyUniforms uniforms[POLICY_KINDS][MAX_CONFIGURATIONS];
     for (size_t i = 0; i < count; i++) {
         const Policies *policies = &self->configurations[i];
-        const PolicyFrame *planned = &self->frames[frame->slot][i];
+        const PolicyFrame *planned = &self->frames[frame->ring_index][i];
         facts[i] = planned->facts;
         facts[i].facts = policies->facts.address;
         for (PolicyKind kind = 0; kind < POLICY_KINDS; kind++) {
@@ -101,7 +101,7 @@ static void dispatch_for_facts(const Pass *pass, Frame *frame, uint32_t items) {
     const PolicyFeature *self = pass->context;
     Dispatch each[MAX_CONFIGURATIONS];
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
-        const PolicyFrame *planned = &self->frames[frame->slot][i];
+        const PolicyFrame *planned = &self->frames[frame->ring_index][i];
         uint32_t threads = !has_any(planned) ? 0 : items ? items : planned->uniforms.slot_count;
         each[i] = (Dispatch){.columns = groups_for(threads, pass->threads), .rows = 1};
     }
@@ -124,7 +124,7 @@ static void each_kernel(const Pass *pass, Frame *frame) {
     bool starts_frame = pass->variant >> POLICY_STAGE_SHIFT == POLICY_STAGE_FRAME;
     Dispatch each[MAX_CONFIGURATIONS];
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
-        const PolicyFrame *planned = &self->frames[frame->slot][i];
+        const PolicyFrame *planned = &self->frames[frame->ring_index][i];
         const PolicyKernel *kernel = &planned->kernels[pass->index];
         uint32_t groups =
             starts_frame ? kernel->has_overall_state : groups_for(planned->uniforms.slot_count, pass->threads);

@@ -16,7 +16,8 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
     const PictureRequest *picture =
         picture_is_wanted(&self->options.picture, scene->frame) ? &self->options.picture : NULL;
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
-        if (!projection_plan(&self->projections[frame->slot][i], frame, i, scene, picture, self->options.blames, error))
+        if (!projection_plan(&self->projections[frame->ring_index][i], frame, i, scene, picture, self->options.blames,
+                             error))
             return false;
         uint64_t texels = (uint64_t)pool_uniforms(frame, i)->target.slot_count * PAGE_TEXELS;
         if (picture && picture->mode == PICTURE_OVERDRAW)
@@ -43,7 +44,7 @@ static ProjectionUniforms uniforms_for(const Projector *self, const Frame *frame
 static uint32_t store_picture_uniforms(const Projector *self, Frame *frame, bool with_view, size_t view) {
     ProjectionUniforms uniforms[MAX_CONFIGURATIONS];
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
-        const Projection *projection = &self->projections[frame->slot][i];
+        const Projection *projection = &self->projections[frame->ring_index][i];
         uniforms[i] = uniforms_for(self, frame, i, projection->shading, (LitPixels){0},
                                    with_view ? &projection->views[view] : NULL);
     }
@@ -62,7 +63,7 @@ void projector_dispatch_lightings(const Projector *projector, const Pass *pass, 
         Dispatch each[MAX_CONFIGURATIONS];
         found = 0;
         for (size_t i = 0; i < count; i++) {
-            const Projection *projection = &projector->projections[frame->slot][i];
+            const Projection *projection = &projector->projections[frame->ring_index][i];
             each[i] = (Dispatch){0};
             if (n >= arrlenu(projection->lightings))
                 continue;
@@ -90,7 +91,7 @@ static void shade_each_lighting(const Pass *pass, Frame *frame) {
 }
 
 static uint32_t mode_of(const Projector *self, const Frame *frame) {
-    return self->projections[frame->slot]->shading.mode;
+    return self->projections[frame->ring_index]->shading.mode;
 }
 
 static bool has_picture(const Pass *pass, const Frame *frame) {
@@ -100,7 +101,7 @@ static bool has_picture(const Pass *pass, const Frame *frame) {
 // Where viewports overlap, the later view wins.
 static void compose_each_view(const Pass *pass, Frame *frame) {
     const Projector *self = pass->context;
-    const ShadedView *views = self->projections[frame->slot]->views;
+    const ShadedView *views = self->projections[frame->ring_index]->views;
     for (size_t view = 0; view < arrlenu(views); view++)
         dispatch_add(
             frame, pass,
@@ -113,7 +114,7 @@ static void draw_each_page(const Pass *pass, Frame *frame) {
     Dispatch each[MAX_CONFIGURATIONS];
     for (size_t i = 0; i < arrlenu(frame->caches); i++)
         each[i] = (Dispatch){pool_uniforms(frame, i)->target.slot_count, 1,
-                             .index = self->projections[frame->slot][i].atlas_page};
+                             .index = self->projections[frame->ring_index][i].atlas_page};
     dispatch_add_grouped(frame, pass, each);
 }
 
@@ -176,7 +177,7 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
 static void read_back(Feature *feature, Frame *frame) {
     Projector *self = (Projector *)feature;
     for (size_t i = 0; i < arrlenu(frame->caches) && mode_of(self, frame) != PICTURE_NONE; i++) {
-        Projection *projection = &self->projections[frame->slot][i];
+        Projection *projection = &self->projections[frame->ring_index][i];
         size_t pixels = (size_t)projection->image_size[0] * projection->image_size[1];
         projection->read_image = gpu_batch_read_back(frame->batch, projection->image, pixels * sizeof(uint));
     }
@@ -184,7 +185,7 @@ static void read_back(Feature *feature, Frame *frame) {
 
 static void collect(Feature *feature, const Frame *frame, size_t configuration, FrameResult *result) {
     Projector *self = (Projector *)feature;
-    const Projection *projection = &self->projections[frame->slot][configuration];
+    const Projection *projection = &self->projections[frame->ring_index][configuration];
     if (projection->shading.mode == PICTURE_NONE)
         return;
     self->picture.width = projection->image_size[0];
@@ -196,8 +197,8 @@ static void collect(Feature *feature, const Frame *frame, size_t configuration, 
 static void free_feature(Feature *feature) {
     Projector *self = (Projector *)feature;
     for (size_t i = 0; i < MAX_CONFIGURATIONS; i++) {
-        for (size_t slot = 0; slot < FRAMES_IN_FLIGHT; slot++)
-            projection_free(&self->projections[slot][i]);
+        for (size_t ring_index = 0; ring_index < FRAMES_IN_FLIGHT; ring_index++)
+            projection_free(&self->projections[ring_index][i]);
         gpu_buffer_free(self->gpu, &self->overdraw[i]);
     }
     free(self->picture.bytes);

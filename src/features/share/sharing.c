@@ -124,7 +124,7 @@ static bool can_share_drawing(const Pipeline *pipeline) {
 static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *error) {
     (void)scene, (void)error;
     Sharing *self = (Sharing *)feature;
-    SharingFrame *planned = &self->frames[frame->slot];
+    SharingFrame *planned = &self->frames[frame->ring_index];
     Cache *const *caches = frame->pipeline->caches;
     bool shares_drawing = can_share_drawing(frame->pipeline);
     GpuPlace signatures = gpu_batch_zeros(frame->batch, arrlenu(caches) * sizeof(uvec2));
@@ -150,13 +150,13 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
 
 static void bind(Feature *feature, Frame *frame) {
     Sharing *self = (Sharing *)feature;
-    self->uniforms = gpu_batch_uniforms(frame->batch, self->frames[frame->slot].uniforms,
+    self->uniforms = gpu_batch_uniforms(frame->batch, self->frames[frame->ring_index].uniforms,
                                         arrlenu(frame->caches) * sizeof(SharingUniforms));
 }
 
 static bool has_peers(const Pass *pass, const Frame *frame) {
     const Sharing *self = pass->context;
-    return self->frames[frame->slot]
+    return self->frames[frame->ring_index]
         .has_peers[pass->variant & VARIANT_SHARED_DRAWING ? SHARED_DRAWING : SHARED_MARKING];
 }
 

@@ -38,9 +38,9 @@ static uint32_t reason_to_overlook(const Instance *instance, Suspect old, Suspec
     return old.resident_lod != now.resident_lod && instance->nanite ? STALE_STREAMED_LOD : STALE_NONE;
 }
 
-static void follow(Suspects *suspects, const Instance *instance, uint32_t slot, uint32_t before,
+static void follow(Suspects *suspects, const Instance *instance, uint32_t handle, uint32_t before,
                    const Settings *settings) {
-    Suspect old = suspects->slots[slot], now = {0};
+    Suspect old = suspects->handles[handle], now = {0};
     if (instance->alive) {
         now.name = instance->changes & CHANGE_ADDED ? name_of(suspects, instance->id) : old.name;
         now.label = blame_of(instance->invalidation == INVALIDATION_STATIC ? STALE_STATIC : STALE_RIGID, now.name);
@@ -55,14 +55,14 @@ static void follow(Suspects *suspects, const Instance *instance, uint32_t slot, 
     else if (!invalidates && reason == STALE_NONE && instance->changes & CHANGE_DEFORMATION)
         old_reason = STALE_DOUBLE_SHADOW;
     if (old.name)
-        add_change(suspects, (Change){slot, before, blame_of(old_reason, old.name), 0});
-    add_change(suspects, (Change){slot, NONE, blame_of(reason, now.name), now.label});
-    suspects->slots[slot] = now;
+        add_change(suspects, (Change){handle, before, blame_of(old_reason, old.name), 0});
+    add_change(suspects, (Change){handle, NONE, blame_of(reason, now.name), now.label});
+    suspects->handles[handle] = now;
 }
 
 void suspects_update(Suspects *suspects, const Cache *cache, const Scene *scene, const World *world) {
-    while (arrlenu(suspects->slots) < arrlenu(scene->instances))
-        arrput(suspects->slots, (Suspect){0});
+    while (arrlenu(suspects->handles) < arrlenu(scene->instances))
+        arrput(suspects->handles, (Suspect){0});
     arrclear(suspects->changes);
     suspects->overlooked_count = 0;
     // The frame's updates end with the scene's changes.
@@ -71,9 +71,10 @@ void suspects_update(Suspects *suspects, const Cache *cache, const Scene *scene,
         follow(suspects, &scene->instances[scene->changed[i]], scene->changed[i], before++, &cache->settings);
     // Going back to the static layer changes what counts as detail.
     for (size_t i = 0; i < arrlenu(cache->invalidations); i++) {
-        uint32_t slot = cache->invalidations[i].slot;
+        uint32_t handle = cache->invalidations[i].handle;
         if (cache->invalidations[i].flags & DIRTY_BY_LAYER_CHANGE)
-            add_change(suspects, (Change){slot, NONE, suspects->slots[slot].name, suspects->slots[slot].label});
+            add_change(suspects,
+                       (Change){handle, NONE, suspects->handles[handle].name, suspects->handles[handle].label});
     }
 }
 
@@ -82,7 +83,7 @@ const char *suspects_id(const Suspects *suspects, uint32_t name) {
 }
 
 void suspects_free(Suspects *suspects) {
-    arrfree(suspects->slots);
+    arrfree(suspects->handles);
     shfree(suspects->names);
     arrfree(suspects->changes);
 }

@@ -5,9 +5,9 @@
 #include "features/verify/checks.h"
 #include "vsm/cache.h"
 
-// What an instance slot held in the last frame.
+// What an instance handle held in the last frame.
 typedef struct {
-    uint32_t name;  // in Suspects.names; 0 in a free slot
+    uint32_t name;  // in Suspects.names; 0 in a free handle
     uint32_t label; // as in Change
     uint32_t resident_lod;
     bool outgrows_bounds; // its wind reaches past the bounds that it declares
@@ -20,7 +20,7 @@ typedef struct {
 
 // Zeroed, it is empty. The arrays are stb_ds's.
 typedef struct {
-    Suspect *slots;
+    Suspect *handles;
     SuspectName *names;        // every id so far, in order; a name is an index from 1
     Change *changes;           // this frame's: first those with a reason
     uint32_t overlooked_count; // of those with a reason

@@ -31,14 +31,14 @@ static void follow_sizes(Verifier *self, Frame *frame, uint32_t configuration) {
                     "verification");
     gpu_buffer_grow(gpu, &audit->fresh_pages, slots * sizeof(PhysicalPage), "verification");
     gpu_buffer_grow(gpu, &audit->checks, slots * sizeof(PageCheck), "verification");
-    gpu_buffer_grow(gpu, &audit->labels, pipeline->gpu_scene.groups.capacity * sizeof(uint), "verification");
+    gpu_buffer_grow(gpu, &audit->labels, pipeline->gpu_scene.chunks.capacity * sizeof(uint), "verification");
 }
 
 static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *error) {
     (void)error;
     Verifier *self = (Verifier *)feature;
     TargetFrame *scratch = &frame->targets[self->scratch->index];
-    bool compares = self->compares[frame->slot] = frame->pipeline->cameras.every_pixel;
+    bool compares = self->compares[frame->ring_index] = frame->pipeline->cameras.every_pixel;
     for (uint32_t i = 0; i < arrlenu(frame->caches); i++) {
         const Cache *cache = frame->pipeline->caches[i];
         const Map *maps = cache->lights.list.maps;
@@ -49,7 +49,7 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
         Uniforms *fresh = &scratch->block.configurations[i];
         fresh->rules = pool_uniforms(frame, i)->rules;
         fresh->rules.flags = (fresh->rules.flags & ~OCCLUSION_RULES) | RULE_TRUE_BOUNDS;
-        AuditFrame *planned = &self->frames[frame->slot][i];
+        AuditFrame *planned = &self->frames[frame->ring_index][i];
         planned->broken = gpu_batch_zeros(frame->batch, BROKEN_KINDS * sizeof(uint));
         planned->uniforms = (VerifyUniforms){
             .fresh_uncached_rects = fresh->target.uncached_rects,
@@ -65,7 +65,7 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
 
 static void copy_uniforms(const Verifier *self, const Frame *frame, VerifyUniforms *uniforms) {
     for (size_t i = 0; i < arrlenu(frame->caches); i++)
-        uniforms[i] = self->frames[frame->slot][i].uniforms;
+        uniforms[i] = self->frames[frame->ring_index][i].uniforms;
 }
 
 static void bind(Feature *feature, Frame *frame) {
@@ -73,7 +73,7 @@ static void bind(Feature *feature, Frame *frame) {
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
         const Audit *audit = &self->audits[i];
         Target *fresh = &frame->targets[self->scratch->index].block.configurations[i].target;
-        VerifyUniforms *own = &self->frames[frame->slot][i].uniforms;
+        VerifyUniforms *own = &self->frames[frame->ring_index][i].uniforms;
         own->fresh_page_tables = own->fresh_flag_pyramids = fresh->page_tables = fresh->flag_pyramids =
             audit->fresh_tables.address;
         own->fresh_pages = fresh->pages = audit->fresh_pages.address;
@@ -88,13 +88,13 @@ static void bind(Feature *feature, Frame *frame) {
 }
 
 static bool compares(const Pass *pass, const Frame *frame) {
-    return ((const Verifier *)pass->context)->compares[frame->slot];
+    return ((const Verifier *)pass->context)->compares[frame->ring_index];
 }
 
 static uint32_t most_changes(const Pass *pass, const Frame *frame) {
     uint32_t most = 0;
     for (size_t i = 0; i < arrlenu(frame->caches); i++)
-        most = MAX(most, ((const Verifier *)pass->context)->frames[frame->slot][i].uniforms.change_count);
+        most = MAX(most, ((const Verifier *)pass->context)->frames[frame->ring_index][i].uniforms.change_count);
     return most;
 }
 
@@ -114,7 +114,8 @@ static void each_page_and_change(const Pass *pass, Frame *frame) {
 }
 
 static void each_page_and_instance(const Pass *pass, Frame *frame) {
-    each_page_and_suspect(pass, frame, ((const Verifier *)pass->context)->frames[frame->slot]->uniforms.instance_count);
+    each_page_and_suspect(pass, frame,
+                          ((const Verifier *)pass->context)->frames[frame->ring_index]->uniforms.instance_count);
 }
 
 static void each_lighting(const Pass *pass, Frame *frame) {
@@ -208,8 +209,8 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
 static void read_back(Feature *feature, Frame *frame) {
     Verifier *self = (Verifier *)feature;
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
-        AuditFrame *planned = &self->frames[frame->slot][i];
-        const ShadedView *views = self->projector->projections[frame->slot][i].views;
+        AuditFrame *planned = &self->frames[frame->ring_index][i];
+        const ShadedView *views = self->projector->projections[frame->ring_index][i].views;
         planned->read_broken = gpu_batch_read_back(frame->batch, planned->broken, BROKEN_KINDS * sizeof(uint));
         for (size_t view = 0; view < arrlenu(views) && self->lists_blames; view++) {
             size_t pixels = view_pixel_count(&views[view]);
@@ -221,7 +222,7 @@ static void read_back(Feature *feature, Frame *frame) {
 static void collect(Feature *feature, const Frame *frame, size_t configuration, FrameResult *result) {
     Verifier *self = (Verifier *)feature;
     Audit *audit = &self->audits[configuration];
-    const AuditFrame *planned = &self->frames[frame->slot][configuration];
+    const AuditFrame *planned = &self->frames[frame->ring_index][configuration];
     Findings *findings = &audit->findings;
     arrclear(findings->violations);
     arrclear(findings->stale);
@@ -234,8 +235,8 @@ static void collect(Feature *feature, const Frame *frame, size_t configuration, 
         arrput(findings->violations, ((Violation){identities[i], 1}));
     audit->previous = result->stats;
     if (self->lists_blames && result->stats.counters[COUNTER_STALE_PIXELS])
-        blames_tally(&findings->stale, &self->projector->projections[frame->slot][configuration], planned->read_blames,
-                     &audit->suspects);
+        blames_tally(&findings->stale, &self->projector->projections[frame->ring_index][configuration],
+                     planned->read_blames, &audit->suspects);
     result->findings = findings;
 }
 

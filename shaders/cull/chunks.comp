@@ -1,23 +1,23 @@
 #version 460
-// Culls groups of instances against a map's mips. A group is counted at once only where all of it is culled for one
+// Culls chunks of instances against a map's mips. A chunk is counted at once only where all of it is culled for one
 // reason, so the counters are those of testing each instance.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
 #include "common/bounds.glsl"
 
-Footprint group_footprint(Map map, Group group) {
-    ivec3 center = (group.low >> 1) + (group.high >> 1);
+Footprint chunk_footprint(Map map, Chunk chunk) {
+    ivec3 center = (chunk.low >> 1) + (chunk.high >> 1);
     Placement placement = place(map, center, vec3(0.0));
     vec4 rows[3] = map.rows;
     [[unroll]] for (int i = 0; i < 3; i++) {
         rows[i].w = placement.origin[i];
     }
-    vec3 extent = vec3((group.high >> 1) - (group.low >> 1) + 2);
+    vec3 extent = vec3((chunk.high >> 1) - (chunk.low >> 1) + 2);
     // Rounding in one axis follows the distance along all three.
     float distance = has(map.flags, MAP_SUN) ? 0.0 : max3(abs(vec3(center - map.cell)));
-    extent += (distance + max3(extent)) * GROUP_MARGIN;
-    return footprint_on(map, view_box(rows, vec3(0.0), extent, vec3(0.0), GROUP_MARGIN), placement.corner);
+    extent += (distance + max3(extent)) * CHUNK_MARGIN;
+    return footprint_on(map, view_box(rows, vec3(0.0), extent, vec3(0.0), CHUNK_MARGIN), placement.corner);
 }
 
 // Pairs of non-Nanite caster and mip view, by what became of them.
@@ -25,15 +25,15 @@ struct Counts {
     uint total, outside, empty_rect, cached;
 };
 
-// A cheap first test, which most groups fail for a local light. The gap is halved, against overflow and rounding.
-bool may_reach(Map map, Group group) {
-    vec3 gap = vec3(max(max((group.low >> 1) - (map.cell >> 1), (map.cell >> 1) - (group.high >> 1)) - 2, 0));
-    return map.range == 0.0 || !rule(RULE_GROUP_CULLING) || max3(gap) < map.range;
+// A cheap first test, which most chunks fail for a local light. The gap is halved, against overflow and rounding.
+bool may_reach(Map map, Chunk chunk) {
+    vec3 gap = vec3(max(max((chunk.low >> 1) - (map.cell >> 1), (map.cell >> 1) - (chunk.high >> 1)) - 2, 0));
+    return map.range == 0.0 || !rule(RULE_CHUNK_CULLING) || max3(gap) < map.range;
 }
 
-void cull(Map map, uint map_index, Group group, uint index, uint counted, inout Counts counts) {
-    Footprint footprint = group_footprint(map, group);
-    if (!rule(RULE_GROUP_CULLING))
+void cull(Map map, uint map_index, Chunk chunk, uint index, uint counted, inout Counts counts) {
+    Footprint footprint = chunk_footprint(map, chunk);
+    if (!rule(RULE_CHUNK_CULLING))
         footprint = Footprint(ivec4(0, 0, map.size - 1.0), 1.0, false);
     bool on_map = !is_empty(footprint.rect);
     uint wanted_mips = CAMERA ? uint(on_map) : 0u;
@@ -53,11 +53,11 @@ void cull(Map map, uint map_index, Group group, uint index, uint counted, inout 
     // At the map's edge, each instance must say whether it is outside or merely misses the rectangle.
     uint unsure_mips = footprint.inside || counted == 0u ? 0u : empty_mips;
     bool counts_only = wanted_mips == 0u && unsure_mips != 0u;
-    uint job = queue_reserve(QUEUE_GROUPS, counts_only ? 1u : bitCount(wanted_mips));
+    uint job = queue_reserve(QUEUE_CHUNKS, counts_only ? 1u : bitCount(wanted_mips));
     uint carried = unsure_mips;
     for (uint left = counts_only ? 1u : wanted_mips; left != 0u && job != NONE; left &= left - 1u) {
-        ITEMS(GroupJobArray, QUEUE_GROUPS)[job++] =
-            GroupJob(index, map_index * MAP_MIPS + findLSB(left), carried, uint(counts_only));
+        ITEMS(ChunkJobArray, QUEUE_CHUNKS)[job++] =
+            ChunkJob(index, map_index * MAP_MIPS + findLSB(left), carried, uint(counts_only));
         carried = 0u;
     }
     counts.outside += on_map ? 0u : counted * (map.mip_end - map.first_mip);
@@ -65,7 +65,7 @@ void cull(Map map, uint map_index, Group group, uint index, uint counted, inout 
     counts.cached += counted * cached_mips;
 }
 
-// A thread takes `arguments.index` groups, LANES apart.
+// A thread takes `arguments.index` chunks, LANES apart.
 void main() {
     uint map_index = gl_WorkGroupID.y;
     if (map_index >= unless_halted(u.target.map_count))
@@ -75,24 +75,24 @@ void main() {
         return;
     uint mips = map.mip_end - map.first_mip;
     uint first = gl_WorkGroupID.x * LANES * arguments.index;
-    uint end = min(first + LANES * arguments.index, frame.world.group_count);
+    uint end = min(first + LANES * arguments.index, frame.world.chunk_count);
     Counts counts = Counts(0u, 0u, 0u, 0u);
     while (first < end) {
-        Group group;
+        Chunk chunk;
         uint index, counted;
         bool near;
         do {
             index = first + LANE;
             first += LANES;
-            group = frame.world.groups.at[min(index, end - 1u)];
-            bool occupied = index < end && has(group.flags, CAMERA ? INSTANCE_VISIBLE : INSTANCE_CASTS);
-            counted = occupied && !CAMERA ? group.non_nanite_casters : 0u;
-            near = occupied && may_reach(map, group);
+            chunk = frame.world.chunks.at[min(index, end - 1u)];
+            bool occupied = index < end && has(chunk.flags, CAMERA ? INSTANCE_VISIBLE : INSTANCE_CASTS);
+            counted = occupied && !CAMERA ? chunk.non_nanite_casters : 0u;
+            near = occupied && may_reach(map, chunk);
             counts.total += counted * mips;
             counts.outside += near ? 0u : counted * mips;
         } while (first < end && !subgroupAny(near));
         if (near)
-            cull(map, map_index, group, index, counted, counts);
+            cull(map, map_index, chunk, index, counted, counts);
     }
 
     bool counts_view = !CAMERA && gl_WorkGroupID.x == 0u && LANE < MAP_MIPS;

@@ -1,5 +1,5 @@
 #version 460
-// A group of threads finds the box around a group of instances.
+// A group finds the box around a chunk of instances.
 #include "common/kernel.glsl"
 
 #define LIMIT 2000000000
@@ -29,18 +29,18 @@ void include(GpuInstance instance) {
 
 void main() {
     bool stopped = halted();
-    uint group = frame.world.stale_groups.at[group_index()];
+    uint chunk = frame.world.stale_chunks.at[group_index()];
     if (LANE == 0u) {
         low = int[](LIMIT, LIMIT, LIMIT);
         high = int[](-LIMIT, -LIMIT, -LIMIT);
         flags = non_nanite_casters = 0u;
     }
     barrier();
-    uint slot = stopped ? NONE : frame.world.members.at[group * GROUP_INSTANCES + LANE];
-    if (slot != NONE && has(frame.world.instances.at[slot].flags, INSTANCE_VISIBLE))
-        include(frame.world.instances.at[slot]);
+    uint handle = stopped ? NONE : frame.world.members.at[chunk * CHUNK_INSTANCES + LANE];
+    if (handle != NONE && has(frame.world.instances.at[handle].flags, INSTANCE_VISIBLE))
+        include(frame.world.instances.at[handle]);
     barrier();
     if (LANE == 0u && !stopped)
-        frame.world.groups.at[group] =
-            Group(ivec3(low[0], low[1], low[2]), flags, ivec3(high[0], high[1], high[2]), non_nanite_casters);
+        frame.world.chunks.at[chunk] =
+            Chunk(ivec3(low[0], low[1], low[2]), flags, ivec3(high[0], high[1], high[2]), non_nanite_casters);
 }
