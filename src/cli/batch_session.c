@@ -54,7 +54,8 @@ bool batch_session_prepare(BatchSession *session, const Arguments *arguments, Er
     session->runner = (Runner){.device = options.device,
                                .frame_limit = options.frame_limit,
                                .warmup = options.warmup,
-                               .hardware_raster = options.hardware_raster};
+                               .hardware_raster = options.hardware_raster,
+                               .parts.error = argument_given(arguments, "error")};
     bool ok = size_option_parse(arguments, "device-memory", &session->runner.memory_limit, error);
     for (size_t i = 0; ok && i < arguments->operand_count; i++)
         ok = add_trace(session, arguments, arguments->operands[i], error);

@@ -37,6 +37,7 @@ const Option parts_options[] = {
              "do not need; repeatable"},
     {"project", OPTION_FLAG, .help = "Project the shadows onto every pixel, and add the shading counters"},
     {"verify", OPTION_FLAG, .help = "Compare cached shadows with fresh ones, and add the stale counters"},
+    ERROR_OPTION,
     {"hash-depth", OPTION_FLAG, .help = "Add hash.depth, a hash of every mapped page's depths"},
     {0},
 };
@@ -44,7 +45,8 @@ const Option parts_options[] = {
 bool stats_parts_parse(const Arguments *arguments, const CostModel *model, StatsParts *parts, Error *error) {
     *parts = (StatsParts){.shading = argument_given(arguments, "project"),
                           .stale = argument_given(arguments, "verify"),
-                          .depth_hash = argument_given(arguments, "hash-depth")};
+                          .depth_hash = argument_given(arguments, "hash-depth"),
+                          .error = argument_given(arguments, "error")};
     CounterSet named = {0};
     bool ok = true;
     for (size_t i = 0; ok && argument_at(arguments, "counters", i); i++)

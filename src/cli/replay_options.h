@@ -10,7 +10,10 @@ extern const Option setting_options[];
 // --frames, --resolution, --device and --raster.
 extern const Option playback_options[];
 extern const Option warmup_option[];
-// --counters, --project, --verify and --hash-depth, for the commands that write stats.
+// A row of an option table. It sets StatsParts.error.
+#define ERROR_OPTION \
+    { "error", OPTION_FLAG, .help = "Compare the shadows with ray-traced ones, and add the error counters" }
+// --counters, --project, --verify, --error and --hash-depth, for the commands that write stats.
 extern const Option parts_options[];
 
 // For a Command: `.options = {own_options, REPLAY_OPTION_TABLES}`.

@@ -6,6 +6,7 @@
 #include "settings/settings.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 const Option budget_option[] = {
@@ -81,6 +82,9 @@ void summary_print(const Summary *summary, SummaryView view, FILE *stream) {
             is_partial        ? " Counters that are not listed were not recorded."
             : view.with_zeros ? ""
                               : " Counters that are not listed stayed at 0.");
+    if (!isnan(summary_error_percent(summary)))
+        fprintf(stream, "Shadow error: %.3f%% of the pairs of pixel and light are wrong.\n",
+                summary_error_percent(summary));
     if (view.budgets)
         print_met_budgets(view.budgets, summary, stream);
 }

@@ -150,6 +150,7 @@ static bool run_tune(const Arguments *arguments, Error *error) {
 static const Option options[] = {
     {"memory", OPTION_TEXT, "SIZE", .help = "The most that the engine's pool may take; default: 256M"},
     {"policies", OPTION_TEXT, "a,b,c", .help = "Also try these values of sim.Policy, which the engine does not have"},
+    ERROR_OPTION,
     {"output", OPTION_TEXT, "FILE.ini", "Also write the block of settings to a file", .letter = 'o'},
     {0},
 };

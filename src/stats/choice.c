@@ -16,6 +16,7 @@ bool stats_parts_choose(StatsParts *parts, CounterSet named, const CostModel *mo
     named.has[COUNTER_TIME_SHADOW_MS] = false;
     reconcile(&parts->shading, &named, "shading");
     reconcile(&parts->stale, &named, "stale");
+    reconcile(&parts->error, &named, "error");
     parts->depth_hash = named.depth_hash |= parts->depth_hash;
     // The time is not stored, but worked out again from these.
     CounterSet offered = counters_on_offer(*parts);
@@ -36,6 +37,8 @@ CounterSet counters_to_count(StatsParts parts) {
     CounterSet set = counter_set_of(parts);
     if (parts.shading)
         counter_set_add_group(&set, "shading");
+    if (parts.error)
+        counter_set_add_group(&set, "error");
     for (size_t i = 0; i < PRESSURE_COUNTERS; i++)
         set.has[pressure_counters[i]] = true;
     return set;

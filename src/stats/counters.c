@@ -20,7 +20,8 @@ CounterSet counter_set_of(StatsParts parts) {
         return parts.only;
     CounterSet set = {.depth_hash = parts.depth_hash};
     for (CounterId id = 0; id < COUNTER_COUNT; id++)
-        set.has[id] = (parts.shading || !in_group(id, "shading")) && (parts.stale || !in_group(id, "stale"));
+        set.has[id] = (parts.shading || !in_group(id, "shading")) && (parts.stale || !in_group(id, "stale")) &&
+                      (parts.error || !in_group(id, "error"));
     set.has[COUNTER_TIME_SHADOW_MS] = false;
     return set;
 }
@@ -113,6 +114,8 @@ CounterId counter_set_work(const CounterSet *set) {
 const char *counter_option(CounterId id) {
     if (in_group(id, "shading"))
         return "--project";
+    if (in_group(id, "error"))
+        return "--error";
     if (in_group(id, "time"))
         return "--cost-model";
     return in_group(id, "stale") ? "--verify" : NULL;

@@ -37,7 +37,7 @@ typedef struct {
 
 // Which optional parts a run's frames have.
 typedef struct {
-    bool shading, stale, depth_hash;
+    bool shading, stale, depth_hash, error;
     CounterSet only; // unless it is empty, all that they have; see stats_parts_choose()
 } StatsParts;
 

@@ -40,6 +40,11 @@ double summary_recorded(const Summary *summary, Statistic statistic, CounterId i
     return id < COUNTER_COUNT && summary->set.has[id] ? summary->values[statistic][id] : NAN;
 }
 
+double summary_error_percent(const Summary *summary) {
+    double pairs = summary_recorded(summary, STATISTIC_TOTAL, COUNTER_ERROR_PAIRS);
+    return 100 * summary_recorded(summary, STATISTIC_TOTAL, COUNTER_ERROR_WRONG) / (pairs == 0 ? 1 : pairs);
+}
+
 Summary summary_finish(SummaryBuilder *builder, const CounterSet *set) {
     Summary summary = builder->summary;
     summary.set = *set;

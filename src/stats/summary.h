@@ -68,5 +68,8 @@ static inline double summary_value(const Summary *summary, Measure measure) {
     return summary->values[measure.statistic][measure.counter];
 }
 
+// 100 times the total of error.wrong over that of error.pairs. It is 0 without pairs, and NaN unless the set has both.
+double summary_error_percent(const Summary *summary);
+
 // NaN for a counter outside the set.
 double summary_recorded(const Summary *summary, Statistic statistic, CounterId id);

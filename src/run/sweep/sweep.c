@@ -52,9 +52,10 @@ static bool find_options_key(Sweep *sweep, Error *error) {
     if (runner->hardware_raster && !runner_open(runner, error))
         return false;
     const uint32_t *resolution = sweep->plan->traces[0].resolution;
-    char *options = format_text("%" PRIu64 " %" PRIu64 " %ux%u %d %d %d %s", runner->frame_limit, runner->warmup,
-                                resolution[0], resolution[1], runner->parts.shading, runner->parts.stale,
-                                runner->parts.depth_hash, runner->hardware_raster ? runner->gpu->info.name : "");
+    char *options =
+        format_text("%" PRIu64 " %" PRIu64 " %ux%u %d %d %d %d %s", runner->frame_limit, runner->warmup, resolution[0],
+                    resolution[1], runner->parts.shading, runner->parts.stale, runner->parts.depth_hash,
+                    runner->parts.error, runner->hardware_raster ? runner->gpu->info.name : "");
     sweep->options_key = hash_text(manifests_hash_of(&sweep->manifests, "/proc/self/exe"), options);
     sweep->options_key = XXH3_64bits_withSeed(&runner->parts.only, sizeof runner->parts.only, sweep->options_key);
     free(options);
