@@ -93,6 +93,7 @@ void choose_page_work(inout PhysicalPage page, inout Request request) {
                      flag_if(finish, REQUEST_FINISH);
     count(COUNTER_PAGES_CLEARED, uint(clear_static) + uint(start_dynamic && !seed));
     count(COUNTER_PAGES_SEEDED, uint(seed));
+    count(COUNTER_PAGES_INITIALIZED, uint(start_dynamic));
 }
 
 void count_request(Request request, bool evicts) {

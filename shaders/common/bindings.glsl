@@ -76,9 +76,9 @@ bool halted() {
     return step != 0u && step != arguments.step;
 }
 
-// The main or the post pass's one of a pair of queues.
+// This round's queue, from the main round's.
 uint of_this_pass(uint queue) {
-    return queue + arguments.post * QUEUES_PER_PASS;
+    return queue + arguments.round * QUEUES_PER_ROUND;
 }
 
 // The configuration whose drawing stands for this one's. That is itself, unless they share it.

@@ -12,7 +12,7 @@ SHARED_STRUCT(PassArguments) {
     // A dispatch has one z for each configuration, which this lists. One that a queue sizes has rows along y
     // instead, and this gives each row's configuration, under the row's number in that configuration's queue.
     WordArray configurations;
-    uint post;  // 1 in the post pass
+    uint round; // of drawing: ROUND_MAIN and so on
     uint first; // group of this dispatch, when one cannot hold them all
     uint index; // whatever else the pass names
     uint step;  // differs between the steps of all frames in flight, and is never 0

@@ -40,6 +40,10 @@
 #define RULE_TRUE_BOUNDS 0x8000u  // wind grows bounds by its amplitude, whatever the instance says
 #define RULE_ALPHA_MASKS 0x10000u // some material has one
 #define RULE_DRAWING 0x20000u     // without it a pool has no depths: pages are mapped, but never invalidated or drawn
+#define RULE_NON_NANITE_ROUND 0x40000u
+#define RULES_OF_OCCLUSION \
+    (RULE_NANITE_HZB | RULE_NON_NANITE_HZB | RULE_INVALIDATE_HZB | RULE_BUILD_HZB | RULE_MERGED_HZB | RULE_POST_PASS | \
+     RULE_NON_NANITE_ROUND)
 
 // The settings that shaders read.
 SHARED_STRUCT(Rules) {
@@ -76,7 +80,7 @@ SHARED_STRUCT(Target) {
     WordArray dynamic_layer; // a camera's (payload, depth) samples
     WordArray static_layer;
     WordArray hzb;
-    WordArray bin_counts[2]; // for the main and the post pass
+    WordArray bin_counts[ROUND_COUNT];
     WordArray bins;
     WordArray queue_items[QUEUE_COUNT];
     uint map_count;
@@ -116,7 +120,7 @@ SHARED_STRUCT(Uniforms) {
     Rules rules;
 };
 
-#define MAX_MARKED_GRIDS 12u // four views of three layers
+#define MAX_MARKED_GRIDS 16u // four views of four layers
 
 // The configurations that do a kind of work themselves. It starts as all of them, and a feature may take some out.
 SHARED_STRUCT(ActiveSet) {

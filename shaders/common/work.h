@@ -4,6 +4,13 @@
 
 #include "common/pages.h"
 
+// Drawing takes up to three rounds, with HZBs built between them (5.6). Non-Nanite casters have the last to themselves
+// only where Nanite casters may hide them, and are otherwise drawn in the first.
+#define ROUND_MAIN 0u
+#define ROUND_POST 1u
+#define ROUND_NON_NANITE 2u
+#define ROUND_COUNT 3u
+
 // Each queue, and the type of its items.
 #define QUEUE_INVALIDATIONS 0u      // InvalidationJob
 #define QUEUE_WIDE_INVALIDATIONS 1u // InvalidationJob
@@ -18,7 +25,7 @@
 #define QUEUE_VISIBLE 10u           // VisibleCluster
 #define QUEUE_WIDE_CLUSTERS 11u     // Candidate
 #define QUEUE_CANDIDATES 12u        // Candidate
-// The post pass has its own of these, QUEUES_PER_PASS further on.
+// Each later round has its own of these, QUEUES_PER_ROUND further on.
 #define QUEUE_RASTER_JOBS 13u     // RasterJob
 #define QUEUE_LARGE 14u           // LargeTriangle
 #define QUEUE_MASKED 15u          // MaskedJob
@@ -26,8 +33,8 @@
 #define QUEUE_SPANS 17u           // SpanJob
 #define QUEUE_ONE_SIDED_DRAWS 18u // HardwareDraw
 #define QUEUE_TWO_SIDED_DRAWS 19u // HardwareDraw
-#define QUEUES_PER_PASS 7u
-#define CORE_QUEUES (QUEUE_RASTER_JOBS + 2u * QUEUES_PER_PASS)
+#define QUEUES_PER_ROUND 7u
+#define CORE_QUEUES (QUEUE_RASTER_JOBS + ROUND_COUNT * QUEUES_PER_ROUND)
 #define QUEUE_COUNT (CORE_QUEUES + 3u) // the rest are for features
 
 // A queue's consumer is dispatched in rows of groups, and Vulkan promises this many along each axis.
@@ -48,12 +55,13 @@
 
 // One target's state in one frame. It starts as zeros, and the host reads it back.
 SHARED_STRUCT(Control) {
-    uint queue_counts[QUEUE_COUNT]; // first, for queue_grow(); one may pass its capacity, which halts the device
-    uint halted_step;               // in which that happened
+    // First, for queue_grow(), and padded to whole quads. One may pass its capacity, which halts the device.
+    uint queue_counts[(QUEUE_COUNT + 3u) / 4u * 4u];
+    uint halted_step; // in which that happened
     // 1 + the configuration that does this one's marking, or its drawing; 0 if it does its own.
     uint marked_by;
     uint drawn_by;
-    uint padding;
+    uint padding[3];
     uvec2 depth_hash;
     uint list_lengths[LIST_COUNT];
     uvec4 hardware_draws[2];      // VkDrawIndirectCommands: one-sided and two-sided
@@ -73,11 +81,14 @@ SHARED_STRUCT(InvalidationJob) {
     uint instance;
 };
 
+#define CHUNK_COUNTS_ONLY 0x1u    // the job's own mip view is one of its `empty_mips`
+#define CHUNK_COUNTS_FRUSTUM 0x2u // it counts the frustum test for the whole map
+
 SHARED_STRUCT(ChunkJob) {
     uint chunk;
     uint mip_view;
-    uint empty_mips;  // of the same map, which only need counting
-    uint counts_only; // 1 if `mip_view` is one of them
+    uint empty_mips; // of the same map, which only need counting
+    uint flags;
 };
 
 // The low bits are the WANTS_ flag that a page needs.
@@ -113,10 +124,10 @@ SHARED_STRUCT(Draw) {
 };
 
 #define VISIBLE_WANTED 0x1u // some page wants it
-#define VISIBLE_MAIN 0x2u   // the main pass drew it; shifted by 1 for the post pass
+#define VISIBLE_MAIN 0x2u   // the main or the non-Nanite round drew it
 #define VISIBLE_POST 0x4u
 #define VISIBLE_LARGE 0x8u
-#define VISIBLE_PAGES_SHIFT 8u // for the hardware rasterizer: a bit for each page of `window`, for each pass
+#define VISIBLE_PAGES_SHIFT 8u // for the hardware rasterizer: a bit for each page of `window`, in those two cases
 #define VISIBLE_FIRST_FREE_BIT 16u
 
 // A cluster of a draw, whose node passed culling. With a `cluster` of NONE it is a visible instance: the draw's whole
@@ -128,10 +139,13 @@ SHARED_STRUCT(VisibleCluster) {
     uint window; // for the hardware rasterizer: the rectangle of pages, if it is narrow, or NONE
 };
 
-// Above the dirty flags in Candidate.dirty. The first two are kept only with VARIANT_VERDICTS.
-#define CANDIDATE_DRAWN 0x1000u   // shifted by 1 for the post pass
-#define CANDIDATE_WATCHED 0x4000u // it set its page's dirty flags without being drawn
-#define CANDIDATE_WAITS 0x8000u   // for the post pass
+// Above the dirty flags in Candidate.dirty: the round that decides on it, and what became of it there.
+#define CANDIDATE_ROUND_SHIFT 12u
+#define CANDIDATE_ROUND 0x3000u
+#define CANDIDATE_VERDICT 0xc000u
+#define CANDIDATE_HIDDEN 0x4000u
+#define CANDIDATE_DRAWN 0x8000u   // kept only with VARIANT_VERDICTS, as is the next
+#define CANDIDATE_WATCHED 0xc000u // it set its page's dirty flags without being drawn
 #define CANDIDATE_PAGE_SHIFT 16u
 
 // A visible cluster on a page that wants it. In QUEUE_WIDE_CLUSTERS, `slot` is instead the rectangle of pages to walk.

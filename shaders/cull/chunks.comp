@@ -20,9 +20,10 @@ Footprint chunk_footprint(Map map, Chunk chunk) {
     return footprint_on(map, view_box(rows, vec3(0.0), extent, vec3(0.0), CHUNK_MARGIN), placement.corner);
 }
 
-// Pairs of non-Nanite caster and mip view, by what became of them.
+// Pairs of non-Nanite caster and mip view, by what became of them. One outside the map counts once for all its mips.
 struct Counts {
-    uint total, outside, empty_rect, cached;
+    uint outside, inside; // casters
+    uint empty_rect, cached;
 };
 
 // A cheap first test, which most chunks fail for a local light. The gap is halved, against overflow and rounding.
@@ -54,13 +55,16 @@ void cull(Map map, uint map_index, Chunk chunk, uint index, uint counted, inout 
     uint unsure_mips = footprint.inside || counted == 0u ? 0u : empty_mips;
     bool counts_only = wanted_mips == 0u && unsure_mips != 0u;
     uint job = queue_reserve(QUEUE_CHUNKS, counts_only ? 1u : bitCount(wanted_mips));
-    uint carried = unsure_mips;
+    ChunkJob next =
+        ChunkJob(index, 0u, unsure_mips,
+                 flag_if(counts_only, CHUNK_COUNTS_ONLY) | flag_if(!footprint.inside, CHUNK_COUNTS_FRUSTUM));
     for (uint left = counts_only ? 1u : wanted_mips; left != 0u && job != NONE; left &= left - 1u) {
-        ITEMS(ChunkJobArray, QUEUE_CHUNKS)[job++] =
-            ChunkJob(index, map_index * MAP_MIPS + findLSB(left), carried, uint(counts_only));
-        carried = 0u;
+        next.mip_view = map_index * MAP_MIPS + findLSB(left);
+        ITEMS(ChunkJobArray, QUEUE_CHUNKS)[job++] = next;
+        next.empty_mips = next.flags = 0u;
     }
-    counts.outside += on_map ? 0u : counted * (map.mip_end - map.first_mip);
+    counts.outside += on_map ? 0u : counted;
+    counts.inside += on_map && footprint.inside ? counted : 0u;
     counts.empty_rect += counted * (empty_mips - unsure_mips);
     counts.cached += counted * cached_mips;
 }
@@ -88,8 +92,7 @@ void main() {
             bool occupied = index < end && has(chunk.flags, CAMERA ? INSTANCE_VISIBLE : INSTANCE_CASTS);
             counted = occupied && !CAMERA ? chunk.non_nanite_casters : 0u;
             near = occupied && may_reach(map, chunk);
-            counts.total += counted * mips;
-            counts.outside += near ? 0u : counted * mips;
+            counts.outside += near ? 0u : counted;
         } while (first < end && !subgroupAny(near));
         if (near)
             cull(map, map_index, chunk, index, counted, counts);
@@ -98,7 +101,7 @@ void main() {
     bool counts_view = !CAMERA && gl_WorkGroupID.x == 0u && LANE < MAP_MIPS;
     count(COUNTER_NANITE_VIEWS,
           uint(counts_view && !is_empty(unpack_page_rect(u.target.uncached_rects.at[map_index * MAP_MIPS + LANE]))));
-    count(COUNTER_NON_NANITE_TOTAL, counts.total);
+    count(COUNTER_NON_NANITE_TOTAL, counts.outside + counts.inside * mips);
     count(COUNTER_NON_NANITE_FRUSTUM_CULLED, counts.outside);
     count(COUNTER_NON_NANITE_EMPTY_RECT_CULLED, counts.empty_rect);
     count(COUNTER_NON_NANITE_PAGE_MASK_CULLED, counts.cached);

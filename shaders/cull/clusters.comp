@@ -47,6 +47,8 @@ void main() {
     Draw draw = ITEMS(DrawArray, QUEUE_DRAWS)[visible.draw];
     Candidate candidate =
         Candidate(index, visible.draw, visible.cluster, draw.flags >> DRAW_DIRTY_SHIFT, draw.rect, draw.nearest, 0u);
+    candidate.dirty |= flag_if(!has(draw.flags, DRAW_NANITE) && rule(RULE_NON_NANITE_ROUND),
+                               ROUND_NON_NANITE << CANDIDATE_ROUND_SHIFT);
     ivec4 rect = unpack_rect(draw.rect);
     if (visible.cluster != NONE)
         rect = narrow(candidate, draw, GEOMETRY(ClusterArray)[visible.cluster]);

@@ -115,13 +115,15 @@ void main() {
     ivec4 rect = intersect(caster.footprint.rect >> mip, texels_of(uncached));
     draw.rect = pack_rect(rect);
     bool outside = is_empty(caster.footprint.rect);
-    bool in_rect = job.counts_only == 0u && !is_empty(rect);
+    bool in_rect = !has(job.flags, CHUNK_COUNTS_ONLY) && !is_empty(rect);
     bool wanted = in_rect && (CAMERA || has(flags_in(draw.table, mip, rect >> PAGE_SHIFT), draw.flags & WANTS_ANY));
     bool nanite = has(instance.flags, INSTANCE_NANITE);
 
     uint counted = uint(!nanite);
-    uint own = counted * (1u - job.counts_only);
-    count(COUNTER_NON_NANITE_FRUSTUM_CULLED, outside ? own + counted * job.empty_mips : 0u);
+    uint own = has(job.flags, CHUNK_COUNTS_ONLY) ? 0u : counted;
+    uint for_map = has(job.flags, CHUNK_COUNTS_FRUSTUM) ? counted : 0u;
+    count(COUNTER_NON_NANITE_TOTAL, outside ? for_map : for_map * (map.mip_end - map.first_mip));
+    count(COUNTER_NON_NANITE_FRUSTUM_CULLED, outside ? for_map : 0u);
     count(COUNTER_NON_NANITE_EMPTY_RECT_CULLED, outside ? 0u : (in_rect ? 0u : own) + counted * job.empty_mips);
     count(COUNTER_NON_NANITE_PAGE_MASK_CULLED, in_rect && !wanted ? own : 0u);
     count(COUNTER_NANITE_INSTANCES, uint(nanite && wanted));

@@ -1,7 +1,8 @@
 #version 460
 // Two-pass occlusion (5.3, 5.6). The main pass draws what last frame's depths show; the rest waits for the post pass,
 // which tests it against what the main pass drew. A wrong guess costs time but never changes a depth.
-// Candidates that pass set their page's dirty flags (8.3) and go to the rasterizer.
+// Non-Nanite casters come last, and meet the HZB of both. Candidates that pass set their page's dirty flags (8.3) and
+// go to the rasterizer.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 
@@ -30,24 +31,21 @@ uint reproject(Map map, ivec2 page, inout ivec4 rect, inout float nearest) {
     return slot_of_entry(PAGE_TABLES[entry_index(table, wrap_of(map.previous_window), 0u, old_page)]);
 }
 
-#define DRAW_NOW 0u
-#define WAIT 1u
-#define HIDDEN 2u
+// The verdict of the main round on a candidate that it leaves to the post pass.
+#define WAIT (ROUND_POST << CANDIDATE_ROUND_SHIFT)
 
 uint judge(Candidate candidate, uint draw_flags, uint mip_view, uint page_flags) {
     bool nanite = CAMERA || has(draw_flags, DRAW_NANITE);
     if (!rule(nanite ? RULE_NANITE_HZB : RULE_NON_NANITE_HZB))
-        return DRAW_NOW;
+        return CANDIDATE_DRAWN;
     // Only the static layer hides static casters, since dynamic ones may leave.
     uint merged = uint(rule(RULE_MERGED_HZB) && has(draw_flags, DRAW_DYNAMIC) && !has(page_flags, PAGE_UNCACHED_VIEW));
-    bool may_wait = arguments.post == 0u && rule(RULE_POST_PASS);
+    bool may_wait = arguments.round == ROUND_MAIN && rule(RULE_POST_PASS);
     if (!has(page_flags, (may_wait ? PAGE_HZB_GUESS | PAGE_HZB_VALID : PAGE_HZB_VALID) << merged))
         merged = 0u;
     bool certain = has(page_flags, PAGE_HZB_VALID << merged);
     if (!certain && !may_wait)
-        return DRAW_NOW;
-    if (!certain && !nanite)
-        return WAIT;
+        return CANDIDATE_DRAWN;
 
     ivec2 page = unpack_page(candidate.dirty >> CANDIDATE_PAGE_SHIFT);
     ivec4 rect = within_page(unpack_rect(candidate.rect), page);
@@ -61,20 +59,21 @@ uint judge(Candidate candidate, uint draw_flags, uint mip_view, uint page_flags)
             return WAIT;
     }
     if (slot == NONE || !is_occluded(hzb_of(slot, merged), rect, nearest))
-        return DRAW_NOW;
-    return certain ? HIDDEN : WAIT;
+        return CANDIDATE_DRAWN;
+    return certain ? CANDIDATE_HIDDEN : WAIT;
 }
 
 void set_dirty_flags(uint slot, uint page_flags, uint dirty) {
     uint layers = dirty & (DIRTY_DYNAMIC | DIRTY_STATIC);
-    dirty |= flag_if(arguments.post != 0u, layers << DIRTY_POST_SHIFT);
+    dirty |= flag_if(arguments.round == ROUND_POST, layers << DIRTY_POST_SHIFT);
     uint before = PAGES[slot].dirty;
     if ((before & dirty) != dirty)
         before = atomicOr(PAGES[slot].dirty, dirty);
     uint occluders =
         DIRTY_STATIC | flag_if(rule(RULE_MERGED_HZB) || has(page_flags, PAGE_UNCACHED_VIEW), DIRTY_DYNAMIC);
     bool first_occluder = has(dirty, occluders) && !has(before, occluders);
-    queue_push_word(QUEUE_OCCLUDER_PAGES, first_occluder && arguments.post == 0u && rule(RULE_POST_PASS), slot);
+    queue_push_word(QUEUE_OCCLUDER_PAGES, first_occluder && arguments.round == ROUND_MAIN && rule(RULE_POST_PASS),
+                    slot);
 }
 
 void main() {
@@ -82,33 +81,34 @@ void main() {
     if (index >= queue_length(QUEUE_CANDIDATES))
         return;
     Candidate candidate = ITEMS(CandidateArray, QUEUE_CANDIDATES)[index];
-    if (arguments.post != 0u && !has(candidate.dirty, CANDIDATE_WAITS))
+    // After a halt the main round meets the candidates that it has passed on, and passes them on again.
+    uint its_round = (candidate.dirty & CANDIDATE_ROUND) >> CANDIDATE_ROUND_SHIFT;
+    if (its_round != arguments.round && (arguments.round != ROUND_MAIN || its_round != ROUND_POST))
         return;
     uint draw_flags = ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw].flags;
     uint mip_view = ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw].mip_view;
-    uint page_flags = CAMERA ? flag_if(arguments.post != 0u, PAGE_HZB_VALID) : PAGES[candidate.slot].flags;
+    uint page_flags = CAMERA ? flag_if(arguments.round == ROUND_POST, PAGE_HZB_VALID) : PAGES[candidate.slot].flags;
     uint dirty = candidate.dirty & DIRTY_ALL;
     uint page = candidate.dirty >> CANDIDATE_PAGE_SHIFT;
     bool watch_only = has(page_flags, PAGE_WATCH_ONLY);
-    uint verdict = watch_only ? HIDDEN : judge(candidate, draw_flags, mip_view, page_flags);
-    uint kept = flag_if(verdict == WAIT, CANDIDATE_WAITS) | flag_if(VERDICTS && watch_only, CANDIDATE_WATCHED) |
-                flag_if(VERDICTS && verdict == DRAW_NOW, CANDIDATE_DRAWN << arguments.post);
-    if (kept != 0u)
-        ITEMS(CandidateArray, QUEUE_CANDIDATES)[index].dirty = candidate.dirty | kept;
+    uint verdict = watch_only ? CANDIDATE_WATCHED : judge(candidate, draw_flags, mip_view, page_flags);
+    if (verdict == WAIT || VERDICTS || (!CAMERA && verdict == CANDIDATE_HIDDEN))
+        ITEMS(CandidateArray, QUEUE_CANDIDATES)[index].dirty = candidate.dirty | verdict;
 
 #define VISIBLE ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible]
     if (!CAMERA) {
-        if (verdict == DRAW_NOW || watch_only)
+        if (verdict == CANDIDATE_DRAWN || watch_only)
             set_dirty_flags(candidate.slot, page_flags, watch_only ? dirty & ~DIRTY_DYNAMIC : dirty);
-        uint result =
-            flag_if(!watch_only, VISIBLE_WANTED) | flag_if(verdict == DRAW_NOW, VISIBLE_MAIN << arguments.post);
-        if (HARDWARE && verdict == DRAW_NOW && VISIBLE.window != NONE)
+        uint result = flag_if(!watch_only, VISIBLE_WANTED) |
+                      flag_if(verdict == CANDIDATE_DRAWN, arguments.round == ROUND_POST ? VISIBLE_POST : VISIBLE_MAIN);
+        if (HARDWARE && verdict == CANDIDATE_DRAWN && VISIBLE.window != NONE)
             result |= bit_of_page(VISIBLE.window, unpack_page(page)) << pages_shift();
         if ((VISIBLE.result & result) != result)
             atomicOr(VISIBLE.result, result);
     }
     uint page_layer = candidate.slot * 2u + (CAMERA || has(draw_flags, DRAW_DYNAMIC) ? LAYER_DYNAMIC : LAYER_STATIC);
-    uint job = queue_reserve(of_this_pass(QUEUE_RASTER_JOBS), uint(verdict == DRAW_NOW && candidate.cluster != NONE));
+    uint job =
+        queue_reserve(of_this_pass(QUEUE_RASTER_JOBS), uint(verdict == CANDIDATE_DRAWN && candidate.cluster != NONE));
     if (job != NONE)
         ITEMS(RasterJobArray, of_this_pass(QUEUE_RASTER_JOBS))[job] =
             RasterJob(candidate.draw, candidate.cluster, page_layer, page);

@@ -4,12 +4,9 @@
 #include "common/tables.glsl"
 #include "invalidate/walk.glsl"
 
-bool can_skip_page(InvalidationJob job, uint slot) {
-    return (PAGES[slot].pending & job.dirty) == job.dirty;
-}
-
 void visit_page(InvalidationJob job, uint slot) {
-    atomicOr(PAGES[slot].pending, job.dirty);
+    if ((PAGES[slot].pending & job.dirty) != job.dirty)
+        atomicOr(PAGES[slot].pending, job.dirty);
 }
 
 void main() {

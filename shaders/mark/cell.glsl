@@ -17,7 +17,8 @@ Receiver thread_receiver(uint n, out uvec2 at) {
     at = gl_WorkGroupID.xy * MARK_CELL_SIZE +
          uvec2(LANE % columns + row / MARK_CELL_SIZE * columns, row % MARK_CELL_SIZE);
     Receiver receiver = receiver_at(at);
-    return FROXELS ? froxel_corner(receiver, at) : receiver;
+    // Hair always marks by its samples.
+    return FROXELS && receiver.surface != SURFACE_HAIR ? froxel_corner(receiver, at) : receiver;
 }
 
 // What a sample asks of one light: its own texel, and those a border's width away along one diagonal.

@@ -13,7 +13,7 @@ uint bit_of_page(uint window, ivec2 page) {
     return 1u << ((page.y - pages.y) * (pages.z - pages.x + 1) + page.x - pages.x);
 }
 
-// Where VisibleCluster.result has the bits of the pages that this pass draws it on.
+// Where VisibleCluster.result has the bits of the pages that this round draws it on.
 uint pages_shift() {
-    return VISIBLE_PAGES_SHIFT + uint(NARROW_PAGES) * arguments.post;
+    return VISIBLE_PAGES_SHIFT + uint(NARROW_PAGES) * uint(arguments.round == ROUND_POST);
 }

@@ -14,7 +14,8 @@ void main() {
     if (thread_index() >= queue_length(QUEUE_CANDIDATES))
         return;
     Candidate candidate = ITEMS(CandidateArray, QUEUE_CANDIDATES)[thread_index()];
-    if (!has(candidate.dirty, CANDIDATE_DRAWN << arguments.post) || candidate.cluster == NONE)
+    uint drawn_now = arguments.round << CANDIDATE_ROUND_SHIFT | CANDIDATE_DRAWN;
+    if ((candidate.dirty & (CANDIDATE_ROUND | CANDIDATE_VERDICT)) != drawn_now || candidate.cluster == NONE)
         return;
     VisibleCluster visible = ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible];
     uint page = candidate.dirty >> CANDIDATE_PAGE_SHIFT;

@@ -1,6 +1,6 @@
 // Tests samples against a triangle, and writes them with atomics.
 
-#define BIN_COUNTS AS(WordArray, u.target.bin_counts[arguments.post]).at
+#define BIN_COUNTS AS(WordArray, u.target.bin_counts[arguments.round]).at
 
 const bool RESOLVE = (VARIANT & VARIANT_RESOLVE) != 0u;
 

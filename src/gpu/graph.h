@@ -6,11 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define GRAPH_MAX_PASSES 160
-#define GRAPH_MAX_RESOURCES 320
+#define GRAPH_MAX_PASSES 192
+#define GRAPH_MAX_RESOURCES 384
 // The graph never gives out lower numbers, so a caller can use those as shorthands, which it replaces before it adds a
 // pass. 0 is no resource.
-#define GRAPH_FIRST_RESOURCE 64
+#define GRAPH_FIRST_RESOURCE 80
 
 typedef uint16_t Resource;
 

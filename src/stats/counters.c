@@ -37,9 +37,14 @@ bool counter_set_is_empty(const CounterSet *set) {
     return !set->depth_hash && !memchr(set->has, true, sizeof set->has);
 }
 
+// Files of the same format from release 0.1.0 are whole without these.
+static bool is_later_addition(CounterId id) {
+    return id == COUNTER_PAGES_INITIALIZED;
+}
+
 CounterId counter_set_first_lacking(const CounterSet *set) {
     CounterId id = 0;
-    while (id < COUNTER_COUNT && (set->has[id] || counter_option(id)))
+    while (id < COUNTER_COUNT && (set->has[id] || counter_option(id) || is_later_addition(id)))
         id++;
     return id;
 }

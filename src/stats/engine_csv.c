@@ -16,7 +16,7 @@ enum { MAX_LISTED_COLUMNS = 100 };
 // The columns of Unreal's capture whose meaning is known.
 static const char *const capture_headings[COUNTER_COUNT] = {
     [COUNTER_PAGES_REQUESTED] = "VSM/REQUESTED_THIS_FRAME_PAGES",
-    [COUNTER_PAGES_CLEARED] = "VSM/NUM_PAGES_TO_CLEAR",
+    [COUNTER_PAGES_INITIALIZED] = "VSM/NUM_PAGES_TO_CLEAR",
     [COUNTER_LRU_FREE] = "VSM/FreePages", // with the retained pages, which the engine may hand out too
     [COUNTER_MAPS_FULL] = "VSM/FullCount",
     [COUNTER_MAPS_SINGLE_PAGE] = "VSM/SinglePageCount",

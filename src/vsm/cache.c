@@ -110,7 +110,7 @@ bool cache_plan(Cache *cache, CacheFrame *frame, TargetFrame *pools, GpuBatch *b
 
     target_frame_set_maps(pools, cache->configuration, batch, list->maps, arrlenu(list->maps));
     Uniforms *uniforms = &pools->block.configurations[cache->configuration];
-    uniforms->rules = rules_of(&cache->settings, gpu_scene->totals.nanite_casters > 0);
+    uniforms->rules = rules_of(&cache->settings, &gpu_scene->totals);
     uniforms->rules.flags |=
         flag_if(gpu_scene->geometry.has_masks, RULE_ALPHA_MASKS) | flag_if(cache->draws, RULE_DRAWING);
     uniforms->paging = plan_paging(cache, batch, gpu_scene, &uniforms->rules);

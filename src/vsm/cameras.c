@@ -5,7 +5,7 @@
 #include "vsm/map_space.h"
 #include "vsm/units.h"
 
-#define FRONT_SURFACES (1U << SURFACE_WATER | 1U << SURFACE_TRANSLUCENT)
+#define FRONT_SURFACES (1U << SURFACE_WATER | 1U << SURFACE_HAIR | 1U << SURFACE_TRANSLUCENT)
 // An orthographic view sees this many times its width ahead, and at least this many centimetres.
 #define ORTHO_DEPTH_WIDTHS 100
 #define ORTHO_DEPTH_CM 1e6
@@ -142,6 +142,8 @@ void cameras_update(Cameras *cameras, const Scene *scene, CameraRules rules, con
         grid.receivers.behind_slot = add_grid(cameras, scene, rules, grid, ~FRONT_SURFACES);
         if (totals->surfaces[SURFACE_WATER])
             add_grid(cameras, scene, rules, grid, 1U << SURFACE_WATER);
+        if (totals->surfaces[SURFACE_HAIR])
+            add_grid(cameras, scene, rules, grid, 1U << SURFACE_HAIR);
         if (totals->surfaces[SURFACE_TRANSLUCENT] && rules.translucency)
             add_grid(cameras, scene, rules, grid, 1U << SURFACE_TRANSLUCENT);
     }

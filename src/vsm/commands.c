@@ -17,7 +17,7 @@ void dispatch_record(const Frame *frame, const Dispatch *dispatch, uint32_t step
     const Pass *pass = dispatch->pass;
     GpuBatch *batch = frame->batch;
     PassArguments arguments = {.configurations = dispatch->list,
-                               .post = pass->post,
+                               .round = pass->round,
                                .index = pass->index + dispatch->index,
                                .step = step,
                                .counter_base = pass->bank.first_sum - pass->bank.first_counter,

@@ -74,7 +74,7 @@ uint32_t largest_count(const Frame *frame, const Pass *pass, size_t offset) {
 static bool has_rules(const Frame *frame, const Pass *pass) {
     const Uniforms *uniforms = frame->targets[pass->set->index].block.configurations;
     for (uint32_t i = 0; i < configuration_count(pass->set); i++)
-        if ((uniforms[i].rules.flags & pass->rules) == pass->rules)
+        if ((uniforms[i].rules.flags & (pass->rules | pass->without_rules)) == pass->rules)
             return true;
     return false;
 }

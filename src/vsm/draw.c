@@ -6,12 +6,12 @@
 
 // A resource that only a page pool has.
 #define POOL(resource) ((Resource)(drawing->set->for_cameras ? R_NONE : (resource)))
-// The main or the post pass's one of a pair of queues.
-#define THIS_PASS(queue) ((queue) + post * QUEUES_PER_PASS)
+// This round's queue, from the main round's.
+#define THIS_ROUND(queue) ((queue) + round * QUEUES_PER_ROUND)
 
 void draw_add(const Drawing *drawing, Pass pass) {
     pass.by_leader = true;
-    pass.rules |= flag_if(pass.post, RULE_POST_PASS) | flag_if(drawing->set->index == POOL_SET, RULE_DRAWING);
+    pass.rules |= rule_of_round(pass.round) | flag_if(drawing->set->index == POOL_SET, RULE_DRAWING);
     pass_add(drawing->list, drawing->set, pass);
 }
 
@@ -36,13 +36,14 @@ void draw_add_culling(const Drawing *drawing) {
                .counts = COUNTERS(COUNTER_NANITE_VIEWS, COUNTER_NON_NANITE_TOTAL, COUNTER_NON_NANITE_FRUSTUM_CULLED,
                                   COUNTER_NON_NANITE_EMPTY_RECT_CULLED, COUNTER_NON_NANITE_PAGE_MASK_CULLED),
                .busy = true});
-    draw_add(drawing,
-             (Pass){"cull/instances.comp", stage, CHUNK_INSTANCES, .size = ITEMS_OF(QUEUE_CHUNKS),
-                    .uses = {.reads = {R_INSTANCES, R_GEOMETRY, POOL(R_UNCACHED_RECTS), POOL(R_FLAG_PYRAMIDS)},
-                             .fills = {R_QUEUE(QUEUE_DRAWS), R_QUEUE(QUEUE_NODES), POOL(R_QUEUE(QUEUE_VISIBLE))}},
-                    .counts = COUNTERS(COUNTER_NANITE_INSTANCES, COUNTER_NON_NANITE_FRUSTUM_CULLED,
-                                       COUNTER_NON_NANITE_EMPTY_RECT_CULLED, COUNTER_NON_NANITE_PAGE_MASK_CULLED),
-                    .busy = true});
+    draw_add(
+        drawing,
+        (Pass){"cull/instances.comp", stage, CHUNK_INSTANCES, .size = ITEMS_OF(QUEUE_CHUNKS),
+               .uses = {.reads = {R_INSTANCES, R_GEOMETRY, POOL(R_UNCACHED_RECTS), POOL(R_FLAG_PYRAMIDS)},
+                        .fills = {R_QUEUE(QUEUE_DRAWS), R_QUEUE(QUEUE_NODES), POOL(R_QUEUE(QUEUE_VISIBLE))}},
+               .counts = COUNTERS(COUNTER_NANITE_INSTANCES, COUNTER_NON_NANITE_TOTAL, COUNTER_NON_NANITE_FRUSTUM_CULLED,
+                                  COUNTER_NON_NANITE_EMPTY_RECT_CULLED, COUNTER_NON_NANITE_PAGE_MASK_CULLED),
+               .busy = true});
     draw_add(drawing, (Pass){"cull/nodes.comp", stage, .size = ITEMS_OF(QUEUE_NODES),
                              .uses = {.reads = {R_QUEUE(QUEUE_DRAWS), R_GEOMETRY, POOL(R_FLAG_PYRAMIDS)},
                                       .fills = {R_QUEUE(QUEUE_VISIBLE)}}});
@@ -56,16 +57,16 @@ void draw_add_culling(const Drawing *drawing) {
                                       .fills = {R_QUEUE(QUEUE_CANDIDATES)}}});
 }
 
-static void add_occlusion(const Drawing *drawing, uint32_t post) {
+static void add_occlusion(const Drawing *drawing, uint32_t round) {
     uint32_t variant = flag_if(drawing->hardware, VARIANT_HARDWARE) |
                        flag_if(drawing->hardware || drawing->verdicts, VARIANT_VERDICTS);
     draw_add(drawing,
-             (Pass){"cull/occlude.comp", drawing->cull_stage, .variant = variant, .post = post,
+             (Pass){"cull/occlude.comp", drawing->cull_stage, .variant = variant, .round = round,
                     .size = ITEMS_OF(QUEUE_CANDIDATES),
                     .uses = {.reads = {R_QUEUE(QUEUE_DRAWS), R_HZB, POOL(R_PAGE_TABLES), POOL(R_PAGES)},
                              .writes = {R_QUEUE(QUEUE_CANDIDATES)},
                              .adds = {POOL(R_PAGES), POOL(R_QUEUE(QUEUE_VISIBLE)), POOL(R_QUEUE(QUEUE_OCCLUDER_PAGES))},
-                             .fills = {R_QUEUE(THIS_PASS(QUEUE_RASTER_JOBS))}}});
+                             .fills = {R_QUEUE(THIS_ROUND(QUEUE_RASTER_JOBS))}}});
 }
 
 // The three passes that write samples with atomics. A camera's sample has 64 bits, where the device can do that.
@@ -73,12 +74,12 @@ typedef struct {
     Pass small, masked, spans;
 } Scatter;
 
-static Scatter scatter_passes(const Drawing *drawing, uint32_t post) {
+static Scatter scatter_passes(const Drawing *drawing, uint32_t round) {
     const Gpu *gpu = drawing->list->gpu;
     bool int64 = drawing->set->for_cameras && gpu->info.has_int64_atomics;
     Pass pass = {.stage = drawing->raster_stage,
                  .threads = group_threads(gpu, 32),
-                 .post = post,
+                 .round = round,
                  .uses.adds = {R_DYNAMIC_LAYER, POOL(R_STATIC_LAYER)},
                  .busy = true};
     static const int texels[] = {COUNTER_WORK_TEXELS, COUNTER_COUNT};
@@ -87,57 +88,75 @@ static Scatter scatter_passes(const Drawing *drawing, uint32_t post) {
 
     scatter.small.shader = int64 ? "raster/clusters.comp.int64" : "raster/clusters.comp";
     scatter.small.threads = group_threads(gpu, 64);
-    scatter.small.size = (PassSize)ITEMS_OF(THIS_PASS(QUEUE_RASTER_JOBS));
+    scatter.small.size = (PassSize)ITEMS_OF(THIS_ROUND(QUEUE_RASTER_JOBS));
     scatter.masked.shader = int64 ? "raster/masked.comp.int64" : "raster/masked.comp";
-    scatter.masked.size = (PassSize)ITEMS_OF(THIS_PASS(QUEUE_MASKED));
+    scatter.masked.size = (PassSize)ITEMS_OF(THIS_ROUND(QUEUE_MASKED));
     scatter.masked.threads = group_threads(gpu, 64);
     scatter.masked.rules = RULE_ALPHA_MASKS;
     scatter.small.uses.reads[1] = R_QUEUE(QUEUE_DRAWS);
     scatter.small.uses.reads[2] = scatter.masked.uses.reads[2] = R_GEOMETRY;
     scatter.spans.shader = int64 ? "raster/spans.comp.int64" : "raster/spans.comp";
-    scatter.spans.size = (PassSize)ITEMS_OF(THIS_PASS(QUEUE_SPANS));
-    scatter.spans.uses.reads[1] = scatter.masked.uses.reads[1] = R_QUEUE(THIS_PASS(QUEUE_LARGE));
+    scatter.spans.size = (PassSize)ITEMS_OF(THIS_ROUND(QUEUE_SPANS));
+    scatter.spans.uses.reads[1] = scatter.masked.uses.reads[1] = R_QUEUE(THIS_ROUND(QUEUE_LARGE));
     return scatter;
 }
 
-static void add_compute_rasterizer(const Drawing *drawing, uint32_t post) {
+static void add_compute_rasterizer(const Drawing *drawing, uint32_t round) {
     bool tiled = drawing->set->tiled_samples != NEVER_TILED;
-    Resource bin_counts = post ? R_POST_BIN_COUNTS : R_BIN_COUNTS;
-    Scatter scatter = scatter_passes(drawing, post);
-    scatter.small.uses.fills[0] = R_QUEUE(THIS_PASS(QUEUE_LARGE));
+    Resource bin_counts = (Resource)(R_BIN_COUNTS + round);
+    Scatter scatter = scatter_passes(drawing, round);
+    scatter.small.uses.fills[0] = R_QUEUE(THIS_ROUND(QUEUE_LARGE));
     draw_add(drawing, scatter.small);
     draw_add(
         drawing,
-        (Pass){"raster/bin.comp", drawing->raster_stage, .variant = flag_if(tiled, VARIANT_TILED), .post = post,
-               .follows_masks = true, .size = ITEMS_OF(THIS_PASS(QUEUE_LARGE)),
-               .uses = {.reads = {R_QUEUE(THIS_PASS(QUEUE_RASTER_JOBS)), R_QUEUE(QUEUE_DRAWS), R_GEOMETRY},
-                        .writes = {R_QUEUE(THIS_PASS(QUEUE_LARGE)), tiled ? R_BINS : R_NONE},
-                        .fills = {R_QUEUE(THIS_PASS(QUEUE_SPANS)), R_QUEUE(THIS_PASS(QUEUE_MASKED)),
-                                  tiled ? R_QUEUE(THIS_PASS(QUEUE_TILES)) : R_NONE, tiled ? bin_counts : R_NONE}}});
+        (Pass){"raster/bin.comp", drawing->raster_stage, .variant = flag_if(tiled, VARIANT_TILED), .round = round,
+               .follows_masks = true, .size = ITEMS_OF(THIS_ROUND(QUEUE_LARGE)),
+               .uses = {.reads = {R_QUEUE(THIS_ROUND(QUEUE_RASTER_JOBS)), R_QUEUE(QUEUE_DRAWS), R_GEOMETRY},
+                        .writes = {R_QUEUE(THIS_ROUND(QUEUE_LARGE)), tiled ? R_BINS : R_NONE},
+                        .fills = {R_QUEUE(THIS_ROUND(QUEUE_SPANS)), R_QUEUE(THIS_ROUND(QUEUE_MASKED)),
+                                  tiled ? R_QUEUE(THIS_ROUND(QUEUE_TILES)) : R_NONE, tiled ? bin_counts : R_NONE}}});
     draw_add(drawing, scatter.masked);
     draw_add(drawing, scatter.spans);
     if (tiled)
         draw_add(drawing, (Pass){"raster/tiles.comp", drawing->raster_stage, group_threads(drawing->list->gpu, 64),
-                                 .post = post, .size = ITEMS_OF(THIS_PASS(QUEUE_TILES)),
-                                 .uses = {.reads = {R_QUEUE(THIS_PASS(QUEUE_LARGE)), R_BINS, bin_counts,
+                                 .round = round, .size = ITEMS_OF(THIS_ROUND(QUEUE_TILES)),
+                                 .uses = {.reads = {R_QUEUE(THIS_ROUND(QUEUE_LARGE)), R_BINS, bin_counts,
                                                     R_DYNAMIC_LAYER, POOL(R_STATIC_LAYER)},
                                           .writes = {R_DYNAMIC_LAYER, POOL(R_STATIC_LAYER)},
                                           .clears = {bin_counts}},
                                  .counts = COUNTERS(COUNTER_WORK_TEXELS), .busy = true});
 }
 
-static void add_pass(const Drawing *drawing, uint32_t post) {
-    add_occlusion(drawing, post);
-    (drawing->hardware ? hardware_add_rasterizer : add_compute_rasterizer)(drawing, post);
+// Once the last round has its verdicts. It shares a step with that round's rasterizer.
+static void add_dirtying(const Drawing *drawing, uint32_t rules, uint32_t without_rules) {
+    draw_add(
+        drawing,
+        (Pass){"cull/dirty_hidden.comp", drawing->cull_stage, .rules = rules, .without_rules = without_rules,
+               .size = ITEMS_OF(QUEUE_CANDIDATES),
+               .uses = {.reads = {R_QUEUE(QUEUE_VISIBLE)}, .writes = {R_QUEUE(QUEUE_CANDIDATES)}, .adds = {R_PAGES}}});
+}
+
+static void add_rasterizer(const Drawing *drawing, uint32_t round) {
+    (drawing->hardware ? hardware_add_rasterizer : add_compute_rasterizer)(drawing, round);
 }
 
 void draw_add_main_pass(const Drawing *drawing) {
-    add_pass(drawing, 0);
+    add_occlusion(drawing, ROUND_MAIN);
+    add_rasterizer(drawing, ROUND_MAIN);
 }
 
 void draw_add_post_pass(const Drawing *drawing) {
     draw_add_hzb(drawing, QUEUE_OCCLUDER_PAGES, RULE_POST_PASS);
-    add_pass(drawing, 1);
+    add_occlusion(drawing, ROUND_POST);
+    if (!drawing->set->for_cameras)
+        add_dirtying(drawing, RULE_POST_PASS, RULE_NON_NANITE_ROUND);
+    add_rasterizer(drawing, ROUND_POST);
+}
+
+void draw_add_non_nanite_round(const Drawing *drawing) {
+    add_occlusion(drawing, ROUND_NON_NANITE);
+    add_dirtying(drawing, RULE_NON_NANITE_ROUND, 0);
+    add_rasterizer(drawing, ROUND_NON_NANITE);
 }
 
 void draw_add_hzb(const Drawing *drawing, uint32_t queue, uint32_t rule) {
@@ -161,8 +180,8 @@ void draw_add_hzb(const Drawing *drawing, uint32_t queue, uint32_t rule) {
 }
 
 void draw_add_camera_payloads(const Drawing *drawing) {
-    for (uint32_t post = 0; post < 2 && !drawing->list->gpu->info.has_int64_atomics; post++) {
-        Scatter scatter = scatter_passes(drawing, post);
+    for (uint32_t round = ROUND_MAIN; round <= ROUND_POST && !drawing->list->gpu->info.has_int64_atomics; round++) {
+        Scatter scatter = scatter_passes(drawing, round);
         Pass *passes[] = {&scatter.small, &scatter.masked, &scatter.spans};
         for (size_t i = 0; i < sizeof passes / sizeof *passes; i++) {
             passes[i]->variant = VARIANT_RESOLVE;

@@ -21,6 +21,8 @@ void draw_add_culling(const Drawing *drawing);
 void draw_add_main_pass(const Drawing *drawing);
 // Builds HZBs of that, and draws those of the rest that they do not hide.
 void draw_add_post_pass(const Drawing *drawing);
+// Draws the non-Nanite casters that the frame's last HZBs do not hide.
+void draw_add_non_nanite_round(const Drawing *drawing);
 // Builds the HZBs of the pages in `queue`, or of all the cameras' pages, in frames that have the rule.
 void draw_add_hzb(const Drawing *drawing, uint32_t queue, uint32_t rule);
 // Without 64-bit atomics a camera's samples get their payloads by drawing again, once the depths are final.

@@ -174,7 +174,7 @@ static void rewind_target(const Frame *frame, const TargetFrame *target, const b
     Control *controls = memcpy(NEW_ARRAY(Control, count), target->results, count * sizeof(Control));
     for (uint32_t i = 0; i < count; i++) {
         rewind_control(frame, set, emptied, &controls[i]);
-        if (emptied[target_resource(set, R_BIN_COUNTS)] || emptied[target_resource(set, R_POST_BIN_COUNTS)])
+        if (memchr(&emptied[target_resource(set, R_BIN_COUNTS)], true, ROUND_COUNT))
             gpu_zero(set->gpu, &set->targets[i].bin_counts);
     }
     gpu_write(set->gpu, target->controls, controls, count * sizeof(Control));

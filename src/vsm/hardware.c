@@ -32,16 +32,17 @@ static void record_draws(const Pass *pass, const Frame *frame, PassArguments arg
     }
 }
 
-void hardware_add_rasterizer(const Drawing *drawing, uint32_t post) {
-    uint32_t one_sided = QUEUE_ONE_SIDED_DRAWS + post * QUEUES_PER_PASS, two_sided = one_sided + 1;
-    draw_add(drawing, (Pass){"raster/hardware_jobs.comp", drawing->raster_stage, .post = post,
+void hardware_add_rasterizer(const Drawing *drawing, uint32_t round) {
+    uint32_t one_sided = QUEUE_ONE_SIDED_DRAWS + round * QUEUES_PER_ROUND, two_sided = one_sided + 1;
+    draw_add(drawing, (Pass){"raster/hardware_jobs.comp", drawing->raster_stage, .round = round,
                              .size = ITEMS_OF(QUEUE_CANDIDATES),
                              .uses = {.reads = {R_QUEUE(QUEUE_VISIBLE), R_GEOMETRY},
                                       .fills = {R_QUEUE(one_sided), R_QUEUE(two_sided)}}});
     draw_add(drawing,
-             (Pass){"raster/hardware_draws.comp", drawing->raster_stage, .threads = 1, .post = post, .size = ONE_GROUP,
+             (Pass){"raster/hardware_draws.comp", drawing->raster_stage, .threads = 1, .round = round,
+                    .size = ONE_GROUP,
                     .uses = {.reads = {R_QUEUE(one_sided), R_QUEUE(two_sided)}, .writes = {R_HARDWARE_DRAWS}}});
-    draw_add(drawing, (Pass){"raster/hardware", drawing->raster_stage, .post = post, .size = ITEMS_OF(one_sided),
+    draw_add(drawing, (Pass){"raster/hardware", drawing->raster_stage, .round = round, .size = ITEMS_OF(one_sided),
                              .record = record_draws,
                              .uses = {.reads = {R_HARDWARE_DRAWS, R_QUEUE(two_sided), R_QUEUE(QUEUE_VISIBLE),
                                                 R_QUEUE(QUEUE_DRAWS), R_GEOMETRY, R_PAGE_TABLES},

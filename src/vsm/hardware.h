@@ -4,4 +4,4 @@
 #include "vsm/draw.h"
 
 // Follows the occlusion test of the main or the post pass.
-void hardware_add_rasterizer(const Drawing *drawing, uint32_t post);
+void hardware_add_rasterizer(const Drawing *drawing, uint32_t round);

@@ -7,7 +7,7 @@
 // Local lights in one job. If more overlapped, lavapipe could end the marking loop early (docs/drivers.md).
 #define BATCH_LIGHTS 256
 
-_Static_assert(MAX_MARKED_GRIDS >= 3 * MAX_VIEWS, "a view has opaque, water and translucent grids");
+_Static_assert(MAX_MARKED_GRIDS >= 4 * MAX_VIEWS, "a view has opaque, water, hair and translucent grids");
 
 // Returns whether the configuration has such a job. If not, `pixels` has no samples.
 static bool plan_job(LitPixels *pixels, GpuBatch *batch, const Grid *grid, const Cache *cache, bool local, size_t n) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "vsm/raster_target.h"
+#include "vsm/units.h"
 
 // A feature may add one more. Only what is counted on the pools is reported.
 enum { CAMERA_SET, POOL_SET, MAX_TARGET_SETS = 3 };
@@ -34,13 +35,14 @@ typedef struct {
 #define COUNTERS(...) ((const int[]){__VA_ARGS__, COUNTER_COUNT})
 
 struct Pass {
-    const char *shader;   // its path below shaders/
-    const char *stage;    // which its time counts towards
-    uint32_t threads;     // in a group; ITEM_THREADS if 0
-    uint32_t variant;     // besides those of its set and of the device
-    uint32_t post, index; // as in PassArguments
-    uint32_t rules;       // it runs only in frames in which some configuration has all these RULE_ flags
-    bool follows_masks;   // it has VARIANT_MASKS in the frames with RULE_ALPHA_MASKS
+    const char *shader;     // its path below shaders/
+    const char *stage;      // which its time counts towards
+    uint32_t threads;       // in a group; ITEM_THREADS if 0
+    uint32_t variant;       // besides those of its set and of the device
+    uint32_t round, index;  // as in PassArguments
+    uint32_t rules;         // it runs only in frames in which some configuration has all these RULE_ flags
+    uint32_t without_rules; // and none of these
+    bool follows_masks;     // it has VARIANT_MASKS in the frames with RULE_ALPHA_MASKS
     PassSize size;
     Uses uses;
 
@@ -81,6 +83,11 @@ void pass_list_want(PassList *list, const TargetSet *set, Resource resource);
 // After the last pass: prunes the graph, and gives out counter banks.
 void pass_list_finish(PassList *list);
 void pass_list_free(PassList *list);
+
+// The rule without which a round of drawing is left out.
+static inline uint32_t rule_of_round(uint32_t round) {
+    return flag_if(round == ROUND_POST, RULE_POST_PASS) | flag_if(round == ROUND_NON_NANITE, RULE_NON_NANITE_ROUND);
+}
 
 // A software driver runs a group on one core, so there a group should be as narrow as its vectors.
 uint32_t group_threads(const Gpu *gpu, uint32_t on_gpu);

@@ -127,8 +127,8 @@ static void add_allocation(PassList *list, TargetSet *pools) {
                     .counts = COUNTERS(COUNTER_PAGES_MAPPED, COUNTER_PAGES_OVERFLOW, COUNTER_PAGES_NEW,
                                        COUNTER_PAGES_STATIC_CACHED, COUNTER_PAGES_STATIC_INVALIDATED,
                                        COUNTER_PAGES_DYNAMIC_CACHED, COUNTER_PAGES_DYNAMIC_INVALIDATED,
-                                       COUNTER_PAGES_CLEARED, COUNTER_PAGES_SEEDED, COUNTER_PAGES_DEFERRED,
-                                       COUNTER_LRU_EVICTED, COUNTER_LRU_CHURN, EVERY_CAUSE)});
+                                       COUNTER_PAGES_CLEARED, COUNTER_PAGES_SEEDED, COUNTER_PAGES_INITIALIZED,
+                                       COUNTER_PAGES_DEFERRED, COUNTER_LRU_EVICTED, COUNTER_LRU_CHURN, EVERY_CAUSE)});
 }
 
 // 4.8, and 5 to 7.
@@ -143,6 +143,7 @@ static void add_shadow_depths(const Drawing *drawing) {
     draw_add_main_pass(drawing);
     draw_add_post_pass(drawing);
     draw_add_hzb(drawing, QUEUE_FINISHED_PAGES, RULE_BUILD_HZB);
+    draw_add_non_nanite_round(drawing);
     draw_add(drawing, (Pass){"finish/merge.comp", "merge", page_threads, .size = ITEMS_OF(QUEUE_FINISHED_PAGES),
                              .uses = {.reads = {R_PAGES, R_STATIC_LAYER, R_DYNAMIC_LAYER}, .writes = {R_DYNAMIC_LAYER}},
                              .counts = COUNTERS(COUNTER_PAGES_MERGED)});

@@ -204,11 +204,14 @@ static bool has_depths(const TargetSet *set) {
 }
 
 static bool plan_queues(Pipeline *pipeline, const Scene *scene, Error *error) {
+    const SceneTotals *totals = &pipeline->gpu_scene.totals;
+    uint32_t rules = flag_if(pipeline->gpu_scene.geometry.has_masks, RULE_ALPHA_MASKS) |
+                     flag_if(totals->nanite_casters && totals->non_nanite_casters, RULE_NON_NANITE_ROUND);
     for (uint32_t i = 0; i < pipeline->passes.set_count; i++) {
         TargetSet *set = pipeline->passes.sets[i];
         if (!pipeline->gpu->tuned_for_cpu && has_depths(set))
-            queues_expect(&set->queues, arrlenu(scene->instances), (uint64_t)pipeline->gpu_scene.totals.triangles,
-                          set->for_cameras, pipeline->gpu_scene.geometry.has_masks);
+            queues_expect(&set->queues, arrlenu(scene->instances), (uint64_t)totals->triangles, set->for_cameras,
+                          rules);
         if (queues_are_short(&set->queues) && !pipeline_drain(pipeline, error))
             return false;
         queues_grow(&set->queues);

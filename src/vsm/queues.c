@@ -10,7 +10,7 @@
 // Keeps the allocator's loops short of the point where lavapipe ends them.
 #define MAX_REQUESTS ((uint64_t)1 << 20)
 
-static const QueueKind core_kinds[QUEUE_RASTER_JOBS + QUEUES_PER_PASS] = {
+static const QueueKind core_kinds[QUEUE_RASTER_JOBS + QUEUES_PER_ROUND] = {
     [QUEUE_INVALIDATIONS] = {sizeof(InvalidationJob), ITEM_THREADS},
     [QUEUE_WIDE_INVALIDATIONS] = {sizeof(InvalidationJob), 1},
     [QUEUE_REQUESTED_VIEWS] = {sizeof(uint), 1},
@@ -33,15 +33,15 @@ static const QueueKind core_kinds[QUEUE_RASTER_JOBS + QUEUES_PER_PASS] = {
     [QUEUE_TWO_SIDED_DRAWS] = {sizeof(HardwareDraw), ITEM_THREADS},
 };
 
-// The main pass's queue for one of the post pass's; any other is itself.
-static uint32_t in_main_pass(uint32_t queue) {
-    return queue < QUEUE_RASTER_JOBS + QUEUES_PER_PASS ? queue : queue - QUEUES_PER_PASS;
+// The main round's queue for one of a later round's; any other is itself.
+static uint32_t in_main_round(uint32_t queue) {
+    return queue < QUEUE_RASTER_JOBS ? queue : QUEUE_RASTER_JOBS + (queue - QUEUE_RASTER_JOBS) % QUEUES_PER_ROUND;
 }
 
 Queues queues_create(Gpu *gpu, uint32_t configurations) {
     Queues queues = {.gpu = gpu, .configurations = configurations};
     for (uint32_t queue = 0; queue < CORE_QUEUES; queue++)
-        queues.kinds[queue] = core_kinds[in_main_pass(queue)];
+        queues.kinds[queue] = core_kinds[in_main_round(queue)];
     if (configurations > 1)
         queues.rows = gpu_buffer_create(gpu, (uint64_t)QUEUE_COUNT * MAX_GROUPS * sizeof(uint), GPU_DEVICE_MEMORY,
                                         "a frame's work");
@@ -79,11 +79,12 @@ void queues_want(Queues *queues, uint32_t queue, uint64_t items) {
             (uint32_t)MIN((uint64_t)groups_for(items, ITEM_THREADS) * ITEM_THREADS, most_items(queues, queue));
 }
 
-void queues_expect(Queues *queues, uint64_t instances, uint64_t triangles, bool for_cameras, bool has_masks) {
+void queues_expect(Queues *queues, uint64_t instances, uint64_t triangles, bool for_cameras, uint32_t rules) {
     uint64_t clusters = MIN(instances + triangles / 64, LIKELY_CLUSTERS);
     for (uint32_t queue = QUEUE_CHUNKS; queue < CORE_QUEUES; queue++) {
-        uint32_t kind = in_main_pass(queue);
-        if (kind == QUEUE_MASKED && !has_masks)
+        uint32_t kind = in_main_round(queue);
+        bool last_round = queue >= QUEUE_RASTER_JOBS + ROUND_NON_NANITE * QUEUES_PER_ROUND;
+        if ((kind == QUEUE_MASKED && !(rules & RULE_ALPHA_MASKS)) || (last_round && !(rules & RULE_NON_NANITE_ROUND)))
             continue;
         uint64_t items = kind == QUEUE_DRAWS || kind == QUEUE_CHUNKS ? MIN(2 * instances, LIKELY_CLUSTERS / 4)
                          : kind == QUEUE_LARGE || kind == QUEUE_SPANS

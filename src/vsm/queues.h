@@ -30,7 +30,8 @@ uint32_t queues_add(Queues *queues, QueueKind kind);
 void queues_use(Queues *queues, uint32_t queue);
 void queues_want(Queues *queues, uint32_t queue, uint64_t items);
 // Room for the work that such a scene is likely to give, since on a GPU a halt costs more than the memory.
-void queues_expect(Queues *queues, uint64_t instances, uint64_t triangles, bool for_cameras, bool has_masks);
+// `rules` has RULE_ALPHA_MASKS and RULE_NON_NANITE_ROUND if the scene calls for them.
+void queues_expect(Queues *queues, uint64_t instances, uint64_t triangles, bool for_cameras, uint32_t rules);
 bool queues_are_short(const Queues *queues);
 // These lose the contents, so no frame that needs those may be in flight.
 void queues_grow(Queues *queues);

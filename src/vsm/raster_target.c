@@ -77,8 +77,8 @@ bool target_uses(const TargetSet *set, Resource resource) {
 }
 
 uint64_t target_pool_bytes(const GpuInfo *device, uint32_t slot_count) {
-    // A tile has its list, and in each pass a count and a place in a queue.
-    uint64_t tile_bytes = device->is_cpu ? (BIN_TRIANGLES + 4) * sizeof(uint) : 0;
+    // A tile has its list, and in each round a count and a place in a queue.
+    uint64_t tile_bytes = device->is_cpu ? (BIN_TRIANGLES + 2 * ROUND_COUNT) * sizeof(uint) : 0;
     return slot_count * (2 * LAYER_BYTES + HZB_BYTES + SLOT_BINS * tile_bytes);
 }
 
@@ -100,7 +100,7 @@ void target_resize(TargetSet *set, uint32_t configuration, uint32_t slot_count, 
         gpu_buffer_reserve(set->gpu, &target->hzb, slots * HZB_BYTES, purpose);
     if (target_uses(set, R_BINS)) {
         gpu_buffer_reserve(set->gpu, &target->bins, slots * SLOT_BINS * BIN_TRIANGLES * sizeof(uint), purpose);
-        gpu_buffer_grow(set->gpu, &target->bin_counts, 2 * slots * SLOT_BINS * sizeof(uint), purpose);
+        gpu_buffer_grow(set->gpu, &target->bin_counts, ROUND_COUNT * slots * SLOT_BINS * sizeof(uint), purpose);
     }
     queues_want(&set->queues, QUEUE_CLEARS, 2 * slots);
     queues_want(&set->queues, QUEUE_FINISHED_PAGES, slots);
@@ -142,9 +142,9 @@ void target_frame_bind(TargetFrame *frame) {
         target->static_layer = buffers->layers[LAYER_STATIC].address;
         target->hzb = buffers->hzb.address;
         target->bins = buffers->bins.address;
-        for (uint64_t post = 0; post < 2; post++)
-            target->bin_counts[post] =
-                buffers->bin_counts.address + post * buffers->slot_count * SLOT_BINS * sizeof(uint);
+        for (uint64_t round = 0; round < ROUND_COUNT; round++)
+            target->bin_counts[round] =
+                buffers->bin_counts.address + round * buffers->slot_count * SLOT_BINS * sizeof(uint);
         for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
             target->queue_items[queue] = queues_slice(&set->queues, queue, i).address;
     }

@@ -23,13 +23,15 @@ static const struct {
     {SETTING_SIM_HIERARCHICAL_CULLING, RULE_CHUNK_CULLING},
 };
 
-static uint32_t flags_of(const Settings *settings, bool has_nanite) {
+static uint32_t flags_of(const Settings *settings, const SceneTotals *totals) {
     uint32_t flags =
         flag_if(!settings_int(settings, SETTING_NON_NANITE_INCLUDE_IN_COARSE_PAGES), RULE_NON_NANITE_IS_DETAIL);
     for (size_t i = 0; i < sizeof switches / sizeof *switches; i++)
         flags |= flag_if(settings_int(settings, switches[i].setting), switches[i].flags);
-    // Only Nanite casters are drawn before the frame's first HZB.
-    return flags | flag_if(has_nanite && flags & (RULE_NANITE_HZB | RULE_NON_NANITE_HZB), RULE_POST_PASS);
+    flags |= flag_if(flags & RULE_NANITE_HZB, RULE_POST_PASS) |
+             flag_if(flags & RULE_BUILD_HZB && totals->non_nanite_casters > 0, RULE_NON_NANITE_ROUND);
+    // HZBs are built before non-Nanite casters are drawn, so without Nanite casters there are none (5.6).
+    return totals->nanite_casters > 0 ? flags : flags & ~RULES_OF_OCCLUSION;
 }
 
 static uint32_t whole(const Settings *settings, SettingId id) {
@@ -48,10 +50,10 @@ static float factor_of_bias(const Settings *settings, SettingId id) {
     return (float)exact_exp2(MAX(settings_real(settings, id), 0));
 }
 
-Rules rules_of(const Settings *settings, bool has_nanite) {
+Rules rules_of(const Settings *settings, const SceneTotals *totals) {
     uint32_t load_limit = fixed(settings, SETTING_DYNAMIC_RES_MAX_PAGE_POOL_LOAD_FACTOR, 65536);
     return (Rules){
-        .flags = flags_of(settings, has_nanite),
+        .flags = flags_of(settings, totals),
         .static_threshold = whole(settings, SETTING_CACHE_FRAMES_STATIC_THRESHOLD),
         .max_page_age = whole(settings, SETTING_CACHE_MAX_PAGE_AGE_SINCE_LAST_REQUEST),
         .wind_level_bias = settings_int(settings, SETTING_CLIPMAP_WPO_DISABLE_DISTANCE)

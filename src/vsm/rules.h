@@ -3,5 +3,6 @@
 
 #include "common/uniforms.h"
 #include "settings/settings.h"
+#include "vsm/gpu_scene.h"
 
-Rules rules_of(const Settings *settings, bool has_nanite);
+Rules rules_of(const Settings *settings, const SceneTotals *totals);

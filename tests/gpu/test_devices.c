@@ -22,9 +22,13 @@ TEST(the_check_fails_on_a_device_that_rounds_towards_zero) {
 }
 
 TEST(the_checks_trace_takes_every_route) {
-    const uint32_t routes[] = {QUEUE_RASTER_JOBS, QUEUE_RASTER_JOBS + QUEUES_PER_PASS,
-                               QUEUE_MASKED,      QUEUE_SPANS,
-                               QUEUE_TILES,       QUEUE_WIDE_CLUSTERS};
+    const uint32_t routes[] = {QUEUE_RASTER_JOBS,
+                               QUEUE_RASTER_JOBS + QUEUES_PER_ROUND,
+                               QUEUE_MASKED,
+                               QUEUE_SPANS,
+                               QUEUE_TILES,
+                               QUEUE_WIDE_CLUSTERS,
+                               QUEUE_RASTER_JOBS + ROUND_NON_NANITE * QUEUES_PER_ROUND};
     uint32_t shadows[QUEUE_COUNT] = {0}, cameras[QUEUE_COUNT] = {0};
     replay_start((ReplaySpec){.path = "traces/device-check.jsonl"});
     while (replay_next()) {

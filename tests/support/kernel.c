@@ -31,7 +31,7 @@ UniformBlock *kernel_begin(uint32_t slots, const Map *maps, size_t map_count) {
     memset(&block, 0, sizeof block);
     Settings defaults = settings_defaults();
     Target *target = &block.configurations->target;
-    block.configurations->rules = rules_of(&defaults, true);
+    block.configurations->rules = rules_of(&defaults, &(SceneTotals){.nanite_casters = 1});
     *target = (Target){.map_count = (uint32_t)map_count, .slot_count = slots};
     control = KERNEL_ARRAY(target->control, Control, 1);
     Map *copies = KERNEL_ARRAY(target->maps, Map, map_count);

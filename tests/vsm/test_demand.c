@@ -5,7 +5,7 @@
 
 // Requests do not depend on the pool, and a small one keeps drawing short.
 #define DEMAND_ONLY "MaxPhysicalPages=1 DynamicRes.MaxResolutionLodBias=0 DistantLightMode=0 "
-#define FRONT_SURFACES (1U << SURFACE_WATER | 1U << SURFACE_TRANSLUCENT)
+#define FRONT_SURFACES (1U << SURFACE_WATER | 1U << SURFACE_HAIR | 1U << SURFACE_TRANSLUCENT)
 
 // A sample is worked out several times, moved by a little more than the device's rounding. A page that all of these
 // variants ask for must be requested, and one that none asks for must not.
@@ -133,7 +133,7 @@ static void expect_of_sample(Expected **expected, RayScene *const *layers, int v
         double shift = tally.variant < 4 ? 0.03 : 0;
         double dx = tally.variant & 1 ? shift : -shift, dy = tally.variant & 2 ? shift : -shift;
         double opaque = ask_of_lights(&tally, layers[0], view, x + dx, y + dy, INFINITY);
-        for (int layer = 1; layer < (setting(SETTING_TRANSLUCENT_QUALITY) ? 3 : 2); layer++)
+        for (int layer = 1; layer < (setting(SETTING_TRANSLUCENT_QUALITY) ? 4 : 3); layer++)
             ask_of_lights(&tally, layers[layer], view, x + dx, y + dy, opaque);
     }
     for (size_t i = 0; i < tally.count; i++) {
@@ -146,6 +146,7 @@ static void expect_of_sample(Expected **expected, RayScene *const *layers, int v
 static Expected *expected_pages(void) {
     const Scene *scene = replayed_scene();
     RayScene *layers[] = {rays_of_surfaces(scene, ~FRONT_SURFACES), rays_of_surfaces(scene, 1U << SURFACE_WATER),
+                          rays_of_surfaces(scene, 1U << SURFACE_HAIR),
                           rays_of_surfaces(scene, 1U << SURFACE_TRANSLUCENT)};
     double scale = setting(SETTING_SCREEN_PERCENTAGE) / 100;
     Expected *expected = NULL;
@@ -267,9 +268,23 @@ TEST(every_kind_of_receiver_follows_its_rule) {
         trace_add(0, ADD("slab", "box", "'position':[0,1,3],'scale':[9,4,3],'nanite':false,'surface':'%s'"), kinds[i]);
         pages[i] = check_demand(path = trace_end(0), FINE);
     }
-    assert_true(pages[1] < pages[4] && pages[4] < pages[0] && pages[0] < pages[2] && pages[2] == pages[3]);
+    assert_true(pages[1] < pages[4] && pages[4] < pages[0] && pages[0] < pages[2] && pages[2] < pages[3]);
     assert_true(pages[6] < pages[5]);
     assert_int_equal(check_demand(path, FINE "TranslucentQuality=1"), pages[5]);
+}
+
+static size_t pages_through_veil(const char *surface) {
+    trace_begin(96, 54);
+    trace_at(0, BARE_GROUND, ONLOOKER, LIGHT("sun", "directional", "'direction':[0.01,-1,-0.1]"));
+    trace_add(0, ADD("veil", "box", "'position':[0,3.5,8],'scale':[6,6,0.01],'cast_shadow':false,'surface':'%s'"),
+              surface);
+    return check_demand(trace_end(0), FINE);
+}
+
+TEST(hair_asks_in_addition_to_what_is_behind_it) {
+    size_t hair = pages_through_veil("hair");
+    assert_int_equal(hair, pages_through_veil("water"));
+    assert_true(hair > pages_through_veil("subsurface"));
 }
 
 // lavapipe ends a thread's loops after 65,535 turns.
@@ -320,6 +335,7 @@ int main(void) {
         cmocka_unit_test(depth_of_field_coarsens_what_is_out_of_focus),
         cmocka_unit_test(views_have_their_own_clipmaps_and_share_local_lights),
         cmocka_unit_test(every_kind_of_receiver_follows_its_rule),
+        cmocka_unit_test(hair_asks_in_addition_to_what_is_behind_it),
         cmocka_unit_test(a_pixel_serves_all_of_8192_lights),
         cmocka_unit_test(the_benchmark_asks_for_the_pages_that_it_states),
     };

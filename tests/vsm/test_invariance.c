@@ -67,8 +67,10 @@ static const uint32_t growing_queues[] = {
     QUEUE_MASKED,
     QUEUE_SPANS,
     QUEUE_TILES,
-    QUEUE_RASTER_JOBS + QUEUES_PER_PASS,
-    QUEUE_LARGE + QUEUES_PER_PASS,
+    QUEUE_RASTER_JOBS + QUEUES_PER_ROUND,
+    QUEUE_LARGE + QUEUES_PER_ROUND,
+    QUEUE_RASTER_JOBS + ROUND_NON_NANITE *QUEUES_PER_ROUND,
+    QUEUE_SPANS + ROUND_NON_NANITE *QUEUES_PER_ROUND,
 };
 
 // Wide clusters are few.
@@ -113,10 +115,10 @@ TEST(queues_that_fill_with_frames_in_flight_lose_nothing) {
 TEST(the_hardware_rasterizer_loses_nothing_either) {
     ReplaySpec spec = {trace, BUSY, .options = {.hash_depth = true, .hardware_raster = true}};
     const History *roomy = replay_with(spec), *history = replay_start(spec);
-    for (uint32_t post = 0; post < 2; post++)
-        shorten_queue(target_set(POOL_SET), QUEUE_ONE_SIDED_DRAWS + post * QUEUES_PER_PASS, 2);
+    for (uint32_t round = 0; round < ROUND_COUNT; round++)
+        shorten_queue(target_set(POOL_SET), QUEUE_ONE_SIDED_DRAWS + round * QUEUES_PER_ROUND, 2);
     replay_with_short_queues();
-    assert_true(target_set(POOL_SET)->queues.capacities[QUEUE_ONE_SIDED_DRAWS + QUEUES_PER_PASS] > 2);
+    assert_true(target_set(POOL_SET)->queues.capacities[QUEUE_ONE_SIDED_DRAWS + QUEUES_PER_ROUND] > 2);
     assert_same_frames(roomy, history);
 }
 

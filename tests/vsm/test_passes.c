@@ -37,7 +37,7 @@ static void log_dispatch(const Graph *graph, const Dispatch *dispatch) {
     json_end_array(&json);
     json_write_text(&json, "set", graph->resources[target_resource(pass->set, R_PAGES)].name);
     json_write_integer(&json, "variant", dispatch_variant(dispatch) | (pass->record ? VARIANT_MASKS : 0));
-    json_write_integer(&json, "post", pass->post);
+    json_write_integer(&json, "round", pass->round);
     json_write_integer(&json, "index", pass->record ? pass->size.queue : pass->index);
     write_resources(&json, "reads", graph, pass->uses.reads, COUNT_OF(pass->uses.reads));
     write_resources(&json, "writes", graph, pass->uses.writes, COUNT_OF(pass->uses.writes));

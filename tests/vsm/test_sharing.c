@@ -31,7 +31,7 @@ static bool keep_frame(void *context, size_t configuration, const FrameResult *r
 // So that frames halt and go on.
 static void shorten_queues(TargetSet *pools) {
     const uint32_t queues[] = {QUEUE_VISIBLE, QUEUE_CANDIDATES, QUEUE_RASTER_JOBS, QUEUE_LARGE,
-                               QUEUE_RASTER_JOBS + QUEUES_PER_PASS};
+                               QUEUE_RASTER_JOBS + QUEUES_PER_ROUND};
     for (size_t i = 0; i < COUNT_OF(queues); i++)
         shorten_queue(pools, queues[i], ITEM_THREADS);
 }

@@ -5,10 +5,6 @@
 #include "invalidate/walk.glsl"
 #include "features/explain/record.glsl"
 
-bool can_skip_page(InvalidationJob job, uint slot) {
-    return false;
-}
-
 void visit_page(InvalidationJob job, uint slot) {
     record_invalidator(job.instance, slot, job.dirty);
 }

@@ -9,9 +9,10 @@ void main() {
     if (thread_index() >= queue_length(QUEUE_CANDIDATES))
         return;
     Candidate candidate = ITEMS(CandidateArray, QUEUE_CANDIDATES)[thread_index()];
-    bool drawn = has(candidate.dirty, CANDIDATE_DRAWN | CANDIDATE_DRAWN << 1);
+    bool drawn = (candidate.dirty & CANDIDATE_VERDICT) == CANDIDATE_DRAWN;
+    bool watched = (candidate.dirty & CANDIDATE_VERDICT) == CANDIDATE_WATCHED;
     record_invalidator(ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw].instance, candidate.slot,
-                       flag_if(drawn || has(candidate.dirty, CANDIDATE_WATCHED), candidate.dirty));
+                       flag_if(drawn || watched, candidate.dirty));
     uint cause = REQUESTS[PAGES[candidate.slot].order].cause - COUNTER_CAUSES_CACHE_OFF;
     if (drawn && cause < CAUSE_COUNT)
         atomicOr(ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible].result,

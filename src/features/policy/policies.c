@@ -114,7 +114,7 @@ static void each_slot(const Pass *pass, Frame *frame) {
 
 // Not from the queue's own size, since a follower reads its leader's.
 static void each_raster_job(const Pass *pass, Frame *frame) {
-    uint32_t capacity = pass->set->queues.capacities[QUEUE_RASTER_JOBS + pass->post * QUEUES_PER_PASS];
+    uint32_t capacity = pass->set->queues.capacities[QUEUE_RASTER_JOBS + pass->round * QUEUES_PER_ROUND];
     dispatch_for_facts(pass, frame, groups_for(capacity, JOBS_PER_THREAD));
 }
 
@@ -168,12 +168,11 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
             (Pass){"features/policy/record_allocation.comp", "allocate", .add_dispatches = each_slot,
                    .uses = {.reads = {R_PAGES, R_REQUESTS, R_PAGE_TABLES, self->facts}, .writes = {self->facts}}});
     } else if (point == AFTER_DRAWING) {
-        for (uint32_t post = 0; post < 2; post++)
+        for (uint32_t round = 0; round < ROUND_COUNT; round++)
             add_fact_pass(self, list,
-                          (Pass){"features/policy/measure.comp", "merge", .post = post, .index = JOBS_PER_THREAD,
-                                 .rules = RULE_DRAWING | flag_if(post, RULE_POST_PASS),
-                                 .add_dispatches = each_raster_job,
-                                 .uses = {.reads = {R_QUEUE(QUEUE_RASTER_JOBS + post * QUEUES_PER_PASS), R_GEOMETRY,
+                          (Pass){"features/policy/measure.comp", "merge", .round = round, .index = JOBS_PER_THREAD,
+                                 .rules = RULE_DRAWING | rule_of_round(round), .add_dispatches = each_raster_job,
+                                 .uses = {.reads = {R_QUEUE(QUEUE_RASTER_JOBS + round * QUEUES_PER_ROUND), R_GEOMETRY,
                                                     R_PAGES, R_REQUESTS, R_ACTIVE_DRAWING},
                                           .adds = {self->facts}}});
         for (PolicyKind kind = 0; kind < POLICY_KINDS; kind++)

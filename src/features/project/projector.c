@@ -130,10 +130,10 @@ static void add_overdraw(Projector *self, PassList *list) {
         (Pass){"features/project/clear_overdraw.comp", .threads = group_threads(list->gpu, 256),
                .has_work = has_picture, .size = GROUP_EACH(OF_CONFIGURATION(target.slot_count)),
                .uses = {.reads = {R_PAGES}, .clears = {self->resources.overdraw}}});
-    for (uint32_t post = 0; post < 2; post++)
+    for (uint32_t round = 0; round < ROUND_COUNT; round++)
         add(self, list,
-            (Pass){"features/project/overdraw.comp", .threads = 128, .post = post, .has_work = has_picture,
-                   .size = ITEMS_OF(QUEUE_RASTER_JOBS + post * QUEUES_PER_PASS),
+            (Pass){"features/project/overdraw.comp", .threads = 128, .round = round, .has_work = has_picture,
+                   .size = ITEMS_OF(QUEUE_RASTER_JOBS + round * QUEUES_PER_ROUND),
                    .uses = {.reads = {R_QUEUE(QUEUE_DRAWS), R_GEOMETRY}, .adds = {self->resources.overdraw}}});
 }
 

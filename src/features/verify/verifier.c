@@ -7,8 +7,6 @@
 #include "vsm/pipeline.h"
 #include "vsm/units.h"
 
-#define OCCLUSION_RULES (RULE_NANITE_HZB | RULE_NON_NANITE_HZB | RULE_BUILD_HZB | RULE_MERGED_HZB | RULE_POST_PASS)
-
 _Static_assert(offsetof(VerifyUniforms, shading) == offsetof(ProjectionUniforms, shading), "judge.comp is given both");
 _Static_assert(sizeof(VerifyUniforms) <= sizeof(Uniforms), "that limits the number of configurations");
 
@@ -48,7 +46,7 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
         target_frame_set_maps(scratch, i, frame->batch, maps, compares ? arrlenu(maps) : 0);
         Uniforms *fresh = &scratch->block.configurations[i];
         fresh->rules = pool_uniforms(frame, i)->rules;
-        fresh->rules.flags = (fresh->rules.flags & ~OCCLUSION_RULES) | RULE_TRUE_BOUNDS;
+        fresh->rules.flags = (fresh->rules.flags & ~RULES_OF_OCCLUSION) | RULE_TRUE_BOUNDS;
         AuditFrame *planned = &self->frames[frame->ring_index][i];
         planned->broken = gpu_batch_zeros(frame->batch, BROKEN_KINDS * sizeof(uint));
         planned->uniforms = (VerifyUniforms){
