@@ -79,6 +79,7 @@ static bool note_variables(FileDiff *file, const cJSON *a, const cJSON *b, const
 
 void diff_note_headers(FileDiff *file, const cJSON *a, const cJSON *b) {
     note_member(file, "the tool version", a, b, "tool_version");
+    note_member(file, "the list of what-ifs", a, b, "what_ifs");
     note_member(file, "the resolution", a, b, "resolution");
     note_member(file, "the rasterizer", a, b, "raster");
     if (file->any.frames)

@@ -5,6 +5,7 @@
 #include "base/pipe_copy.h"
 #include "base/text.h"
 #include "cli/cost_option.h"
+#include "run/trace_what_ifs.h"
 #include "settings/notices.h"
 
 #include <ctype.h>
@@ -38,8 +39,7 @@ static bool add_trace(BatchSession *session, const Arguments *arguments, const c
             return true;
     const uint32_t *resolution = session->options.resolution;
     PlaybackOptions trace = {.path = path, .resolution = {resolution[0], resolution[1]}};
-    bool ok = pipe_copy_make(path, &trace.lines_path, error) &&
-              (trace.lines_path || import_for_playback(arguments, &trace, error));
+    bool ok = pipe_copy_make(path, &trace.lines_path, error) && import_for_playback(arguments, &trace, error);
     arrput(session->traces, trace);
     return ok;
 }
@@ -71,5 +71,7 @@ bool batch_session_read_cost_model(BatchSession *session, const Arguments *argum
 void batch_session_close(BatchSession *session) {
     runner_close(&session->runner);
     setting_layers_free(&session->options.layers);
+    for (size_t i = 0; i < arrlenu(session->traces); i++)
+        what_ifs_finish(session->traces[i].what_ifs, session->traces[i].path);
     arrfree(session->traces);
 }

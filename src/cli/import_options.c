@@ -5,28 +5,38 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/table.h"
+#include "run/trace_what_ifs.h"
 #include "trace/limits.h"
 
 #include <string.h>
 
+// The help of an option that only a glTF file takes starts with this. The others are the what-ifs.
+#define MODEL_ONLY "glTF: "
+
 const Option model_options[] = {
-    {"scale", OPTION_REAL, "METRES", "glTF: the length of one unit; default: 1", .min = 1e-6, .max = MAX_SCALE},
-    {"camera", OPTION_TEXT, "NAME|INDEX", .help = "glTF: which of the file's cameras; default: the first that moves"},
-    {"path", OPTION_CHOICE, MADE_PATH_CHOICES, .help = "glTF: make a camera path; default without a camera: orbit"},
+    {"scale", OPTION_REAL, "METRES", MODEL_ONLY "the length of one unit; default: 1", .min = 1e-6, .max = MAX_SCALE},
+    {"camera", OPTION_TEXT, "NAME|INDEX",
+     .help = MODEL_ONLY "which of the file's cameras; default: the first that moves"},
+    {"path", OPTION_CHOICE, MADE_PATH_CHOICES,
+     .help = MODEL_ONLY "make a camera path; default without a camera: orbit"},
     {"camera-path", OPTION_INPUT, "FILE",
-     .help = "glTF: a camera path: a CSV table, an Unreal capture, BugItGo lines, TUM or KITTI"},
+     .help = "Follow this path instead: a CSV table, an Unreal capture, BugItGo lines, TUM or KITTI"},
     {"path-space", OPTION_CHOICE, PATH_SPACE_CHOICES, .help = "Its axes and units; default: the format's own, or gltf"},
     {"path-origin", OPTION_TEXT, "X,Y,Z", .help = "Where its origin lies in the scene, in metres with Y up"},
     {"path-rate", OPTION_REAL, "HZ", "Its rows a second, if they have no time", .min = MIN_FPS, .max = MAX_FPS},
-    {"fov", OPTION_REAL, "DEGREES", "glTF: the horizontal field of view; default: the camera's or path's, or 90",
+    {"fov", OPTION_REAL, "DEGREES", "The horizontal field of view; default: the camera's or path's, or 90",
      .min = MIN_FOV_DEGREES, .max = MAX_FOV_DEGREES},
-    {"animation", OPTION_TEXT, "NAME|INDEX|all|none", .help = "glTF: what plays; default: all"},
-    {"sun", OPTION_TEXT, "X,Y,Z", .help = "glTF: add a sun that shines this way; default without lights: 0.4,-1,0.3"},
-    {"light-range", OPTION_REAL, "METRES", "glTF: for lights that give none; default: 10", .min = MIN_RANGE,
+    {"animation", OPTION_TEXT, "NAME|INDEX|all|none", .help = MODEL_ONLY "what plays; default: all"},
+    {"sun", OPTION_TEXT, "X,Y,Z",
+     .help = "Aim a trace's sun this way, or add one; default for a glTF file without lights: 0.4,-1,0.3"},
+    {"light-range", OPTION_REAL, "METRES", MODEL_ONLY "for lights that give none; default: 10", .min = MIN_RANGE,
      .max = MAX_RANGE},
-    {"instances", OPTION_TEXT, "PATTERN:FIELD=VALUE,...|FILE.csv", .help = "glTF: instance fields by name; repeatable"},
-    {"fps", OPTION_REAL, "N", "glTF: frames a second; default: 60", .min = MIN_FPS, .max = MAX_FPS},
-    {"duration", OPTION_REAL, "SECONDS", "glTF: the trace's length; default: the camera's, or 10", .min = 1e-6,
+    {"instances", OPTION_TEXT, "PATTERN:FIELD=VALUE,...|FILE.csv",
+     .help = "Give fields to the instances whose id or group matches; repeatable"},
+    {"lights", OPTION_TEXT, "PATTERN:FIELD=VALUE,...|FILE.csv",
+     .help = "The same for lights, such as 'Torch*:cast_shadow=false'"},
+    {"fps", OPTION_REAL, "N", MODEL_ONLY "frames a second; default: 60", .min = MIN_FPS, .max = MAX_FPS},
+    {"duration", OPTION_REAL, "SECONDS", MODEL_ONLY "the trace's length; default: the camera's, or 10", .min = 1e-6,
      .max = MAX_TIME},
     {0},
 };
@@ -56,6 +66,19 @@ static bool check_camera_options(const Arguments *arguments, Error *error) {
     return true;
 }
 
+static bool read_rules(const Arguments *arguments, FieldRules rules[TARGET_COUNT], Error *error) {
+    for (FieldTarget target = 0; target < TARGET_COUNT; target++) {
+        rules[target].target = target;
+        const char *rule;
+        for (size_t i = 0; (rule = argument_at(arguments, FIELD_TARGET_NAMES[target], i)); i++) {
+            output_protect(rule); // if it is a file
+            if (!field_rules_read(&rules[target], rule, error))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool import_options_parse(const Arguments *arguments, ImportOptions *options, Error *error) {
     *options = (ImportOptions){
         .scale = argument_real(arguments, "scale", 0),
@@ -72,18 +95,16 @@ bool import_options_parse(const Arguments *arguments, ImportOptions *options, Er
         .has_sun = argument_given(arguments, "sun"),
         .light_range = argument_real(arguments, "light-range", 0),
     };
-    for (const char *rule; (rule = argument_at(arguments, "instances", arrlenu(options->rules)));) {
-        output_protect(rule); // if it is a file
-        arrput(options->rules, rule);
-    }
-    if (!check_camera_options(arguments, error) || !parse_vector(arguments, "sun", &options->sun, error) ||
+    if (!read_rules(arguments, options->rules, error) || !check_camera_options(arguments, error) ||
+        !parse_vector(arguments, "sun", &options->sun, error) ||
         !parse_vector(arguments, "path-origin", &options->path_file.origin, error))
         return false;
     return !options->has_sun || vec3_length(options->sun) > 0 || fail_input(error, "--sun needs a direction, not zero");
 }
 
 void import_options_free(ImportOptions *options) {
-    arrfree(options->rules);
+    for (FieldTarget target = 0; target < TARGET_COUNT; target++)
+        field_rules_free(&options->rules[target]);
 }
 
 const char *import_option_given(const Arguments *arguments) {
@@ -99,26 +120,61 @@ void import_report_print(const ImportReport *report, FILE *stream) {
 }
 
 static bool options_have_a_model(const Arguments *arguments, Error *error) {
-    const char *given = import_option_given(arguments);
     for (size_t i = 0; i < arguments->operand_count; i++)
         if (gltf_is_model_path(arguments->operands[i]))
             return true;
-    return !given || fail_input(error, "--%s is for a glTF file; a trace is replayed as it is written", given);
+    for (const Option *option = model_options; option->name; option++)
+        if (text_starts_with(option->help, MODEL_ONLY) && argument_given(arguments, option->name))
+            return fail_input(error, "--%s is for a glTF file, not for a trace", option->name);
+    return true;
 }
 
-bool import_for_playback(const Arguments *arguments, PlaybackOptions *playback, Error *error) {
-    if (!gltf_is_model_path(playback->path))
-        return options_have_a_model(arguments, error);
-    ImportOptions options;
+// The what-ifs as they were given, or NULL.
+static char *what_if_text(const Arguments *arguments) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = NULL;
+    for (size_t i = 0; i < arrlenu(arguments->given); i++) {
+        const Option *option = model_options;
+        while (option->name && option != arguments->given[i].option)
+            option++;
+        if (!option->name || text_starts_with(option->help, MODEL_ONLY))
+            continue;
+        const char *gap = stream ? " " : "";
+        stream = stream ? stream : open_text_stream(&text, &length);
+        fprintf(stream, "%s--%s ", gap, option->name);
+        text_write(stream, arguments->given[i].text, ESCAPE_SHELL);
+    }
+    if (stream)
+        fclose(stream);
+    return text;
+}
+
+static bool import_into_memory(ImportOptions *options, PlaybackOptions *playback, Error *error) {
     ImportReport report = {0};
-    ImportTarget target = {.model_reference = basename(playback->path)};
-    bool ok = import_options_parse(arguments, &options, error) &&
-              (target.stream = memory_file_stream(&playback->lines_path, error)) != NULL;
-    memcpy(options.resolution, playback->resolution, sizeof options.resolution);
-    ok = ok && import_model(playback->path, &options, &target, &report, error);
+    ImportTarget target = {memory_file_stream(&playback->lines_path, error),
+                           .model_reference = basename(playback->path)};
+    memcpy(options->resolution, playback->resolution, sizeof options->resolution);
+    bool ok = target.stream && import_model(playback->path, options, &target, &report, error);
     if (ok)
         import_report_print(&report, stderr);
     import_report_free(&report);
+    return ok;
+}
+
+bool import_for_playback(const Arguments *arguments, PlaybackOptions *playback, Error *error) {
+    bool is_model = !playback->lines_path && gltf_is_model_path(playback->path);
+    if (!is_model && !options_have_a_model(arguments, error))
+        return false;
+    char *text = what_if_text(arguments);
+    if (text) {
+        playback->what_ifs = what_ifs_create();
+        playback->what_ifs->options = text;
+    }
+    ImportOptions options;
+    bool ok = import_options_parse(arguments, &options, error) &&
+              (is_model ? import_into_memory(&options, playback, error)
+                        : !text || what_ifs_prepare(playback, &options, error));
     import_options_free(&options);
     return ok;
 }

@@ -1,4 +1,4 @@
-// The options that turn a glTF file into a trace, for `import` and for every command that is given one to replay.
+// The options that turn a glTF file into a trace, and those among them that change a trace as it is replayed.
 #pragma once
 
 #include "cli/command.h"
@@ -16,5 +16,6 @@ const char *import_option_given(const Arguments *arguments);
 void import_report_print(const ImportReport *report, FILE *stream);
 
 // If `playback->path` is a glTF file, imports it into memory, says on standard error what was chosen, and points
-// `playback` at the result, which lasts as long as the process. A trace is left as it is.
+// `playback` at the result, which lasts as long as the process. Sets `playback->what_ifs` if any were
+// given; the caller frees them whether or not this fails.
 bool import_for_playback(const Arguments *arguments, PlaybackOptions *playback, Error *error);

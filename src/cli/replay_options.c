@@ -133,5 +133,7 @@ bool session_prepare(Session *session, const Arguments *arguments, Error *error)
     if (!replay_options_parse(arguments, &options, error))
         return false;
     session_init(session, options, arguments->operands[0]);
-    return interruptible_run(import_model_if_given, &(ModelImport){arguments, &session->plan.playback}, error);
+    bool ok = interruptible_run(import_model_if_given, &(ModelImport){arguments, &session->plan.playback}, error);
+    session->own_what_ifs = session->plan.playback.what_ifs;
+    return ok;
 }

@@ -40,6 +40,9 @@ typedef struct {
 // or not this fails.
 bool camera_path_read(CameraPath *path, const PathFileOptions *options, Error *error);
 
+// Such a path most likely has the wrong space or origin.
+void camera_path_warn_if_far(const CameraPath *path, Box scene);
+
 // The time of the last pose.
 double camera_path_duration(const CameraPath *path);
 // The frames that it takes to reach the pose at `seconds`, that one's included.
@@ -52,5 +55,6 @@ typedef struct {
     size_t reached; // poses
 } PathSampler;
 
-// Frames rise from call to call. The result has the cut and the last mark of the poses passed since the call before.
-CameraPose path_sample(PathSampler *sampler, uint64_t frame);
+// Frames never fall from call to call, and have a fraction where a trace's clock is uneven. The result has the cut and
+// the last mark of the poses passed since the call before.
+CameraPose path_sample(PathSampler *sampler, double frame);

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
-#include "import/instance_rules.h"
+#include "import/node_fields.h"
 #include "trace/limits.h"
 
 #include <errno.h>
@@ -12,6 +12,7 @@
 #include <string.h>
 
 #define SCENE_ID "scene"
+#define SUN_ID "sun"
 #define DEFAULT_SUN ((Vec3){0.4, -1, 0.3})
 #define ALL_ANIMATIONS (NONE - 1)
 
@@ -22,7 +23,7 @@ typedef struct {
     ImportReport *report;
     Gltf *gltf;
     Survey survey;
-    InstanceRules *rules;
+    NodeFields *fields[TARGET_COUNT];
     uint32_t animation; // or NONE, or ALL_ANIMATIONS
     uint32_t camera;    // a node, or NONE for `path`
     CameraPath path;
@@ -146,14 +147,7 @@ static bool read_path(Import *import, Error *error) {
         return false;
     note(import, "camera", "%s", import->path.description);
     import->path.poses_are_frames &= !import->fps_given;
-    Box visited = BOX_EMPTY;
-    for (size_t i = 0; i < arrlenu(import->path.poses); i++)
-        visited = box_with_point(visited, import->path.poses[i].position);
-    Box focus = import->survey.focus;
-    double distance = vec3_length(vec3_sub(box_center(visited), box_center(focus)));
-    if (distance > 20 * MAX(1, vec3_length(box_extent(focus))))
-        warning("the camera path lies %.0f m from a scene %.3g m wide; check --path-space, --path-origin and --scale",
-                distance, box_width(focus));
+    camera_path_warn_if_far(&import->path, import->survey.focus);
     return true;
 }
 
@@ -241,24 +235,30 @@ static bool path_stays_inside(const Import *import, const Placement *sky) {
     return true;
 }
 
-static bool choose_instance_fields(Import *import, Error *error) {
-    import->rules = instance_rules_create(import->gltf);
+static void spare_skies(Import *import) {
     for (size_t i = 0; i < arrlenu(import->survey.placements); i++) {
         const Placement *placement = &import->survey.placements[i];
         if (!placement->is_sky)
             continue;
         bool hidden = !path_stays_inside(import, placement);
-        instance_rules_mark_sky(import->rules, placement->node, hidden);
+        node_fields_set(import->fields[TARGET_INSTANCES], placement->node,
+                        hidden ? "cast_shadow=false,surface=unlit,visible=false" : "cast_shadow=false,surface=unlit");
         note(import, "sky",
              "'%s' encloses the scene%s, so it has %scast_shadow=false and surface=unlit unless you say otherwise",
              import->gltf->nodes[placement->node].name, hidden ? " but not the camera" : "",
              hidden ? "visible=false, " : "");
     }
-    instance_rules_read_extras(import->rules);
-    for (size_t i = 0; i < arrlenu(import->options.rules); i++)
-        if (!instance_rules_add(import->rules, import->options.rules[i], error))
-            return false;
-    return true;
+}
+
+static void choose_fields(Import *import, const char *model) {
+    for (FieldTarget target = 0; target < TARGET_COUNT; target++)
+        import->fields[target] = node_fields_create(import->gltf, SCENE_ID, target);
+    spare_skies(import);
+    node_fields_read_extras(import->fields[TARGET_INSTANCES]);
+    const FieldRules *rules = import->options.rules;
+    node_fields_apply(import->fields[TARGET_INSTANCES], &rules[TARGET_INSTANCES], NULL, model);
+    node_fields_apply(import->fields[TARGET_LIGHTS], &rules[TARGET_LIGHTS], import->options.has_sun ? SUN_ID : NULL,
+                      model);
 }
 
 static bool open_model(Import *import, const char *model, Error *error) {
@@ -290,7 +290,7 @@ static void write_scene(const Import *import, const char *model_reference, VsmTr
     if (import->animation != ALL_ANIMATIONS)
         vsmtrace_text(trace, "animation",
                       import->animation == NONE ? NULL : import->gltf->animations[import->animation].name);
-    uint64_t changed = instance_rules_write(import->rules, SCENE_ID, trace);
+    uint64_t changed = node_fields_write(import->fields[TARGET_INSTANCES], trace);
     note(import, "instances",
          "%s have fields of their own (--instances, extras); the defaults are nanite=true, "
          "cast_shadow=true, surface=opaque, invalidation=auto and no wind",
@@ -308,9 +308,10 @@ static void write_lights(const Import *import, VsmTrace *trace) {
         free(id);
     }
     if (options->has_sun) {
-        vsmtrace_light(trace, "sun", "directional");
+        vsmtrace_light(trace, SUN_ID, "directional");
         vsmtrace_vector(trace, "direction", options->sun.x, options->sun.y, options->sun.z);
     }
+    node_fields_write(import->fields[TARGET_LIGHTS], trace);
 }
 
 static void write_file_camera(const Import *import, VsmTrace *trace) {
@@ -348,7 +349,7 @@ static void write_path(const Import *import, VsmTrace *trace) {
     // Past the last pose the camera stays where it is.
     uint64_t frames = MIN(import->report->frames, own_times ? arrlenu(import->path.poses) : UINT64_MAX);
     for (uint64_t frame = 0; frame < frames; frame++) {
-        CameraPose pose = own_times ? import->path.poses[frame] : path_sample(&sampler, frame);
+        CameraPose pose = own_times ? import->path.poses[frame] : path_sample(&sampler, (double)frame);
         if (pose.fov == 0 || import->options.fov > 0)
             pose.fov = field_of_view(import);
         if (own_times)
@@ -404,13 +405,15 @@ bool import_model(const char *model, const ImportOptions *options, const ImportT
     *report = (ImportReport){0};
     Import import = {with_defaults(*options), .report = report, .fps_given = options->fps > 0};
     bool ok = open_model(&import, model, error) && choose_animation(&import, error) && choose_camera(&import, error) &&
-              choose_instance_fields(&import, error) && choose_length(&import, error);
+              choose_length(&import, error);
     if (ok) {
         choose_lights(&import);
+        choose_fields(&import, model);
         ok = write_trace(&import, target, error);
     }
     camera_path_free(&import.path);
-    instance_rules_free(import.rules);
+    node_fields_free(import.fields[TARGET_INSTANCES]);
+    node_fields_free(import.fields[TARGET_LIGHTS]);
     survey_free(&import.survey);
     gltf_close(import.gltf);
     return ok;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "import/made_path.h"
+#include "trace/field_rules.h"
 
 #include <stdio.h>
 
@@ -22,7 +23,7 @@ typedef struct {
     bool has_sun;
     Vec3 sun;
     double light_range; // for lights that have none
-    const char **rules; // stb_ds; for instance_rules_add()
+    FieldRules rules[TARGET_COUNT];
 } ImportOptions;
 
 typedef struct {

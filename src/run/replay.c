@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "import/what_ifs.h"
 #include "run/foresight.h"
 #include "settings/notices.h"
 
@@ -187,6 +188,7 @@ StatsOptions replay_stats_options(const Replay *replay, size_t configuration) {
     return (StatsOptions){.device = replay->pipeline->gpu->info.name,
                           .resolution = {scene->resolution[0], scene->resolution[1]},
                           .hardware_raster = replay->pipeline->options.hardware_raster,
+                          .what_ifs = replay->source.what_ifs ? replay->source.what_ifs->options : NULL,
                           .settings = replay_settings(replay, configuration),
                           .layers = &replay->layers[configuration]};
 }

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/pipe_copy.h"
 #include "base/progress.h"
+#include "run/trace_what_ifs.h"
 
 void session_init(Session *session, ReplayOptions options, const char *trace) {
     *session = (Session){.options = options};
@@ -29,6 +30,7 @@ bool session_open(Session *session, Error *error) {
 
 void session_close(Session *session) {
     replay_close(session->replay);
+    what_ifs_finish(session->own_what_ifs, session->plan.playback.path);
     setting_layers_free(&session->options.layers);
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     ReplayOptions options;
     ReplayPlan plan; // a run adds its own parts between session_init() and session_open()
     Replay *replay;
+    struct WhatIfs *own_what_ifs; // or NULL; session_close() says which had no effect, and frees them
 } Session;
 
 // Takes over the options' layers. The plan points into the session, which must not move afterwards.

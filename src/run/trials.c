@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "import/what_ifs.h"
 
 typedef struct {
     const Selection *selection;
@@ -47,12 +48,18 @@ static bool try_remedy(const ExplainRun *run, Advice *advice, Error *error) {
     session.plan.gpu = run->session->replay->pipeline->gpu;
     session.plan.outputs = (Outputs){.counters = counter_set_of((StatsParts){0})};
     session.plan.observer = (Observer){&trial, .on_frame = count_frame};
-    if (advice->remedy.edit != EDIT_NONE)
+    WhatIfs *what_ifs = session.plan.playback.what_ifs = what_ifs_copy(session.plan.playback.what_ifs);
+    char *fields = remedy_instance_fields(&advice->remedy);
+    if (advice->remedy.edit != EDIT_NONE && !fields)
         session.plan.editor = (SceneEditor){&advice->remedy, begin_editing, edited_scene_follow, end_editing};
-    bool ok = apply_settings(&advice->remedy, &session.options.layers, error) && session_open(&session, error) &&
+    bool ok = (!fields || field_rules_add(&what_ifs->rules[TARGET_INSTANCES], advice->remedy.target, fields, error)) &&
+              apply_settings(&advice->remedy, &session.options.layers, error) && session_open(&session, error) &&
               session_play(&session, trial.selection->last, error);
     advice->tried = ok && !session.replay->interrupted;
     session_close(&session);
+    if (!interrupt_requested()) // see replay_close()
+        what_ifs_free(what_ifs);
+    free(fields);
     return ok || interrupt_requested();
 }
 

@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "base/text.h"
-#include "scene/state.h"
+#include "scene/edits.h"
 
 #include <string.h>
 
@@ -166,6 +166,8 @@ static void update_properties(SceneState *state, uint32_t handle, uint32_t mesh,
 }
 
 static bool update_fields(SceneState *state, uint32_t handle, uint32_t mesh, const Event *event, Error *error) {
+    if (state->edits)
+        event = edit_instance_event(state, handle, mesh, event);
     if (!update_clip(state, handle, mesh, event, error))
         return false;
     update_properties(state, handle, mesh, event);

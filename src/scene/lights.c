@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "scene/state.h"
+#include "scene/edits.h"
 
 #include <string.h>
 
@@ -62,6 +62,8 @@ static void assign_fields(Light *light, const Event *event, Space space) {
 
 bool state_light_update(SceneState *state, uint32_t handle, const Event *event, Error *error) {
     Light *light = light_in_handle(state, handle);
+    if (state->edits)
+        event = edit_light_event(state, handle, light, event);
     if (!state->lights.records[handle].off) {
         bool directional = (event->given & BIT(TYPE)) && event->light.type == LIGHT_DIRECTIONAL;
         if (directional && light->type != LIGHT_DIRECTIONAL && !check_room_for_directional(&state->scene, error))
@@ -123,7 +125,8 @@ bool state_light_add(SceneState *state, const Event *event, bool on, uint32_t *h
         arrlenu(lights->free_handles) > 0 ? arrpop(lights->free_handles) : (uint32_t)arraddnindex(lights->records, 1);
     lights->records[*handle] = (LightRecord){.birth = ++lights->births, .off = light};
     id_table_insert(&state->ids, event->id.key, KIND_LIGHT, *handle);
-    return state_light_switch(state, *handle, on, error);
+    return (!state->edits || state_light_update(state, *handle, event, error)) &&
+           state_light_switch(state, *handle, on, error);
 }
 
 static void free_off_light(LightRecord *record) {

@@ -2,7 +2,7 @@
 
 #include "base/arena.h"
 #include "base/memory.h"
-#include "scene/state.h"
+#include "scene/edits.h"
 #include "trace/reader.h"
 
 #include <inttypes.h>
@@ -60,7 +60,8 @@ Playback *playback_open(const PlaybackOptions *options, Error *error) {
         (Loader){.trace_path = playback->path, .space = (Space)header->space, .files = &playback->state.files};
     playback->build_clusters = !options->without_clusters;
     playback->last_line = header->number;
-    playback->trace_hash = header->hash;
+    playback->trace_hash = what_ifs_hash(options->what_ifs, header->hash);
+    playback->state.edits = edits_create(options->what_ifs);
     playback->state.header = header;
     for (int axis = 0; axis < 2; axis++)
         playback->state.scene.resolution[axis] =

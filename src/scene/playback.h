@@ -11,7 +11,8 @@ typedef struct {
     const char *path;       // "-" is standard input
     uint32_t resolution[2]; // 0 keeps the trace's; viewports scale with it
     bool without_clusters;
-    const char *lines_path; // if given, the lines come from here, as though they stood at `path`
+    const char *lines_path;   // if given, the lines come from here, as though they stood at `path`
+    struct WhatIfs *what_ifs; // optional: import/what_ifs.h. They must outlive the playback.
 } PlaybackOptions;
 
 // A setting that the header or a `set` event assigns, not yet checked.
@@ -40,7 +41,7 @@ bool playback_assign_settings(const Playback *playback, SettingLayers *layers, E
 MaterialCounts playback_materials(const Playback *playback);
 // The share of the file that has been replayed, or a negative number when that is unknown.
 double playback_progress(const Playback *playback);
-// Of the lines replayed so far, whatever their compression, line ends and blank lines.
+// Of the lines replayed so far, whatever their compression, line ends and blank lines, and of the what-ifs.
 uint64_t playback_trace_hash(const Playback *playback);
 // Of every ClusterSet built so far.
 uint64_t playback_geometry_hash(const Playback *playback);

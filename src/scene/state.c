@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "scene/edits.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -128,7 +129,7 @@ void state_begin_frame(SceneState *state) {
 }
 
 bool state_end_frame(SceneState *state, bool build_clusters, Error *error) {
-    if (!placed_scenes_animate(state, error))
+    if ((state->edits && !edit_frame(state, error)) || !placed_scenes_animate(state, error))
         return false;
     scene_files_trim(&state->files);
     state_meshes_end_frame(state, build_clusters);
@@ -138,6 +139,7 @@ bool state_end_frame(SceneState *state, bool build_clusters, Error *error) {
 }
 
 void state_free(SceneState *state) {
+    edits_free(state->edits);
     placed_scenes_free(state);
     state_instances_free(state);
     state_lights_free(state);

@@ -80,7 +80,8 @@ typedef struct {
     SceneFiles files;
     struct PlacedScene **placed; // by handle; NULL in a free one
     uint32_t *free_placed_handles;
-    uint32_t *playing; // handles of the scenes that have something to animate
+    uint32_t *playing;   // handles of the scenes that have something to animate
+    struct Edits *edits; // scene/edits.h; NULL without what-ifs
 } SceneState;
 
 // state.c

@@ -64,6 +64,8 @@ void stats_header_write_members(const StatsOptions *options, JsonWriter *json) {
     json_write_text(json, "device", options->device);
     json_write_text(json, "raster", options->hardware_raster ? "hardware" : "compute");
     json_write_text(json, "trace", basename(options->trace_path));
+    if (options->what_ifs)
+        json_write_text(json, "what_ifs", options->what_ifs);
     json_begin_array(json, "resolution");
     json_write_integer(json, NULL, options->resolution[0]);
     json_write_integer(json, NULL, options->resolution[1]);

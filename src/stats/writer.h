@@ -20,6 +20,7 @@ typedef struct {
     StatsParts parts;
     uint64_t warmup;
     const SettingLayers *layers; // optional: what gave `settings`, for the variables that are not simulated
+    const char *what_ifs;        // optional: their options
 } StatsOptions;
 
 typedef enum {

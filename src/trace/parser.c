@@ -68,6 +68,18 @@ static const FieldSet CONFLICTS[][2] = {
     {BIT(SHAPE) | BIT(FILE), BIT(POSITIONS) | BIT(INDICES) | BIT(TWO_SIDED)},
 };
 
+const Field *trace_field(FieldId id) {
+    return &FIELDS[id];
+}
+
+FieldSet optional_fields(Op op) {
+    return EVENT_RECORDS[op].optional;
+}
+
+FieldSet wind_fields(void) {
+    return WIND_RECORD.optional;
+}
+
 static const Field *first_field(FieldSet set) {
     return &FIELDS[__builtin_ctzll(set)];
 }

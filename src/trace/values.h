@@ -15,6 +15,11 @@ struct Field {
     bool nullable;              // null leaves the value zero
 };
 
+// From the tables in trace/parser.c.
+const Field *trace_field(FieldId id);
+FieldSet optional_fields(Op op);
+FieldSet wind_fields(void);
+
 FieldReader read_nothing, read_bool, read_number, read_integer, read_length, read_length_or_zero, read_angle;
 FieldReader read_choice, read_label, read_path, read_id, read_clip, read_settings;
 FieldReader read_position, read_direction, read_rotation, read_rotator, read_scale, read_matrix;

@@ -113,7 +113,7 @@ static void fuzz_path(const char *path) {
     if (camera_path_read(&poses, &(PathFileOptions){.file = path, .space = PATH_SPACE_DEFAULT, .fps = 60}, &error)) {
         PathSampler sampler = {.path = &poses, .fps = 60};
         for (uint64_t frame = 0; frame < MAX_FRAMES; frame++) {
-            CameraPose pose = path_sample(&sampler, frame);
+            CameraPose pose = path_sample(&sampler, (double)frame);
             assert(isfinite(vec3_length(pose.position)) && isfinite(pose.rotation.w) && isfinite(pose.fov));
         }
     }

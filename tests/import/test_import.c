@@ -149,8 +149,9 @@ TEST(fields_come_from_extras_and_patterns) {
     assert_true(leaves->wind.amplitude == 0.5 && leaves->wind.frequency == 2);
     assert_string_equal(leaves->group, "leaf");
     assert_true(instance_named("scene/plain")->wind.amplitude == 0 && instance_named("scene/plain")->visible);
-    assert_contains(import_output(), "not 'granite'; ignoring it");
-    assert_contains(import_output(), "no node or mesh is named 'Plane'; did you mean plain?");
+    assert_contains(import_output(), "the extras of 'rig:Rock': unknown surface \"granite\"");
+    assert_contains(import_output(), "'Plane' matches nothing in ");
+    assert_contains(import_output(), "did you mean plain?");
 }
 
 TEST(fields_come_from_a_table) {
@@ -166,7 +167,7 @@ TEST(fields_come_from_a_table) {
 TEST(faulty_fields_are_refused) {
     const char *import = textf("import %s -o - --instances", forest());
     assert_fails(vsmsim("%s '*:nanit=false'", import), 2, "did you mean nanite?");
-    assert_fails(vsmsim("%s '*:wpo.amplitude=-1'", import), 2, "from 0 to 1000, not '-1'");
+    assert_fails(vsmsim("%s '*:wpo.amplitude=-1'", import), 2, "wpo.amplitude: -1 is outside the limits of 0 to 1000");
     assert_fails(vsmsim("%s nanite=false", import), 2, "PATTERN:FIELD=VALUE");
     assert_fails(vsmsim("%s %s", import, scratch_file("bad.csv", "name,nanite\ncube,maybe\n")), 2, "bad.csv:2: nanite");
 }

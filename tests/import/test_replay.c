@@ -20,7 +20,7 @@ TEST(a_model_runs_like_its_imported_trace) {
     Outcome direct = shell("cd $SCRATCH && vsmsim run a/yard.gltf --frames 1 " SMALL " && ls");
     assert_contains(direct.err, "added a sun");
     assert_contains(direct.out, "\nyard.stats.jsonl.zst\n");
-    assert_fails(vsmsim("run $SCRATCH/imported.jsonl --path walk -o /dev/null"), 2, "--path is for a glTF file");
+    assert_fails(vsmsim("run $SCRATCH/imported.jsonl --scale 2 -o /dev/null"), 2, "--scale is for a glTF file");
 }
 
 TEST(a_recording_gives_the_stats_of_the_hand_written_trace) {

@@ -3,21 +3,19 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+char *remedy_instance_fields(const Remedy *remedy) {
+    static const char *const fields[EDIT_STEP_LIGHT + 1] = {[EDIT_RIGID] = "invalidation=rigid",
+                                                            [EDIT_AUTO] = "invalidation=auto",
+                                                            [EDIT_NANITE] = "nanite=true",
+                                                            [EDIT_NO_SHADOW] = "cast_shadow=false"};
+    if (remedy->edit == EDIT_WIND_DISTANCE)
+        return format_text("wpo.disable_distance=%g,wpo.always_evaluate=false", remedy->amount);
+    return fields[remedy->edit] ? copy_text(fields[remedy->edit]) : NULL;
+}
+
 static void edit_instance(Instance *instance, const Remedy *remedy) {
     if (remedy->edit == EDIT_DROP_RESENDS && instance->changes & CHANGE_RESENT)
         instance->changes &= ~(uint32_t)(CHANGE_TRANSFORM | CHANGE_RESENT);
-    if (!instance->alive || !text_equal(instance->group, remedy->target))
-        return;
-    if (remedy->edit == EDIT_WIND_DISTANCE) {
-        instance->wind.disable_distance = MIN(instance->wind.disable_distance, remedy->amount);
-        instance->wind.always_evaluate = false;
-    }
-    if (remedy->edit == EDIT_RIGID && instance->invalidation == INVALIDATION_AUTO)
-        instance->invalidation = INVALIDATION_RIGID;
-    if (remedy->edit == EDIT_AUTO && instance->invalidation == INVALIDATION_ALWAYS)
-        instance->invalidation = INVALIDATION_AUTO;
-    instance->nanite |= remedy->edit == EDIT_NANITE;
-    instance->cast_shadow &= remedy->edit != EDIT_NO_SHADOW;
 }
 
 static void follow_instances(EditedScene *edited, const Scene *scene) {

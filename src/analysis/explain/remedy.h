@@ -32,7 +32,10 @@ static inline bool remedy_can_be_tried(const Remedy *remedy) {
     return remedy->setting_count || remedy->edit != EDIT_NONE;
 }
 
-// The scene as it would be with the remedy's edit. Start with {.remedy = ...}.
+// What --instances would give the group `target`, or NULL for an edit that sets no field. The caller frees it.
+char *remedy_instance_fields(const Remedy *remedy);
+
+// The scene as it would be with one of those other edits. Start with {.remedy = ...}.
 typedef struct {
     const Remedy *remedy;
     Scene scene;

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "import/what_ifs.h"
 #include "run/sweep/manifest.h"
 
 #include <inttypes.h>
@@ -64,6 +65,7 @@ static bool find_options_key(Sweep *sweep, Error *error) {
 
 static uint64_t hash_trace(Sweep *sweep, uint64_t hash, const PlaybackOptions *trace) {
     const char *lines = trace->lines_path ? trace->lines_path : trace->path;
+    hash = what_ifs_hash(trace->what_ifs, hash);
     return hash_number(hash_text(hash, trace->path), manifests_hash_of(&sweep->manifests, lines));
 }
 
