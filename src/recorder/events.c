@@ -121,6 +121,27 @@ void vsmtrace_text(VsmTrace *trace, const char *name, const char *value) {
     }
 }
 
+void vsmtrace_lods(VsmTrace *trace, const char *const *meshes, const double *screen_sizes, size_t count) {
+    for (size_t i = 0; trace && i < count; i++) {
+        if (!meshes || !meshes[i]) {
+            vsmtrace_complain(trace, "lods", "an argument is NULL");
+            return;
+        }
+    }
+    if (count == 0 || !admit_numbers(trace, "lods", screen_sizes, count) || !start_own_field(trace, "lods")) {
+        return;
+    }
+    put(trace, "[");
+    for (size_t i = 0; i < count; i++) {
+        put(trace, i > 0 ? ",{\"mesh\":" : "{\"mesh\":");
+        vsmtrace_batch_put_string(&trace->batch, meshes[i]);
+        put(trace, ",\"screen_size\":");
+        put_double(trace, screen_sizes[i]);
+        put(trace, "}");
+    }
+    put(trace, "]");
+}
+
 void vsmtrace_begin_object(VsmTrace *trace, const char *name) {
     vsmtrace_end_object(trace);
     if (start_field(trace, name)) {

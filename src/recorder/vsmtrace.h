@@ -93,6 +93,8 @@ void vsmtrace_numbers(VsmTrace *trace, const char *name, const double *values, s
 void vsmtrace_flag(VsmTrace *trace, const char *name, bool value);
 // NULL is written as null, which stops an "animation", for one.
 void vsmtrace_text(VsmTrace *trace, const char *name, const char *value);
+// A mesh's "lods": the ids of meshes that were recorded before it, and falling screen sizes.
+void vsmtrace_lods(VsmTrace *trace, const char *const *meshes, const double *screen_sizes, size_t count);
 // The fields between these two are members of an object such as "wpo" or "dof".
 void vsmtrace_begin_object(VsmTrace *trace, const char *name);
 void vsmtrace_end_object(VsmTrace *trace);

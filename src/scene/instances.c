@@ -108,7 +108,7 @@ static Wind wind_from_fields(const WindFields *fields) {
     return (Wind){
         .amplitude = fields->amplitude,
         .frequency = fields->given & BIT(FREQUENCY) ? fields->frequency : 1,
-        .disable_distance = fields->disable_distance > 0 ? fields->disable_distance : INFINITY,
+        .disable_distance = distance_or_none(fields->disable_distance),
         .bounds = fields->given & BIT(BOUNDS) ? fields->bounds : fields->amplitude,
         .always_evaluate = fields->always_evaluate,
     };
@@ -124,6 +124,12 @@ static void assign_plain_fields(Instance *instance, const InstanceFields *fields
         instance->nanite = fields->nanite;
     if (given & BIT(CAST_SHADOW))
         instance->cast_shadow = fields->cast_shadow;
+    if (given & BIT(CAST_HIDDEN_SHADOW))
+        instance->cast_hidden_shadow = fields->cast_hidden_shadow;
+    if (given & BIT(AUTO_LODS))
+        instance->auto_lods = fields->auto_lods;
+    if (given & BIT(DRAW_DISTANCE))
+        instance->draw_distance = distance_or_none(fields->draw_distance);
     if (given & BIT(INVALIDATION))
         instance->invalidation = (InvalidationMode)fields->invalidation;
     if (given & BIT(WPO))
@@ -138,8 +144,11 @@ static void assign_plain_fields(Instance *instance, const InstanceFields *fields
 
 static uint32_t changes_between(const Instance *a, const Instance *b) {
     bool shadow = a->mesh != b->mesh || a->nanite != b->nanite || a->cast_shadow != b->cast_shadow ||
-                  a->visible != b->visible || a->invalidation != b->invalidation || !wind_equal(&a->wind, &b->wind);
-    bool other = a->resident_lod != b->resident_lod || a->surface != b->surface || strcmp(a->group, b->group) != 0;
+                  instance_is_drawn(a) != instance_is_drawn(b) || a->auto_lods != b->auto_lods ||
+                  a->draw_distance != b->draw_distance || a->invalidation != b->invalidation ||
+                  !wind_equal(&a->wind, &b->wind);
+    bool other = (!shadow && a->visible != b->visible) || a->cast_hidden_shadow != b->cast_hidden_shadow ||
+                 a->resident_lod != b->resident_lod || a->surface != b->surface || strcmp(a->group, b->group) != 0;
     return (shadow ? CHANGE_SHADOW : 0) | (a->deforming != b->deforming ? CHANGE_DEFORMATION : 0) |
            (other ? CHANGE_OTHER : 0);
 }
@@ -225,6 +234,7 @@ bool state_instance_add(SceneState *state, const Event *event, uint32_t mesh, co
         .cast_shadow = true,
         .visible = true,
         .clip = NO_CLIP,
+        .draw_distance = INFINITY,
         .wind = NO_WIND,
         .id = record->id,
         .group = mesh_name,

@@ -36,6 +36,17 @@ static bool check_room_for_directional(const Scene *scene, Error *error) {
            fail_input(error, "there are more directional lights than the limit of %d", MAX_DIRECTIONAL_LIGHTS);
 }
 
+static void set_group(Light *light, const char *group) {
+    if (light->group != light->id)
+        free((char *)light->group);
+    light->group = group ? copy_text(group) : light->id;
+}
+
+static void free_names(Light *light) {
+    set_group(light, NULL);
+    free((char *)light->id);
+}
+
 static void assign_fields(Light *light, const Event *event, Space space) {
     const LightFields *fields = &event->light;
     if (event->given & BIT(TYPE))
@@ -58,6 +69,14 @@ static void assign_fields(Light *light, const Event *event, Space space) {
         light->source_radius = fields->source_radius;
     if (event->given & BIT(SOURCE_ANGLE))
         light->source_angle = fields->source_angle;
+    if (event->given & BIT(LIGHT_CAST_SHADOW))
+        light->cast_shadow = fields->cast_shadow;
+    if (event->given & BIT(LOD_BIAS))
+        light->lod_bias = fields->lod_bias;
+    if (event->given & BIT(LIGHT_DRAW_DISTANCE))
+        light->draw_distance = distance_or_none(fields->draw_distance);
+    if (event->given & BIT(LIGHT_GROUP))
+        set_group(light, fields->group);
 }
 
 bool state_light_update(SceneState *state, uint32_t handle, const Event *event, Error *error) {
@@ -119,7 +138,10 @@ bool state_light_add(SceneState *state, const Event *event, bool on, uint32_t *h
         .cone = 45 * (PI / 180),
         .size = {1, 1},
         .source_angle = SUN_ANGLE,
+        .draw_distance = INFINITY,
+        .cast_shadow = true,
     };
+    light->group = light->id;
     assign_fields(light, event, (Space)state->header->space);
     *handle =
         arrlenu(lights->free_handles) > 0 ? arrpop(lights->free_handles) : (uint32_t)arraddnindex(lights->records, 1);
@@ -131,7 +153,7 @@ bool state_light_add(SceneState *state, const Event *event, bool on, uint32_t *h
 
 static void free_off_light(LightRecord *record) {
     if (record->off)
-        free((char *)record->off->id);
+        free_names(record->off);
     free(record->off);
     *record = (LightRecord){0};
 }
@@ -171,7 +193,7 @@ void state_lights_end_frame(SceneState *state) {
 
 void state_lights_free(SceneState *state) {
     for (size_t i = 0; i < arrlenu(state->scene.lights); i++)
-        free((char *)state->scene.lights[i].id);
+        free_names(&state->scene.lights[i]);
     arrfree(state->scene.lights);
     for (size_t i = 0; i < arrlenu(state->lights.records); i++)
         free_off_light(&state->lights.records[i]);

@@ -31,14 +31,24 @@ bool state_mesh_adopt(SceneState *state, SceneMesh *source, uint32_t *handle, Er
     meshes->records[*handle] = (MeshRecord){.units_per_metre = 1, .span = span_of(source->mesh)};
     meshes->living_triangles += source->mesh->triangle_count;
     arrput(meshes->unbuilt, *handle);
-    state->scene.meshes[*handle] = (SceneMesh){++state->last_serial, source->mesh, source->clusters};
+    state->scene.meshes[*handle] = (SceneMesh){++state->last_serial, source->mesh, source->clusters, NULL};
     state->scene.meshes_changed = true;
     *source = (SceneMesh){0};
     return true;
 }
 
+void state_mesh_add_lod(SceneState *state, uint32_t handle, MeshLod lod) {
+    arrput(state->scene.meshes[handle].lods, lod);
+    if (lod.mesh == NONE)
+        return;
+    Vec3 *span = &state->meshes.records[handle].span;
+    *span = box_with_point((Box){*span, *span}, state->meshes.records[lod.mesh].span).max;
+    state->meshes.records[lod.mesh].lod_users++;
+}
+
 SceneMesh state_mesh_withdraw(SceneState *state, uint32_t handle) {
     SceneMesh entry = state->scene.meshes[handle];
+    arrfree(entry.lods);
     state->meshes.living_triangles -= entry.mesh->triangle_count;
     free(state->meshes.records[handle].id);
     state->scene.meshes[handle] = (SceneMesh){0};
@@ -53,6 +63,22 @@ void scene_mesh_free(SceneMesh mesh) {
     mesh_free(mesh.mesh);
 }
 
+static bool add_named_lods(SceneState *state, uint32_t handle, List list, Error *error) {
+    const LodFields *lods = list.items;
+    for (size_t i = 0; i < list.count; i++) {
+        MeshLod lod = {.screen_size = lods[i].screen_size};
+        if (!state_mesh_find(state, lods[i].mesh, &lod.mesh, error))
+            return fail_within(error, "\"lods\"");
+        if (state->meshes.records[lod.mesh].units_per_metre != state->meshes.records[handle].units_per_metre)
+            return fail_input(
+                error,
+                "in this space a shape is 1 cm wide, so a mesh and its LOD \"%.200s\" must both be shapes, or neither",
+                lods[i].mesh.text);
+        state_mesh_add_lod(state, handle, lod);
+    }
+    return true;
+}
+
 bool state_mesh_define(SceneState *state, const Event *event, Load *load, Error *error) {
     if (id_table_find(&state->meshes.ids, event->id.key).kind != KIND_NONE)
         return fail_input(error, "the mesh \"%.200s\" is already defined", event->id.text);
@@ -60,9 +86,11 @@ bool state_mesh_define(SceneState *state, const Event *event, Load *load, Error 
     if (!state_mesh_adopt(state, &(SceneMesh){.mesh = load->mesh}, &handle, error))
         return false;
     load->mesh = NULL;
-    state->meshes.records[handle].id = copy_text(event->id.text);
     if (event->given & BIT(SHAPE))
         state->meshes.records[handle].units_per_metre = space_units_per_metre((Space)state->header->space);
+    if (!add_named_lods(state, handle, event->arrays.lods, error))
+        return false;
+    state->meshes.records[handle].id = copy_text(event->id.text);
     id_table_insert(&state->meshes.ids, event->id.key, KIND_MESH, handle);
     return true;
 }
@@ -80,15 +108,36 @@ bool state_mesh_find(const SceneState *state, Id id, uint32_t *handle, Error *er
                       nearest.best ? suggestion(nearest.best).text : "; a mesh event must define it first");
 }
 
+static bool check_not_a_lod(const SceneState *state, uint32_t handle, Error *error) {
+    const MeshRecord *records = state->meshes.records;
+    for (size_t i = 0; records[handle].lod_users > 0 && i < arrlenu(records); i++) {
+        const MeshLod *lods = state->scene.meshes[i].lods;
+        for (size_t n = 0; n < arrlenu(lods); n++)
+            if (lods[n].mesh == handle)
+                return fail_input(error, "the mesh \"%.200s\" is still a LOD of \"%.200s\"", records[handle].id,
+                                  records[i].id);
+    }
+    return true;
+}
+
+static void release_lods(SceneState *state, uint32_t handle) {
+    const MeshLod *lods = state->scene.meshes[handle].lods;
+    for (size_t i = 0; i < arrlenu(lods); i++)
+        if (lods[i].mesh != NONE && --state->meshes.records[lods[i].mesh].lod_users == 0 &&
+            !state->meshes.records[lods[i].mesh].id)
+            scene_mesh_free(state_mesh_withdraw(state, lods[i].mesh));
+}
+
 bool state_mesh_remove(SceneState *state, Id id, Error *error) {
     uint32_t handle;
-    if (!state_mesh_find(state, id, &handle, error))
+    if (!state_mesh_find(state, id, &handle, error) || !check_not_a_lod(state, handle, error))
         return false;
     const Instance *instances = state->scene.instances;
     for (size_t i = 0; state->meshes.records[handle].users > 0 && i < arrlenu(instances); i++)
         if (instances[i].alive && instances[i].mesh == handle)
             return fail_input(error, "the mesh \"%.200s\" is still in use by \"%.200s\"", id.text, instances[i].id);
     id_table_remove(&state->meshes.ids, id.key);
+    release_lods(state, handle);
     scene_mesh_free(state_mesh_withdraw(state, handle));
     return true;
 }

@@ -18,10 +18,17 @@ typedef enum {
     SURFACE_FIRST_PERSON,
 } Surface;
 
+// What a non-Nanite instance draws once its bounding sphere's diameter is under `screen_size` of the screen.
+typedef struct {
+    uint32_t mesh; // a handle in Scene.meshes, or NONE to draw nothing
+    double screen_size;
+} MeshLod;
+
 typedef struct {
     uint64_t serial; // from 1, never reused; 0 in a free handle
     Mesh *mesh;
     ClusterSet *clusters; // NULL when the scene was opened without them
+    MeshLod *lods;        // stb_ds array, by falling screen size; their meshes outlive this one
 } SceneMesh;
 
 typedef struct {
@@ -38,30 +45,36 @@ enum {
     CHANGE_REMOVED = 2,      // with CHANGE_ADDED: the handle's earlier instance left and another took it
     CHANGE_TRANSFORM = 4,    // a transform was sent
     CHANGE_RESENT = 8,       // with CHANGE_TRANSFORM: it equals the one that the last frame drew
-    CHANGE_SHADOW = 16,      // mesh, nanite, cast_shadow, visible, invalidation or wpo got a new value
+    CHANGE_SHADOW = 16,      // a field that bears on its shadow got a new value
     CHANGE_DEFORMATION = 32, // animation or deforming got a new value
-    CHANGE_OTHER = 64,       // resident_lod, surface or group got a new value
+    CHANGE_OTHER = 64,       // any other did, such as resident_lod, surface or group
 };
 
 typedef struct {
     Affine transform;
     uint32_t mesh;    // handle in Scene.meshes
     uint32_t changes; // in the current frame
-    bool alive, nanite, cast_shadow, visible, deforming;
+    bool alive, nanite, cast_shadow, cast_hidden_shadow, visible, deforming, auto_lods;
     InvalidationMode invalidation;
     Surface surface;
     uint32_t resident_lod;
-    int32_t clip;      // of the mesh's rig, or NO_CLIP
-    double clip_start; // the trace's time at which it began
+    int32_t clip;         // of the mesh's rig, or NO_CLIP
+    double clip_start;    // the trace's time at which it began
+    double draw_distance; // INFINITY for none
     Wind wind;
     const char *id, *group; // valid while it is alive
 } Instance;
 
+// Whether a camera or a light may draw it.
+static inline bool instance_is_drawn(const Instance *instance) {
+    return instance->alive && (instance->visible || (instance->cast_shadow && instance->cast_hidden_shadow));
+}
+
 typedef enum { LIGHT_DIRECTIONAL, LIGHT_SPOT, LIGHT_POINT, LIGHT_RECT } LightType;
 
 typedef struct {
-    uint64_t serial; // from 1, never reused
-    const char *id;
+    uint64_t serial;        // from 1, never reused
+    const char *id, *group; // without a group of its own, both are the same pointer
     LightType type;
     Vec3 position;
     Vec3 direction; // unit length; the way the light travels
@@ -70,7 +83,10 @@ typedef struct {
     double size[2]; // a rect light's width and height
     double source_radius;
     double source_angle; // a directional light's angular diameter in radians
-    bool moved;          // this frame changed its type, position, direction, range or cone; not set when it appears
+    double lod_bias;
+    double draw_distance; // INFINITY for none
+    bool cast_shadow;
+    bool moved; // this frame changed its type, position, direction, range or cone; not set when it appears
 } Light;
 
 typedef struct {

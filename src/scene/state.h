@@ -11,8 +11,9 @@
 #define MAX_NAMES_COMPARED 20000
 
 typedef struct {
-    char *id; // NULL for one of a scene's file
-    uint32_t users;
+    char *id;               // NULL for one of a scene's file, and for a LOD from a mesh's own
+    uint32_t users;         // instances
+    uint32_t lod_users;     // meshes that have it among their LODs
     double units_per_metre; // a shape is one unit of the trace's space wide
     Vec3 span;              // the size of a box around every pose and the mesh's origin
 } MeshRecord;
@@ -84,6 +85,11 @@ typedef struct {
     struct Edits *edits; // scene/edits.h; NULL without what-ifs
 } SceneState;
 
+// In a trace, a distance of 0 or null means none.
+static inline double distance_or_none(double distance) {
+    return distance > 0 ? distance : INFINITY;
+}
+
 // state.c
 
 void state_begin_frame(SceneState *state);
@@ -102,6 +108,8 @@ uint64_t hash_chain(uint64_t so_far, uint64_t next);
 
 // On success, moves the mesh and any clusters into a handle that has no id.
 bool state_mesh_adopt(SceneState *state, SceneMesh *source, uint32_t *handle, Error *error);
+// Adds a LOD to the end of the chain. `lod.mesh` must outlive the mesh.
+void state_mesh_add_lod(SceneState *state, uint32_t handle, MeshLod lod);
 // Empties the handle, and hands over what it held.
 SceneMesh state_mesh_withdraw(SceneState *state, uint32_t handle);
 void scene_mesh_free(SceneMesh mesh);

@@ -8,7 +8,14 @@
 
 enum { SLIP_DISTANCE = 2 }; // a name within so many edits of a real one is a typing slip
 
-static const char FORMER_STATIC_THRESHOLD[] = "Cache.StaticSeparate.FramesStaticThreshold"; // Unreal 5.4
+// Other short names of settings.
+static const struct {
+    const char *name;
+    SettingId setting;
+} ALIASES[] = {
+    {"Cache.StaticSeparate.FramesStaticThreshold", SETTING_CACHE_FRAMES_STATIC_THRESHOLD}, // Unreal 5.4
+    {"r.FirstPerson.Shadow.Virtual.Clipmap.PixelRequestBias", SETTING_SIM_FIRST_PERSON_LOD_BIAS},
+};
 
 const char *setting_name_short(const char *name) {
     return text_starts_with(name, SETTING_PREFIX) ? name + strlen(SETTING_PREFIX) : name;
@@ -65,10 +72,15 @@ static SettingName find_unsimulated(const char *short_name) {
     return (SettingName){.kind = NAME_UNKNOWN};
 }
 
+static const char *without_alias(const char *short_name) {
+    for (size_t i = 0; i < sizeof ALIASES / sizeof *ALIASES; i++)
+        if (strcasecmp(short_name, ALIASES[i].name) == 0)
+            return setting_name_short(setting_table[ALIASES[i].setting].name);
+    return short_name;
+}
+
 SettingName setting_name_find(const char *name) {
-    const char *wanted = setting_name_short(name);
-    if (strcasecmp(wanted, FORMER_STATIC_THRESHOLD) == 0)
-        wanted = setting_name_short(setting_table[SETTING_CACHE_FRAMES_STATIC_THRESHOLD].name);
+    const char *wanted = without_alias(setting_name_short(name));
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
         const char *real = setting_name_short(setting_table[id].name);
         if (!text_starts_with(wanted, real))
@@ -85,7 +97,7 @@ SettingName setting_name_find(const char *name) {
 }
 
 bool setting_name_concerns_us(const char *name) {
-    if (text_starts_with(name, SETTING_PREFIX) || text_starts_with(name, "sim."))
+    if (text_starts_with(name, SETTING_PREFIX) || text_starts_with(without_alias(name), "sim."))
         return true;
     if (!isalpha((unsigned char)name[0]))
         return false; // a line that is commented out

@@ -33,13 +33,8 @@ const UnsimulatedVariable unsimulated_variables[] = {
     {"r.FirstPerson.Shadow.Virtual.Clipmap.FirstLevel", "8"},
     {"r.FirstPerson.Shadow.Virtual.Clipmap.LastLevel", "18"},
     {"r.FirstPerson.Shadow.Virtual.Clipmap.RequestMinLevelClamp", "8"},
-    {"r.FirstPerson.Shadow.Virtual.Clipmap.PixelRequestBias", "2"},
 
     // Which lights get maps, and what else requests pages
-    {"r.MinScreenRadiusForLights", "0.03"},
-    {"r.LightMaxDrawDistanceScale", "1"},
-    {"r.MegaLights.EnableForProject", "0"},
-    {"r.MegaLights.Allowed", "1"},
     {"r.MegaLights.DirectionalLights", "0"},
     {"r.MegaLights.DefaultShadowMethod", "0"},
     {"r.MegaLights.VSM.MarkPages", "1"},
@@ -53,15 +48,11 @@ const UnsimulatedVariable unsimulated_variables[] = {
     {"r.ScreenPercentage.Default.VR.Mode", "0"},
 
     // Which casters are drawn, and in what detail
-    {"r.ViewDistanceScale", "1"},
-    {"r.StaticMeshLODDistanceScale", "1"},
     {"r.SceneCulling.MinCellSize", "4096"},
     {"r.Shadow.DistanceScale", "1"},
-    {"r.Shadow.RadiusThreshold", "0.01"},
     {"r.Shadow.LODDistanceFactor", "1"},
     {"r.Shadow.FarShadow.LODDistanceFactor", "1"},
     {VSM "UseFarShadowCulling", "1"},
-    {VSM "NonNanite.UseRadiusThreshold", "1"},
     {VSM "NonNanite.Batch", "1"},
     {VSM "NonNanite.SinglePassBatched", "1"},
     {"foliage.DensityScale", "1"},
@@ -85,7 +76,6 @@ const UnsimulatedVariable unsimulated_variables[] = {
     {"r.Nanite.ShadowRaster.PixelsPerEdgeScaling", "100"},
     {"r.Shadow.Nanite", "1"},
     {"r.Shadow.NaniteUseHZB", "1"},
-    {"r.Shadow.NaniteLODBias", "1"},
     {"r.Shadow.NaniteUpdateStreaming", "1"},
     {"r.Shadow.SkipCullingNaniteMeshes", "1"},
     {VSM "Nanite.MaterialVisibility", "0"},

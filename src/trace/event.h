@@ -29,8 +29,8 @@ typedef enum {
     FIELD_COUNT
 } FieldId;
 
-// A bit for each FieldId.
-typedef uint64_t FieldSet;
+// A bit for each FieldId. Arenas align to 8 bytes.
+__extension__ typedef unsigned __int128 FieldSet __attribute__((aligned(8)));
 #define BIT(symbol) ((FieldSet)1 << FIELD_##symbol)
 #define TRANSFORM_FIELDS (BIT(POSITION) | BIT(ROTATION) | BIT(SCALE) | BIT(MATRIX))
 
@@ -78,6 +78,12 @@ typedef struct {
     double focus, blur;
 } DofFields;
 
+// One item of a mesh's `lods`.
+typedef struct {
+    Id mesh;
+    double screen_size;
+} LodFields;
+
 // By value, then NULL.
 extern const char *const INVALIDATION_NAMES[], *const SURFACE_NAMES[];
 
@@ -87,8 +93,9 @@ typedef struct {
     const char *group; // NULL for the default
     const WindFields *wind;
     ClipChoice animation;
+    double draw_distance; // 0 for none
     uint32_t invalidation, surface, resident_lod;
-    bool nanite, cast_shadow, visible, deforming;
+    bool nanite, cast_shadow, cast_hidden_shadow, visible, deforming, auto_lods;
 } InstanceFields;
 
 typedef struct {
@@ -98,12 +105,16 @@ typedef struct {
     List ids;       // Id
     List positions; // Vec3
     List rotations; // Quat
+    List lods;      // LodFields, by falling screen size
 } ArrayFields;
 
 typedef struct {
     uint32_t type;
-    Vec3 direction; // unit length
-    double range, cone, size[2], source_radius, source_angle;
+    bool cast_shadow;
+    const char *group; // NULL for the default
+    Vec3 direction;    // unit length
+    double range, cone, size[2], source_radius, source_angle, lod_bias;
+    double draw_distance; // 0 for none
 } LightFields;
 
 typedef struct {

@@ -21,6 +21,7 @@
 #define MAX_LIGHTS 16384
 #define MAX_DIRECTIONAL_LIGHTS 16
 #define MAX_VIEWS 4
+#define MAX_MESH_LODS 15 // besides the mesh itself
 
 #define MAX_DISTANCE 1e7 // of a position from the origin, and an instance's size
 #define MAX_SCALE 1e6
@@ -32,5 +33,8 @@
 #define MAX_RANGE 1e5
 #define MIN_CONE_DEGREES 0.001
 #define MAX_CONE_DEGREES 89
+#define MIN_LOD_BIAS (-8)
+#define MAX_LOD_BIAS 16
+#define MAX_SCREEN_SIZE 1000
 #define MAX_WIND_REACH 1000
 #define MAX_WIND_FREQUENCY 1000

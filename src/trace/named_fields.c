@@ -166,5 +166,7 @@ void field_value_assign(const FieldValue *value, Event *event, WindFields *wind)
 }
 
 const char *event_group(FieldTarget target, const Event *event) {
-    return target == TARGET_INSTANCES && (event->given & BIT(GROUP)) ? event->instance.group : NULL;
+    if (target == TARGET_LIGHTS)
+        return event->given & BIT(LIGHT_GROUP) ? event->light.group : NULL;
+    return event->given & BIT(GROUP) ? event->instance.group : NULL;
 }

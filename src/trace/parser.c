@@ -15,9 +15,9 @@ const char *const INVALIDATION_NAMES[] = {"auto", "always", "rigid", "static", N
 const char *const SURFACE_NAMES[] = {"opaque",      "unlit", "subsurface",   "water",
                                      "translucent", "hair",  "first_person", NULL};
 
-static FieldReader read_wind, read_dof, read_events;
+static FieldReader read_wind, read_dof, read_lods, read_events;
 
-_Static_assert(FIELD_COUNT <= 64, "a FieldSet has a bit for each field");
+_Static_assert(FIELD_COUNT <= 8 * sizeof(FieldSet), "a FieldSet has a bit for each field");
 static const Field FIELDS[] = {
 #define FIELD(symbol, text, reader, ...) {.name = text, .read = reader, .offset = __VA_ARGS__},
 #include "trace/fields.def"
@@ -34,10 +34,11 @@ typedef struct {
 #define PLACE (TRANSFORM_FIELDS | BIT(ROTATOR))
 #define LOOKS \
     (BIT(NANITE) | BIT(CAST_SHADOW) | BIT(VISIBLE) | BIT(DEFORMING) | BIT(GROUP) | BIT(INVALIDATION) | BIT(SURFACE) | \
-     BIT(RESIDENT_LOD) | BIT(ANIMATION) | BIT(WPO))
+     BIT(RESIDENT_LOD) | BIT(ANIMATION) | BIT(WPO) | BIT(CAST_HIDDEN_SHADOW) | BIT(AUTO_LODS) | BIT(DRAW_DISTANCE))
 
 static const Record EVENT_RECORDS[OP_COUNT] = {
-    [OP_MESH] = {"mesh", BIT(OP) | BIT(ID), BIT(SHAPE) | BIT(POSITIONS) | BIT(INDICES) | BIT(TWO_SIDED) | BIT(FILE)},
+    [OP_MESH] = {"mesh", BIT(OP) | BIT(ID),
+                 BIT(SHAPE) | BIT(POSITIONS) | BIT(INDICES) | BIT(TWO_SIDED) | BIT(FILE) | BIT(LODS)},
     [OP_SCENE] = {"scene", BIT(OP) | BIT(ID) | BIT(FILE), PLACE | LOOKS},
     [OP_ADD] = {"add", BIT(OP) | BIT(ID) | BIT(MESH), PLACE | LOOKS},
     [OP_UPDATE] = {"update", BIT(OP) | BIT(ID), BIT(MESH) | PLACE | LOOKS},
@@ -45,7 +46,8 @@ static const Record EVENT_RECORDS[OP_COUNT] = {
     [OP_REMOVE] = {"remove", BIT(OP), BIT(ID) | BIT(MESH)},
     [OP_LIGHT] = {"light", BIT(OP) | BIT(ID),
                   BIT(TYPE) | BIT(POSITION) | BIT(DIRECTION) | TURN | BIT(RANGE) | BIT(CONE) | BIT(SIZE) |
-                      BIT(SOURCE_RADIUS) | BIT(SOURCE_ANGLE)},
+                      BIT(SOURCE_RADIUS) | BIT(SOURCE_ANGLE) | BIT(LIGHT_CAST_SHADOW) | BIT(LIGHT_GROUP) |
+                      BIT(LOD_BIAS) | BIT(LIGHT_DRAW_DISTANCE)},
     [OP_CAMERA] = {"camera", BIT(OP),
                    BIT(ID) | BIT(POSITION) | BIT(LOOK_AT) | TURN | BIT(FOV) | BIT(NEAR) | BIT(ORTHO_WIDTH) | BIT(CUT) |
                        BIT(DOF) | BIT(VIEW) | BIT(VIEWPORT) | BIT(ACTIVE)},
@@ -55,6 +57,7 @@ static const Record EVENT_RECORDS[OP_COUNT] = {
 static const Record WIND_RECORD = {
     "wpo", 0, BIT(AMPLITUDE) | BIT(FREQUENCY) | BIT(DISABLE_DISTANCE) | BIT(BOUNDS) | BIT(ALWAYS_EVALUATE)};
 static const Record DOF_RECORD = {"dof", 0, BIT(FOCUS) | BIT(BLUR)};
+static const Record LOD_RECORD = {"LOD", BIT(LOD_MESH) | BIT(SCREEN_SIZE), 0};
 static const Record HEADER_RECORD = {"header", BIT(FORMAT) | BIT(VERSION),
                                      BIT(RESOLUTION) | BIT(FPS) | BIT(SPACE) | BIT(FIRST_SETTINGS)};
 static const Record LINE_RECORD = {"line", BIT(FRAME), BIT(TIME) | BIT(EVENTS)};
@@ -81,7 +84,7 @@ FieldSet wind_fields(void) {
 }
 
 static const Field *first_field(FieldSet set) {
-    return &FIELDS[__builtin_ctzll(set)];
+    return &FIELDS[(uint64_t)set ? __builtin_ctzll((uint64_t)set) : 64 + __builtin_ctzll((uint64_t)(set >> 64))];
 }
 
 // The one of `set` that has this name, or 0.
@@ -152,6 +155,26 @@ static bool read_dof(Parser *parser, const Field *field, void *value) {
     DofFields *dof = arena_copy(parser->json.arena, &(DofFields){0}, sizeof *dof);
     *(const DofFields **)value = dof;
     return json_take_word(&parser->json, "null") || read_record(parser, &DOF_RECORD, dof, &dof->given);
+}
+
+static bool read_lods(Parser *parser, const Field *field, void *value) {
+    (void)field;
+    Json *json = &parser->json;
+    LodFields lods[MAX_MESH_LODS];
+    size_t count = 0;
+    JsonStep step;
+    for (; (step = json_element(json, count)) == JSON_ITEM; count++) {
+        FieldSet given = 0;
+        if (count == MAX_MESH_LODS)
+            return fail_input(json->error, "there are more than the limit of %d", MAX_MESH_LODS);
+        if (!read_record(parser, &LOD_RECORD, &lods[count], &given))
+            return false;
+        if (count > 0 && lods[count].screen_size >= lods[count - 1].screen_size)
+            return fail_input(json->error, "each \"screen_size\" must be below the one before, but %g follows %g",
+                              lods[count].screen_size, lods[count - 1].screen_size);
+    }
+    *(List *)value = (List){arena_copy(json->arena, lods, count * sizeof *lods), count};
+    return step == JSON_CLOSED;
 }
 
 static bool check_move(const Event *event, Error *error) {

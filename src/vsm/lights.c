@@ -13,6 +13,7 @@ typedef struct {
     const Settings *settings;
     uint32_t tick;
     bool reset;
+    float lod_scale; // as in Map
     Frustum frusta[MAX_VIEWS];
     uint32_t full_maps, single_page_maps;
     MapSet **refreshable; // stb_ds array: distant lights that keep their pages
@@ -61,12 +62,12 @@ static void follow_scene(Lights *lights, const Scene *scene) {
 }
 
 // The resolution bias. After a move it fades from the moving setting back to the still one.
-static double bias_of(const Update *update, const KindSettings *kind, const LightCache *cache) {
+static double bias_of(const Update *update, const KindSettings *kind, const Light *light, const LightCache *cache) {
     double frames = setting(update, SETTING_SHADOW_SCENE_LIGHT_ACTIVE_FRAME_COUNT);
     double since = update->tick - cache->moved_tick;
     double moving = !cache->moved_tick ? 0 : since == 0 ? 1 : since < frames ? 1 - since / frames : 0;
     double still = settings_real(update->settings, kind->bias);
-    return still + (settings_real(update->settings, kind->moving_bias) - still) * moving;
+    return still + (settings_real(update->settings, kind->moving_bias) - still) * moving + light->lod_bias;
 }
 
 // A light that appears or moves is uncached for that frame, and rebuilds its cache in the next.
@@ -98,7 +99,7 @@ static void finish_map(const Update *update, Map *map, SetState state, MapOwner 
     map->name = (uint32_t)XXH3_64bits(name, sizeof name);
     map->flags |= state.flags;
     map->new_cause = state.new_cause;
-    map->lod_scale = (float)(1 / settings_real(update->settings, SETTING_SIM_LOD_ERROR_TEXELS));
+    map->lod_scale = update->lod_scale;
 }
 
 static MapShape sun_shape(const Update *update, bool masked) {
@@ -130,7 +131,7 @@ static void update_clipmap(Update *update, uint32_t index, uint32_t view) {
     }
     update->full_maps += set->shape.count;
     arrput(update->lights->views[view].suns,
-           clipmap_sun(set->maps, set->first_map, camera, bias_of(update, &sun_kind, cache), update->settings));
+           clipmap_sun(set->maps, set->first_map, camera, bias_of(update, &sun_kind, light, cache), update->settings));
 }
 
 static void update_sun(Update *update, uint32_t index) {
@@ -167,7 +168,7 @@ static void update_seen(Update *update, uint32_t index, uint32_t views) {
     const Light *light = &update->scene->lights[index];
     LightCache *cache = &update->lights->caches[index];
     MapSet *set = &cache->sets[0];
-    double bias = bias_of(update, &local_kind, cache);
+    double bias = bias_of(update, &local_kind, light, cache);
     bool distant = is_distant(update, light, views, bias);
     bool masked = !distant && setting(update, local_kind.mask);
     MapShape shape = {local_light_faces(light), distant ? MAP_MIPS - 1 : 0, MAP_MIPS,
@@ -229,13 +230,21 @@ static void refresh_distant(Update *update) {
     arrfree(update->refreshable);
 }
 
+static bool has_maps(const Light *light, const Settings *settings) {
+    bool traced = light->type != LIGHT_DIRECTIONAL && settings_int(settings, SETTING_MEGA_LIGHTS_ENABLE_FOR_PROJECT) &&
+                  settings_int(settings, SETTING_MEGA_LIGHTS_ALLOWED);
+    return light->cast_shadow && !traced && settings_shadows_on(settings);
+}
+
 bool lights_update(Lights *lights, const Scene *scene, const Settings *settings, uint32_t tick, bool reset,
                    Error *error) {
     Update update = {.lights = lights, .scene = scene, .settings = settings, .tick = tick, .reset = reset};
+    update.lod_scale = (float)(exact_exp2(1 - settings_real(settings, SETTING_SHADOW_NANITE_LOD_BIAS)) /
+                               settings_real(settings, SETTING_SIM_LOD_ERROR_TEXELS));
     map_list_start_frame(&lights->list);
     lights->mip_view_count = 0;
     for (int view = 0; view < MAX_VIEWS; view++) {
-        update.frusta[view] = frustum_of(&scene->cameras[view], camera_rules(settings));
+        update.frusta[view] = frustum_of(&scene->cameras[view], settings);
         arrclear(lights->views[view].suns);
         arrclear(lights->views[view].locals);
     }
@@ -244,7 +253,7 @@ bool lights_update(Lights *lights, const Scene *scene, const Settings *settings,
     for (uint32_t i = 0; i < arrlenu(scene->lights); i++) {
         if (scene->lights[i].moved)
             lights->caches[i].moved_tick = tick;
-        if (settings_shadows_on(settings))
+        if (has_maps(&scene->lights[i], settings))
             (scene->lights[i].type == LIGHT_DIRECTIONAL ? update_sun : update_local)(&update, i);
         else
             release_light(&lights->caches[i], &lights->list);

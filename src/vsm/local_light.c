@@ -3,14 +3,17 @@
 #include "vsm/map_space.h"
 #include "vsm/units.h"
 
-Frustum frustum_of(const Camera *camera, CameraRules rules) {
+Frustum frustum_of(const Camera *camera, const Settings *settings) {
     if (!camera->active)
         return (Frustum){0};
     bool perspective = camera->ortho_width == 0;
     double half_width = perspective ? exact_tan(camera->fov / 2) : camera->ortho_width / 2;
     Frustum frustum = {.camera = camera,
                        .half_size = {half_width, half_width * camera->viewport[3] / camera->viewport[2]},
-                       .pixel_size = camera_pixel_size(camera, rules)};
+                       .pixel_size = camera_pixel_size(camera, camera_rules(settings)),
+                       .least_range =
+                           perspective ? half_width * settings_real(settings, SETTING_MIN_SCREEN_RADIUS_FOR_LIGHTS) : 0,
+                       .draw_distance_scale = settings_real(settings, SETTING_LIGHT_MAX_DRAW_DISTANCE_SCALE)};
     for (int i = 0; i < 2; i++)
         frustum.slack[i] = perspective ? sqrt(1 + frustum.half_size[i] * frustum.half_size[i]) : 1;
     return frustum;
@@ -21,6 +24,10 @@ bool local_light_in_view(const Light *light, const Frustum *frustum) {
     if (!camera)
         return false;
     Vec3 away = vec3_sub(light->position, camera->position);
+    double distance = vec3_length(away);
+    if (light->range < distance * frustum->least_range ||
+        (isfinite(light->draw_distance) && distance > light->draw_distance * frustum->draw_distance_scale))
+        return false;
     double ahead = vec3_dot(away, camera->forward);
     double spread = camera->ortho_width > 0 ? 1 : ahead;
     return ahead + light->range >= camera->near &&

@@ -9,9 +9,12 @@ typedef struct {
     double half_size[2];  // slopes with perspective, metres without
     double slack[2];      // from a sphere's radius to its reach across a side
     double pixel_size;
+    double least_range; // for each metre from the camera
+    double draw_distance_scale;
 } Frustum;
 
-Frustum frustum_of(const Camera *camera, CameraRules rules);
+Frustum frustum_of(const Camera *camera, const Settings *settings);
+// Whether its range meets the frustum, and it is neither too small nor too far away.
 bool local_light_in_view(const Light *light, const Frustum *frustum);
 // Whether the view needs nothing finer than the last mip anywhere in the light's range.
 bool local_light_is_distant(const Light *light, const Frustum *frustum, double bias);

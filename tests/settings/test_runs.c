@@ -122,31 +122,31 @@ TEST(a_report_replays_at_the_resolution_of_its_stats) {
 
 TEST(an_unsimulated_change_is_named_once_kept_and_noted) {
     const char *trace = yard("", "{'op':'set','settings':{'NormalBias':1}}");
-    const char *options = project("r.Shadow.RadiusThreshold=0.02\nr.Shadow.RadiusThreshold=0.05\n"
+    const char *options = project("r.Nanite.MaxPixelsPerEdge=0.02\nr.Nanite.MaxPixelsPerEdge=0.05\n"
                                   "r.Shadow.Virtual.OnePassProjection=True\nr.Shadow.DistanceScale=1.0\n");
     Outcome outcome = vsmsim("run %s %s -o $SCRATCH/changed", trace, options);
-    assert_fails(outcome, 0, "DefaultEngine.ini:3: r.Shadow.RadiusThreshold=0.05 is not simulated");
+    assert_fails(outcome, 0, "DefaultEngine.ini:3: r.Nanite.MaxPixelsPerEdge=0.05 is not simulated");
     assert_int_equal(count_of(outcome.err, "not simulated"), 1);
     assert_string_equal(shell_ok("jq -c '.unsimulated // empty' $SCRATCH/changed"),
-                        "{\"r.Shadow.RadiusThreshold\":0.05}\n");
+                        "{\"r.Nanite.MaxPixelsPerEdge\":0.05}\n");
     assert_true(matches_stats_schema("cat $SCRATCH/changed"));
     run(trace, project(""));
     const char *noted = shell_ok("vsmsim diff $SCRATCH/out $SCRATCH/changed");
     assert_contains(noted, "equal in all 5 frames, but variables that are not simulated differ");
-    assert_contains(noted, "r.Shadow.RadiusThreshold differs: 0.01 -> 0.05, which is not simulated");
-    assert_contains(shell_ok("vsmsim diff $SCRATCH/changed $SCRATCH/out"), "differs: 0.05 -> 0.01");
+    assert_contains(noted, "r.Nanite.MaxPixelsPerEdge differs: 1 -> 0.05, which is not simulated");
+    assert_contains(shell_ok("vsmsim diff $SCRATCH/changed $SCRATCH/out"), "differs: 0.05 -> 1");
     assert_lacks(shell_ok("vsmsim diff $SCRATCH/changed $SCRATCH/changed"), "simulated");
 }
 
 TEST(every_command_names_what_a_trace_sets_once) {
     // Frame 2 puts back what frame 1 changes, so neither the header nor the end shows it.
-    const char *trace = yard("'r.Shadow.RadiusThreshold':0.5,'MaxPhysicalPage':8",
-                             "{'op':'set','settings':{'r.Nanite':1,'Enable':1,'r.Shadow.RadiusThreshold':0.6}}");
+    const char *trace = yard("'r.Nanite.MaxPixelsPerEdge':0.5,'MaxPhysicalPage':8",
+                             "{'op':'set','settings':{'r.Nanite':1,'Enable':1,'r.Nanite.MaxPixelsPerEdge':0.6}}");
     shell_ok("sed -i '2a {\"frame\":1,\"events\":[{\"op\":\"set\",\"settings\":{\"r.Nanite\":0,\"Enable\":0}}]}' %s",
              trace);
     static const char *const commands[] = {"run -o /dev/null", "curve", "tune --memory 64M",
                                            "sweep --vary Cache=0,1 -o $SCRATCH/named"};
-    static const char *const subjects[] = {"RadiusThreshold=", "r.Nanite=0", "Enable=0", "MaxPhysicalPage is ignored"};
+    static const char *const subjects[] = {"MaxPixelsPerEdge=", "r.Nanite=0", "Enable=0", "MaxPhysicalPage is ignored"};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         const char *said = vsmsim("%s %s", commands[i], trace).err;
         for (size_t j = 0; j < COUNT_OF(subjects); j++)

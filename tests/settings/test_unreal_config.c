@@ -153,7 +153,7 @@ TEST(other_scalability_groups_count_at_their_own_tier) {
     assert_near(number_at(vsmsim_json("%s", command), "r.ViewDistanceScale.value"), 2, 0);
     scratch_file("Groups/DefaultGameUserSettings.ini", "[ScalabilityGroups]\nsg.ViewDistanceQuality=1\n");
     assert_near(number_at(vsmsim_json("%s", command), "r.ViewDistanceScale.value"), 0.3, 0);
-    assert_false(bool_at(vsmsim_json("%s", command), "r.ViewDistanceScale.simulated"));
+    assert_true(bool_at(vsmsim_json("%s", command), "r.ViewDistanceScale.simulated"));
 }
 
 TEST(the_players_tier_yields_to_quality) {

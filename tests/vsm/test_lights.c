@@ -3,7 +3,7 @@
 
 #define BASE \
     "MaxPhysicalPages=512 DynamicRes.MaxResolutionLodBias=0 ResolutionLodBiasDirectional=-1 " \
-    "ResolutionLodBiasLocal=-2 "
+    "ResolutionLodBiasLocal=-2 r.MinScreenRadiusForLights=0 "
 #define LAMP LIGHT("lamp", "point", "'position':[1,3,2],'range':6")
 #define MOVED_LAMP LIGHT("lamp", "point", "'position':[1,3,2.001]")
 

@@ -114,7 +114,7 @@ static void plan_local_batches(const Plan *plan, Lighting lighting, const LocalL
 static void plan_local_lights(const Plan *plan, uint32_t view) {
     const Lights *lights = &plan->cache->lights;
     const Camera *camera = &plan->scene->cameras[view];
-    Frustum frustum = frustum_of(camera, camera_rules(plan->settings));
+    Frustum frustum = frustum_of(camera, plan->settings);
     const LocalLight *marking = lights->views[view].locals;
     LocalLight *locals = NEW_ARRAY(LocalLight, arrlenu(plan->scene->lights));
     Emitter *emitters = NEW_ARRAY(Emitter, arrlenu(plan->scene->lights));
