@@ -95,3 +95,14 @@ void count(uint counter, uint amount) {
     if (subgroupElect())
         add_to_counter(counter, total);
 }
+
+// As two calls of count(), in the time of one: each counter is added to by a thread of its own, if there are two.
+void count_both(uint first, uint first_amount, uint second, uint second_amount) {
+    if (CAMERA)
+        return;
+    uvec2 totals = subgroupAdd(uvec2(first_amount, second_amount));
+    uvec4 present = subgroupBallot(true);
+    uint threads = subgroupBallotBitCount(present);
+    for (uint i = subgroupBallotExclusiveBitCount(present); i < 2u; i += threads)
+        add_to_counter(i == 0u ? first : second, i == 0u ? totals.x : totals.y);
+}

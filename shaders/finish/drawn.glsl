@@ -5,6 +5,7 @@ struct Outcome {
     bool instance;
     bool drawn;
     bool large_job;
+    bool deforming;
     uint triangles; // sent to the rasterizer
 };
 
@@ -15,6 +16,8 @@ Outcome outcome_of(VisibleCluster visible, Draw draw) {
     outcome.drawn = has(visible.result, VISIBLE_MAIN | VISIBLE_POST);
     outcome.large_job = outcome.instance && outcome.drawn &&
                         uint(area_of(unpack_rect(draw.rect) >> PAGE_SHIFT)) > u.rules.large_job_pages;
+    outcome.deforming =
+        has(draw.flags, DRAW_POSED | DIRTY_BY_DEFORMATION << DRAW_DIRTY_SHIFT) || draw.sway != vec3(0.0);
     outcome.triangles = 0u;
     if (outcome.drawn && outcome.cluster)
         outcome.triangles = GEOMETRY(ClusterArray)[visible.cluster].triangle_count;

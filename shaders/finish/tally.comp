@@ -23,4 +23,5 @@ void main() {
     count(COUNTER_NANITE_CLUSTERS_LARGE, uint(cluster && drawn && has(visible.result, VISIBLE_LARGE)));
     count(COUNTER_WORK_STATIC_TRIANGLES, has(draw.flags, DRAW_DYNAMIC) ? 0u : outcome.triangles);
     count(COUNTER_WORK_DYNAMIC_TRIANGLES, has(draw.flags, DRAW_DYNAMIC) ? outcome.triangles : 0u);
+    count(COUNTER_WORK_DEFORMING_TRIANGLES, outcome.deforming ? outcome.triangles : 0u);
 }

@@ -82,5 +82,5 @@ void main() {
     }
     if (!RESOLVE)
         queue_triangles(group_index(), queued);
-    count(COUNTER_WORK_TEXELS, covered);
+    count(masked ? COUNTER_WORK_MASKED_TRIANGLES : COUNTER_WORK_TEXELS, masked ? bitCount(queued) : covered);
 }

@@ -34,7 +34,7 @@ void main() {
     MaskedJob job = ITEMS(MaskedJobArray, queue)[group_item(queue, working)];
     Spans spans = spans_of(job.part, working);
     AlphaMask mask = GEOMETRY(AlphaMaskArray)[job.mask];
-    uint covered = 0u;
+    uint covered = 0u, tested = 0u;
     EACH_ROW (y, spans) {
         for (ivec2 span = row_span(spans, y); span.x <= span.y; span.x += RUN * COLUMNS) {
             int length = min(RUN, span.y - span.x + 1);
@@ -45,11 +45,12 @@ void main() {
             while (CPU && (n += 4) < length);
             passed &= NONE >> (32 - length);
             covered += bitCount(passed);
+            tested += length;
             for (; passed != 0u; passed &= passed - 1u) {
                 ivec2 at = ivec2(span.x + (CPU ? findLSB(passed) : 0), y);
                 write_sample(spans.triangle, at, depth_at(spans.triangle, at));
             }
         }
     }
-    count(COUNTER_WORK_TEXELS, covered);
+    count_both(COUNTER_WORK_TEXELS, covered, COUNTER_WORK_MASKED_TEXELS, tested);
 }

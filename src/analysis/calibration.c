@@ -2,6 +2,7 @@
 
 #include "analysis/agreement.h"
 #include "analysis/least_squares.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "stats/engine_csv.h"
@@ -30,7 +31,15 @@ typedef struct {
     size_t stretch;
 } Sample;
 
-CounterSet calibration_default_counters(void) {
+// Stats of an earlier release lack the later counters. A pipe can be read only once, and is taken to have them.
+static void keep_recorded(CounterSet *set, const char *path) {
+    StatsReader *reader = path_is_regular_file(path) ? stats_reader_open(path, &(Error){0}) : NULL;
+    for (CounterId id = 0; reader && !stats_reader_is_choice(reader) && id < COUNTER_COUNT; id++)
+        set->has[id] &= stats_reader_counters(reader)->has[id];
+    stats_reader_close(reader);
+}
+
+CounterSet calibration_default_counters(const CalibrationPlan *plan) {
     static const CounterId others[] = {COUNTER_PAGES_REQUESTED, COUNTER_PAGES_CLEARED, COUNTER_PAGES_SEEDED,
                                        COUNTER_PAGES_MERGED, COUNTER_NON_NANITE_DRAWN};
     CounterSet set = {0};
@@ -38,6 +47,8 @@ CounterSet calibration_default_counters(void) {
         set.has[id] = text_equal(counter_table[id].group, "work") && id != COUNTER_WORK_COST;
     for (size_t i = 0; i < COUNT_OF(others); i++)
         set.has[others[i]] = true;
+    for (size_t i = 0; i < plan->pair_count; i++)
+        keep_recorded(&set, plan->paths[2 * i]);
     return set;
 }
 

@@ -14,8 +14,8 @@ typedef struct {
     CounterSet counters; // those that may get a weight
 } CalibrationPlan;
 
-// The counters of drawing and of handling pages.
-CounterSet calibration_default_counters(void);
+// The counters of drawing and of handling pages, as far as the plan's stats are new enough to have them.
+CounterSet calibration_default_counters(const CalibrationPlan *plan);
 
 typedef enum { WEIGHT_PINNED, WEIGHT_UNCHANGING, WEIGHT_UNCERTAIN } WeightStatus;
 

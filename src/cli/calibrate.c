@@ -20,7 +20,7 @@ static bool parse_plan(const Arguments *arguments, CalibrationPlan *plan, Error 
     if (arguments->operand_count % 2)
         return fail_input(error, "calibrate takes pairs: each stats file, then its capture");
     if (!argument_given(arguments, "fit"))
-        plan->counters = calibration_default_counters();
+        plan->counters = calibration_default_counters(plan);
     for (size_t i = 0; argument_at(arguments, "fit", i); i++) {
         CounterId id;
         if (!counter_parse(argument_at(arguments, "fit", i), &id, error))

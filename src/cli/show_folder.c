@@ -133,6 +133,8 @@ static bool show_runs(Show *show, const RunList *list, Error *error) {
         json_end_object(&json);
     } else if (ok && !show->csv) {
         table_print(&table, stdout);
+        if (show->columns.has[COUNTER_WORK_COST])
+            puts(COST_UNIT_NOTE);
     }
     table_free(&table);
     return ok &&

@@ -85,6 +85,8 @@ void summary_print(const Summary *summary, SummaryView view, FILE *stream) {
     if (!isnan(summary_error_percent(summary)))
         fprintf(stream, "Shadow error: %.3f%% of the pairs of pixel and light are wrong.\n",
                 summary_error_percent(summary));
+    if (summary->set.has[COUNTER_WORK_COST])
+        fputs(COST_UNIT_NOTE "\n", stream);
     if (view.budgets)
         print_met_budgets(view.budgets, summary, stream);
 }

@@ -28,6 +28,8 @@ typedef struct {
 extern const CounterInfo counter_table[COUNTER_COUNT];
 
 #define DEPTH_HASH_NAME "hash.depth"
+// Goes with every table that shows work.cost.
+#define COST_UNIT_NOTE "Cost is in nanoseconds of an H100."
 
 // What a run or a file has.
 typedef struct {

@@ -82,8 +82,9 @@ static Scatter scatter_passes(const Drawing *drawing, uint32_t round) {
                  .round = round,
                  .uses.adds = {R_DYNAMIC_LAYER, POOL(R_STATIC_LAYER)},
                  .busy = true};
-    static const int texels[] = {COUNTER_WORK_TEXELS, COUNTER_COUNT};
-    pass.counts = texels;
+    static const int counts[] = {COUNTER_WORK_TEXELS, COUNTER_WORK_MASKED_TRIANGLES, COUNTER_WORK_MASKED_TEXELS,
+                                 COUNTER_COUNT};
+    pass.counts = counts;
     Scatter scatter = {pass, pass, pass};
 
     scatter.small.shader = int64 ? "raster/clusters.comp.int64" : "raster/clusters.comp";

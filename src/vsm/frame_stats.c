@@ -1,16 +1,8 @@
 #include "vsm/frame_stats.h"
 
 #include "base/memory.h"
-
-// work.cost is in nanoseconds of an H100; docs/counters.md gives the fit. The weights are in picoseconds.
-static const struct {
-    CounterId counter;
-    uint64_t weight;
-} cost_weights[] = {
-    {COUNTER_WORK_STATIC_TRIANGLES, 44}, {COUNTER_WORK_DYNAMIC_TRIANGLES, 44}, {COUNTER_WORK_TEXELS, 7},
-    {COUNTER_WORK_HZB_PAGES, 25500},     {COUNTER_PAGES_CLEARED, 20500},       {COUNTER_PAGES_SEEDED, 47000},
-    {COUNTER_PAGES_MERGED, 54600},
-};
+#include "common/cost.h"
+#include "vsm/pipeline.h"
 
 // Which pages are mapped, and why one is new, never depends on what a page holds.
 static const CounterId counted_without_drawing[] = {
@@ -28,8 +20,8 @@ static const CounterId counted_without_drawing[] = {
 };
 
 CounterSet counters_with_inputs(CounterSet set) {
-    for (size_t i = 0; i < COUNT_OF(cost_weights); i++)
-        set.has[cost_weights[i].counter] |= set.has[COUNTER_WORK_COST];
+    for (CounterId id = 0; id < COUNTER_COUNT; id++)
+        set.has[id] |= set.has[COUNTER_WORK_COST] && cost_weight(id) && !is_cost_of_projection(id);
     set.has[COUNTER_NON_NANITE_DRAWN] |= set.has[COUNTER_NON_NANITE_OVER_INSTANCE_LIMIT];
     return set;
 }
@@ -51,6 +43,15 @@ static void add_bank(uint64_t *counters, const CounterBank *bank, const Control 
             counters[bank->first_counter + i] += joined(control->counters[bank->first_sum + copy * bank->stride + i]);
 }
 
+// Pictures and verification project too, which is no part of the cost.
+static uint64_t cost_of(const uint64_t *counters, const CounterSet *wanted) {
+    uint64_t picoseconds = 0;
+    for (CounterId id = 0; id < COUNTER_COUNT; id++)
+        if (wanted->has[id] || !is_cost_of_projection(id))
+            picoseconds += counters[id] * cost_weight(id);
+    return (picoseconds + PICOSECONDS_PER_COST - 1) / PICOSECONDS_PER_COST;
+}
+
 FrameStats frame_stats(const Frame *frame, size_t configuration) {
     const TargetFrame *pools = &frame->targets[POOL_SET];
     const Control *own = &pools->results[configuration];
@@ -62,9 +63,6 @@ FrameStats frame_stats(const Frame *frame, size_t configuration) {
 
     uint64_t drawn = counters[COUNTER_NON_NANITE_DRAWN];
     counters[COUNTER_NON_NANITE_OVER_INSTANCE_LIMIT] = drawn - MIN(drawn, frame->caches[configuration].instance_limit);
-    uint64_t picoseconds = 0;
-    for (size_t i = 0; i < COUNT_OF(cost_weights); i++)
-        picoseconds += counters[cost_weights[i].counter] * cost_weights[i].weight;
-    counters[COUNTER_WORK_COST] = (picoseconds + 999) / 1000;
+    counters[COUNTER_WORK_COST] = cost_of(counters, &frame->pipeline->options.counters);
     return stats;
 }

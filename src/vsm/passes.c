@@ -154,7 +154,7 @@ static void add_shadow_depths(const Drawing *drawing) {
                                                 COUNTER_NANITE_CLUSTERS_MAIN, COUNTER_NANITE_CLUSTERS_POST,
                                                 COUNTER_NANITE_CLUSTERS_HZB_CULLED, COUNTER_NANITE_CLUSTERS_SMALL,
                                                 COUNTER_NANITE_CLUSTERS_LARGE, COUNTER_WORK_STATIC_TRIANGLES,
-                                                COUNTER_WORK_DYNAMIC_TRIANGLES)});
+                                                COUNTER_WORK_DYNAMIC_TRIANGLES, COUNTER_WORK_DEFORMING_TRIANGLES)});
 }
 
 void passes_declare(Pipeline *pipeline) {

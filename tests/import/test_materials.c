@@ -102,6 +102,27 @@ TEST(vertex_alpha_multiplies_the_factor_and_the_texture) {
     assert_near(shadow_area(HOLED_GRID, MASK, ""), 4 - 1.45 * 1.45, 0.1);
 }
 
+static const cJSON *pane_work(const char *material, const char *fields) {
+    const char *trace = pane_trace(FADING_PANE, material, fields);
+    return json_at(vsmsim_json("run %s --resolution 400x400 --set Cache=0 -o /dev/null", trace), "total.work");
+}
+
+// The floor is drawn alike under every pane.
+TEST(masked_and_deforming_work_is_counted) {
+    const cJSON *none = pane_work(GLASS, ""), *solid = pane_work("", ",'deforming':true");
+    const cJSON *masked = pane_work(MASK ",'alphaCutoff':0.25", "");
+    double texels = number_at(solid, "texels") - number_at(none, "texels");
+    assert_true(texels > 1000);
+    assert_near(number_at(masked, "masked_texels"), texels, 0);
+    assert_near(number_at(masked, "texels") - number_at(none, "texels"), 0.75 * texels, 0.03 * texels);
+    assert_near(number_at(solid, "masked_texels") + number_at(solid, "masked_triangles"), 0, 0);
+    double triangles = number_at(solid, "dynamic_triangles") + number_at(solid, "static_triangles") -
+                       number_at(none, "dynamic_triangles") - number_at(none, "static_triangles");
+    assert_near(number_at(solid, "deforming_triangles"), triangles, 0);
+    assert_near(number_at(masked, "deforming_triangles"), 0, 0);
+    assert_in_range(number_at(masked, "masked_triangles"), 2, 4 * triangles);
+}
+
 TEST(the_hardware_rasterizer_cuts_the_same_holes) {
     const char *trace =
         pane_trace(FADING_PANE, "'alphaMode':'BLEND','pbrMetallicRoughness':{'baseColorTexture':{'index':0}}", "");
@@ -140,6 +161,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(glass_and_clear_panes_cast_nothing),
         cmocka_unit_test(vertex_alpha_multiplies_the_factor_and_the_texture),
+        cmocka_unit_test(masked_and_deforming_work_is_counted),
         cmocka_unit_test(the_hardware_rasterizer_cuts_the_same_holes),
         cmocka_unit_test(the_glass_of_a_mesh_is_a_translucent_layer),
     };

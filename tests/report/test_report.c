@@ -267,7 +267,7 @@ TEST(a_timeline_is_saved_as_it_is_shown) {
     open_level("--warmup 2", DESKTOP);
     mouse_click("labelled('square')", 1);
     const char *saved = saved_svg("costChart().card");
-    assert_contains(saved, "text Work (cost)");
+    assert_contains(saved, "text Cost (ns of an H100)");
     assert_contains(saved, "text 600 ");
     assert_contains(saved, "text 70 ");
     assert_lacks(saved, "text 50 ");

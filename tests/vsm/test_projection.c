@@ -1,3 +1,4 @@
+#include "common/cost.h"
 #include "support/embree.h"
 #include "support/images.h"
 #include "support/pipeline.h"
@@ -158,6 +159,21 @@ TEST(the_counters_count_pairs_of_pixel_and_light) {
     assert_int_equal(counter_at(none, 0, "shading.shadowed"), 0);
 }
 
+TEST(taps_and_rays_are_counted_and_cost) {
+    const char *trace = roof(2, LIGHT("sun", "directional", "'direction':[0,-1,0],'source_angle':1"));
+    const History *hard = projected(trace, "SMRT.RayCountDirectional=0");
+    assert_int_equal(counter_at(hard, 0, "shading.taps"), 256 * 64);
+    assert_int_equal(counter_at(hard, 0, "shading.rays"), 0);
+    const History *filtered = projected(trace, "SMRT.RayCountDirectional=0 sim.PCFRadius=1");
+    assert_int_equal(counter_at(filtered, 0, "shading.taps"), 256 * 64 * (1 + 9));
+    const History *soft = projected(trace, "SMRT.RayCountDirectional=16 SMRT.AdaptiveRayCount=0");
+    uint64_t rays = counter_at(soft, 0, "shading.rays"), taps = counter_at(soft, 0, "shading.taps");
+    assert_int_equal(rays, 256 * 64 * 16);
+    assert_true(taps > rays);
+    uint64_t plain = counter_at(replay_with((ReplaySpec){trace}), 0, "work.cost");
+    assert_near(counter_at(soft, 0, "work.cost") - plain, (taps * COST_OF_TAP + rays * COST_OF_RAY) / 1e3, 1);
+}
+
 TEST(a_distant_light_casts_shadows_from_its_one_page) {
     const History *history = projected(roof(4, LAMP("point", "'source_radius':0")), "DistantLightMode=2");
     assert_int_equal(counter_at(history, 0, "maps.single_page"), 6);
@@ -167,7 +183,8 @@ TEST(a_distant_light_casts_shadows_from_its_one_page) {
 
 TEST(projection_and_verification_change_no_other_counter) {
     const char *run = "vsmsim run traces/double-shadow.jsonl --resolution 320x180 --hash-depth -o -";
-    const char *frames = "grep '\"type\":\"frame\"' | sed -E 's/\"(shading|stale)\":\\{[^}]*\\},//g'";
+    const char *frames =
+        "grep '\"type\":\"frame\"' | sed -E 's/\"(shading|stale)\":\\{[^}]*\\},//g; s/\"cost\":[0-9]+//'";
     const char *plain = shell_ok("%s | %s", run, frames);
     assert_contains(plain, "\"hash\"");
     assert_string_equal(shell_ok("%s --project --verify | %s", run, frames), plain);
@@ -246,6 +263,7 @@ int main(void) {
         cmocka_unit_test(a_lamps_penumbra_follows_its_size_and_the_blockers_height),
         cmocka_unit_test(pcf_spreads_an_edge_over_its_texels),
         cmocka_unit_test(the_counters_count_pairs_of_pixel_and_light),
+        cmocka_unit_test(taps_and_rays_are_counted_and_cost),
         cmocka_unit_test(a_distant_light_casts_shadows_from_its_one_page),
         cmocka_unit_test(projection_and_verification_change_no_other_counter),
         cmocka_unit_test(scenario_light_limit),

@@ -6,6 +6,8 @@
 #define GOLDEN 0x9e3779b9u
 #define R2 uvec2(0xc13fa9a9u, 0x91e10da5u)
 
+uint taps_made = 0u, rays_traced = 0u;
+
 // The latest vote in which a pixel of the tile saw a penumbra. Votes alternate, so that one barrier is enough.
 shared uint penumbra_votes[2];
 uint vote_number = 0u;
@@ -43,6 +45,7 @@ float filter_texels(Receiver receiver, Beam beam, Tap center, bool wanted) {
         lit += uint(
             !finds_caster(tap_at(beam, receiver.position + offset, center.level, true), beam, receiver, offset, 0.0));
     }
+    taps_made += wanted ? area_of(square) : 0;
     return float(lit) * reciprocal(float(area_of(square)));
 }
 
@@ -89,6 +92,7 @@ bool is_blocked(Receiver receiver, Beam beam, Tap center, bool center_blocked, v
         searches -= uint(!following);
         vec3 offset = (beam.to_light + slope) * climb;
         Tap tap = tap_at(beam, receiver.position + offset, center.level, true);
+        taps_made++;
         bool found = finds_caster(tap, beam, receiver, offset, climb);
         blocked = found && tap.gap >= -climb * HEIGHT_TOLERANCE && (following || tap.gap <= climb * HEIGHT_TOLERANCE);
         following = found;
@@ -106,6 +110,7 @@ float trace_rays(Receiver receiver, Beam beam, Tap center, bool center_blocked, 
     for (uint ray = 0u; ray < rays; ray++) {
         float jitter = fractions(uvec2(scramble(noise.y + ray))).x;
         bool blocked = is_blocked(receiver, beam, center, center_blocked, ray_slope(beam, ray, noise), jitter, wanted);
+        rays_traced += uint(wanted);
         differing += uint(wanted && blocked != center_blocked);
         if (ray + 1u == OWN.shading.trial_rays)
             rays = any_in_tile(differing != 0u) ? rays : 0u;

@@ -24,6 +24,7 @@ uvec3 found = uvec3(0u); // shadowed, coarser, missing
 
 void meet_light(Receiver receiver, Beam beam, uint index) {
     lights_met += uint(beam.shaded);
+    taps_made += uint(beam.shaded);
     Tap center = tap_at(beam, receiver.position, beam.level, beam.shaded);
     bool blocked = finds_caster(center, beam, receiver, vec3(0.0), 0.0);
     float lit = beam.shaded && !blocked ? 1.0 : 0.0;
@@ -57,4 +58,5 @@ void main() {
     count(COUNTER_SHADING_COARSER, found.y);
     count(COUNTER_SHADING_MISSING, found.z);
     count(COUNTER_SHADING_OVER_LIGHT_LIMIT, lights_met - min(lights_met, within_limit));
+    count_both(COUNTER_SHADING_TAPS, taps_made, COUNTER_SHADING_RAYS, rays_traced);
 }

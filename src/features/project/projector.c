@@ -160,7 +160,7 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
                         .writes = {self->resources.lights_met},
                         .adds = {self->resources.sums}},
                .counts = COUNTERS(COUNTER_SHADING_SHADOWED, COUNTER_SHADING_COARSER, COUNTER_SHADING_MISSING,
-                                  COUNTER_SHADING_OVER_LIGHT_LIMIT)});
+                                  COUNTER_SHADING_OVER_LIGHT_LIMIT, COUNTER_SHADING_TAPS, COUNTER_SHADING_RAYS)});
     if (mode == PICTURE_POOL)
         add(self, list,
             (Pass){"features/project/atlas.comp", .has_work = has_picture, .add_dispatches = draw_each_page,

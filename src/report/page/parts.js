@@ -1,5 +1,6 @@
 // Elements and numbers. Users' text only ever becomes a text node or an attribute's value.
 const report = JSON.parse(document.getElementById("data").textContent);
+const COST_UNIT = "ns of an H100";
 const PALETTE = ["blue", "orange", "green", "red", "sky", "pink", "yellow", "grey"];
 
 function fill(node, attributes, children) {

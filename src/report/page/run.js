@@ -95,7 +95,7 @@ function runTimelines(run) {
     const drawn = (title, series, options) => series.length > 0 && timeline(title, series, options);
     return timelineSection([
         drawn("Redrawn pages by cause", causeSeries(run), { stacked: true }),
-        drawn("Work (cost)", lines({ "work.cost": "blue" }), { filled: true }),
+        drawn(`Cost (${COST_UNIT})`, lines({ "work.cost": "blue" }), { filled: true }),
         drawn("Pool use (pages)", lines({ "pages.mapped": "blue", "lru.retained": "sky", "lru.free": "line" }), {
             stacked: true,
         }),
@@ -198,7 +198,7 @@ function runTiles(run) {
         "div",
         { class: "tiles" },
         has(run, "work.cost")
-            ? meanTile("Cost per frame", "work.cost")
+            ? meanTile(`Cost per frame (${COST_UNIT})`, "work.cost")
             : run.worst_by && meanTile(`${run.worst_by} per frame`, run.worst_by),
         has(run, "pages.new", "pages.dynamic_invalidated", "pages.mapped") &&
             tile(
@@ -240,7 +240,7 @@ function worstFrames(run) {
                 { name: "Frame", text: true, value: (row) => run.frames[row], show: (frame) => spikeLink(run, frame) },
                 rows.some(markOf) && { name: "Mark", text: true, value: markOf },
                 run.worst_by !== "work.cost" && total(run.worst_by, [run.worst_by], { bar: true }),
-                total("Cost", ["work.cost"], { bar: true }),
+                total("Cost (ns)", ["work.cost"], { bar: true }),
                 total("Requested", ["pages.requested"]),
                 total("Redrawn", ["pages.new", "pages.dynamic_invalidated"]),
                 total("Overflow", ["pages.overflow"]),
@@ -273,8 +273,8 @@ function marksSection(run) {
                         field("First frame", "first_frame", { show: (frame) => String(frame) }),
                         field("Frames", "frames"),
                         run.worst_by !== "work.cost" && of(`Mean ${run.worst_by}`, "mean", run.worst_by, { bar: true }),
-                        of("Mean cost", "mean", "work.cost", { bar: true }),
-                        of("Worst cost", "max", "work.cost"),
+                        of("Mean cost (ns)", "mean", "work.cost", { bar: true }),
+                        of("Worst cost (ns)", "max", "work.cost"),
                         of("Peak demand", "max", "pages.requested"),
                         of("Overflow", "total", "pages.overflow"),
                         has(run, ...CAUSES) && {
