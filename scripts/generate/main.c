@@ -210,6 +210,7 @@ static const char *const header_members[] = {
     "trace", TEXT,
     "resolution", SIZE,
     "settings", VALUES,
+    "model", COUNT,
     "unsimulated", VALUES,
     "what_ifs", TEXT,
     "counters", "{\"type\": \"array\", \"items\": " TEXT ", \"minItems\": 1}",

@@ -25,6 +25,7 @@ typedef struct {
     char **problems;          // each fails the diff, whatever the tolerances
     char **notes;             // likely causes, which fail nothing
     bool unsimulated_differs; // the engine may differ where the counters do not
+    bool models_differ;
     bool passed;
     // Beside Unreal's capture, where equality is not asked for. Both are stb_ds, and parallel.
     Agreement *agreements;

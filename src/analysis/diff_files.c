@@ -1,9 +1,11 @@
 #include "analysis/diff_files.h"
 
+#include "analysis/diff_guards.h"
 #include "analysis/diff_notes.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "stats/model_version.h"
 #include "stats/run_list.h"
 
 #include <inttypes.h>
@@ -55,6 +57,12 @@ static bool open_sides(Comparison *comparison, const char *const paths[SIDE_COUN
     return true;
 }
 
+// Of a counter that `side` lacks and `other` has.
+static bool may_be_too_old(const Side *side, const Side *other) {
+    return side->stats && other->stats &&
+           model_version_of(stats_reader_header(side->stats)) < model_version_of(stats_reader_header(other->stats));
+}
+
 // Returns whether to compare it. Beside a CSV, any subset of the counters will do.
 static bool admit(Comparison *comparison, const char *name, bool in_a, bool in_b, bool noted[SIDE_COUNT]) {
     const Side *sides = comparison->sides;
@@ -63,8 +71,11 @@ static bool admit(Comparison *comparison, const char *name, bool in_a, bool in_b
         return in_a && in_b;
     noted[in_b] = true;
     bool by_choice = sides[in_a].stats && stats_reader_is_choice(sides[in_a].stats);
-    bool lost = (in_a || sides[SIDE_B].csv) && !comparison->rules->tolerances && !by_choice;
-    const char *remark = by_choice ? "; it was run with --counters, and only what both have is compared" : "";
+    bool by_age = may_be_too_old(&sides[in_a], &sides[in_b]);
+    bool lost = (in_a || sides[SIDE_B].csv) && !comparison->rules->tolerances && !by_choice && !by_age;
+    const char *remark = by_choice ? "; it was run with --counters, and only what both have is compared"
+                         : by_age  ? "; it is from an earlier model, and only what both have is compared"
+                                   : "";
     char *text = format_text("%s lacks counters that %s has, such as %s%s", sides[in_a].path, sides[in_b].path, name,
                              lost ? "; record them, or leave them out with --ignore" : remark);
     arrput(*(lost ? &comparison->file->problems : &comparison->file->notes), text);
@@ -239,30 +250,12 @@ static void find_notes(const Comparison *comparison) {
                                             engine_csv_unused_columns(sides[i].csv)));
 }
 
-// Overflow and blur may not rise even where the frames leave them out.
-static void guard_by_pressure(FileDiff *file, const Tolerance *guard) {
-    const char *name = counter_table[guard->measure.counter].full_name;
-    double totals[SIDE_COUNT];
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        const Pressure *pressure = &file->summaries[side].pressure;
-        totals[side] = (guard->measure.counter == COUNTER_PAGES_OVERFLOW ? pressure->overflow : pressure->bias).total;
-        if (pressure->frames != file->summaries[side].measured_frames) {
-            arrput(file->notes, format_text("%s is not known for just these frames, so it may have risen", name));
-            return;
-        }
-    }
-    if (!tolerance_allows(guard, totals[SIDE_A], totals[SIDE_B]))
-        arrput(file->problems, format_text("the total of %s rose from %s to %s, and may not unless it is ignored", name,
-                                           number_text(totals[SIDE_A]).text, number_text(totals[SIDE_B]).text));
-}
-
 static void judge(const Comparison *comparison) {
     FileDiff *file = comparison->file;
     const Tolerance *tolerances = comparison->rules->tolerances;
-    bool of_stats = comparison->sides[SIDE_A].stats && comparison->sides[SIDE_B].stats;
-    for (size_t i = 0; of_stats && i < arrlenu(tolerances); i++)
-        if (tolerances[i].implied && !comparison->compared.has[tolerances[i].measure.counter])
-            guard_by_pressure(file, &tolerances[i]);
+    const StatsReader *a = comparison->sides[SIDE_A].stats, *b = comparison->sides[SIDE_B].stats;
+    if (a && b)
+        diff_guard_quality(file, (const cJSON *[]){stats_reader_header(a), stats_reader_header(b)}, comparison->rules);
     file->passed = !file->problems && (tolerances || comparison->capture || file->any.frames == 0);
     for (size_t i = 0; i < arrlenu(tolerances); i++) {
         if (!comparison->compared.has[tolerances[i].measure.counter])

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "settings/names.h"
+#include "stats/model_version.h"
 #include "stats/run_list.h"
 
 #include <inttypes.h>
@@ -50,8 +51,7 @@ static const cJSON *member(const cJSON *object, const char *key) {
     return cJSON_IsObject(found) ? found : NULL;
 }
 
-// A variable that a header does not list was at its default. The caller frees the result.
-static char *value_in(const cJSON *header, const char *name) {
+char *header_variable(const cJSON *header, const char *name) {
     static const char *const lists[] = {"settings", "unsimulated"};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         const cJSON *listed = cJSON_GetObjectItem(member(header, lists[i]), name);
@@ -73,11 +73,24 @@ static bool note_variables(FileDiff *file, const cJSON *a, const cJSON *b, const
     for (int side = 0; side < SIDE_COUNT; side++)
         for (const cJSON *item = listed[side] ? listed[side]->child : NULL; item; item = item->next)
             if (side == SIDE_A || !cJSON_GetObjectItem(listed[SIDE_A], item->string))
-                any |= note_change(file, item->string, value_in(a, item->string), value_in(b, item->string), remark);
+                any |= note_change(file, item->string, header_variable(a, item->string), header_variable(b, item->string), remark);
     return any;
 }
 
+// It comes first, since it can explain all that follows.
+static void note_models(FileDiff *file, int a, int b) {
+    file->models_differ = a != b;
+    if (a == b)
+        return;
+    const char *side = a == MODEL_VERSION ? "B" : b == MODEL_VERSION ? "A" : "both";
+    char *text = format_text("the files come from different models, %d and %d, so even equal traces and settings give "
+                             "different counters. Make %s again with this vsmsim, which has model %d",
+                             a, b, side, MODEL_VERSION);
+    arrins(file->notes, 0, text);
+}
+
 void diff_note_headers(FileDiff *file, const cJSON *a, const cJSON *b) {
+    note_models(file, model_version_of(a), model_version_of(b));
     note_member(file, "the tool version", a, b, "tool_version");
     note_member(file, "the list of what-ifs", a, b, "what_ifs");
     note_member(file, "the resolution", a, b, "resolution");

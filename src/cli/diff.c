@@ -81,9 +81,10 @@ const Command diff_command = {
     .summary = "Compare two stats files, two folders of them, or stats and an engine's CSV",
     .description =
         "A is the baseline. Without --tolerance every counter must be equal in every frame. With it only the\n"
-        "named statistics gate, and pages.overflow and resolution.global_bias may not rise unless ignored.\n"
-        "A shorter or incomplete run, or a missing file, never passes. Beside Unreal's CSV capture it gives\n"
-        "each counter's lag, bias and correlation, and only --tolerance gates.",
+        "named statistics gate, but unless `pages.overflow` and `resolution` are ignored, overflow may not rise\n"
+        "and neither the pool nor the settings may lower the resolution. A shorter or incomplete run, or a\n"
+        "missing file, never passes. Beside Unreal's CSV capture it gives each counter's lag, bias and\n"
+        "correlation, and only --tolerance gates.",
     .options = {options, warmup_option, cost_option},
     .examples = {"vsmsim diff before.stats.jsonl.zst after.stats.jsonl.zst",
                  "vsmsim diff golden/ new/ --tolerance 'work.cost.total=+10%,+50' --markdown summary.md",

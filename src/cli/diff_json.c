@@ -110,6 +110,7 @@ static void write_file(JsonWriter *json, const FileDiff *file) {
     json_write_text(json, "name", file->name);
     write_result(json, file, 1);
     json_write_integer(json, "frames", (int64_t)file->summaries[SIDE_A].frames);
+    json_write_bool(json, "models_differ", file->models_differ);
     if (file->agreements)
         write_agreements(json, file);
     write_checks(json, file);

@@ -27,9 +27,9 @@ static char *verdict(const FileDiff *file) {
                            file->unsimulated_differs ? ", but variables that are not simulated differ" : "");
     if (file->any.frames == 0)
         return copy_text(result);
-    return format_text("%s: first differs at frame %" PRId64 ", and in %s frame%s in all", result,
+    return format_text("%s: first differs at frame %" PRId64 ", and in %s frame%s in all%s", result,
                        file->any.first_frame, number_text_grouped((double)file->any.frames).text,
-                       file->any.frames == 1 ? "" : "s");
+                       file->any.frames == 1 ? "" : "s", file->models_differ ? ", under different models" : "");
 }
 
 static void add_change(Table *table, double before, double after) {

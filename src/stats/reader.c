@@ -4,6 +4,7 @@
 #include "base/line_reader.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "stats/model_version.h"
 #include "stats/writer.h"
 
 #include <inttypes.h>
@@ -260,7 +261,7 @@ static bool read_start(StatsReader *reader, Error *error) {
     if (!read_header(reader, error) || !read_choice(reader, error) || !advance(reader, error))
         return false;
     CounterId lacking = counter_set_first_lacking(&reader->set);
-    if (!reader->is_choice && lacking != COUNTER_COUNT)
+    if (!reader->is_choice && lacking != COUNTER_COUNT && model_version_of(reader->header) == MODEL_VERSION)
         warning("%s lacks counters such as %s, though its header states no choice of them: was it edited?",
                 line_reader_name(reader->lines), counter_table[lacking].full_name);
     return true;

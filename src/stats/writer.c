@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "settings/notices.h"
 #include "stats/frame_line.h"
+#include "stats/model_version.h"
 
 #include <string.h>
 
@@ -61,6 +62,7 @@ void stats_header_write_members(const StatsOptions *options, JsonWriter *json) {
     json_write_text(json, "format", STATS_FORMAT);
     json_write_integer(json, "version", STATS_VERSION);
     json_write_text(json, "tool_version", VSMSIM_VERSION);
+    json_write_integer(json, "model", MODEL_VERSION);
     json_write_text(json, "device", options->device);
     json_write_text(json, "raster", options->hardware_raster ? "hardware" : "compute");
     json_write_text(json, "trace", basename(options->trace_path));

@@ -31,6 +31,19 @@ static void other_depth(FrameStats *frame) {
     frame->depth_hash = frame->frame == 9 ? 1ULL << 63 : 0;
 }
 
+static void cheaper(FrameStats *frame) {
+    steady(frame);
+    frame->counters[COUNTER_WORK_COST] = 37;
+    frame->counters[COUNTER_ERROR_PAIRS] = 1000;
+    frame->counters[COUNTER_ERROR_WRONG] = 30;
+}
+
+static void dearer_with_less_error(FrameStats *frame) {
+    cheaper(frame);
+    frame->counters[COUNTER_WORK_COST] = 100;
+    frame->counters[COUNTER_ERROR_WRONG] = 10;
+}
+
 static int write_runs(void **state) {
     (void)state;
     stats_file("base", (MadeUpRun){100, .fill = steady});
@@ -109,6 +122,59 @@ TEST(it_names_the_frame_the_counters_and_the_likely_cause) {
     assert_contains(diff("base rehashed").out, "the geometry hash differs");
     assert_contains(diff("base <(sed '1s/\"tool_version\":\"/&9/' base)").out, "the tool version differs");
     assert_contains(diff("base short").out, "short lacks 1 of the other side's frames, from frame 99");
+}
+
+TEST(a_saving_by_lower_resolution_does_not_pass) {
+    static const struct {
+        const char *setting, *value;
+        int status;
+    } cases[] = {{"ResolutionLodBiasDirectional", "3", 1},
+                 {"ResolutionLodBiasLocalMoving", "0.5", 1},
+                 {"Clipmap.FirstLevel", "9", 1},
+                 {"r.ScreenPercentage", "50", 1},
+                 {"Enable", "0", 1},
+                 {"r.ShadowQuality", "0", 1},
+                 {"r.ShadowQuality", "3", 0},
+                 {"ResolutionLodBiasDirectional", "-1", 0},
+                 {"r.ScreenPercentage", "150", 0},
+                 {"MaxPhysicalPages", "512", 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        stats_file("cheaper", (MadeUpRun){100, cheaper, .setting = cases[i].setting, .value = cases[i].value});
+        Outcome outcome = diff("base cheaper --tolerance work.cost.total=+10%");
+        assert_int_equal(outcome.status, cases[i].status);
+        assert_int_equal(strstr(outcome.out, "the settings lower the resolution") != NULL, cases[i].status);
+        assert_int_equal(diff("base cheaper --tolerance work.cost.total=+10% --ignore resolution").status, 0);
+    }
+    // A bias for lights that the level does not have changes nothing.
+    stats_file("unused", (MadeUpRun){100, steady, .setting = "ResolutionLodBiasLocal", .value = "3"});
+    assert_int_equal(diff("base unused --tolerance work.cost.total=+10%").status, 0);
+}
+
+TEST(a_measured_error_decides_whether_lower_resolution_passes) {
+    MadeUpRun coarse = {100, cheaper, .parts.error = true, .setting = "ResolutionLodBiasDirectional", .value = "3"};
+    stats_file("coarse", coarse);
+    stats_file("fine", (MadeUpRun){100, dearer_with_less_error, .parts.error = true});
+    assert_contains(diff("fine coarse --tolerance work.cost.total=+10%").out, "and the error rose from 1% to 3%");
+    assert_int_equal(diff("fine coarse --tolerance work.cost.total=+10%").status, 1);
+    assert_int_equal(diff("fine coarse --tolerance error.wrong.total=+200%").status, 0);
+    assert_int_equal(diff("fine coarse --tolerance error.wrong.total=+199%").status, 1);
+    stats_file("no-finer", (MadeUpRun){100, cheaper, .parts.error = true});
+    shell_ok("sed -i 's/\"cost\":37/\"cost\":38/' $SCRATCH/no-finer");
+    assert_int_equal(diff("no-finer coarse --tolerance work.cost.total=+10%").status, 0);
+}
+
+TEST(files_of_different_models_are_compared_and_told_apart) {
+    shell_ok("cd $SCRATCH && jq -c 'del(.model, .work.texels)' base > older");
+    Outcome outcome = diff("older costlier");
+    assert_contains(outcome.out, "in all, under different models\n  note: the files come from different models, 1 and");
+    assert_contains(outcome.out, "Make A again");
+    assert_contains(outcome.out, "such as work.texels; it is from an earlier model");
+    assert_lacks(outcome.err, "edited");
+    assert_contains(diff("base older").out, "Make B again");
+    assert_int_equal(diff("base older").status, 0);
+    assert_true(bool_at(parsed_json(diff("older base --json").out), "models_differ"));
+    assert_false(bool_at(parsed_json(diff("base costlier --json").out), "models_differ"));
+    assert_contains(diff("base <(jq -c 'del(.work.texels)' base)").err, "was it edited?");
 }
 
 TEST(json_tells_equal_from_passed) {
@@ -206,6 +272,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_passes_and_what_fails),
         cmocka_unit_test(it_names_the_frame_the_counters_and_the_likely_cause),
+        cmocka_unit_test(a_saving_by_lower_resolution_does_not_pass),
+        cmocka_unit_test(a_measured_error_decides_whether_lower_resolution_passes),
+        cmocka_unit_test(files_of_different_models_are_compared_and_told_apart),
         cmocka_unit_test(json_tells_equal_from_passed),
         cmocka_unit_test(mistakes_are_not_verdicts),
         cmocka_unit_test(folders_pair_files_by_name),

@@ -1,0 +1,104 @@
+#include "analysis/diff_guards.h"
+
+#include "analysis/diff_notes.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <math.h>
+
+// Overflow and blur may not rise even where the frames leave them out.
+static void guard_by_pressure(FileDiff *file, const Tolerance *guard) {
+    const char *name = counter_table[guard->measure.counter].full_name;
+    double totals[SIDE_COUNT];
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const Pressure *pressure = &file->summaries[side].pressure;
+        totals[side] = (guard->measure.counter == COUNTER_PAGES_OVERFLOW ? pressure->overflow : pressure->bias).total;
+        if (pressure->frames != file->summaries[side].measured_frames) {
+            arrput(file->notes, format_text("%s is not known for just these frames, so it may have risen", name));
+            return;
+        }
+    }
+    if (!tolerance_allows(guard, totals[SIDE_A], totals[SIDE_B]))
+        arrput(file->problems, format_text("the total of %s rose from %s to %s, and may not unless it is ignored", name,
+                                           number_text(totals[SIDE_A]).text, number_text(totals[SIDE_B]).text));
+}
+
+enum { WHEN_RISING = 1, WHEN_FALLING = -1 };
+
+// The settings that can make shadows coarser, or take them away.
+static const struct {
+    SettingId id;
+    int coarser;
+} resolution_settings[] = {
+    {SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL, WHEN_RISING},
+    {SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL_MOVING, WHEN_RISING},
+    {SETTING_RESOLUTION_LOD_BIAS_LOCAL, WHEN_RISING},
+    {SETTING_RESOLUTION_LOD_BIAS_LOCAL_MOVING, WHEN_RISING},
+    {SETTING_CLIPMAP_FIRST_LEVEL, WHEN_RISING},
+    {SETTING_CLIPMAP_LAST_LEVEL, WHEN_FALLING},
+    {SETTING_MAX_DOF_RESOLUTION_BIAS, WHEN_RISING},
+    {SETTING_SIM_FIRST_PERSON_LOD_BIAS, WHEN_RISING},
+    {SETTING_SIM_LOD_ERROR_TEXELS, WHEN_RISING},
+    {SETTING_DISTANT_LIGHT_MODE, WHEN_RISING},
+    {SETTING_MARK_PIXEL_PAGES_MIP_MODE_LOCAL, WHEN_RISING},
+    {SETTING_MARK_PIXEL_PAGES, WHEN_FALLING},
+    {SETTING_ENABLE, WHEN_FALLING},
+};
+
+static double setting_in(const cJSON *header, SettingId id) {
+    char *text = header_variable(header, setting_table[id].name);
+    double value = NAN;
+    text_to_number(text, &value);
+    free(text);
+    return value;
+}
+
+// The first way in which B's resolution is set lower than A's, or NULL. The caller frees it.
+static char *find_lowering(const FileDiff *file, const cJSON *const headers[SIDE_COUNT]) {
+    for (size_t i = 0; i < COUNT_OF(resolution_settings); i++) {
+        SettingId id = resolution_settings[i].id;
+        double a = setting_in(headers[SIDE_A], id), b = setting_in(headers[SIDE_B], id);
+        if ((b - a) * resolution_settings[i].coarser > 0)
+            return format_text("%s goes from %s to %s", setting_table[id].name, number_text(a).text,
+                               number_text(b).text);
+    }
+    SettingId quality = SETTING_DYNAMIC_SHADOW_QUALITY; // only its 0 is any different
+    if (setting_in(headers[SIDE_A], quality) > 0 && setting_in(headers[SIDE_B], quality) == 0)
+        return format_text("%s goes to 0", setting_table[quality].name);
+    const uint32_t *a = file->summaries[SIDE_A].setup.render_resolution;
+    const uint32_t *b = file->summaries[SIDE_B].setup.render_resolution;
+    if (b[0] && (b[0] < a[0] || b[1] < a[1]))
+        return format_text("the rendered size goes from %ux%u to %ux%u", a[0], a[1], b[0], b[1]);
+    return NULL;
+}
+
+static bool gates_error(const DiffRules *rules) {
+    for (size_t i = 0; i < arrlenu(rules->tolerances); i++)
+        if (rules->tolerances[i].measure.counter == COUNTER_ERROR_WRONG)
+            return true;
+    return false;
+}
+
+// Where both sides measured the error, it decides whether the lower resolution shows.
+static void guard_resolution(FileDiff *file, const cJSON *const headers[SIDE_COUNT]) {
+    char *lowering = find_lowering(file, headers);
+    double a = summary_error_percent(&file->summaries[SIDE_A]), b = summary_error_percent(&file->summaries[SIDE_B]);
+    if (lowering && isnan(a + b))
+        arrput(file->problems, format_text("the settings lower the resolution: %s. Accept that with --ignore "
+                                           "resolution, or run both sides with --error and gate error.wrong",
+                                           lowering));
+    else if (lowering && b > a)
+        arrput(file->problems, format_text("the settings lower the resolution: %s, and the error rose from %.3g%% to "
+                                           "%.3g%%. Accept that with a tolerance on error.wrong",
+                                           lowering, a, b));
+    free(lowering);
+}
+
+void diff_guard_quality(FileDiff *file, const cJSON *const headers[SIDE_COUNT], const DiffRules *rules) {
+    for (const Tolerance *guard = rules->tolerances; guard < rules->tolerances + arrlenu(rules->tolerances); guard++)
+        if (guard->implied && !file->summaries[SIDE_A].set.has[guard->measure.counter])
+            guard_by_pressure(file, guard);
+    if (rules->tolerances && file->any.frames && !rules->ignored.has[COUNTER_RESOLUTION_GLOBAL_BIAS] &&
+        !gates_error(rules))
+        guard_resolution(file, headers);
+}

@@ -1,0 +1,7 @@
+// Worse shadows are cheaper. So beside a tolerance, these keep a run from passing because it gave up quality.
+#pragma once
+
+#include "analysis/diff.h"
+
+// Adds problems and notes to the diff of two stats files, whose summaries it must have.
+void diff_guard_quality(FileDiff *file, const cJSON *const headers[SIDE_COUNT], const DiffRules *rules);
