@@ -251,7 +251,7 @@ static void print_schema(void) {
     json_write_text(&json, "$comment", "Written by `make generated` from src/stats/counters.def.");
     json_write_raw(&json, "oneOf", "[" REFERENCE("header") ", " REFERENCE("frame") ", " REFERENCE("summary") "]");
     json_begin_object(&json, "$defs");
-    write_record_schema(&json, "header", header_members, 3);
+    write_record_schema(&json, "header", header_members, 4);
     write_record_schema(&json, "frame", frame_members, 1);
     write_record_schema(&json, "summary", summary_members, 4);
     json_write_raw(&json, "hash", "{\"type\": \"string\", \"pattern\": \"^[0-9a-f]{16}$\"}");

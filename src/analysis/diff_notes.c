@@ -73,7 +73,8 @@ static bool note_variables(FileDiff *file, const cJSON *a, const cJSON *b, const
     for (int side = 0; side < SIDE_COUNT; side++)
         for (const cJSON *item = listed[side] ? listed[side]->child : NULL; item; item = item->next)
             if (side == SIDE_A || !cJSON_GetObjectItem(listed[SIDE_A], item->string))
-                any |= note_change(file, item->string, header_variable(a, item->string), header_variable(b, item->string), remark);
+                any |= note_change(file, item->string, header_variable(a, item->string),
+                                   header_variable(b, item->string), remark);
     return any;
 }
 

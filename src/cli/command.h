@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct Arguments Arguments;
 
-enum { MAX_OPTION_TABLES = 8, MAX_EXAMPLES = 6, ANY_NUMBER = 1 << 30 };
+enum { MAX_OPTION_TABLES = 10, MAX_EXAMPLES = 6, ANY_NUMBER = 1 << 30 };
 
 typedef struct {
     const char *name;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/cost_option.h"
 #include "cli/replay_options.h"
+#include "cli/sweep_view.h"
 #include "cli/table.h"
 #include "report/captured_timeline.h"
 #include "report/notes.h"
@@ -62,7 +63,7 @@ static const char *replay_option_given(const Arguments *arguments) {
     for (size_t i = 0; i < arrlenu(arguments->given); i++) {
         const char *name = arguments->given[i].option->name;
         if (!text_equal(name, "output") && !text_equal(name, "range") && !text_equal(name, "warmup") &&
-            !text_equal(name, "json") && !text_equal(name, "cost-model"))
+            !text_equal(name, "json") && !text_equal(name, "cost-model") && !text_equal(name, "baseline"))
             return name;
     }
     return NULL;
@@ -88,6 +89,8 @@ static bool sort_operands(Report *report, Error *error) {
     }
     if (!report->trace && !arguments->operand_count)
         return fail_input(error, "report needs stats files, a sweep's folder or a trace");
+    if (!report->sweep && argument_given(arguments, "baseline"))
+        return fail_input(error, "--baseline applies to a sweep's folder; of several stats files, the first is it");
     if (report->capture && (report->trace || !report->stats))
         return fail_input(error, "a capture is laid over stats files, which `vsmsim run --camera-path` makes from it");
     if (!report->trace && replay_option_given(arguments))
@@ -141,7 +144,7 @@ static bool add_sweep(Report *report, Error *error) {
     if (argument_given(report->arguments, "range"))
         return fail_input(error, "--range does not apply to a sweep");
     return sweep_section_write(&report->page, report->sweep, argument_integer(report->arguments, "warmup", -1),
-                               &report->cost_model, error);
+                               argument_text(report->arguments, "baseline", NULL), &report->cost_model, error);
 }
 
 static void announce(const Report *report, const char *path) {
@@ -186,6 +189,7 @@ static const Option options[] = {
     {"range", OPTION_TEXT, "FIRST:LAST", .help = "Only these frames; either end may be left out"},
     {"try", OPTION_FLAG, .help = "With a trace: replay each suggestion, and show what it changes"},
     {"pictures", OPTION_INTEGER, "N", "With a trace: picture the N worst frames; default: 3", .max = MAX_PICTURES},
+    BASELINE_OPTION,
     {0},
 };
 

@@ -22,7 +22,9 @@ static bool parse_plan(const Arguments *arguments, SettingGrid *grid, SweepPlan 
     for (size_t i = 0; argument_at(arguments, "vary", i); i++)
         if (!grid_add_axis(grid, argument_at(arguments, "vary", i), error))
             return fail_within(error, "--vary");
-    return shard_parse(argument_text(arguments, "shard", "1/1"), &plan->shard, error);
+    plan->baseline = argument_text(arguments, "baseline", NULL);
+    return ranking_options_check(arguments, error) &&
+           shard_parse(argument_text(arguments, "shard", "1/1"), &plan->shard, error);
 }
 
 static void print_outcome(const SweepResults *results, const Runner *runner, double seconds, const char *folder) {
@@ -53,7 +55,7 @@ static bool run_plan(const Arguments *arguments, SweepPlan *plan, BatchSession *
               sweep_results_add_time(&results, plan->folder, &runner->cost_model, error);
     progress_end(&progress);
     if (ok) {
-        sweep_results_print(&results, arguments->json);
+        sweep_results_print(&results, arguments);
         print_outcome(&results, runner, clock_seconds() - progress.started_at, plan->folder);
     }
     ok = ok && sweep_results_check(&results, error);
@@ -86,9 +88,11 @@ const Command sweep_command = {
     .max_operands = ANY_NUMBER,
     .summary = "Replay traces under every combination of settings, and rank the combinations",
     .description = "Results in DIR are reused while their inputs are unchanged, so the same command resumes a sweep.",
-    .options = {options, parts_options, batch_options, cost_option, REPLAY_OPTION_TABLES},
-    .examples = {"vsmsim sweep city.jsonl --vary MaxPhysicalPages=512,1024,2048 --vary sim.Policy=lru,lfu -o pools",
-                 "vsmsim sweep city.jsonl --vary sim.Policy=lru,lfu --counters pages.new,lru -o policies",
-                 "vsmsim sweep traces/*.jsonl --vary sg.ShadowQuality=medium,high,epic --shard 2/8 -o tiers"},
+    .options = {options, ranking_options, parts_options, batch_options, cost_option, REPLAY_OPTION_TABLES},
+    .examples =
+        {"vsmsim sweep city.jsonl --vary MaxPhysicalPages=512,1024,2048 --vary sim.Policy=lru,lfu -o pools",
+         "vsmsim sweep city.jsonl --vary sim.Policy=lru,lfu --counters pages.new,lru -o policies",
+         "vsmsim sweep traces/*.jsonl --vary sg.ShadowQuality=high,epic --error --baseline sg.ShadowQuality=epic -o q",
+         "vsmsim sweep traces/*.jsonl --vary sg.ShadowQuality=medium,high,epic --shard 2/8 -o tiers"},
     .run = run_sweep,
 };

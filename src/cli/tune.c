@@ -33,7 +33,7 @@ static ConfigBlock ini_block(const Trial *best, const SettingLayers *layers, con
 
 static void write_trial(const Trial *trial, JsonWriter *json, const char *key) {
     json_begin_object(json, key);
-    configuration_write_json(trial->settings, json);
+    configuration_write_json(trial->settings, json, "settings");
     score_write_members(&trial->score, json);
     json_end_object(json);
 }

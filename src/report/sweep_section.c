@@ -3,6 +3,7 @@
 #include "base/folder.h"
 #include "base/memory.h"
 #include "base/output_file.h"
+#include "run/sweep/grid.h"
 #include "run/sweep/ranking.h"
 #include "stats/run_list.h"
 
@@ -22,23 +23,29 @@ static void write_sweep(const SweepResults *results, const char *folder, size_t 
     json_write_integer(json, "configurations", (int64_t)results->configuration_count);
     json_write_integer(json, "warmup", (int64_t)results->warmup);
     json_write_integer(json, "missing", (int64_t)(results->trace_count * results->configuration_count - loaded));
+    const char **varied = sweep_results_varied(results);
+    json_begin_array(json, "varied");
+    for (size_t i = 0; i < arrlenu(varied); i++)
+        json_write_text(json, NULL, varied[i]);
+    json_end_array(json);
+    arrfree(varied);
+    if (results->baseline)
+        configuration_write_json(results->baseline, json, "baseline");
     json_begin_array(json, "rankings");
     write_ranking(rank_overall(results), NULL, json);
-    for (size_t i = 0, previous = SIZE_MAX; i < arrlenu(results->runs) && results->trace_count > 1; i++) {
-        size_t trace = results->runs[i].number / results->configuration_count;
-        if (trace != previous)
-            write_ranking(rank_on_trace(results, trace), results->runs[i].trace, json);
-        previous = trace;
-    }
+    for (const SweepRun *run = results->runs; run < results->runs + arrlenu(results->runs); run++)
+        if (results->trace_count > 1 && sweep_run_starts_trace(results, run))
+            write_ranking(rank_on_trace(results, run->number / results->configuration_count), run->trace, json);
     json_end_array(json);
     json_end_object(json);
 }
 
-bool sweep_section_write(Page *page, const char *folder, int64_t warmup, const CostModel *model, Error *error) {
+bool sweep_section_write(Page *page, const char *folder, int64_t warmup, const char *baseline, const CostModel *model,
+                         Error *error) {
     SweepResults results;
     char *index = path_join(folder, INDEX_NAME);
     output_protect(index);
-    bool ok = sweep_results_read(&results, index, error);
+    bool ok = sweep_results_read(&results, index, error) && sweep_results_set_baseline(&results, baseline, error);
     if (warmup >= 0)
         results.warmup = (uint64_t)warmup;
     size_t loaded = 0;

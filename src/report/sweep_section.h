@@ -5,4 +5,5 @@
 #include "stats/cost_model.h"
 
 // Writes the member `sweep` from a sweep's folder. A negative warm-up keeps the sweep's own.
-bool sweep_section_write(Page *page, const char *folder, int64_t warmup, const CostModel *model, Error *error);
+bool sweep_section_write(Page *page, const char *folder, int64_t warmup, const char *baseline, const CostModel *model,
+                         Error *error);

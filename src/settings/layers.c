@@ -61,14 +61,23 @@ bool assignment_is_zero(const Assignment *assignment) {
     return !entry.text && entry.number == 0;
 }
 
+static void remove_from(Assignment **list, const char *name) {
+    const Assignment *found = assignments_winner(*list, name);
+    if (!found)
+        return;
+    size_t index = (size_t)(found - *list);
+    free_assignment(&(*list)[index]);
+    arrdel(*list, index);
+}
+
+void setting_layers_remove(SettingLayers *layers, const char *name) {
+    for (int layer = 0; layer < LAYER_COUNT; layer++)
+        remove_from(&layers->assignments[layer], name);
+}
+
 // A layer holds each name once, so a trace that sets something in every frame does not make it grow.
 static bool store(Assignment **list, const char *name, const char *value, const char *source, Error *error) {
-    const Assignment *earlier = assignments_winner(*list, name);
-    if (earlier) {
-        size_t index = (size_t)(earlier - *list);
-        free_assignment(&(*list)[index]);
-        arrdel(*list, index);
-    }
+    remove_from(list, name);
     if (arrlenu(*list) == MAX_NAMES_IN_LAYER)
         return fail_input(error, "%s: more than %d different names of settings", source, MAX_NAMES_IN_LAYER);
     append(list, name, value, source);

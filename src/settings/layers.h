@@ -50,6 +50,9 @@ bool setting_layers_assign(SettingLayers *layers, SettingLayer layer, const char
 bool setting_layers_assign_pair(SettingLayers *layers, SettingLayer layer, const char *pair, const char *source,
                                 Error *error);
 
+// Takes a name in full out of every layer.
+void setting_layers_remove(SettingLayers *layers, const char *name);
+
 bool setting_layers_resolve(const SettingLayers *layers, Settings *settings, Error *error);
 
 // Everything that applies, lowest priority first, with tiers and the resolution spelt out: an stb_ds array for

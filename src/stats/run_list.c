@@ -65,11 +65,17 @@ static bool list_files(RunList *list, const char *folder, Error *error) {
     return ok;
 }
 
-static void list_setting(RunList *list, const char *name) {
-    for (size_t i = 0; i < arrlenu(list->settings); i++)
-        if (strcmp(list->settings[i], name) == 0)
-            return;
-    arrput(list->settings, name);
+bool varied_names_add(const char ***names, const cJSON *settings) {
+    for (const cJSON *setting = settings->child; setting; setting = setting->next) {
+        size_t at = 0;
+        while (at < arrlenu(*names) && strcmp((*names)[at], setting->string) != 0)
+            at++;
+        if (at == MAX_VARIED_SETTINGS)
+            return false;
+        if (at == arrlenu(*names))
+            arrput(*names, setting->string);
+    }
+    return true;
 }
 
 bool indexed_run_parse(const cJSON *entry, IndexedRun *run, Error *error) {
@@ -92,11 +98,8 @@ static bool add_indexed_run(RunList *list, const char *folder, const cJSON *entr
         warning("a run of %s has no stats file and is left out", run.trace);
         return true;
     }
-    for (const cJSON *setting = run.settings->child; setting; setting = setting->next) {
-        list_setting(list, setting->string);
-        if (arrlenu(list->settings) > MAX_VARIED_SETTINGS)
-            return fail_input(error, "more than %d varied settings", MAX_VARIED_SETTINGS);
-    }
+    if (!varied_names_add(&list->settings, run.settings))
+        return fail_input(error, "more than %d varied settings", MAX_VARIED_SETTINGS);
     arrput(list->runs, ((ListedRun){path_join(folder, run.stats), copy_text(run.trace), run.settings}));
     return true;
 }

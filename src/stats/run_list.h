@@ -36,5 +36,8 @@ typedef struct {
 cJSON *run_index_read(const char *path, Error *error);
 bool indexed_run_parse(const cJSON *entry, IndexedRun *run, Error *error);
 
+// Adds the names of a run's varied settings that an stb_ds array lacks. False once there are too many.
+bool varied_names_add(const char ***names, const cJSON *settings);
+
 // A JSON string as it is, another value as JSON, and "" for none. The caller frees it.
 char *setting_value_text(const cJSON *settings, const char *name);

@@ -83,6 +83,53 @@ TEST(equal_configurations_share_a_rank_and_say_so) {
     assert_string_equal(shell_ok("vsmsim join $SCRATCH/ties | awk '$NF == \"tied\" { printf $1 }'"), "1133");
 }
 
+TEST(a_policy_runs_once_for_the_parameters_that_it_lacks) {
+    small_trace("plain.jsonl", NULL, "");
+    scratch_file("aged.glsl", "PARAMETER uint head_start = 0u;\nuint rank(Page page) { return head_start; }\n");
+    const char *sweep = "plain.jsonl --set MaxPhysicalPages=64 --vary sim.Policy=lru,LRU,aged.glsl";
+    Outcome outcome = shell(HERE "vsmsim sweep %s --vary sim.Policy.head_start=1,2 -o lacking --csv", sweep);
+    assert_fails(outcome, 0, "Runs: 3 made");
+    assert_contains(outcome.out, "\nplain.jsonl,lru,,1,1,1,");
+    assert_contains(outcome.out, "\nplain.jsonl,aged.glsl,2,1,1,1,");
+    assert_contains(shell_ok("vsmsim join $SCRATCH/lacking | tr -s ' '"), " 1 lru - ");
+    assert_contains(shell_ok("zstdcat $SCRATCH/lacking/plain/*aged*=2*.zst"), "\"sim.Policy.head_start\":2");
+    check_sweep(textf("%s --set sim.Policy.head_start=1 -o lacking", sweep), "1 made, 1 reused");
+    assert_fails(shell(HERE "vsmsim sweep %s --vary sim.Policy.headstart=1,2 -o lacking", sweep), 2,
+                 "4 of 4 runs failed");
+    check_sweep("plain.jsonl --set MaxPhysicalPages=64 --vary sim.InvalidationPolicy=immediate,oldest "
+                "--vary sim.InvalidationBudget=1,2 -o budgets",
+                "3 made");
+}
+
+TEST(changes_are_against_the_baseline_that_is_otherwise_equal) {
+    small_trace("plain.jsonl", NULL, "");
+    small_trace("longer.jsonl", NULL, "{'frame':4}");
+    check_sweep("plain.jsonl longer.jsonl --vary ResolutionLodBiasDirectional=0,1 --vary Cache=0,1 "
+                "--set MaxPhysicalPages=64 --baseline cache=1 -o changes",
+                "8 made");
+    const cJSON *index = index_of("changes");
+    for (int i = 0; i < 4; i++) {
+        const cJSON *rank = json_at(index, textf("ranking.%d", i));
+        int bias = (int)number_at(rank, "settings.r.Shadow.Virtual.ResolutionLodBiasDirectional");
+        int own = 2 * bias + (int)number_at(rank, "settings.r.Shadow.Virtual.Cache");
+        double changes[2];
+        for (int trace = 0; trace < 2; trace++)
+            changes[trace] = 100 * number_at(index, textf("runs.%d.summary.mean.work.cost", 4 * trace + own)) /
+                                 number_at(index, textf("runs.%d.summary.mean.work.cost", 4 * trace + 2 * bias + 1)) -
+                             100;
+        assert_true(own % 2 || changes[1] > changes[0]);
+        assert_near(number_at(rank, "change.work_percent.mean"), (changes[0] + changes[1]) / 2, 1e-9);
+        assert_near(number_at(rank, "change.work_percent.deviation"), (changes[1] - changes[0]) / sqrt(2), 1e-9);
+        assert_near(number_at(rank, "change.work_percent.min"), changes[0], 1e-9);
+        assert_near(number_at(rank, "change.work_percent.max"), changes[1], 1e-9);
+    }
+    assert_contains(shell_ok("vsmsim join $SCRATCH/changes"), "Change against Cache=1, with the other settings equal");
+    const cJSON *other = vsmsim_json("join $SCRATCH/changes --baseline Cache=0,ResolutionLodBiasDirectional=0");
+    assert_near(number_at(other, "ranking.3.change.baseline.r.Shadow.Virtual.ResolutionLodBiasDirectional"), 0, 0);
+    assert_near(number_at(other, "ranking.3.change.baseline.r.Shadow.Virtual.Cache"), 0, 0);
+    assert_fails(vsmsim("join $SCRATCH/changes --baseline UseHZB=1"), 2, "does not vary r.Shadow.Virtual.UseHZB");
+}
+
 TEST(a_stale_configuration_ranks_behind_a_fresh_one) {
     const cJSON *result =
         vsmsim_json("sweep %s --frames 4 --verify --set MaxPhysicalPages=128 --set sim.InvalidationBudget=0 "
@@ -256,6 +303,9 @@ TEST(bad_usage_is_refused_before_anything_is_written) {
         {"--vary MaxPhysicalPages", "NAME=a,b,c"},
         {"--vary Cache=0 --vary cache=1", "varied twice"},
         {"--vary MaxPhysicalPages=$(seq -s, 200) --vary sim.LargeJobPages=$(seq -s, 200)", "limit of 30000"},
+        {"--vary Cache=0 --baseline Cache=1", "no configuration of the sweep has these values"},
+        {"--vary Cache=0 --baseline lru", "is not NAME=VALUE"},
+        {"--csv --json", "not both"},
         {"--shard 3/2", "--shard takes I/N"},
         {"--shard 1", "--shard takes I/N"},
         {"--device-memory 8", "with its unit"},
@@ -271,6 +321,8 @@ int main(void) {
         cmocka_unit_test(each_run_is_a_lone_run_byte_for_byte),
         cmocka_unit_test(nothing_wins_by_blurring_or_overflowing),
         cmocka_unit_test(equal_configurations_share_a_rank_and_say_so),
+        cmocka_unit_test(a_policy_runs_once_for_the_parameters_that_it_lacks),
+        cmocka_unit_test(changes_are_against_the_baseline_that_is_otherwise_equal),
         cmocka_unit_test(a_stale_configuration_ranks_behind_a_fresh_one),
         cmocka_unit_test(names_do_not_collide_or_leave_the_folder),
         cmocka_unit_test(results_are_reused_only_while_their_inputs_hold),

@@ -385,6 +385,18 @@ TEST(a_tie_is_said_and_drawn) {
     assert_contains(saved_svg("all('.card', part('Trade-offs'))[1]"), "text sim.Policy=fifo");
 }
 
+TEST(a_sweep_shows_its_time_and_its_changes) {
+    open_tied_sweep(DESKTOP);
+    const char *model = quoted_file("pool.json", "{'format':'vsmsim-cost-model','version':1,'constant_ms':0,"
+                                                 "'weights_ms':{'pages.pool':0.01}}");
+    make_report(textf("$SCRATCH/tied --cost-model %s --baseline MaxPhysicalPages=128", model));
+    browser_open("report.html", DESKTOP);
+    assert_string_equal(page_text("all('th', part('Ranking'))[3].textContent"), "time.shadow_ms");
+    assert_string_equal(page_text("rows(part('Ranking')).map((row) => row[3]).join()"), "1.28,1.28,2.56,2.56");
+    assert_string_equal(page_text("rows(part('Change')).at(-1).slice(1).join()"), "256,fifo,+100%,0%,+100%,+100%");
+    assert_contains(page_text("part('Change').textContent"), "Against MaxPhysicalPages=128, with the other settings");
+}
+
 TEST(the_chosen_trace_and_its_numbers_come_back_together) {
     open_tied_sweep(DESKTOP);
     const char *numbers = "rows(part('Ranking')).join()", *overall = page_text(numbers);
@@ -436,6 +448,7 @@ int main(void) {
         cmocka_unit_test(a_trace_adds_culprits_and_pictures_under_the_runs_own_settings),
         cmocka_unit_test(a_sweep_is_ranked_plotted_and_sortable),
         cmocka_unit_test(a_tie_is_said_and_drawn),
+        cmocka_unit_test(a_sweep_shows_its_time_and_its_changes),
         cmocka_unit_test(the_chosen_trace_and_its_numbers_come_back_together),
         cmocka_unit_test(a_sweep_is_legible_on_a_phone),
         cmocka_unit_test(mistakes_are_refused_and_lose_nothing),

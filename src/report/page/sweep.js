@@ -1,17 +1,21 @@
-// A sweep: its ranking, the front of memory against work, and new pages against pool size.
+// A sweep: its ranking, its fronts of work against error and memory, and new pages against pool size.
 const POOL_SETTINGS = ["r.Shadow.Virtual.MaxPhysicalPages", "sg.ShadowQuality"];
-const TABULATED = ["work.cost", "pages.new", "lru.churn"];
+const TABULATED = ["time.shadow_ms", "work.cost", "pages.new", "lru.churn"];
 const TIERS = ["low", "medium", "high", "epic", "cinematic"];
 
 const settingText = (name, value) => String((name === "sg.ShadowQuality" && TIERS[value]) || value);
 const describeSettings = (entries) =>
     entries.map(([name, value]) => `${shortName(name)}=${settingText(name, value)}`).join(", ");
 
+const hasError = (rank) => "error_percent" in rank;
+const workTitle = (name) => `${name === "work.cost" ? "Cost" : name} per frame`;
 const tieText = (rank) => (rank.tied ? ", tied" : "");
 
 function pointOf(rank, x, y) {
     const figures = [
         `${number(rank.mib)} MiB`,
+        hasError(rank) && `error ${number(rank.error_percent)}%`,
+        "shadow_ms" in rank && `${number(rank.shadow_ms)} ms`,
         rank.cost !== null && `cost ${number(rank.cost)}`,
         rank.new !== null && `${number(rank.new)} new pages`,
     ];
@@ -21,37 +25,52 @@ function pointOf(rank, x, y) {
     return { x, y, hint, hollow: rank.flaws.length > 0 };
 }
 
-// Those without a flaw that no other such beats in both memory and work.
-function frontOf(ranks) {
-    const sound = ranks.filter((rank) => !rank.flaws.length).sort((a, b) => a.mib - b.mib || a.work - b.work);
-    const belongs = (rank, last) =>
-        !last || rank.work < last.work || (rank.work === last.work && rank.mib === last.mib);
-    return sound.reduce((front, rank) => (belongs(rank, front.at(-1)) ? [...front, rank] : front), []);
+// The front is joined by a line where it has only the plot's two dimensions.
+function frontLines(ranks, key, joined) {
+    const point = (rank) => ({
+        ...pointOf(rank, rank[key], rank.work),
+        label: rank.front && `#${rank.rank}${tieText(rank)}`,
+    });
+    const line = (name, colour, belongs) => ({
+        name,
+        colour,
+        points: ranks
+            .filter(belongs)
+            .map(point)
+            .sort((a, b) => a.x - b.x),
+    });
+    const excluded = (rank) => !hasError(rank) && rank.flaws.length > 0;
+    return [
+        { ...line("the front", "blue", (rank) => rank.front), joined },
+        line("gives up quality", "orange", excluded),
+        line("beaten", "grey", (rank) => !rank.front && !excluded(rank)),
+    ];
 }
 
-function frontCard(ranks, front, workName) {
-    const label = (rank) => front.includes(rank) && `#${rank.rank}${tieText(rank)}`;
-    const point = (rank) => ({ ...pointOf(rank, rank.mib, rank.work), label: label(rank) });
-    const line = (name, colour, members, joined) => ({ name, colour, joined, points: members.map(point) });
-    const lines = [
-        line("the front", "blue", front, true),
-        line(
-            "gives up quality",
-            "orange",
-            ranks.filter((rank) => rank.flaws.length),
+function errorCard(ranks, workName) {
+    const front = ranks.filter((rank) => rank.front);
+    const onePool = front.every((rank) => rank.mib === front[0].mib);
+    return xyCard(
+        "Work against error",
+        evenAxis("Error (% of pairs)"),
+        workTitle(workName),
+        frontLines(ranks, "error_percent", onePool),
+        dim(
+            "Nothing beats a point of the front in error, work and memory at once. ",
+            !onePool && "Some are on it only for their smaller pool. ",
+            "Hollow points overflow. Point at one for its settings.",
         ),
-        line(
-            "beaten",
-            "grey",
-            ranks.filter((rank) => !rank.flaws.length && !front.includes(rank)),
-        ),
-    ];
+    );
+}
+
+function memoryCard(ranks, workName) {
+    const flaws = hasError(ranks[0]) ? "overflow" : "overflow, or are blurrier or staler than the best";
     return xyCard(
         "Memory against work",
-        "Pool (MiB)",
-        `${workName === "work.cost" ? "Cost" : workName} per frame`,
-        lines,
-        dim("Hollow points overflow, or are blurrier or staler than the best. Point at one for its settings."),
+        doublingAxis("Pool (MiB)"),
+        workTitle(workName),
+        frontLines(ranks, "mib", !hasError(ranks[0])),
+        dim(`Hollow points ${flaws}. Point at one for its settings.`),
     );
 }
 
@@ -73,7 +92,7 @@ function curveCard(ranks) {
     const curves = groupBy(lines, (line) => line.points.map(({ x, y }) => [x, y]).join(" "));
     return xyCard(
         title,
-        "Pool (pages)",
+        doublingAxis("Pool (pages)"),
         "New pages per frame",
         lines,
         [...curves.values()]
@@ -86,20 +105,29 @@ function curveCard(ranks) {
     );
 }
 
-function rankingTable(ranks, front, workName) {
-    const recorded = (name, key, more) => ranks[0][key] !== null && field(name, key, more);
+const configurationColumns = (varied) => [
+    field("Rank", "rank", { text: true, show: (place, rank) => `${place}${rank.tied ? "\u00a0tied" : ""}` }),
+    ...varied.map((name) => ({
+        name: shortName(name),
+        pinned: true,
+        value: (rank) => rank.settings[name],
+        show: (value) => settingText(name, value),
+    })),
+];
+
+function rankingTable(ranks, varied, workName) {
+    const recorded = (name, key, more) => (ranks[0][key] ?? null) !== null && field(name, key, more);
     const varies = (key) => ranks.some((rank) => rank[key] !== ranks[0][key]);
     return table(
         [
-            field("Rank", "rank", { text: true, show: (place, rank) => `${place}${rank.tied ? "\u00a0tied" : ""}` }),
-            ...Object.keys(ranks[0].settings).map((name) => ({
-                name: shortName(name),
-                pinned: true,
-                value: (rank) => rank.settings[name],
-                show: (value) => settingText(name, value),
-            })),
+            ...configurationColumns(varied),
+            recorded("Error %", "error_percent", { bar: true }),
+            recorded("time.shadow_ms", "shadow_ms", { bar: true }),
+            recorded("p99 ms", "p99_shadow_ms"),
+            recorded("Worst ms", "worst_shadow_ms"),
             workName && !TABULATED.includes(workName) && field(workName, "work", { bar: true }),
             recorded("Cost", "cost", { bar: true }),
+            recorded("p99", "p99_cost"),
             recorded("Worst frame", "worst_cost"),
             recorded("New", "new"),
             recorded("Churn", "churn"),
@@ -112,37 +140,71 @@ function rankingTable(ranks, front, workName) {
             {
                 name: "Verdict",
                 text: true,
-                value: (rank) => (front.includes(rank) ? "on the front" : rank.flaws.join(", ")),
+                value: (rank) => [rank.front && "on the front", ...rank.flaws].filter(Boolean).join(", "),
             },
         ].filter(Boolean),
         ranks,
     );
 }
 
-function rankingView({ trace, ranking: ranks, ranked_by: workName }) {
-    if (!ranks.length) return [note("No configuration has complete stats.")];
-    const front = workName ? frontOf(ranks) : [];
-    const plots = [workName && frontCard(ranks, front, workName), ranks[0].new !== null && curveCard(ranks)];
+function spreadColumns(ranks, key, name, signed, unsigned) {
+    const traces = largest(ranks.map((rank) => rank.change?.[key]?.traces ?? 0));
+    const column = (title, figure, show) => ({ name: title, value: (rank) => rank.change?.[key]?.[figure], show });
     return [
-        workName && section(trace ? `Trade-offs on ${trace}` : "Trade-offs", grid(plots)),
+        column(name, "mean", signed),
+        column("Deviation", "deviation", unsigned),
+        column("Least", "min", signed),
+        column("Most", "max", signed),
+    ].slice(0, traces > 1 ? undefined : traces);
+}
+
+function changeSection(ranks, { varied, baseline: named }, workName) {
+    const baseline = ranks.find((rank) => rank.change)?.change.baseline;
+    if (!baseline || ranks.length < 2) return null;
+    const ofHundred = (format) => (value) => format(value / 100);
+    const signed = numberFormat({ maximumFractionDigits: 3, signDisplay: "exceptZero" });
+    const work = spreadColumns(ranks, "work_percent", workName, ofHundred(signedPercent), ofHundred(percent));
+    const error = spreadColumns(ranks, "error_points", "Error points", signed, precise);
+    const remark = dim(
+        `Against ${describeSettings(Object.entries(named ?? baseline))}`,
+        named && Object.keys(named).length < varied.length ? ", with the other settings equal. " : ". ",
+        work.length + error.length > 2 && "The mean of the changes on each trace, their standard deviation and range.",
+    );
+    return section("Change", card("", table([...configurationColumns(varied), ...work, ...error], ranks), remark));
+}
+
+function rankingView(sweep, index) {
+    const { trace, ranking: ranks, ranked_by: workName } = sweep.rankings[index];
+    if (!ranks.length) return [note("No configuration has complete stats.")];
+    const plots = workName && [
+        hasError(ranks[0]) && errorCard(ranks, workName),
+        memoryCard(ranks, workName),
+        ranks[0].new !== null && curveCard(ranks),
+    ];
+    return [
+        plots && section(trace ? `Trade-offs on ${trace}` : "Trade-offs", grid(plots)),
         section(
             "Ranking",
             card(
                 "",
-                rankingTable(ranks, front, workName),
+                rankingTable(ranks, sweep.varied, workName),
                 dim(
-                    "Figures are means per frame. Whatever gives up quality ranks behind whatever does not. ",
+                    "Figures are means per frame. ",
+                    hasError(ranks[0])
+                        ? "The front comes first, and within it the least error. "
+                        : "Whatever gives up quality ranks behind whatever does not. ",
                     `Then ${workName ?? "memory"} decides. `,
                     "Equals share a rank. Click a heading to sort.",
                 ),
             ),
         ),
+        changeSection(ranks, sweep, workName),
     ];
 }
 
 function sweepPage(sweep) {
-    const view = html("div", {}, rankingView(sweep.rankings[0]));
-    const choose = (index) => view.replaceChildren(...rankingView(sweep.rankings[index]).filter(Boolean));
+    const view = html("div", {}, rankingView(sweep, 0));
+    const choose = (index) => view.replaceChildren(...rankingView(sweep, index).filter(Boolean));
     const names = sweep.rankings.map((ranking) => ranking.trace ?? "All traces");
     const subtitle = [
         plural(sweep.configurations, "configuration"),

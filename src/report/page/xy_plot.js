@@ -1,5 +1,5 @@
-// Points and lines over a logarithmic x, since pools mostly grow by doubling. Lines that coincide share the place:
-// they take turns along a stretch, and each gets a slice of a point.
+// Points and lines. Lines that coincide share the place: they take turns along a stretch, and each gets a slice of a
+// point.
 const DASH = 9;
 
 function groupBy(items, keyOf) {
@@ -58,16 +58,26 @@ function pointLabel({ cx, cy, label }, { width, height }) {
     return svgText(side > 0 ? "start" : "end", { x: cx + 9 * side, y }, label);
 }
 
-function xyFigure(xTitle, yTitle, lines, size) {
-    const all = lines.flatMap((line) => line.points);
-    const xs = [...new Set(all.map((point) => point.x))].sort((a, b) => a - b);
-    const ys = roundTicks(0, largest(all.map((point) => point.y)));
+// An x axis gives figure() its axis, from the points' values and the plot's size. This one is for pools, which mostly
+// grow by doubling.
+const doublingAxis = (title) => (values, size) => {
+    const xs = [...new Set(values)].sort((a, b) => a - b);
     const across = acrossPlot(Math.log2(xs[0]) - 0.2, Math.log2(xs.at(-1)) + 0.2, size);
-    const [x, y] = [(value) => across(Math.log2(value)), upPlot(0, ys.at(-1), size)];
-    const labelled = xs.reduce(
-        (kept, value) => (kept.length && x(value) - x(kept.at(-1)) < 44 ? kept : [...kept, value]),
-        [],
-    );
+    const at = (value) => across(Math.log2(value));
+    const ticks = xs.reduce((kept, x) => (kept.length && at(x) - at(kept.at(-1)) < 44 ? kept : [...kept, x]), []);
+    return { title, ticks, at, show: number };
+};
+
+const evenAxis = (title) => (values, size) => {
+    const ticks = roundTicks(values.reduce((least, value) => Math.min(least, value)), largest(values));
+    return { title, ticks, at: acrossPlot(ticks[0], ticks.at(-1), size), show: compact };
+};
+
+function xyFigure(xAxis, yTitle, lines, size) {
+    const all = lines.flatMap((line) => line.points);
+    const across = xAxis(all.map((point) => point.x), size);
+    const ys = roundTicks(0, largest(all.map((point) => point.y)));
+    const [x, y] = [across.at, upPlot(0, ys.at(-1), size)];
     const placed = lines.map(({ colour, joined, points }) => ({
         joined,
         points: points.map((point) => ({ ...point, colour, cx: x(point.x), cy: y(point.y) })),
@@ -77,7 +87,7 @@ function xyFigure(xTitle, yTitle, lines, size) {
     const named = spots.map((spot) => spot.find((point) => point.label)).filter(Boolean);
     return figure(
         size,
-        { title: xTitle, ticks: labelled, at: x, show: number },
+        across,
         { title: yTitle, ticks: ys, at: y, show: compact },
         sharedSegments(placed),
         spots.map(sharedMarker),
@@ -86,8 +96,8 @@ function xyFigure(xTitle, yTitle, lines, size) {
 }
 
 // A line is {name, colour, points, joined}, and a point {x, y, hint, hollow, label}.
-function xyCard(title, xTitle, yTitle, lines, ...remarks) {
-    const draw = (size) => xyFigure(xTitle, yTitle, lines, size);
+function xyCard(title, xAxis, yTitle, lines, ...remarks) {
+    const draw = (size) => xyFigure(xAxis, yTitle, lines, size);
     const keys = lines.filter((line) => line.name && line.points.length);
     const holder = html("div", { class: "figure" });
     // Drawn at the size it is shown, so that its text does not shrink with it.

@@ -12,7 +12,7 @@
 
 enum { MAX_NAME_BYTES = 160 };
 
-// The value as the settings hold it, so that `epic` and `3` are one.
+// The value as the settings hold it, so that `epic` and `3` are one, as are `lru` and `LRU`.
 static cJSON *parse_value(const SettingName *name, const char *text, Error *error) {
     Settings trial = {0};
     if (!settings_assign(&trial, name->full, text, error))
@@ -21,7 +21,10 @@ static cJSON *parse_value(const SettingName *name, const char *text, Error *erro
         return cJSON_CreateNumber(settings_parameter(&trial, name->id, name->parameter, 0));
     if (name->kind == NAME_SETTING && setting_table[name->id].type != SETTING_TYPE_TEXT)
         return cJSON_CreateNumber(settings_real(&trial, name->id));
-    return cJSON_CreateString(text);
+    cJSON *value = cJSON_CreateString(text);
+    for (char *c = value->valuestring; *c && name->kind == NAME_SETTING && !setting_text_is_file(text); c++)
+        *c = (char)tolower((unsigned char)*c);
+    return value;
 }
 
 static void add_once(cJSON *values, cJSON *value) {
@@ -34,15 +37,21 @@ static void add_once(cJSON *values, cJSON *value) {
     cJSON_AddItemToArray(values, value);
 }
 
+const Axis *grid_axis(const SettingGrid *grid, const char *name) {
+    for (size_t i = 0; i < arrlenu(grid->axes); i++)
+        if (strcasecmp(grid->axes[i].name, name) == 0)
+            return &grid->axes[i];
+    return NULL;
+}
+
 static bool add_axis(SettingGrid *grid, const char *typed_name, char *list, Error *error) {
     SettingName name = setting_name_find(typed_name);
     if (name.kind == NAME_UNKNOWN)
         return fail_input(error, "unknown setting %s%s", typed_name, suggestion(setting_name_nearest(typed_name)).text);
     if (name.kind == NAME_UNSIMULATED)
         warning("%s changes nothing that is simulated", name.full);
-    for (size_t i = 0; i < arrlenu(grid->axes); i++)
-        if (strcasecmp(grid->axes[i].name, name.full) == 0)
-            return fail_input(error, "%s is varied twice; give all its values in one list", name.full);
+    if (grid_axis(grid, name.full))
+        return fail_input(error, "%s is varied twice; give all its values in one list", name.full);
     arrput(grid->axes, ((Axis){copy_text(name.full), cJSON_CreateArray()}));
     while (list) {
         cJSON *value = parse_value(&name, text_trim(strsep(&list, ",")), error);
@@ -96,18 +105,8 @@ cJSON *grid_configuration(const SettingGrid *grid, size_t index) {
     return varied;
 }
 
-SettingLayers configuration_layers(const SettingLayers *base, const cJSON *varied) {
-    SettingLayers layers = setting_layers_copy(base);
-    for (const cJSON *item = varied->child; item; item = item->next) {
-        char *value = setting_value_text(varied, item->string);
-        setting_layers_assign(&layers, LAYER_VARY, item->string, value, "--vary", &(Error){0}); // checked when parsed
-        free(value);
-    }
-    return layers;
-}
-
-void configuration_write_json(const cJSON *varied, JsonWriter *json) {
-    json_begin_object(json, "settings");
+void configuration_write_json(const cJSON *varied, JsonWriter *json, const char *key) {
+    json_begin_object(json, key);
     for (const cJSON *item = varied->child; item; item = item->next) {
         if (cJSON_IsString(item))
             json_write_text(json, item->string, item->valuestring);
@@ -132,7 +131,7 @@ static char *safe_name(const char *text) {
     return *name && strlen(name) <= MAX_NAME_BYTES && strcmp(name, text) == 0 ? name : with_hash(name, text);
 }
 
-char *configuration_file_name(const cJSON *varied) {
+char *configuration_text(const cJSON *varied) {
     char *text = NULL;
     size_t length = 0;
     FILE *stream = open_text_stream(&text, &length);
@@ -142,7 +141,11 @@ char *configuration_file_name(const cJSON *varied) {
         free(value);
     }
     fclose(stream);
-    char *name = safe_name(length ? text : "default");
+    return text;
+}
+
+char *configuration_file_name(const cJSON *varied) {
+    char *text = configuration_text(varied), *name = safe_name(*text ? text : "default");
     free(text);
     return name;
 }

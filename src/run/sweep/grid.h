@@ -21,17 +21,18 @@ typedef struct {
 bool grid_add_axis(SettingGrid *grid, const char *text, Error *error);
 void grid_drop_last_axis(SettingGrid *grid);
 void grid_free(SettingGrid *grid);
+// By its full name, or NULL.
+const Axis *grid_axis(const SettingGrid *grid, const char *name);
 size_t grid_size(const SettingGrid *grid);
 // An object from full name to value. The caller deletes it.
 cJSON *grid_configuration(const SettingGrid *grid, size_t index);
 
 // These take such an object.
 
-// A copy of `base` in which the varied values win.
-SettingLayers configuration_layers(const SettingLayers *base, const cJSON *varied);
-// As the member `settings`.
-void configuration_write_json(const cJSON *varied, JsonWriter *json);
-// "Name=value,Other=value": safe as a file's name, and different for different values. The caller frees it.
+void configuration_write_json(const cJSON *varied, JsonWriter *json, const char *key);
+// "Name=value,Other=value". The caller frees it.
+char *configuration_text(const cJSON *varied);
+// The same, but safe as a file's name, and still different for different values.
 char *configuration_file_name(const cJSON *varied);
 
 // The name of a folder for each trace, no two alike. Release with texts_free().

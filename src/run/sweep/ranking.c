@@ -2,6 +2,7 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
+#include "run/sweep/grid.h"
 
 #include <string.h>
 
@@ -33,9 +34,10 @@ static int order(double a, double b) {
 
 // Among flawed ones the lesser flaw wins, or else the blurriest would be the cheapest again.
 static int compare_merits(const Rank *a, const Rank *b) {
+    bool measured = a->score.has_error;
     const int orders[] = {
-        order(a->score.overflow, b->score.overflow),
-        order(bias_of(&a->score), bias_of(&b->score)),
+        measured ? order(b->on_front, a->on_front) : order(a->score.overflow, b->score.overflow),
+        measured ? order(a->score.error, b->score.error) : order(bias_of(&a->score), bias_of(&b->score)),
         order(a->flaws[FLAW_STALER], b->flaws[FLAW_STALER]),
         order(score_work(&a->score), score_work(&b->score)),
         order(a->score.pool, b->score.pool),
@@ -50,6 +52,18 @@ static int compare_ranks(const void *left, const void *right) {
     const Rank *a = left, *b = right;
     int merit = compare_merits(a, b);
     return merit ? merit : order((double)a->configuration, (double)b->configuration);
+}
+
+static bool competes(const Rank *rank) {
+    return rank->score.has_error || (!isnan(rank->score.work) && !memchr(rank->flaws, true, FLAW_COUNT));
+}
+
+static void mark_front(Rank *ranks) {
+    for (Rank *rank = ranks; rank < ranks + arrlenu(ranks); rank++) {
+        rank->on_front = competes(rank);
+        for (const Rank *other = ranks; rank->on_front && other < ranks + arrlenu(ranks); other++)
+            rank->on_front = !score_beats(&other->score, &rank->score) || !competes(other);
+    }
 }
 
 static void assign_places(Rank *sorted) {
@@ -82,12 +96,19 @@ static Rank *rank_runs(const SweepResults *results, size_t first, size_t end) {
             traces++;
         }
     }
-    for (size_t i = 0; traces && i < count; i++)
+    BaselineChange *changes = changes_find(results, first, end);
+    for (size_t i = 0; traces && i < count; i++) {
+        all[i].change = changes[i];
         if (all[i].score.traces == traces)
             arrput(ranks, all[i]);
+    }
+    free(changes);
     free(all);
-    mark_worse(ranks, FLAW_BLURRIER, bias_of);
-    mark_worse(ranks, FLAW_STALER, staleness_of);
+    if (ranks && !ranks->score.has_error) {
+        mark_worse(ranks, FLAW_BLURRIER, bias_of);
+        mark_worse(ranks, FLAW_STALER, staleness_of);
+    }
+    mark_front(ranks);
     if (ranks)
         qsort(ranks, arrlenu(ranks), sizeof *ranks, compare_ranks);
     assign_places(ranks);
@@ -104,5 +125,27 @@ const char *ranks_work_name(const Rank *ranks) {
 }
 
 Rank *rank_overall(const SweepResults *results) {
-    return rank_runs(results, 0, SIZE_MAX);
+    return rank_runs(results, 0, results->trace_count * results->configuration_count);
+}
+
+void ranks_write_json(const Rank *ranks, JsonWriter *json) {
+    json_write_text(json, "ranked_by", ranks_work_name(ranks));
+    json_begin_array(json, "ranking");
+    for (size_t i = 0; i < arrlenu(ranks); i++) {
+        json_begin_object(json, NULL);
+        json_write_integer(json, "rank", (int64_t)ranks[i].place);
+        json_write_bool(json, "tied", ranks[i].tied);
+        json_write_bool(json, "front", ranks[i].on_front);
+        configuration_write_json(ranks[i].settings, json, "settings");
+        json_write_number(json, "work", score_work(&ranks[i].score));
+        score_write_members(&ranks[i].score, json);
+        json_begin_array(json, "flaws");
+        for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
+            if (ranks[i].flaws[flaw])
+                json_write_text(json, NULL, flaw_names[flaw]);
+        json_end_array(json);
+        change_write_json(&ranks[i].change, json, "change");
+        json_end_object(json);
+    }
+    json_end_array(json);
 }

@@ -1,7 +1,8 @@
-// Orders configurations by cost, with those that pay in quality behind those that do not.
+// Orders configurations by cost, with those that pay in quality behind those that do not. Quality is the error where
+// that was measured, and otherwise the absence of flaws.
 #pragma once
 
-#include "run/sweep/results.h"
+#include "run/sweep/baseline.h"
 #include "run/sweep/score.h"
 
 // Gravest first. A configuration is blurrier or staler in comparison with the best that does not overflow.
@@ -16,6 +17,8 @@ typedef struct {
     bool flaws[FLAW_COUNT];
     size_t place; // from 1; equals share the best of their places
     bool tied;
+    bool on_front; // no other beats it: see score_beats(). Without the error, only those without flaws take part.
+    BaselineChange change;
 } Rank;
 
 // Both give an stb_ds array, best first.

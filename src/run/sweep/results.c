@@ -24,6 +24,19 @@ void sweep_results_free(SweepResults *results) {
     for (size_t i = 0; i < arrlenu(results->runs); i++)
         sweep_run_free(&results->runs[i]);
     arrfree(results->runs);
+    cJSON_Delete(results->baseline);
+}
+
+const char **sweep_results_varied(const SweepResults *results) {
+    const char **names = NULL;
+    for (size_t i = 0; i < arrlenu(results->runs) && varied_names_add(&names, results->runs[i].settings);)
+        i++;
+    return names;
+}
+
+bool sweep_run_starts_trace(const SweepResults *results, const SweepRun *run) {
+    size_t count = results->configuration_count;
+    return run == results->runs || run[-1].number / count != run->number / count;
 }
 
 static const cJSON *member(const cJSON *object, const char *key) {
@@ -98,7 +111,7 @@ static void write_run(const SweepRun *run, JsonWriter *json) {
     json_begin_object(json, NULL);
     json_write_integer(json, "number", (int64_t)run->number);
     json_write_text(json, "trace", run->trace);
-    configuration_write_json(run->settings, json);
+    configuration_write_json(run->settings, json, "settings");
     json_write_text(json, "stats", run->stats);
     if (run->stats) {
         json_write_hash(json, "stats_hash", run->stats_hash);
@@ -115,26 +128,6 @@ static void write_run(const SweepRun *run, JsonWriter *json) {
     json_end_object(json);
 }
 
-void ranks_write_json(const Rank *ranks, JsonWriter *json) {
-    json_write_text(json, "ranked_by", ranks_work_name(ranks));
-    json_begin_array(json, "ranking");
-    for (size_t i = 0; i < arrlenu(ranks); i++) {
-        json_begin_object(json, NULL);
-        json_write_integer(json, "rank", (int64_t)ranks[i].place);
-        json_write_bool(json, "tied", ranks[i].tied);
-        configuration_write_json(ranks[i].settings, json);
-        json_write_number(json, "work", score_work(&ranks[i].score));
-        score_write_members(&ranks[i].score, json);
-        json_begin_array(json, "flaws");
-        for (Flaw flaw = 0; flaw < FLAW_COUNT; flaw++)
-            if (ranks[i].flaws[flaw])
-                json_write_text(json, NULL, flaw_names[flaw]);
-        json_end_array(json);
-        json_end_object(json);
-    }
-    json_end_array(json);
-}
-
 void sweep_results_write(const SweepResults *results, JsonWriter *json) {
     json_begin_object(json, NULL);
     json_write_text(json, "format", SWEEP_FORMAT);
@@ -144,6 +137,8 @@ void sweep_results_write(const SweepResults *results, JsonWriter *json) {
     json_write_integer(json, "configurations", (int64_t)results->configuration_count);
     json_write_integer(json, "warmup", (int64_t)results->warmup);
     json_write_bool(json, "complete", sweep_results_complete(results));
+    if (results->baseline)
+        configuration_write_json(results->baseline, json, "baseline");
     json_begin_array(json, "runs");
     for (size_t i = 0; i < arrlenu(results->runs); i++)
         write_run(&results->runs[i], json);
@@ -202,6 +197,10 @@ static bool read_index(SweepResults *results, const cJSON *index, Error *error) 
         !read_count(index, "configurations", MAX_SWEEP_RUNS, &results->configuration_count, error) ||
         !read_count(index, "warmup", 1e15, &results->warmup, error))
         return false;
+    if (results->trace_count * results->configuration_count > MAX_SWEEP_RUNS)
+        return fail_input(error, "more runs than the limit of %d", MAX_SWEEP_RUNS);
+    if (cJSON_IsObject(member(index, "baseline")))
+        results->baseline = cJSON_Duplicate(member(index, "baseline"), true);
     for (const cJSON *entry = member(index, "runs")->child; entry; entry = entry->next)
         if (!read_run(results, entry, error))
             return false;

@@ -25,7 +25,8 @@ typedef struct {
     uint64_t id; // equal for the shards of one sweep
     uint64_t warmup;
     size_t trace_count, configuration_count;
-    SweepRun *runs; // stb_ds, by number; a shard has only its own
+    cJSON *baseline; // see baseline.h; NULL if none was named
+    SweepRun *runs;  // stb_ds, by number; a shard has only its own
 } SweepResults;
 
 void sweep_run_free(SweepRun *run);
@@ -33,6 +34,11 @@ void sweep_results_free(SweepResults *results);
 // Fills in the run's summary and bias from its stats file, which must be complete and have the run's hash, if it has
 // one. Otherwise the run is left without stats.
 bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *error);
+
+// Every setting that some run varies, as an stb_ds array of pointers into the runs.
+const char **sweep_results_varied(const SweepResults *results);
+// Whether the run is the first that the results have of its trace.
+bool sweep_run_starts_trace(const SweepResults *results, const SweepRun *run);
 
 // Gives the loaded runs their time. An index is to be saved before this, so that it holds none.
 bool sweep_results_add_time(SweepResults *results, const char *folder, const CostModel *model, Error *error);

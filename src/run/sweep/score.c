@@ -1,6 +1,7 @@
 #include "run/sweep/score.h"
 
 #include "base/maths.h"
+#include "base/memory.h"
 #include "settings/pool_memory.h"
 
 static void add_to_mean(double *mean, double value, size_t count) {
@@ -37,27 +38,59 @@ void score_add(Score *score, const Summary *summary, double setting_bias) {
     add_to_mean(&score->deferred, mean_of(summary, COUNTER_PAGES_DEFERRED), count);
     add_to_mean(&score->setting_bias, setting_bias, count);
     add_to_mean(&score->stale_pixels, mean_of(summary, COUNTER_STALE_PIXELS), count);
+    add_to_mean(&score->p99_cost, summary_recorded(summary, STATISTIC_P99, COUNTER_WORK_COST), count);
+    add_to_mean(&score->p99_time, summary_recorded(summary, STATISTIC_P99, COUNTER_TIME_SHADOW_MS), count);
+    add_to_mean(&score->error, summary_error_percent(summary), count);
+    add_to_max(&score->worst_error, summary_error_percent(summary));
     add_to_max(&score->worst_cost, summary_recorded(summary, STATISTIC_MAX, COUNTER_WORK_COST));
     add_to_max(&score->worst_time, summary_recorded(summary, STATISTIC_MAX, COUNTER_TIME_SHADOW_MS));
     add_pressure(score, summary);
     score->has_time = summary->set.has[COUNTER_TIME_SHADOW_MS];
     score->has_staleness = summary->set.has[COUNTER_STALE_PIXELS];
+    score->has_error = !isnan(score->error);
+}
+
+// What was not recorded is neither better nor worse.
+bool score_beats(const Score *a, const Score *b) {
+    if (a->work > b->work || a->error > b->error)
+        return false;
+    double memory = pool_mebibytes(a->pool) - pool_mebibytes(b->pool);
+    return !(memory > 0) && (a->work < b->work || a->error < b->error || memory < 0);
+}
+
+Figure *score_figures(const Score *score) {
+    const struct {
+        Figure figure;
+        bool absent;
+    } all[] = {
+        {{"cost", score->cost}, false},
+        {{"p99_cost", score->p99_cost}, false},
+        {{"worst_cost", score->worst_cost}, false},
+        {{"shadow_ms", score->time}, !score->has_time},
+        {{"p99_shadow_ms", score->p99_time}, !score->has_time},
+        {{"worst_shadow_ms", score->worst_time}, !score->has_time},
+        {{"error_percent", score->error}, !score->has_error},
+        {{"worst_error_percent", score->worst_error}, !score->has_error},
+        {{"new", score->new_pages}, false},
+        {{"churn", score->churn}, false},
+        {{"overflow", score->overflow}, false},
+        {{"deferred", score->deferred}, false},
+        {{"pool", score->pool}, false},
+        {{"mib", pool_mebibytes(score->pool)}, false},
+        {{"dynamic_bias", score->dynamic_bias}, false},
+        {{"setting_bias", score->setting_bias}, false},
+        {{"stale_pixels", score->stale_pixels}, false},
+    };
+    Figure *figures = NULL;
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (!all[i].absent)
+            arrput(figures, all[i].figure);
+    return figures;
 }
 
 void score_write_members(const Score *score, JsonWriter *json) {
-    json_write_number(json, "cost", score->cost);
-    json_write_number(json, "worst_cost", score->worst_cost);
-    if (score->has_time) {
-        json_write_number(json, "shadow_ms", score->time);
-        json_write_number(json, "worst_shadow_ms", score->worst_time);
-    }
-    json_write_number(json, "new", score->new_pages);
-    json_write_number(json, "churn", score->churn);
-    json_write_number(json, "overflow", score->overflow);
-    json_write_number(json, "deferred", score->deferred);
-    json_write_number(json, "pool", score->pool);
-    json_write_number(json, "mib", pool_mebibytes(score->pool));
-    json_write_number(json, "dynamic_bias", score->dynamic_bias);
-    json_write_number(json, "setting_bias", score->setting_bias);
-    json_write_number(json, "stale_pixels", score->stale_pixels);
+    Figure *figures = score_figures(score);
+    for (size_t i = 0; i < arrlenu(figures); i++)
+        json_write_number(json, figures[i].key, figures[i].value);
+    arrfree(figures);
 }

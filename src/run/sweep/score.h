@@ -7,16 +7,17 @@
 // is NaN. Start with {0}.
 typedef struct {
     size_t traces;
-    CounterId work_counter;  // from counter_set_work()
-    double work;             // its mean
-    double cost, worst_cost; // work.cost
-    double time, worst_time; // time.shadow_ms
+    CounterId work_counter;            // from counter_set_work()
+    double work;                       // its mean
+    double cost, p99_cost, worst_cost; // work.cost
+    double time, p99_time, worst_time; // time.shadow_ms
     double new_pages, churn, overflow, deferred;
     double pool;         // the largest
     double dynamic_bias; // resolution.global_bias
     double setting_bias; // the mean of the four ResolutionLodBias settings, and r.ScreenPercentage in levels
     double stale_pixels;
-    bool has_staleness, has_time;
+    double error, worst_error; // in percent of the pairs; the second is the worst trace's
+    bool has_staleness, has_time, has_error;
 } Score;
 
 void score_add(Score *score, const Summary *summary, double setting_bias);
@@ -25,4 +26,14 @@ static inline double score_work(const Score *score) {
     return score->work;
 }
 
+// Whether `a` is no worse than `b` in work, error and memory, and better in one of them.
+bool score_beats(const Score *a, const Score *b);
+
+typedef struct {
+    const char *key;
+    double value;
+} Figure;
+
+// What JSON and CSV tell of a score, as an stb_ds array.
+Figure *score_figures(const Score *score);
 void score_write_members(const Score *score, JsonWriter *json);

@@ -103,6 +103,7 @@ static bool gather_shards(SweepResults *whole, char *const *paths, const char *f
 static SweepResults without_runs(const SweepResults *results) {
     SweepResults empty = *results;
     empty.runs = NULL;
+    empty.baseline = cJSON_Duplicate(results->baseline, true);
     return empty;
 }
 

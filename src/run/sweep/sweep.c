@@ -7,7 +7,9 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "import/what_ifs.h"
+#include "run/sweep/baseline.h"
 #include "run/sweep/manifest.h"
+#include "run/sweep/unread.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,6 +20,8 @@ typedef struct {
     Runner *runner;
     SweepResults *results;
     Manifests manifests;
+    UnreadSetting *unread;
+    cJSON **configurations;
     char **trace_folders;
     uint64_t options_key;
     size_t done;
@@ -74,10 +78,10 @@ static uint64_t sweep_id(Sweep *sweep) {
     uint64_t hash = hash_layers(sweep->options_key, plan->layers);
     for (size_t i = 0; i < plan->trace_count; i++)
         hash = hash_trace(sweep, hash, &plan->traces[i]);
-    for (size_t i = 0; i < arrlenu(plan->grid->axes); i++) {
-        char *values = cJSON_PrintUnformatted(plan->grid->axes[i].values);
-        hash = hash_text(hash_text(hash, plan->grid->axes[i].name), values);
-        cJSON_free(values);
+    for (size_t i = 0; i < arrlenu(sweep->configurations); i++) {
+        char *text = configuration_text(sweep->configurations[i]);
+        hash = hash_text(hash, text);
+        free(text);
     }
     return hash;
 }
@@ -138,7 +142,7 @@ static void free_job(Job *job) {
 }
 
 static Job job_for(Sweep *sweep, SweepRun *run, size_t trace) {
-    Job job = {.layers = configuration_layers(sweep->plan->layers, run->settings), .context = NEW(Task)};
+    Job job = {.layers = configuration_layers(sweep->plan->layers, run->settings, sweep->unread), .context = NEW(Task)};
     Task *task = job.context;
     char *file = configuration_file_name(run->settings);
     task->run = run;
@@ -187,12 +191,21 @@ static bool run_traces(Sweep *sweep, Error *error) {
     return true;
 }
 
-static void list_runs(const SweepPlan *plan, SweepResults *results) {
-    size_t per_trace = results->configuration_count, total = per_trace * plan->trace_count;
+static bool list_runs(const Sweep *sweep, Error *error) {
+    const SweepPlan *plan = sweep->plan;
+    SweepResults *results = sweep->results;
+    size_t per_trace = results->configuration_count = arrlenu(sweep->configurations);
+    size_t total = per_trace * plan->trace_count;
+    if (total > MAX_SWEEP_RUNS)
+        return fail_input(error, "%zu traces under %zu configurations are more runs than the limit of %d",
+                          plan->trace_count, per_trace, MAX_SWEEP_RUNS);
     for (size_t number = shard_start(plan->shard, total); number < shard_end(plan->shard, total); number++)
-        arrput(results->runs, ((SweepRun){.number = number,
-                                          .trace = copy_text(plan->traces[number / per_trace].path),
-                                          .settings = grid_configuration(plan->grid, number % per_trace)}));
+        arrput(results->runs,
+               ((SweepRun){.number = number,
+                           .trace = copy_text(plan->traces[number / per_trace].path),
+                           .settings = cJSON_Duplicate(sweep->configurations[number % per_trace], true)}));
+    return !plan->baseline || ((results->baseline = baseline_parse(plan->baseline, error)) &&
+                               baseline_check(results->baseline, sweep->configurations, error));
 }
 
 static char **name_folders(const SweepPlan *plan) {
@@ -222,19 +235,18 @@ static bool run_and_save(Sweep *sweep, Error *error) {
 }
 
 bool sweep_run(const SweepPlan *plan, Runner *runner, SweepResults *results, Error *error) {
-    *results = (SweepResults){
-        .warmup = runner->warmup, .trace_count = plan->trace_count, .configuration_count = grid_size(plan->grid)};
-    if (results->trace_count * results->configuration_count > MAX_SWEEP_RUNS)
-        return fail_input(error, "%zu traces under %zu configurations are more runs than the limit of %d",
-                          results->trace_count, results->configuration_count, MAX_SWEEP_RUNS);
+    *results = (SweepResults){.warmup = runner->warmup, .trace_count = plan->trace_count};
     Sweep sweep = {plan, runner, results, .manifests = manifests_open(), .trace_folders = name_folders(plan)};
+    sweep.unread = unread_settings_find(plan->grid, plan->layers);
+    sweep.configurations = distinct_configurations(plan->grid, sweep.unread);
     runner->observer = (JobObserver){&sweep, on_progress, on_done};
-    list_runs(plan, results);
-    bool ok = find_options_key(&sweep, error) && prepare_folder(plan->folder, error);
+    bool ok = list_runs(&sweep, error) && find_options_key(&sweep, error) && prepare_folder(plan->folder, error);
     results->id = sweep_id(&sweep);
     ok = ok && run_and_save(&sweep, error);
     runner->observer = (JobObserver){0};
     manifests_close(&sweep.manifests);
+    configurations_free(sweep.configurations);
+    unread_settings_free(sweep.unread);
     texts_free(sweep.trace_folders);
     return ok;
 }

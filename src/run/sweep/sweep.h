@@ -10,6 +10,7 @@ typedef struct {
     size_t trace_count;
     const SettingLayers *layers;
     const SettingGrid *grid;
+    const char *baseline; // as for baseline_parse(), or NULL
     Shard shard;
     const char *folder;
     void *context;

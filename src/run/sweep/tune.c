@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "run/sweep/unread.h"
 #include "settings/pool_memory.h"
 
 #include <string.h>
@@ -112,7 +113,8 @@ static bool measure(Search *search, Trial **trials, bool verify, Error *error) {
             continue;
         trial->score = (Score){0};
         trial->stale_pixels = verify ? NEW_ARRAY(double, search->plan->trace_count) : NULL;
-        arrput(jobs, ((Job){.layers = configuration_layers(search->plan->layers, trial->settings), .context = trial}));
+        arrput(jobs,
+               ((Job){.layers = configuration_layers(search->plan->layers, trial->settings, NULL), .context = trial}));
     }
     arrfree(trials);
     search->runner->parts.stale = verify;
