@@ -63,9 +63,12 @@ bool faces_away(Receiver receiver, vec3 to_light) {
     return cosine < 0.0 && cosine * cosine * 4096.0 > dot3(receiver.normal, receiver.normal) * dot3(to_light, to_light);
 }
 
+bool lets_light_through(uint surface) {
+    return surface == SURFACE_SUBSURFACE || surface == SURFACE_HAIR;
+}
+
 bool needs_shadow(Receiver receiver, vec3 to_light) {
-    bool one_sided = rule(RULE_CULL_BACK_FACES) && !rule(RULE_FROXELS) && receiver.surface != SURFACE_SUBSURFACE &&
-                     receiver.surface != SURFACE_HAIR;
+    bool one_sided = rule(RULE_CULL_BACK_FACES) && !rule(RULE_FROXELS) && !lets_light_through(receiver.surface);
     return receiver.lit && !(one_sided && faces_away(receiver, to_light));
 }
 

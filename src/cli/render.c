@@ -103,7 +103,8 @@ const Command render_command = {
                    "  cause     why each page was redrawn\n"
                    "  overdraw  triangles drawn into each shadow texel in this frame\n"
                    "  pool      the physical pages\n"
-                   "  stale     pixels whose cached shadow is out of date, by reason",
+                   "  stale     pixels whose cached shadow is out of date, by reason\n"
+                   "  error     pixels whose hard shadow differs from a ray-traced one",
     .options = {options, REPLAY_OPTION_TABLES},
     .examples = {"vsmsim render traces/double-shadow.jsonl --frame 8 --mode stale -o stale.png",
                  "vsmsim render city.jsonl --frame 150 --mode mask --light sun -o mask.png",

@@ -1,5 +1,6 @@
 #include "run/outputs.h"
 
+#include "features/error/error_meter.h"
 #include "features/explain/attribution.h"
 #include "features/share/sharing.h"
 
@@ -19,6 +20,8 @@ Features features_for(const Outputs *outputs, Gpu *gpu, size_t configurations) {
     }
     if (outputs->evidence)
         *next++ = attribution_feature_create(gpu);
+    if (counter_set_has_any_of(&outputs->counters, "error"))
+        *next++ = error_meter_create(gpu, NULL);
 
     bool counts_stale = counter_set_has_any_of(&outputs->counters, "stale");
     ProjectorOptions projection = {.every_frame = counts_stale || counter_set_has_any_of(&outputs->counters, "shading"),
@@ -31,6 +34,8 @@ Features features_for(const Outputs *outputs, Gpu *gpu, size_t configurations) {
         features.verifier = verifier_create(projector, outputs->blames);
         *next++ = &features.verifier->feature;
     }
+    if (outputs->picture.mode == PICTURE_ERROR)
+        *next++ = error_meter_create(gpu, projector);
     *next = &projector->feature;
     return features;
 }

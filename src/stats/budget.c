@@ -13,12 +13,22 @@ static bool parse_comparison(const char *text, Budget *budget) {
     return text_to_number(text + 1 + (text[1] == '='), &budget->limit);
 }
 
+static bool names_error_percent(const char *text, size_t length) {
+    char *name = format_text("%.*s", (int)length, text);
+    bool equal = strcasecmp(text_trim(name), "error.percent") == 0;
+    free(name);
+    return equal;
+}
+
 bool budgets_parse(Budgets *budgets, const char *text, Error *error) {
     Budget budget = {.text = text};
     size_t length = strcspn(text, "<>=");
     if (!text[length] || !parse_comparison(text + length, &budget))
         return fail_input(error, "budget '%s' should look like 'pages.overflow.max<=0', in quotes for the shell", text);
-    if (!measure_parse(text, length, &budget.measure, error))
+    budget.is_error_percent = names_error_percent(text, length);
+    if (budget.is_error_percent)
+        budget.measure = (Measure){COUNTER_ERROR_WRONG, STATISTIC_MEAN};
+    else if (!measure_parse(text, length, &budget.measure, error))
         return fail_within(error, "budget '%s'", text);
     arrput(budgets->items, budget);
     return true;
@@ -26,7 +36,9 @@ bool budgets_parse(Budgets *budgets, const char *text, Error *error) {
 
 bool budgets_require(const Budgets *budgets, const CounterSet *set, Error *error) {
     for (size_t i = 0; i < arrlenu(budgets->items); i++)
-        if (!measure_require(budgets->items[i].measure, set, error))
+        if (!measure_require(budgets->items[i].measure, set, error) ||
+            (budgets->items[i].is_error_percent &&
+             !measure_require((Measure){.counter = COUNTER_ERROR_PAIRS}, set, error)))
             return fail_within(error, "budget '%s'", budgets->items[i].text);
     return true;
 }
@@ -59,12 +71,17 @@ void budgets_free(Budgets *budgets) {
     arrfree(budgets->items);
 }
 
+static double value_of(const Budget *budget, const Summary *summary) {
+    return budget->is_error_percent ? error_percent_of(summary->values[STATISTIC_TOTAL])
+                                    : summary_value(summary, budget->measure);
+}
+
 bool budget_is_met(const Budget *budget, const Summary *summary) {
-    return summary->complete && summary->measured_frames > 0 && allows(budget, summary_value(summary, budget->measure));
+    return summary->complete && summary->measured_frames > 0 && allows(budget, value_of(budget, summary));
 }
 
 char *budget_describe(const Budget *budget, const Summary *summary) {
-    double value = summary_value(summary, budget->measure);
+    double value = value_of(budget, summary);
     if (summary->measured_frames == 0)
         return format_text("budget %s failed: no frame was measured", budget->text);
     if (allows(budget, value))
@@ -100,7 +117,7 @@ void budgets_write_member(const Budgets *budgets, const Summary *summary, JsonWr
         json_begin_object(json, NULL);
         json_write_text(json, "budget", budget->text);
         json_write_bool(json, "passed", budget_is_met(budget, summary));
-        json_write_number(json, "value", summary_value(summary, budget->measure));
+        json_write_number(json, "value", value_of(budget, summary));
         json_write_integer(json, "frame",
                            budget->crossed ? budget->crossed_at : summary->max_frame[budget->measure.counter]);
         json_end_object(json);

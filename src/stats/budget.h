@@ -6,6 +6,7 @@
 typedef struct {
     const char *text;
     Measure measure;
+    bool is_error_percent; // it limits error_percent_of() the totals, and the measure is error.wrong.mean
     double limit;
     bool allows_less, allows_equal, allows_more;
     double total;

@@ -40,9 +40,13 @@ double summary_recorded(const Summary *summary, Statistic statistic, CounterId i
     return id < COUNTER_COUNT && summary->set.has[id] ? summary->values[statistic][id] : NAN;
 }
 
+double error_percent_of(const double counts[COUNTER_COUNT]) {
+    return counts[COUNTER_ERROR_PAIRS] > 0 ? 100 * counts[COUNTER_ERROR_WRONG] / counts[COUNTER_ERROR_PAIRS] : 0;
+}
+
 double summary_error_percent(const Summary *summary) {
-    double pairs = summary_recorded(summary, STATISTIC_TOTAL, COUNTER_ERROR_PAIRS);
-    return 100 * summary_recorded(summary, STATISTIC_TOTAL, COUNTER_ERROR_WRONG) / (pairs == 0 ? 1 : pairs);
+    bool recorded = summary->set.has[COUNTER_ERROR_PAIRS] && summary->set.has[COUNTER_ERROR_WRONG];
+    return recorded ? error_percent_of(summary->values[STATISTIC_TOTAL]) : NAN;
 }
 
 Summary summary_finish(SummaryBuilder *builder, const CounterSet *set) {
@@ -97,6 +101,8 @@ void summary_write_members(const Summary *summary, JsonWriter *json) {
     for (CounterId id = 0; id < COUNTER_COUNT; id++)
         frames[id] = (double)summary->max_frame[id];
     counters_write_json(&summary->set, frames, json, "max_frame");
+    if (!isnan(summary_error_percent(summary)))
+        json_write_number(json, "error_percent", summary_error_percent(summary));
     if (summary->pressure.frames && !pressure_follows_from(&summary->set))
         pressure_write_member(&summary->pressure, json);
 }

@@ -68,7 +68,9 @@ static inline double summary_value(const Summary *summary, Measure measure) {
     return summary->values[measure.statistic][measure.counter];
 }
 
-// 100 times the total of error.wrong over that of error.pairs. It is 0 without pairs, and NaN unless the set has both.
+// 100 times error.wrong over error.pairs, and 0 without pairs.
+double error_percent_of(const double counts[COUNTER_COUNT]);
+// Of the totals. NaN unless the set has both counters.
 double summary_error_percent(const Summary *summary);
 
 // NaN for a counter outside the set.

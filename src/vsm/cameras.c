@@ -23,12 +23,13 @@ CameraRules camera_rules(const Settings *settings) {
     return (CameraRules){.stride = {(uint32_t)settings_int(settings, SETTING_PAGE_MARKING_PIXEL_STRIDE_X),
                                     (uint32_t)settings_int(settings, SETTING_PAGE_MARKING_PIXEL_STRIDE_Y)},
                          .screen_percentage = settings_real(settings, SETTING_SCREEN_PERCENTAGE),
-                         .translucency = settings_int(settings, SETTING_TRANSLUCENT_QUALITY) != 0};
+                         .translucency = settings_int(settings, SETTING_TRANSLUCENT_QUALITY) != 0,
+                         .error_samples = (uint32_t)settings_int(settings, SETTING_SIM_ERROR_SAMPLES)};
 }
 
 bool camera_rules_equal(CameraRules a, CameraRules b) {
     return a.stride[0] == b.stride[0] && a.stride[1] == b.stride[1] && a.screen_percentage == b.screen_percentage &&
-           a.translucency == b.translucency;
+           a.translucency == b.translucency && a.error_samples == b.error_samples;
 }
 
 static double pixels_along(const Camera *camera, CameraRules rules, int axis) {
@@ -77,7 +78,8 @@ static Map grid_map(const Camera *camera, CameraRules rules, Axis x, Axis y) {
     return map;
 }
 
-static Receivers grid_receivers(const Camera *camera, CameraRules rules, Axis x, Axis y) {
+Receivers camera_receivers(const Camera *camera, CameraRules rules) {
+    Axis x = axis_of(camera, rules, 0), y = axis_of(camera, rules, 1);
     bool perspective = camera->ortho_width == 0;
     double near = camera->near * CM_PER_METRE, spread = perspective ? near : 1;
     Vec3 across = vec3_scale(camera->right, spread / x.focal), down = vec3_scale(camera->up, -spread / y.focal);
@@ -112,7 +114,7 @@ static uint32_t add_grid(Cameras *cameras, const Scene *scene, CameraRules rules
     const Camera *camera = &scene->cameras[grid.view];
     Axis x = axis_of(camera, rules, 0), y = axis_of(camera, rules, 1);
     uint32_t behind_slot = grid.receivers.behind_slot;
-    grid.receivers = grid_receivers(camera, rules, x, y);
+    grid.receivers = camera_receivers(camera, rules);
     grid.receivers.behind_slot = behind_slot;
     Map map = grid_map(camera, rules, x, y);
     map.storage = grid.receivers.first_slot = slots_used(cameras);

@@ -11,6 +11,7 @@ typedef struct {
     uint32_t stride[2];
     double screen_percentage;
     bool translucency;
+    uint32_t error_samples; // the truth is found once for all configurations too
 } CameraRules;
 
 // A view's opaque surfaces, or one of the layers in front of them.
@@ -32,6 +33,8 @@ CameraRules camera_rules(const Settings *settings);
 bool camera_rules_equal(CameraRules a, CameraRules b);
 // In pixels after r.ScreenPercentage: at unit distance with perspective, and in metres without.
 double camera_pixel_size(const Camera *camera, CameraRules rules);
+// The view's grid under these rules, without a place for its samples.
+Receivers camera_receivers(const Camera *camera, CameraRules rules);
 
 // Lays out this frame's grids.
 void cameras_update(Cameras *cameras, const Scene *scene, CameraRules rules, const SceneTotals *totals);

@@ -3,19 +3,25 @@
 #include "vsm/map_space.h"
 #include "vsm/units.h"
 
-Frustum frustum_of(const Camera *camera, const Settings *settings) {
-    if (!camera->active)
-        return (Frustum){0};
+Frustum frustum_without_limits(const Camera *camera) {
     bool perspective = camera->ortho_width == 0;
     double half_width = perspective ? exact_tan(camera->fov / 2) : camera->ortho_width / 2;
     Frustum frustum = {.camera = camera,
                        .half_size = {half_width, half_width * camera->viewport[3] / camera->viewport[2]},
-                       .pixel_size = camera_pixel_size(camera, camera_rules(settings)),
-                       .least_range =
-                           perspective ? half_width * settings_real(settings, SETTING_MIN_SCREEN_RADIUS_FOR_LIGHTS) : 0,
-                       .draw_distance_scale = settings_real(settings, SETTING_LIGHT_MAX_DRAW_DISTANCE_SCALE)};
+                       .draw_distance_scale = INFINITY};
     for (int i = 0; i < 2; i++)
         frustum.slack[i] = perspective ? sqrt(1 + frustum.half_size[i] * frustum.half_size[i]) : 1;
+    return frustum;
+}
+
+Frustum frustum_of(const Camera *camera, const Settings *settings) {
+    if (!camera->active)
+        return (Frustum){0};
+    Frustum frustum = frustum_without_limits(camera);
+    frustum.pixel_size = camera_pixel_size(camera, camera_rules(settings));
+    frustum.draw_distance_scale = settings_real(settings, SETTING_LIGHT_MAX_DRAW_DISTANCE_SCALE);
+    if (camera->ortho_width == 0)
+        frustum.least_range = frustum.half_size[0] * settings_real(settings, SETTING_MIN_SCREEN_RADIUS_FOR_LIGHTS);
     return frustum;
 }
 

@@ -14,6 +14,8 @@ typedef struct {
 } Frustum;
 
 Frustum frustum_of(const Camera *camera, const Settings *settings);
+// Of an active camera, and without a pixel size. No light is too small or too far away for it.
+Frustum frustum_without_limits(const Camera *camera);
 // Whether its range meets the frustum, and it is neither too small nor too far away.
 bool local_light_in_view(const Light *light, const Frustum *frustum);
 // Whether the view needs nothing finer than the last mip anywhere in the light's range.

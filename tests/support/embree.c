@@ -219,3 +219,9 @@ RayHit rays_cast_pixel(const RayScene *rays, const Camera *camera, double x, dou
     *position = vec3_add(from, vec3_scale(direction, hit.instance ? hit.distance : 0));
     return hit;
 }
+
+bool light_reaches(const Light *light, Vec3 from_light) {
+    double distance = vec3_length(from_light), ahead = vec3_dot(from_light, light->direction);
+    return distance < light->range &&
+           (light->type == LIGHT_POINT || ahead > (light->type == LIGHT_SPOT ? cos(light->cone) * distance : 0));
+}

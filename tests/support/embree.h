@@ -22,3 +22,6 @@ RayHit rays_cast(const RayScene *rays, Vec3 from, Vec3 direction, double near, d
 
 // Through a point of the camera's viewport, in pixels from its top left corner. The distance is along its axis.
 RayHit rays_cast_pixel(const RayScene *rays, const Camera *camera, double x, double y, Vec3 *position);
+
+// Whether a place is within a local light's range and cone.
+bool light_reaches(const Light *light, Vec3 from_light);

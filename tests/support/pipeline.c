@@ -105,9 +105,9 @@ Outputs outputs_of(TestOptions options) {
         return (Outputs){.counters = *options.only};
     if (options.requests_alone)
         return (Outputs){.log = LOG_REQUESTS};
-    return (Outputs){counter_set_of((StatsParts){options.project, options.verify, .depth_hash = options.hash_depth}),
-                     options.log_pages ? LOG_PAGE_STATES : LOG_NOTHING, .evidence = options.explain,
-                     .blames = options.verify};
+    return (Outputs){
+        counter_set_of((StatsParts){options.project, options.verify, options.hash_depth, .error = options.error}),
+        options.log_pages ? LOG_PAGE_STATES : LOG_NOTHING, .evidence = options.explain, .blames = options.verify};
 }
 
 const History *replay_start(ReplaySpec spec) {

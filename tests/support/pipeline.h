@@ -13,7 +13,7 @@ SettingLayers layers_from(const char *pairs);
 
 // What a test wants besides the usual counters.
 typedef struct {
-    bool hash_depth, log_pages, explain, project, verify, hardware_raster;
+    bool hash_depth, log_pages, explain, project, verify, error, hardware_raster;
     bool requests_alone;    // and no counter
     const CounterSet *only; // these counters, and nothing else
 } TestOptions;

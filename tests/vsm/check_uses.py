@@ -16,6 +16,8 @@ import sys
 RENAMED = {
     "table_storage": ["page_tables", "flag_pyramids", "request_bits", "receiver_masks"],
     "samples": ["cameras.dynamic_layer"],
+    "true_pairs": ["cameras.queue_items"],
+    "true_pair_count": ["cameras.queue_items"],
     "verdicts": ["pages"],
     "memories": ["states"],
     "overall": ["states"],
@@ -27,7 +29,7 @@ RENAMED = {
 UPLOADS = set(
     """maps map_moves table_clears table_moves invalidations cached_maps updates update_handles members stale_chunks
     pose_jobs joints morph_weights local_lights emitters palette changes next_ticks configurations
-    policy_configurations""".split()
+    policy_configurations lights still_instances moving_instances tree_changes refit_jobs""".split()
 )
 # The workings of queues and halts, which the graph itself looks after.
 WORKINGS = {"halt", "halted_step", "queue_dispatches", "queue_rows", "control"}
@@ -171,7 +173,7 @@ def may_mean(name, resource, own_set):
     scope, short = resource.split(".")
     is_of_scene = short in ("instances", "before", "chunks", "geometry")
     return (
-        name == resource
+        name in (resource, resource.split("[")[0])
         or name == short
         and (scope == own_set or is_of_scene or scope not in ("cameras", "pools", "fresh"))
     )

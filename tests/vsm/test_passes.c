@@ -105,12 +105,13 @@ static void log_every_kind_of_pass(void) {
     const char *const everything[] = {
         "MaxPhysicalPages=8 DynamicHZB=1 MarkPagesUsingFroxels=1 sim.Policy=lhd sim.InvalidationPolicy=oldest",
         "MaxPhysicalPages=16 sim.Policy=worth"};
-    Outputs all = outputs_of((TestOptions){.hash_depth = true, .explain = true, .project = true, .verify = true});
+    Outputs all =
+        outputs_of((TestOptions){.hash_depth = true, .explain = true, .project = true, .verify = true, .error = true});
     run_through(open_replay(trace, everything, 2, all, false));
     run_through(open_replay(trace, (const char *[]){"MaxPhysicalPages=8", "MaxPhysicalPages=9"}, 2,
                             outputs_of((TestOptions){0}), false));
     run_through(open_replay(trace, everything, 1, outputs_of((TestOptions){0}), true));
-    const uint32_t modes[] = {PICTURE_OVERDRAW, PICTURE_POOL};
+    const uint32_t modes[] = {PICTURE_OVERDRAW, PICTURE_POOL, PICTURE_ERROR};
     for (size_t i = 0; i < COUNT_OF(modes); i++)
         run_through(open_replay(trace, everything, 1, (Outputs){.picture = {modes[i], NULL, &(FrameRange){1, 1, 1}, 1}},
                                 false));
@@ -153,7 +154,7 @@ TEST(every_pass_declares_what_its_shader_touches) {
 
 TEST(any_queue_can_fill_and_only_passes_that_may_run_twice_are_undone) {
     Replay *replay = open_replay(busy_trace(), (const char *[]){"", ""}, 2,
-                                 outputs_of((TestOptions){.explain = true, .verify = true}), false);
+                                 outputs_of((TestOptions){.explain = true, .verify = true, .error = true}), false);
     const Graph *graph = &replay->pipeline->passes.graph;
     bool runs[GRAPH_MAX_PASSES];
     memset(runs, true, sizeof runs);
@@ -198,7 +199,7 @@ TEST(more_configurations_take_no_more_dispatches) {
     for (int many = 0; many < 2; many++) {
         dispatch_count = 0;
         run_through(open_replay(trace, settings, many ? MAX_CONFIGURATIONS : 2,
-                                outputs_of((TestOptions){.verify = true, .project = true}), false));
+                                outputs_of((TestOptions){.verify = true, .project = true, .error = true}), false));
         counts[many] = dispatch_count;
     }
     fclose(dispatch_log);

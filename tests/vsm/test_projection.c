@@ -13,12 +13,6 @@ typedef struct {
     double facing, shadowed, agreeing; // pixels
 } Agreement;
 
-static bool reaches(const Light *light, Vec3 from_light) {
-    double distance = vec3_length(from_light), ahead = vec3_dot(from_light, light->direction);
-    return distance < light->range &&
-           (light->type == LIGHT_POINT || ahead > (light->type == LIGHT_SPOT ? cos(light->cone) * distance : 0));
-}
-
 // On a sample of the pixels. Rays run from the light, as its faces are culled, and stop 1 mm above the surface.
 static Agreement compare(const Picture *mask, const Scene *scene, const RayScene *rays, const Light *light) {
     bool sun = light->type == LIGHT_DIRECTIONAL;
@@ -29,7 +23,7 @@ static Agreement compare(const Picture *mask, const Scene *scene, const RayScene
         RayHit hit = rays_cast_pixel(rays, scene->cameras, x + 0.5, y + 0.5, &point);
         point = vec3_add(point, vec3_scale(hit.normal, 0.001));
         Vec3 travel = sun ? vec3_scale(light->direction, 300) : vec3_sub(point, light->position);
-        if (!hit.instance || vec3_dot(hit.normal, travel) >= 0 || (!sun && !reaches(light, travel)))
+        if (!hit.instance || vec3_dot(hit.normal, travel) >= 0 || (!sun && !light_reaches(light, travel)))
             continue;
         bool shadowed = rays_cast(rays, point, travel, -1, 0).instance;
         sum.facing++;

@@ -42,7 +42,9 @@ vec3 lit_colour(Receiver receiver, uvec4 sums, uvec2 pixel) {
     return tone_mapped(receiver.lit ? SUN_COLOUR * direct.x + LAMP_COLOUR * direct.y + SKY_LIGHT * open : vec3(1.0));
 }
 
-uint colour_of(uvec2 pixel) {
+// `at` is within the viewport.
+uint colour_of(uvec2 at) {
+    uvec2 pixel = (2u * at + 1u) * OWN.pixels.receivers.size / (2u * OWN.shading.viewport.zw);
     uint index = pixel.y * OWN.pixels.receivers.size.x + pixel.x;
     uvec4 sums = OWN.shading.sums.at[index];
     Receiver receiver = receiver_at(pixel);
@@ -50,9 +52,10 @@ uint colour_of(uvec2 pixel) {
         return (sums.y == 0u ? 255u : (sums.x + sums.y / 2u) / sums.y) * 0x010101u;
     if (OWN.shading.mode == PICTURE_LIT)
         return pack_colour(lit_colour(receiver, sums, pixel));
-    if (OWN.shading.mode == PICTURE_STALE) {
-        uint reason = OWN.shading.blames.at[index] >> BLAME_SHIFT;
-        return pack_colour(reason != STALE_NONE ? swatch(reason - 1u) : lit_colour(receiver, sums, pixel).ggg * 0.6);
+    if (OWN.shading.mode == PICTURE_STALE || OWN.shading.mode == PICTURE_ERROR) {
+        uint fault = OWN.shading.mode == PICTURE_STALE ? OWN.shading.blames.at[index] >> BLAME_SHIFT
+                                                       : OWN.shading.errors.at[at.y * OWN.shading.viewport.z + at.x];
+        return pack_colour(fault != 0u ? swatch(fault - 1u) : lit_colour(receiver, sums, pixel).ggg * 0.6);
     }
     float plain = receiver.depth == 0.0 ? 0.06 : 0.2 + 0.06 * height_of(receiver.normal);
     return has(sums.x, 0xffffffu) ? sums.x : pack_colour(vec3(plain));
@@ -63,7 +66,6 @@ void main() {
     uvec4 viewport = OWN.shading.viewport;
     if (halted() || any(greaterThanEqual(at, viewport.zw)))
         return;
-    uvec2 pixel = (2u * at + 1u) * OWN.pixels.receivers.size / (2u * viewport.zw);
     OWN.shading.image.at[(viewport.y + at.y) * OWN.shading.image_width + viewport.x + at.x] =
-        0xff000000u | colour_of(pixel);
+        0xff000000u | colour_of(at);
 }

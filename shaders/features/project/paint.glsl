@@ -41,7 +41,8 @@ void paint(Beam beam, Tap tap, float lit) {
     if (OWN.shading.mode == PICTURE_MASK) {
         atomicAdd(SUM.x, uint(lit * 255.0 + 0.5));
         atomicAdd(SUM.y, 1u);
-    } else if (OWN.shading.mode == PICTURE_LIT || OWN.shading.mode == PICTURE_STALE) {
+    } else if (OWN.shading.mode == PICTURE_LIT || OWN.shading.mode == PICTURE_STALE ||
+               OWN.shading.mode == PICTURE_ERROR) {
         atomicAdd(SUM[SUN ? 0 : 1], uint(lit * cosine * falloff(beam) * SUM_UNIT));
         atomicAdd(SUM[SUN ? 2 : 3], uint(falloff(beam) * SUM_UNIT));
     } else if (beam.shaded || SUN) {

@@ -18,7 +18,7 @@ uint own_pixel_index() {
 }
 
 void aim(inout Beam beam, Receiver receiver, vec3 to_light) {
-    bool lets_through = receiver.surface == SURFACE_SUBSURFACE || receiver.surface == SURFACE_HAIR;
+    bool lets_through = lets_light_through(receiver.surface);
     beam.to_light = unit(to_light);
     beam.distance = dot3(to_light, beam.to_light);
     beam.normal = unit(receiver.normal) * (lets_through && dot3(receiver.normal, to_light) < 0.0 ? -1.0 : 1.0);

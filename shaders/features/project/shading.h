@@ -26,7 +26,8 @@
 #define PICTURE_OVERDRAW 7u
 #define PICTURE_POOL 8u
 #define PICTURE_STALE 9u
-#define PICTURE_MODES 10u
+#define PICTURE_ERROR 10u
+#define PICTURE_MODES 11u
 
 // The palettes of `cache` and `pool`.
 #define SWATCH_CACHED 0u
@@ -34,6 +35,10 @@
 #define SWATCH_REDRAWN 2u
 #define SWATCH_RETAINED 3u
 #define SWATCH_FREE 4u
+
+// The bits of Shading.errors. Less 1, they are the palette of `error`.
+#define ERROR_LEAK 1u
+#define ERROR_FALSE_SHADOW 2u
 
 // The rest of a LocalLight.
 SHARED_STRUCT(Emitter) {
@@ -54,6 +59,7 @@ SHARED_STRUCT(Shading) {
     WordArray overdraw;   // for each texel of the pool
     WordArray lights_met; // for each pixel, in the passes so far; with VARIANT_SPLIT
     WordArray blames;     // for each pixel, with verification
+    WordArray errors;     // for each pixel of the viewport, whatever r.ScreenPercentage is; with PICTURE_ERROR
     uvec4 viewport;
     uint image_width;
     uint mode;

@@ -29,6 +29,9 @@ static const Legend legends[PICTURE_MODES] = {
     [PICTURE_POOL] = {5,
                       {GREEN, BLUE, RED, 0xc0c0c0, 0x181818},
                       {"cached", "static layer cached", "redrawn", "retained", "free"}},
+    [PICTURE_ERROR] = {3,
+                       {RED, BLUE, 0xf032e6},
+                       {"a shadow is missing", "a shadow is false", "both, from different lights"}},
 };
 
 bool picture_is_wanted(const PictureRequest *request, int64_t frame) {

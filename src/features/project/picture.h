@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 // In the order of the PICTURE_ values, from 1.
-#define PICTURE_MODE_NAMES "mask|lit|mip|vpage|cache|cause|overdraw|pool|stale"
+#define PICTURE_MODE_NAMES "mask|lit|mip|vpage|cache|cause|overdraw|pool|stale|error"
 #define MAX_SWATCHES 16
 
 // Both ends are included.

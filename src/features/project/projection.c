@@ -25,8 +25,16 @@ static uint32_t whole(const Plan *plan, SettingId id) {
     return (uint32_t)settings_int(plan->settings, id);
 }
 
-static float real(const Plan *plan, SettingId id) {
-    return device_float(settings_real(plan->settings, id));
+Shading shading_of(const Settings *settings) {
+    return (Shading){
+        .trial_rays = (uint32_t)settings_int(settings, SETTING_SMRT_ADAPTIVE_RAY_COUNT),
+        .pcf_radius = (uint32_t)settings_int(settings, SETTING_SIM_PCF_RADIUS),
+        .light_limit = (uint32_t)settings_int(settings, SETTING_ONE_PASS_PROJECTION_MAX_LIGHTS_PER_PIXEL),
+        .normal_bias = device_float(settings_real(settings, SETTING_NORMAL_BIAS)),
+        .slope_bias = device_float(settings_real(settings, SETTING_SIM_SLOPE_BIAS)),
+        .ray_length = device_float(settings_real(settings, SETTING_SMRT_RAY_LENGTH_SCALE_DIRECTIONAL)),
+        .max_ray_angle = device_float(settings_real(settings, SETTING_SMRT_MAX_RAY_ANGLE_FROM_LIGHT)),
+    };
 }
 
 // The most loop turns that a thread can spend. A tap may try every level, and a loop takes one more turn to end.
@@ -58,22 +66,28 @@ static Lighting start_lighting(const Plan *plan, SettingId rays, SettingId steps
     return lighting;
 }
 
+uint32_t shade_with_sun(LitPixels *pixels, Shading *shading, const Cache *cache, const Scene *scene, uint32_t view,
+                        uint32_t index) {
+    const Lights *lights = &cache->lights;
+    pixels->sun = lights->views[view].suns[index];
+    double depth =
+        vec3_dot(map_sun_axis(&lights->list.maps[pixels->sun.first_map], 2), in_cm(scene->cameras[view].position));
+    shading->camera_depth = (int32_t)floor(depth);
+    shading->camera_depth_offset = device_float(depth - floor(depth));
+    return VARIANT_SUN;
+}
+
 static void plan_sun(const Plan *plan, uint32_t view, uint32_t index) {
     const Lights *lights = &plan->cache->lights;
     Sun sun = lights->views[view].suns[index];
     uint32_t owner = lights->list.owners[sun.first_map].light;
     double angle = plan->scene->lights[owner].source_angle;
-    double depth =
-        vec3_dot(map_sun_axis(&lights->list.maps[sun.first_map], 2), in_cm(plan->scene->cameras[view].position));
     Lighting lighting =
         start_lighting(plan, SETTING_SMRT_RAY_COUNT_DIRECTIONAL, SETTING_SMRT_SAMPLES_PER_RAY_DIRECTIONAL,
                        (uint32_t)(sun.last_level - sun.first_level + 1), angle > 0);
-    lighting.variant |= VARIANT_SUN;
-    lighting.pixels.sun = sun;
+    lighting.variant |= shade_with_sun(&lighting.pixels, &lighting.shading, plan->cache, plan->scene, view, index);
     lighting.index = index;
     lighting.shading.sun_spread = device_float(exact_tan(MIN(angle / 2, 1.5)));
-    lighting.shading.camera_depth = (int32_t)floor(depth);
-    lighting.shading.camera_depth_offset = device_float(depth - floor(depth));
     if (owner == plan->painted_light)
         lighting.shading.painted_light = 0;
     arrput(plan->projection->lightings, lighting);
@@ -111,31 +125,44 @@ static void plan_local_batches(const Plan *plan, Lighting lighting, const LocalL
 }
 
 // The view's marking list, with the distant lights put back among them.
-static void plan_local_lights(const Plan *plan, uint32_t view) {
-    const Lights *lights = &plan->cache->lights;
-    const Camera *camera = &plan->scene->cameras[view];
-    Frustum frustum = frustum_of(camera, plan->settings);
+MappedLights mapped_local_lights(const Cache *cache, const Scene *scene, uint32_t view) {
+    const Lights *lights = &cache->lights;
+    const Camera *camera = &scene->cameras[view];
+    Frustum frustum = frustum_of(camera, &cache->settings);
     const LocalLight *marking = lights->views[view].locals;
-    LocalLight *locals = NEW_ARRAY(LocalLight, arrlenu(plan->scene->lights));
-    Emitter *emitters = NEW_ARRAY(Emitter, arrlenu(plan->scene->lights));
-    uint32_t count = 0, painted = OTHER_LIGHT;
-    bool has_size = false;
-    for (uint32_t i = 0; i < arrlenu(plan->scene->lights); i++) {
-        const Light *light = &plan->scene->lights[i];
+    size_t most = arrlenu(scene->lights);
+    MappedLights mapped = {NEW_ARRAY(LocalLight, most), NEW_ARRAY(Emitter, most), NEW_ARRAY(uint32_t, most), 0};
+    for (uint32_t i = 0; i < most; i++) {
+        const Light *light = &scene->lights[i];
         const MapSet *set = &lights->caches[i].sets[0];
         if (light->type == LIGHT_DIRECTIONAL || !set->shape.count || !local_light_in_view(light, &frustum))
             continue;
-        painted = i == plan->painted_light ? count : painted;
-        locals[count] =
+        mapped.locals[mapped.count] =
             set->maps->flags & MAP_DISTANT ? local_light_seen(light, set->maps, set->first_map, camera, 0) : *marking++;
-        emitters[count] = emitter_of(light, set);
-        has_size |= emitters[count++].radius > 0;
+        mapped.emitters[mapped.count] = emitter_of(light, set);
+        mapped.owners[mapped.count++] = i;
+    }
+    return mapped;
+}
+
+void mapped_lights_free(MappedLights *mapped) {
+    free(mapped->locals);
+    free(mapped->emitters);
+    free(mapped->owners);
+}
+
+static void plan_local_lights(const Plan *plan, uint32_t view) {
+    MappedLights mapped = mapped_local_lights(plan->cache, plan->scene, view);
+    uint32_t painted = OTHER_LIGHT;
+    bool has_size = false;
+    for (uint32_t i = 0; i < mapped.count; i++) {
+        painted = mapped.owners[i] == plan->painted_light ? i : painted;
+        has_size |= mapped.emitters[i].radius > 0;
     }
     Lighting lighting =
         start_lighting(plan, SETTING_SMRT_RAY_COUNT_LOCAL, SETTING_SMRT_SAMPLES_PER_RAY_LOCAL, MAP_MIPS, has_size);
-    plan_local_batches(plan, lighting, locals, emitters, count, painted);
-    free(locals);
-    free(emitters);
+    plan_local_batches(plan, lighting, mapped.locals, mapped.emitters, mapped.count, painted);
+    mapped_lights_free(&mapped);
 }
 
 static void plan_view(const Plan *plan, const Grid *grid, bool blames) {
@@ -147,6 +174,8 @@ static void plan_view(const Plan *plan, const Grid *grid, bool blames) {
         view.sums = gpu_batch_zeros(batch, pixels * sizeof(uvec4));
     if (blames)
         view.blames = gpu_batch_zeros(batch, pixels * sizeof(uint));
+    if (plan->projection->shading.mode == PICTURE_ERROR)
+        view.errors = gpu_batch_zeros(batch, (size_t)viewport[2] * viewport[3] * sizeof(uint));
     arrput(plan->projection->views, view);
     for (uint32_t i = 0; i < arrlenu(plan->cache->lights.views[grid->view].suns); i++)
         plan_sun(plan, grid->view, i);
@@ -198,15 +227,7 @@ bool projection_plan(Projection *projection, Frame *frame, size_t configuration,
     Plan plan = {projection, frame->batch, cache, &cache->settings, scene, NONE};
     arrclear(projection->views);
     arrclear(projection->lightings);
-    projection->shading = (Shading){
-        .trial_rays = whole(&plan, SETTING_SMRT_ADAPTIVE_RAY_COUNT),
-        .pcf_radius = whole(&plan, SETTING_SIM_PCF_RADIUS),
-        .light_limit = whole(&plan, SETTING_ONE_PASS_PROJECTION_MAX_LIGHTS_PER_PIXEL),
-        .normal_bias = real(&plan, SETTING_NORMAL_BIAS),
-        .slope_bias = real(&plan, SETTING_SIM_SLOPE_BIAS),
-        .ray_length = real(&plan, SETTING_SMRT_RAY_LENGTH_SCALE_DIRECTIONAL),
-        .max_ray_angle = real(&plan, SETTING_SMRT_MAX_RAY_ANGLE_FROM_LIGHT),
-    };
+    projection->shading = shading_of(&cache->settings);
     if (picture && picture->light && !choose_light(&plan, picture->light, error))
         return false;
     if (picture)

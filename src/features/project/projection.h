@@ -7,7 +7,7 @@
 typedef struct {
     Receivers receivers;
     uvec4 viewport;
-    GpuPlace sums, blames; // for pictures, and for verification
+    GpuPlace sums, blames, errors; // as in Shading
 } ShadedView;
 
 static inline size_t view_pixel_count(const ShadedView *view) {
@@ -33,6 +33,22 @@ typedef struct {
     uint32_t image_size[2];
     uint32_t atlas_page; // pixels to a page's side
 } Projection;
+
+// The local lights that have maps and may reach a view's pixels, in the scene's order.
+typedef struct {
+    LocalLight *locals;
+    Emitter *emitters;
+    uint32_t *owners; // indices in Scene.lights
+    uint32_t count;
+} MappedLights;
+
+// What tap.glsl needs to read a configuration's maps: its settings, one of a view's clipmaps, or its local lights.
+Shading shading_of(const Settings *settings);
+// Returns the variant that reads it.
+uint32_t shade_with_sun(LitPixels *pixels, Shading *shading, const Cache *cache, const Scene *scene, uint32_t view,
+                        uint32_t index);
+MappedLights mapped_local_lights(const Cache *cache, const Scene *scene, uint32_t view);
+void mapped_lights_free(MappedLights *mapped);
 
 // `picture` may be NULL. `blames` gives each pixel a word for verification.
 bool projection_plan(Projection *projection, Frame *frame, size_t configuration, const Scene *scene,

@@ -35,6 +35,7 @@ static ProjectionUniforms uniforms_for(const Projector *self, const Frame *frame
         pixels.receivers.samples = camera_samples(frame);
         shading.sums = view->sums.address;
         shading.blames = view->blames.address;
+        shading.errors = view->errors.address;
         shading.viewport = view->viewport;
     }
     return (ProjectionUniforms){pixels, shading};
@@ -145,6 +146,7 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
         self->resources.lights_met = graph_add_resource(graph, "project", "lights_met", false);
         self->resources.overdraw = graph_add_resource(graph, "project", "overdraw", false);
         self->resources.blames = graph_add_resource(graph, "project", "blames", false);
+        self->resources.errors = graph_add_resource(graph, "project", "errors", false);
         self->resources.image = graph_add_resource(graph, "project", "image", false);
     }
     if (point != AFTER_DRAWING)
@@ -168,7 +170,7 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
     else
         add(self, list,
             (Pass){"features/project/compose.comp", .has_work = has_picture, .add_dispatches = compose_each_view,
-                   .uses = {.reads = {samples, self->resources.sums, self->resources.blames},
+                   .uses = {.reads = {samples, self->resources.sums, self->resources.blames, self->resources.errors},
                             .writes = {self->resources.image}}});
     if (mode != PICTURE_NONE)
         pass_list_want(list, list->sets[POOL_SET], self->resources.image);

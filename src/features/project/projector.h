@@ -18,7 +18,7 @@ typedef struct {
     GpuBuffer overdraw[MAX_CONFIGURATIONS]; // a word for each texel of the pool, for that picture
     Picture picture;                        // the latest
     struct {
-        Resource sums, lights_met, overdraw, blames, image;
+        Resource sums, lights_met, overdraw, blames, errors, image;
     } resources;
     uint32_t uniforms; // the handle of those without a view, in the frame being recorded
 } Projector;
