@@ -79,6 +79,35 @@ static void filter_hit(const struct RTCFilterFunctionNArguments *arguments) {
         arguments->valid[0] = 0;
 }
 
+static bool wind_blows(const Scene *scene, const Instance *instance) {
+    bool near = instance->wind.always_evaluate;
+    for (const Camera *camera = scene->cameras; camera < scene->cameras + MAX_VIEWS; camera++)
+        near |= camera->active &&
+                vec3_length(vec3_sub(camera->position, instance->transform.origin)) <= instance->wind.disable_distance;
+    return near && instance->wind.amplitude > 0;
+}
+
+// MurmurHash3's finalizer.
+static uint32_t hashed(uint32_t x) {
+    x = (x ^ x >> 16) * 0x85ebca6bU;
+    x = (x ^ x >> 13) * 0xc2b2ae35U;
+    return x ^ x >> 16;
+}
+
+static double wave(double turns) {
+    double x = 2 * (turns - floor(turns + 0.5));
+    return 4 * x * (1 - fabs(x));
+}
+
+// Of the mesh's top, by the formula in docs/model.md.
+static Vec3 sway_of(const Scene *scene, const Instance *instance) {
+    Vec3 cm = vec3_scale(instance->transform.origin, 100);
+    double turns = scene->time * instance->wind.frequency +
+                   ldexp(hashed((uint32_t)(int32_t)cm.x + hashed((uint32_t)(int32_t)cm.z)), -32);
+    return vec3_scale((Vec3){0.8 * wave(turns), 0, 0.59375 * wave(turns + 0.25)},
+                      wind_blows(scene, instance) ? instance->wind.amplitude : 0);
+}
+
 static Vec3 *place_vertices(const Scene *scene, const Instance *instance, Vec3 origin) {
     const Mesh *mesh = scene->meshes[instance->mesh].mesh;
     bool posed = instance->clip != NO_CLIP;
@@ -86,10 +115,13 @@ static Vec3 *place_vertices(const Scene *scene, const Instance *instance, Vec3 o
     float *weights = NEW_ARRAY(float, posed ? mesh->rig->morph_target_count : 0);
     if (posed)
         rig_pose(mesh->rig, (uint32_t)instance->clip, scene->time - instance->clip_start, joints, weights);
-    Vec3 *positions = NEW_ARRAY(Vec3, mesh->vertex_count);
+    Vec3 *positions = NEW_ARRAY(Vec3, mesh->vertex_count), sway = sway_of(scene, instance);
+    double tallness = mesh->bounds.max.y - mesh->bounds.min.y;
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
         Vec3 local = posed ? rig_position(mesh->rig, i, joints, weights) : widen3(mesh->positions[i]);
-        positions[i] = vec3_sub(affine_point(&instance->transform, local), origin);
+        double height = tallness > 1e-6 ? CLAMP((local.y - mesh->bounds.min.y) / tallness, 0, 1) : 1;
+        positions[i] =
+            vec3_add(vec3_sub(affine_point(&instance->transform, local), origin), vec3_scale(sway, height * height));
     }
     free(joints);
     free(weights);
@@ -140,7 +172,7 @@ static RTCGeometry share_mesh(RayScene *rays, const Placed *placed) {
 static void add_instance(RayScene *rays, const Scene *scene, const Instance *instance) {
     Placed placed = {instance, scene->meshes[instance->mesh].mesh, NULL, instance->transform};
     placed.transform.origin = vec3_sub(placed.transform.origin, rays->origin);
-    if (rays->copied < COPIED_TRIANGLES || instance->clip != NO_CLIP) {
+    if (rays->copied < COPIED_TRIANGLES || instance->clip != NO_CLIP || wind_blows(scene, instance)) {
         placed.positions = place_vertices(scene, instance, rays->origin);
         rays->copied += placed.mesh->triangle_count;
     }
@@ -160,8 +192,8 @@ static RayScene *rays_create(const Scene *scene, uint32_t surfaces, bool casters
     rtcSetSceneFlags(rays->scene, RTC_SCENE_FLAG_ROBUST);
     for (size_t i = 0; i < arrlenu(scene->instances); i++) {
         const Instance *instance = &scene->instances[i];
-        if (instance->alive && instance->visible && surfaces >> instance->surface & 1 &&
-            (instance->cast_shadow || !casters_only))
+        if (instance_is_drawn(instance) && surfaces >> instance->surface & 1 &&
+            (casters_only ? instance->cast_shadow : instance->visible))
             add_instance(rays, scene, instance);
     }
     rtcCommitScene(rays->scene);

@@ -1,4 +1,4 @@
-// Ground truth: rays cast by Embree against a Scene's full-detail meshes, posed by their clips, without wind.
+// Ground truth: rays cast by Embree against a Scene's full-detail meshes, posed by their clips and bent by wind.
 // As in the rasterizer, one-sided materials are hit from the front only, and masked ones have holes.
 #pragma once
 

@@ -21,7 +21,9 @@ vec3 lift_of(Ray ray, Hit hit) {
     vec3 in_mesh = hit.normal * power_of_two(-clamp(exponent_of(max3(abs(hit.normal))), -100, 100));
     vec3 normal = rows[0] * in_mesh.x + rows[1] * in_mesh.y + rows[2] * in_mesh.z;
     float per_length = inverse_root(max(dot3(normal, normal), 1e-36));
-    float height = LEAST_LIFT + LIFT_SHARE * (hit.reach * instance.scale + max3(abs(ray.direction)) * hit.t);
+    vec3 reach = abs(instance.axis[0]) * hit.reach.x + abs(instance.axis[1]) * hit.reach.y +
+                 abs(instance.axis[2]) * hit.reach.z + abs(ray.direction) * hit.t;
+    float height = LEAST_LIFT + LIFT_SHARE * max3(reach);
     return normal * (per_length * (dot3(normal, ray.direction) > 0.0 ? -height : height));
 }
 

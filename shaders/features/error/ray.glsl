@@ -28,7 +28,7 @@ struct Hit {
     uint handle;
     uint surface;
     vec3 normal; // this and the next are in the mesh's space
-    float reach; // the largest coordinate that the test worked with
+    vec3 reach;  // the largest coordinates that the test worked with
 };
 
 // The ray in one instance's mesh space, where t is the same.
@@ -174,7 +174,7 @@ void meet_triangle(MeshRay inner, uint index, inout Hit hit) {
     hit.found = true;
     if (!SHADOW_RAY)
         hit = Hit(true, false, at, inner.handle, surface, cross3(corners[1] - corners[0], corners[2] - corners[0]),
-                  max3(max(max(abs(corners[0]), abs(corners[1])), max(abs(corners[2]), abs(inner.origin)))));
+                  max(max(abs(corners[0]), abs(corners[1])), max(abs(corners[2]), abs(inner.origin))));
 }
 
 uint stack[STACK_SIZE];
@@ -207,7 +207,7 @@ Hit trace(Ray ray) {
     vec3 world_origin = vec3(ray.eye.cell) + (ray.eye.offset + ray.origin);
     vec3 world_inverse = inverse_of(ray.direction);
     uvec2 still = uvec2(OWN.world.still_instances), moving = uvec2(OWN.world.moving_instances);
-    Hit hit = Hit(false, false, ray.end, 0u, 0u, vec3(0.0), 0.0);
+    Hit hit = Hit(false, false, ray.end, 0u, 0u, vec3(0.0), vec3(0.0));
     MeshRay inner =
         MeshRay(MeshTree(0u, 0u, 0u, 0u), 0u, 0u, vec3(0.0), vec3(0.0), 0u, vec3(0.0), vec3(0.0), vec2(0.0));
     push(NONE, true);
