@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     int lag;
-    uint64_t frames;
+    uint64_t frames, hitches;   // those fitted, and those left out because no counter explains their long time
     double measured, predicted; // mean ms
 } FittedPair;
 

@@ -2,9 +2,11 @@
 
 #include "analysis/diff_guards.h"
 #include "analysis/diff_notes.h"
+#include "base/maths.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "stats/capture.h"
 #include "stats/model_version.h"
 #include "stats/run_list.h"
 
@@ -31,20 +33,21 @@ typedef struct {
     Side *capture; // or NULL
 } Comparison;
 
-static bool is_named_like_csv(const char *path) {
-    return text_ends_with(path, ".csv") || text_ends_with(path, ".tsv") || text_ends_with(path, ".csv.zst");
+static bool is_csv(const char *path) {
+    return text_ends_with(path, ".csv") || text_ends_with(path, ".tsv") || text_ends_with(path, ".csv.zst") ||
+           (!strstr(basename(path), ".jsonl") && capture_is_file(path));
 }
 
 static bool open_sides(Comparison *comparison, const char *const paths[SIDE_COUNT], Error *error) {
     const EngineCsvOptions *csv = &comparison->rules->csv;
-    bool b_must_be_csv = (csv->renames || csv->frame_offset) && !is_named_like_csv(paths[SIDE_A]);
+    bool b_must_be_csv = (csv->renames || csv->frame_offset) && !is_csv(paths[SIDE_A]);
     if (b_must_be_csv && strstr(basename(paths[SIDE_B]), ".jsonl"))
         return fail_input(error, "--map and --offset apply to a CSV, and neither side is one");
     for (int i = 0; i < SIDE_COUNT; i++) {
         Side *side = &comparison->sides[i];
         side->path = paths[i];
         output_protect(paths[i]);
-        if (is_named_like_csv(paths[i]) || (i == SIDE_B && b_must_be_csv))
+        if (is_csv(paths[i]) || (i == SIDE_B && b_must_be_csv))
             side->csv = engine_csv_open(paths[i], csv, error);
         else
             side->stats = stats_reader_open_timed(paths[i], &comparison->rules->cost_model, error);
@@ -198,7 +201,10 @@ static void compare_at_lags(Comparison *comparison, const FrameTable *run, const
             compare_frames(comparison);
         left_out += !whole;
     }
-    if (left_out > 0)
+    size_t longest_lag = 0; // the capture ends before it has the run's last frames
+    for (size_t i = 0; i < arrlenu(file->agreements); i++)
+        longest_lag = MAX(longest_lag, (size_t)file->agreements[i].lag);
+    if (left_out > longest_lag || (left_out > 0 && left_out == rows))
         arrput(*(left_out == rows ? &file->problems : &file->notes),
                format_text("%s lacks values for %zu of the other side's %zu frames%s", capture->path, left_out, rows,
                            left_out > MAX_LAG ? "; --offset shifts its frames" : ""));

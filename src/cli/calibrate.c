@@ -21,12 +21,9 @@ static bool parse_plan(const Arguments *arguments, CalibrationPlan *plan, Error 
         return fail_input(error, "calibrate takes pairs: each stats file, then its capture");
     if (!argument_given(arguments, "fit"))
         plan->counters = calibration_default_counters(plan);
-    for (size_t i = 0; argument_at(arguments, "fit", i); i++) {
-        CounterId id;
-        if (!counter_parse(argument_at(arguments, "fit", i), &id, error))
+    for (size_t i = 0; argument_at(arguments, "fit", i); i++)
+        if (!counter_set_add_list(&plan->counters, argument_at(arguments, "fit", i), error))
             return fail_within(error, "--fit");
-        plan->counters.has[id] = true;
-    }
     return true;
 }
 
@@ -55,12 +52,13 @@ static void print_weights(const Calibration *calibration) {
 
 static void print_errors(const Calibration *calibration, const CalibrationPlan *plan) {
     Table table = {.alignment = "lr"};
-    table_headings(&table, "capture (means per frame)|frames|lag|measured ms|predicted ms");
+    table_headings(&table, "capture (means per frame)|frames|hitches left out|lag|measured ms|predicted ms");
     for (size_t i = 0; i < plan->pair_count; i++) {
         const FittedPair *pair = &calibration->pairs[i];
         table_row(&table, STYLE_PLAIN);
         table_cell(&table, "%s", plan->paths[2 * i + 1]);
-        const double numbers[] = {(double)pair->frames, pair->lag, pair->measured, pair->predicted};
+        const double numbers[] = {(double)pair->frames, (double)pair->hitches, pair->lag, pair->measured,
+                                  pair->predicted};
         for (size_t column = 0; column < COUNT_OF(numbers); column++)
             table_number(&table, numbers[column]);
     }
@@ -103,7 +101,8 @@ static bool run_calibrate(const Arguments *arguments, Error *error) {
 static const Option options[] = {
     {"output", OPTION_TEXT, "FILE.json", "Where to write the model, for --cost-model", .letter = 'o'},
     {"time-column", OPTION_TEXT, "HEADING", .help = "The column with the milliseconds; default: " CAPTURE_SHADOW_TIME},
-    {"fit", OPTION_TEXT, "COUNTER", .help = "Fit this counter, and not the usual ones; repeatable"},
+    {"fit", OPTION_TEXT, "COUNTERS",
+     .help = "Fit these counters, separated by commas, and not the usual ones; repeatable"},
     {"offset", OPTION_INTEGER, "N", "Add N to the captures' frame numbers", .min = -1e15, .max = 1e15},
     {"warmup", OPTION_INTEGER, "N", "Leave out each run's first N frames; default: 2", .max = 1e15},
     {0},

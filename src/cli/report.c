@@ -77,7 +77,7 @@ static bool sort_operands(Report *report, Error *error) {
         if (path_is_folder(path)) {
             if (!add_folder(report, path, error))
                 return false;
-        } else if (path_is_regular_file(path) && capture_recognize((CsvSource){path, path})) {
+        } else if (capture_is_file(path)) {
             if (report->capture)
                 return fail_input(error, "a report takes one capture");
             report->capture = path;

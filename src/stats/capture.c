@@ -1,5 +1,6 @@
 #include "stats/capture.h"
 
+#include "base/file.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -28,6 +29,10 @@ bool capture_recognize(CsvSource source) {
     Csv *csv = csv_open_source(source, &layout, &(Error){0});
     csv_close(csv);
     return csv;
+}
+
+bool capture_is_file(const char *path) {
+    return path_is_regular_file(path) && capture_recognize((CsvSource){path, path});
 }
 
 // Reads `scout` to its end, and gives `capture` the last heading.

@@ -5,6 +5,8 @@
 #include "base/csv.h"
 
 bool capture_recognize(CsvSource source);
+// False for a pipe, which looking would use up.
+bool capture_is_file(const char *path);
 // The table has the whole heading. Step through it with capture_next(), and close it with csv_close().
 Csv *capture_open(CsvSource source, Error *error);
 CsvStatus capture_next(Csv *capture, Error *error);

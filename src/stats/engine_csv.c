@@ -204,6 +204,8 @@ static bool read_counter(EngineCsv *table, FrameStats *frame, CounterId id, Erro
         return true;
     if (!(is_count ? csv_count : csv_number)(table->csv, table->columns[id], &value, error))
         return false;
+    if (id == COUNTER_TIME_SHADOW_MS && table->is_capture && value == 0) // it has not come back from the GPU
+        return true;
     // The profiler keeps counts as floats, and its free pages go below 0 when the pool overflows.
     if (table->is_capture && is_count)
         value = fmax(0, round(value));

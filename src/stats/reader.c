@@ -4,6 +4,7 @@
 #include "base/line_reader.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "stats/capture.h"
 #include "stats/model_version.h"
 #include "stats/writer.h"
 
@@ -230,6 +231,9 @@ static bool read_header(StatsReader *reader, Error *error) {
     reader->header = parse_line(&line);
     if (has_text(reader->header, "format", "vsmsim-trace"))
         return fail_input(error, "%s: this is a trace; `vsmsim run` makes stats from it", name);
+    if (text_starts_with(line.text, CAPTURE_EVENTS ","))
+        return fail_input(error, "%s: this is a capture, where stats belong; `vsmsim run --camera-path` replays it",
+                          name);
     if (strcmp(line.text, "{") == 0)
         return fail_input(error, "%s: pretty-printed JSON; stats have one record to a line, as `jq -c` writes", name);
     if (!has_text(reader->header, "format", STATS_FORMAT))

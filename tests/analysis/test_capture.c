@@ -118,6 +118,7 @@ TEST(beside_a_capture_only_tolerances_gate) {
     assert_contains(outcome.out, "(see --map): VSM/NaniteNumTris\n");
     assert_contains(outcome.out, "GPU/ShadowDepths is compared only with --cost-model");
     assert_lacks(outcome.out, "differs");
+    assert_lacks(outcome.out, "lacks values");
     assert_int_equal(in_scratch("diff run 'Profile(1).csv' --tolerance pages.requested.mean=11%").status, 0);
     assert_int_equal(in_scratch("diff run 'Profile(1).csv' --tolerance pages.requested.mean=9%").status, 1);
     outcome = in_scratch("diff other 'Profile(1).csv'");
@@ -139,11 +140,29 @@ TEST(planted_weights_are_found_again_and_predict_another_trace) {
     assert_near(number_at(model, "fit.frame_error_ms") / mean_true_time(0), 0.05, 0.005);
     const char *loose = shell_ok("jq -c .fit.not_pinned_down $SCRATCH/gpu.json");
     assert_contains(loose, "\"pages.seeded\",\"pages.merged\",\"non_nanite.drawn\",\"work.static_triangles\"");
-    assert_lacks(loose, "texels");
+    assert_lacks(loose, "work.texels");
     assert_lacks(loose, "dynamic_triangles");
     assert_true(mean_true_time(OTHER_TRACE) > 1.25 * mean_true_time(0));
     double predicted = number_at(json_of("show other --cost-model gpu.json"), "mean.time.shadow_ms");
     assert_near(predicted / mean_true_time(OTHER_TRACE), 1, 0.03);
+}
+
+TEST(hitches_do_not_spoil_a_fit) {
+    // The first is among the frames that a longer lag would lose.
+    shell_ok("cd $SCRATCH && sed -E '8s/[0-9.]+\\r/900/; 90~100s/[0-9.]+\\r/45/' 'Profile(1).csv' > hitches.csv");
+    const cJSON *model = json_of("calibrate run hitches.csv --fit work.dynamic_triangles,work.texels,pages.cleared");
+    assert_near(number_at(model, "fit.pairs.0.hitches"), 5, 0);
+    assert_near(number_at(model, "fit.pairs.0.lag"), TIME_LAG, 0);
+    assert_near(number_at(model, "weights_ms.work.dynamic_triangles") / TRIANGLE_MS, 1, 0.07);
+    assert_near(number_at(model, "weights_ms.pages.cleared") / CLEAR_MS, 1, 0.07);
+    assert_near(number_at(json_of("calibrate run 'Profile(1).csv'"), "fit.pairs.0.hitches"), 0, 0);
+}
+
+TEST(a_time_of_zero_has_not_arrived_and_any_name_will_do) {
+    shell_ok("cd $SCRATCH && sed -E '10~2s/[0-9.]+\\r/0/' 'Profile(1).csv' > zeros.txt");
+    const cJSON *time = json_at(json_of("diff run zeros.txt --cost-model true.json"), "agreement.3");
+    assert_near(number_at(time, "frames"), FRAMES / 2, 4);
+    assert_fails(in_scratch("calibrate zeros.txt run"), 2, "this is a capture, where stats belong");
 }
 
 TEST(pairs_keep_their_own_lags_and_any_table_will_do) {
@@ -198,6 +217,8 @@ int main(void) {
         cmocka_unit_test(diff_finds_each_lag_and_bias),
         cmocka_unit_test(beside_a_capture_only_tolerances_gate),
         cmocka_unit_test(planted_weights_are_found_again_and_predict_another_trace),
+        cmocka_unit_test(hitches_do_not_spoil_a_fit),
+        cmocka_unit_test(a_time_of_zero_has_not_arrived_and_any_name_will_do),
         cmocka_unit_test(pairs_keep_their_own_lags_and_any_table_will_do),
         cmocka_unit_test(poor_fits_and_bad_input_are_refused),
         cmocka_unit_test(a_report_lays_the_capture_over_the_run),
