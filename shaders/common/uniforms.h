@@ -55,7 +55,7 @@ SHARED_STRUCT(Rules) {
     uint large_job_pages;
     uint deferred_budget;
     uint invalidation_budget;
-    uint padding;
+    float squared_radius_threshold;
     uint mip_mode;
     float sun_dilation; // texels
     float local_dilation;

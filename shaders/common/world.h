@@ -8,6 +8,7 @@
 #define CHUNK_INSTANCES 32u
 
 // All geometry is one buffer, and each index counts items of its own type from the buffer's start.
+// A mesh is followed by one of these for each of its LODs, which have one level, or none if they draw nothing.
 SHARED_STRUCT(GpuMesh) {
     vec3 lod_center;
     float lod_radius;
@@ -15,6 +16,10 @@ SHARED_STRUCT(GpuMesh) {
     uint triangle_count; // without glass
     float bend_scale;    // with bend_offset, maps a vertex's y to its height in the mesh, from 0 to 1
     float bend_offset;
+    float radius;              // of a sphere around the full mesh at rest, about the centre of its box
+    float squared_screen_size; // under which this LOD takes over
+    uint lod_count;
+    uint padding;
     LodLevel levels[MAX_LOD_LEVELS];
 };
 
@@ -49,6 +54,14 @@ SHARED_STRUCT(AlphaMask) {
 #define INSTANCE_RESIDENT_LOD_SHIFT 11u // 5 bits
 #define INSTANCE_DRAW_BITS 0xff00u      // those two, which Draw.flags has in the same place
 #define INSTANCE_WIND_LEVEL_SHIFT 16u   // 6 bits: floor(log2(wind_distance))
+#define INSTANCE_DRAWN (INSTANCE_VISIBLE | INSTANCE_CASTS)
+#define INSTANCE_IN_RANGE_SHIFT 22u // 2 bits: what it has of INSTANCE_DRAWN while it is in range
+#define INSTANCE_HAS_LODS 0x1000000u
+#define INSTANCE_BY_DISTANCE 0x2000000u // it has LODs or a draw distance
+// What scene/choose_lods.comp chose. The host sends every instance as in range, at LOD 0.
+#define INSTANCE_OUT_OF_RANGE 0x4000000u
+#define INSTANCE_LOD_SHIFT 27u // 4 bits
+#define INSTANCE_CHOICE 0x7c000000u
 
 #ifdef VULKAN // Surface in C
 #define SURFACE_UNLIT 1u
@@ -72,7 +85,7 @@ SHARED_STRUCT(GpuInstance) {
     vec3 offset;
     uint flags;  // 0 in a free handle
     vec3 center; // of the mesh's box, over the whole clip if it is animated
-    uint mesh;
+    uint mesh;   // of the chosen LOD
     vec3 extent;
     uint pose; // added to a cluster's index to find its posed copy; 0 at rest
     float wind_amplitude;
@@ -81,14 +94,19 @@ SHARED_STRUCT(GpuInstance) {
     uint wind_frequency; // in 1/65536 Hz
     float scale;         // the most that `axis` stretches a length
     uint changed_tick;
-    uint deformed_tick; // when it last stopped deforming
-    uint padding;
+    uint deformed_tick;  // when it last stopped deforming
+    float draw_distance; // 0 for none
 };
+
+// Chunk.counts has a byte for each of these: how many of its instances have the INSTANCE_ flag of the same name.
+#define CHUNK_VISIBLE 0xffu
+#define CHUNK_CASTS 0xff00u
+#define CHUNK_BY_DISTANCE 0xff0000u
 
 // The box around CHUNK_INSTANCES instances that lie close together.
 SHARED_STRUCT(Chunk) {
     ivec3 low;
-    uint flags; // its instances' INSTANCE_VISIBLE and INSTANCE_CASTS
+    uint counts;
     ivec3 high;
     uint non_nanite_casters;
 };
@@ -97,7 +115,7 @@ SHARED_STRUCT(Chunk) {
 SHARED_STRUCT(PoseJob) {
     uint cluster;
     uint posed_cluster;
-    uint first_posed_vertex;
+    uint first_posed_vertex; // NONE for a LOD without a rig, whose cluster is only copied
     uint first_rig_vertex;
     uint first_joint; // three rows each
     uint first_morph_weight;
@@ -133,8 +151,13 @@ SHARED_STRUCT(World) {
     uint tick;
     uint time; // in 1/65536 s, wrapping
     uint eye_count;
-    uint padding;
-    ivec4 eyes[4]; // the cameras' cells
+    uint choice_count; // of members, if any instance has INSTANCE_BY_DISTANCE; otherwise 0
+    ivec4 eyes[4];     // the cameras' cells
+    // For each camera, the square of half the screen's shorter side is this times a squared distance, plus that.
+    vec4 screen_spreads;
+    vec4 screen_areas;
+    float draw_distance_scale;
+    uint padding[3];
 };
 
 #endif

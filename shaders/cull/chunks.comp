@@ -89,7 +89,7 @@ void main() {
             index = first + LANE;
             first += LANES;
             chunk = frame.world.chunks.at[min(index, end - 1u)];
-            bool occupied = index < end && has(chunk.flags, CAMERA ? INSTANCE_VISIBLE : INSTANCE_CASTS);
+            bool occupied = index < end && has(chunk.counts, CAMERA ? CHUNK_VISIBLE : CHUNK_CASTS);
             counted = occupied && !CAMERA ? chunk.non_nanite_casters : 0u;
             near = occupied && may_reach(map, chunk);
             counts.outside += near ? 0u : counted;

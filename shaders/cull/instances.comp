@@ -5,6 +5,7 @@
 
 #include "common/bounds.glsl"
 #include "common/caster.glsl"
+#include "common/distance.glsl"
 #include "cull/lod.glsl"
 
 // Small casters stay out of pages that only coarse marking asked for (3.4).
@@ -19,6 +20,13 @@ bool is_detail(Map map, GpuInstance instance, Caster caster, float texels_per_un
     float radius_squared = dot3(squares, instance.extent * instance.extent);
     return radius_squared * texels_per_unit * texels_per_unit < threshold * threshold ||
            (!nanite && rule(RULE_NON_NANITE_IS_DETAIL));
+}
+
+// r.Shadow.RadiusThreshold. A cached page would keep the hole after the camera came nearer.
+bool is_too_small(Map map, GpuInstance instance) {
+    if (CAMERA || !has(map.flags, MAP_UNCACHED) || has(instance.flags, INSTANCE_NANITE))
+        return false;
+    return squared_radius(instance) < u.rules.squared_radius_threshold * least_of(squared_distances(instance));
 }
 
 // What drawing it tells the next frame (8.3).
@@ -117,6 +125,7 @@ void main() {
     bool outside = is_empty(caster.footprint.rect);
     bool in_rect = !has(job.flags, CHUNK_COUNTS_ONLY) && !is_empty(rect);
     bool wanted = in_rect && (CAMERA || has(flags_in(draw.table, mip, rect >> PAGE_SHIFT), draw.flags & WANTS_ANY));
+    wanted = wanted && !is_too_small(map, instance);
     bool nanite = has(instance.flags, INSTANCE_NANITE);
 
     uint counted = uint(!nanite);

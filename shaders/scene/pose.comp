@@ -30,7 +30,8 @@ vec3 posed(PoseJob job, RigVertex vertex) {
 void main() {
     PoseJob job = frame.world.pose_jobs.at[group_index()];
     Cluster cluster = GEOMETRY(ClusterArray)[job.cluster];
-    uint vertex_count = unless_halted(cluster.vertex_count);
+    bool rigged = job.first_posed_vertex != NONE;
+    uint vertex_count = unless_halted(rigged ? cluster.vertex_count : 0u);
     if (LANE < 3u) {
         low[LANE] = 0x7fffffff;
         high[LANE] = -0x7fffffff;
@@ -49,12 +50,14 @@ void main() {
         atomicMax(high[i], ordered(floatBitsToInt(most[i])));
     }
     barrier();
-    if (LANE != 0u || vertex_count == 0u)
+    if (LANE != 0u || halted())
         return;
     least = intBitsToFloat(ivec3(ordered(low[0]), ordered(low[1]), ordered(low[2])));
     most = intBitsToFloat(ivec3(ordered(high[0]), ordered(high[1]), ordered(high[2])));
-    cluster.center = (least + most) * 0.5;
-    cluster.extent = (most - least) * 0.5;
-    cluster.first_vertex = job.first_posed_vertex;
+    if (rigged) {
+        cluster.center = (least + most) * 0.5;
+        cluster.extent = (most - least) * 0.5;
+        cluster.first_vertex = job.first_posed_vertex;
+    }
     GEOMETRY(ClusterArray)[job.posed_cluster] = cluster;
 }

@@ -1,12 +1,14 @@
 #version 460
-// A group finds the box around a chunk of instances.
+// A group finds the box around a chunk of instances, those out of range included.
 #include "common/kernel.glsl"
+
+#include "scene/chunk_counts.glsl"
 
 #define LIMIT 2000000000
 
 shared int low[3];
 shared int high[3];
-shared uint flags;
+shared uint counts;
 shared uint non_nanite_casters;
 
 void include(GpuInstance instance) {
@@ -23,8 +25,8 @@ void include(GpuInstance instance) {
         atomicMin(low[i], instance.cell[i] + int(max(center[i] - extent[i], -1.1e9)));
         atomicMax(high[i], instance.cell[i] + int(min(center[i] + extent[i], 1.1e9)));
     }
-    atomicOr(flags, instance.flags & (INSTANCE_VISIBLE | INSTANCE_CASTS));
-    atomicAdd(non_nanite_casters, uint((instance.flags & (INSTANCE_CASTS | INSTANCE_NANITE)) == INSTANCE_CASTS));
+    atomicAdd(counts, counts_of(instance.flags));
+    atomicAdd(non_nanite_casters, non_nanite_casters_of(instance.flags));
 }
 
 void main() {
@@ -33,14 +35,14 @@ void main() {
     if (LANE == 0u) {
         low = int[](LIMIT, LIMIT, LIMIT);
         high = int[](-LIMIT, -LIMIT, -LIMIT);
-        flags = non_nanite_casters = 0u;
+        counts = non_nanite_casters = 0u;
     }
     barrier();
     uint handle = stopped ? NONE : frame.world.members.at[chunk * CHUNK_INSTANCES + LANE];
-    if (handle != NONE && has(frame.world.instances.at[handle].flags, INSTANCE_VISIBLE))
+    if (handle != NONE && has(frame.world.instances.at[handle].flags, INSTANCE_DRAWN << INSTANCE_IN_RANGE_SHIFT))
         include(frame.world.instances.at[handle]);
     barrier();
     if (LANE == 0u && !stopped)
         frame.world.chunks.at[chunk] =
-            Chunk(ivec3(low[0], low[1], low[2]), flags, ivec3(high[0], high[1], high[2]), non_nanite_casters);
+            Chunk(ivec3(low[0], low[1], low[2]), counts, ivec3(high[0], high[1], high[2]), non_nanite_casters);
 }

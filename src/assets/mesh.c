@@ -4,6 +4,8 @@
 #include "assets/rig.h"
 #include "base/memory.h"
 
+#include <string.h>
+
 static bool check_arrays(const float *positions, size_t vertex_count, const uint32_t *indices, size_t triangle_count,
                          Error *error) {
     if (triangle_count > MAX_MESH_TRIANGLES)
@@ -44,6 +46,15 @@ Mesh *mesh_from_arrays(const float *positions, size_t vertex_count, const uint32
         mesh->bounds = box_with_point(mesh->bounds, widen3(mesh->positions[indices[i]]));
     }
     return mesh;
+}
+
+uint32_t mesh_matching_clip(const Mesh *mesh, const Mesh *other, uint32_t clip) {
+    if (mesh == other)
+        return clip;
+    for (uint32_t i = 0; clip != NONE && mesh->rig && i < mesh->rig->clip_count; i++)
+        if (strcmp(mesh->rig->clips[i].name, other->rig->clips[clip].name) == 0)
+            return i;
+    return NONE;
 }
 
 void mesh_free(Mesh *mesh) {

@@ -65,6 +65,9 @@ Mesh *mesh_from_arrays(const float *positions, size_t vertex_count, const uint32
 Mesh *mesh_from_gltf(const char *path, Error *error);
 void mesh_free(Mesh *mesh);
 
+// The mesh's clip that has the name of `other`'s clip. NONE stands for no clip, in both.
+uint32_t mesh_matching_clip(const Mesh *mesh, const Mesh *other, uint32_t clip);
+
 // The clip `seconds` after its start, looped. Fills joint_count matrices and morph_target_count weights.
 // NONE as the clip gives the rest pose.
 void rig_pose(const Rig *rig, uint32_t clip, double seconds, Affine *joints, float *morph_weights);

@@ -23,13 +23,16 @@ CameraRules camera_rules(const Settings *settings) {
     return (CameraRules){.stride = {(uint32_t)settings_int(settings, SETTING_PAGE_MARKING_PIXEL_STRIDE_X),
                                     (uint32_t)settings_int(settings, SETTING_PAGE_MARKING_PIXEL_STRIDE_Y)},
                          .screen_percentage = settings_real(settings, SETTING_SCREEN_PERCENTAGE),
+                         .distance_scales = {settings_real(settings, SETTING_VIEW_DISTANCE_SCALE),
+                                             settings_real(settings, SETTING_STATIC_MESH_LOD_DISTANCE_SCALE)},
                          .translucency = settings_int(settings, SETTING_TRANSLUCENT_QUALITY) != 0,
                          .error_samples = (uint32_t)settings_int(settings, SETTING_SIM_ERROR_SAMPLES)};
 }
 
 bool camera_rules_equal(CameraRules a, CameraRules b) {
     return a.stride[0] == b.stride[0] && a.stride[1] == b.stride[1] && a.screen_percentage == b.screen_percentage &&
-           a.translucency == b.translucency && a.error_samples == b.error_samples;
+           a.translucency == b.translucency && a.error_samples == b.error_samples &&
+           a.distance_scales.draw == b.distance_scales.draw && a.distance_scales.lod == b.distance_scales.lod;
 }
 
 static double pixels_along(const Camera *camera, CameraRules rules, int axis) {

@@ -10,6 +10,7 @@
 typedef struct {
     uint32_t stride[2];
     double screen_percentage;
+    DistanceScales distance_scales;
     bool translucency;
     uint32_t error_samples; // the truth is found once for all configurations too
 } CameraRules;

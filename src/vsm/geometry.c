@@ -1,5 +1,7 @@
 #include "vsm/geometry.h"
 
+#include "assets/auto_lods.h"
+#include "assets/floats.h"
 #include "base/memory.h"
 #include "vsm/alpha_mask.h"
 #include "vsm/units.h"
@@ -12,6 +14,12 @@ typedef struct {
     uint32_t *words;
 } Staged;
 
+// The LODs of a mesh that is being uploaded. The arrays are stb_ds's.
+typedef struct {
+    GpuMesh *headers;   // with only a screen size, triangles, and a first level that counts from `nodes`
+    ClusterNode *nodes; // whose clusters count from the mesh's first
+} Chain;
+
 Geometry geometry_create(Gpu *gpu) {
     Geometry geometry = {.gpu = gpu};
     // Idle threads read item 0 of any type.
@@ -22,6 +30,8 @@ Geometry geometry_create(Gpu *gpu) {
 void geometry_free(Geometry *geometry) {
     gpu_buffer_free(geometry->gpu, &geometry->buffer);
     ranges_free(&geometry->space);
+    for (size_t i = 0; i < arrlenu(geometry->meshes); i++)
+        arrfree(geometry->meshes[i].parts);
     arrfree(geometry->meshes);
 }
 
@@ -51,10 +61,94 @@ static void *stage(Staged *staged, size_t item_words, uint64_t count, const void
 
 #define STAGE(staged, Type, count, items, index) ((Type *)stage(staged, WORDS_OF(Type), count, items, index))
 
-static uint64_t words_needed(const Mesh *mesh, const ClusterSet *set) {
-    uint64_t words = SECTION_WORDS(GpuMesh, 1) + SECTION_WORDS(Cluster, set->cluster_count) +
-                     SECTION_WORDS(ClusterNode, set->node_count) + SECTION_WORDS(vec3, set->vertex_count) +
-                     SECTION_WORDS(uint, set->triangle_count) + SECTION_WORDS(AlphaMask, mesh->material_count) +
+// It comes first in each of the set's arrays.
+static ClusterSet finest_level(ClusterSet set) {
+    if (set.level_count == 0)
+        return set;
+    set.level_count = 1;
+    set.node_count = set.levels[0].node_count;
+    set.cluster_count = set.nodes[set.node_count - 1].first_cluster + set.nodes[set.node_count - 1].cluster_count;
+    const Cluster *last = &set.clusters[set.cluster_count - 1];
+    set.vertex_count = last->first_vertex + last->vertex_count;
+    set.triangle_count = last->first_triangle + last->triangle_count;
+    return set;
+}
+
+static double bounding_radius(const SceneMesh *source) {
+    ClusterSet full = finest_level(*source->clusters);
+    Vec3 center = box_center(source->mesh->bounds);
+    double square = 0;
+    for (uint32_t i = 0; i < full.vertex_count; i++) {
+        Vec3 away = vec3_sub(widen3(full.positions[i]), center);
+        square = MAX(square, vec3_dot(away, away));
+    }
+    return sqrt(square);
+}
+
+static void begin_lod(Chain *chain, double screen_size) {
+    arrput(chain->headers, ((GpuMesh){.squared_screen_size = device_float(screen_size * screen_size),
+                                      .levels[0].first_node = (uint32_t)arrlenu(chain->nodes)}));
+}
+
+// Adds one of the part's clusters to the latest LOD. With `follows`, the cluster before it in its node is there too.
+static void add_to_lod(Chain *chain, const MeshPart *part, ClusterNode node, uint32_t cluster, bool follows) {
+    GpuMesh *header = &arrlast(chain->headers);
+    if (!follows) {
+        node.first_cluster = part->first_cluster + cluster;
+        node.cluster_count = 0;
+        arrput(chain->nodes, node);
+        header->levels[0].node_count++;
+        header->level_count = 1;
+    }
+    arrlast(chain->nodes).cluster_count++;
+    if (!part->mesh->materials[part->set.clusters[cluster].material].glass)
+        header->triangle_count += part->set.clusters[cluster].triangle_count;
+}
+
+// Adds the clusters that `cut` holds. Its error of 0 is the finest level.
+static void add_cut(Chain *chain, const MeshPart *part, AutoLod cut) {
+    for (const ClusterNode *node = part->set.nodes; node < part->set.nodes + part->set.node_count; node++) {
+        bool follows = false;
+        for (uint32_t i = node->first_cluster; i < node->first_cluster + node->cluster_count; i++) {
+            bool held = auto_lod_holds(cut, &part->set.clusters[i]);
+            if (held)
+                add_to_lod(chain, part, *node, i, follows);
+            follows = held;
+        }
+    }
+}
+
+// The part's `first_cluster` counts from the mesh's first until it is staged.
+static void add_part(StoredMesh *stored, const Mesh *mesh, ClusterSet set) {
+    arrput(stored->parts, ((MeshPart){mesh, set, .first_cluster = stored->cluster_count}));
+    stored->cluster_count += set.cluster_count;
+}
+
+static Chain gather_lods(const Scene *scene, const SceneMesh *source, double radius, StoredMesh *stored) {
+    Chain chain = {0};
+    for (size_t i = 0; i < arrlenu(source->lods); i++) {
+        MeshLod lod = source->lods[i];
+        begin_lod(&chain, lod.screen_size);
+        if (lod.mesh == NONE)
+            continue;
+        add_part(stored, scene->meshes[lod.mesh].mesh, finest_level(*scene->meshes[lod.mesh].clusters));
+        add_cut(&chain, &arrlast(stored->parts), (AutoLod){0});
+    }
+    AutoLod cuts[MAX_AUTO_LODS];
+    uint32_t cut_count = arrlenu(source->lods) ? 0 : auto_lods_choose(source->clusters, radius, cuts);
+    for (uint32_t i = 0; i < cut_count; i++) {
+        begin_lod(&chain, cuts[i].screen_size);
+        add_cut(&chain, stored->parts, cuts[i]);
+    }
+    stored->has_own_lods = arrlenu(source->lods) > 0;
+    stored->has_auto_lods = cut_count > 0;
+    return chain;
+}
+
+// Without its clusters.
+static uint64_t words_of_part(const Mesh *mesh, const ClusterSet *set) {
+    uint64_t words = SECTION_WORDS(vec3, set->vertex_count) + SECTION_WORDS(uint, set->triangle_count) +
+                     SECTION_WORDS(AlphaMask, mesh->material_count) +
                      SECTION_WORDS(vec3, mesh->uvs ? set->vertex_count : 0);
     for (uint32_t i = 0; i < mesh->material_count; i++)
         words += material_mask_words(&mesh->materials[i]);
@@ -77,23 +171,26 @@ static uint32_t stage_masks(Staged *staged, const Mesh *mesh) {
     return first;
 }
 
-static void stage_clusters(Staged *staged, const Mesh *mesh, const ClusterSet *set, StoredMesh *stored) {
+// `clusters` is the host's copy of the part's.
+static void stage_clusters(Staged *staged, MeshPart *part, Cluster *clusters, StoredMesh *stored) {
+    const Mesh *mesh = part->mesh;
+    const ClusterSet *set = &part->set;
     uint32_t first_triangle, first_uv;
     uint32_t first_mask = stage_masks(staged, mesh);
     STAGE(staged, uint, set->triangle_count, set->triangles, &first_triangle);
-    STAGE(staged, vec3, set->vertex_count, set->positions, &stored->first_vertex);
+    STAGE(staged, vec3, set->vertex_count, set->positions, &part->first_vertex);
     vec3 *uvs = STAGE(staged, vec3, mesh->uvs ? set->vertex_count : 0, NULL, &first_uv);
     for (uint32_t i = 0; i < set->vertex_count; i++) {
         uint32_t vertex = set->vertices[i];
         if (mesh->uvs)
             uvs[i] = (vec3){mesh->uvs[vertex].x, mesh->uvs[vertex].y, mesh->alphas ? mesh->alphas[vertex] : 1};
     }
-    Cluster *clusters = STAGE(staged, Cluster, set->cluster_count, set->clusters, &stored->first_cluster);
     for (uint32_t i = 0; i < set->cluster_count; i++) {
         Cluster *cluster = &clusters[i];
+        *cluster = set->clusters[i];
         const Material *material = &mesh->materials[cluster->material];
         cluster->first_uv = first_uv + cluster->first_vertex;
-        cluster->first_vertex += stored->first_vertex;
+        cluster->first_vertex += part->first_vertex;
         cluster->first_triangle += first_triangle;
         cluster->material = (first_mask + cluster->material) << MATERIAL_MASK_SHIFT |
                             flag_if(material->two_sided, MATERIAL_TWO_SIDED) |
@@ -102,33 +199,54 @@ static void stage_clusters(Staged *staged, const Mesh *mesh, const ClusterSet *s
     }
 }
 
-static void stage_hierarchy(Staged *staged, const Mesh *mesh, const ClusterSet *set, StoredMesh *stored) {
+// Returns the first node's index.
+static uint32_t stage_nodes(Staged *staged, const ClusterNode *source, size_t count, uint32_t first_cluster) {
     uint32_t first_node;
-    ClusterNode *nodes = STAGE(staged, ClusterNode, set->node_count, set->nodes, &first_node);
-    for (uint32_t i = 0; i < set->node_count; i++)
-        nodes[i].first_cluster += stored->first_cluster;
+    ClusterNode *nodes = STAGE(staged, ClusterNode, count, source, &first_node);
+    for (size_t i = 0; i < count; i++)
+        nodes[i].first_cluster += first_cluster;
+    return first_node;
+}
+
+static void stage_hierarchy(Staged *staged, const Chain *chain, double radius, StoredMesh *stored) {
+    const Mesh *mesh = stored->parts->mesh;
+    const ClusterSet *set = &stored->parts->set;
+    uint32_t first_node = stage_nodes(staged, set->nodes, set->node_count, stored->parts->first_cluster);
+    uint32_t first_lod_node = stage_nodes(staged, chain->nodes, arrlenu(chain->nodes), stored->parts->first_cluster);
 
     // All of a flat mesh moves in the wind.
     double height = mesh->bounds.max.y - mesh->bounds.min.y;
     bool flat = !(height > 1e-6);
-    GpuMesh *header = STAGE(staged, GpuMesh, 1, NULL, &stored->index);
+    GpuMesh *header = STAGE(staged, GpuMesh, 1 + arrlenu(chain->headers), NULL, &stored->index);
     *header = (GpuMesh){.lod_center = set->lod_center,
                         .lod_radius = set->lod_radius,
                         .level_count = set->level_count,
                         .triangle_count = mesh->triangle_count - mesh->glass_triangle_count,
                         .bend_scale = flat ? 0 : (float)(1 / height),
-                        .bend_offset = flat ? 1 : device_float(-mesh->bounds.min.y / height)};
+                        .bend_offset = flat ? 1 : device_float(-mesh->bounds.min.y / height),
+                        .radius = device_float(radius),
+                        .lod_count = (uint32_t)arrlenu(chain->headers)};
     for (uint32_t i = 0; i < set->level_count; i++) {
         header->levels[i] = set->levels[i];
         header->levels[i].first_node += first_node;
     }
+    for (uint32_t i = 0; i < header->lod_count; i++) {
+        GpuMesh *lod = &header[1 + i];
+        *lod = chain->headers[i];
+        lod->levels[0].first_node += first_lod_node;
+        lod->bend_scale = header->bend_scale;
+        lod->bend_offset = header->bend_offset;
+        lod->radius = header->radius;
+    }
 }
 
-static void stage_rig(Staged *staged, const Rig *rig, const ClusterSet *set, StoredMesh *stored) {
+static void stage_rig(Staged *staged, MeshPart *part) {
+    const Rig *rig = part->mesh->rig;
+    const ClusterSet *set = &part->set;
     uint32_t first_weight, first_delta;
     STAGE(staged, JointWeight, rig->joint_weight_count, rig->joint_weights, &first_weight);
     STAGE(staged, MorphDelta, rig->morph_delta_count, rig->morph_deltas, &first_delta);
-    RigVertex *vertices = STAGE(staged, RigVertex, set->vertex_count, NULL, &stored->first_rig_vertex);
+    RigVertex *vertices = STAGE(staged, RigVertex, set->vertex_count, NULL, &part->first_rig_vertex);
     for (uint32_t i = 0; i < set->vertex_count; i++) {
         vertices[i] = rig->vertices[set->vertices[i]];
         vertices[i].first_joint_weight += first_weight;
@@ -136,14 +254,38 @@ static void stage_rig(Staged *staged, const Rig *rig, const ClusterSet *set, Sto
     }
 }
 
-static StoredMesh upload(Geometry *geometry, const SceneMesh *source) {
-    Staged staged = {.block = geometry_take(geometry, words_needed(source->mesh, source->clusters))};
+static uint64_t words_needed(const StoredMesh *stored, const Chain *chain) {
+    uint64_t words =
+        SECTION_WORDS(GpuMesh, 1 + arrlenu(chain->headers)) + SECTION_WORDS(Cluster, stored->cluster_count) +
+        SECTION_WORDS(ClusterNode, stored->parts->set.node_count) + SECTION_WORDS(ClusterNode, arrlenu(chain->nodes));
+    for (size_t i = 0; i < arrlenu(stored->parts); i++)
+        words += words_of_part(stored->parts[i].mesh, &stored->parts[i].set);
+    return words;
+}
+
+static void stage_parts(Staged *staged, StoredMesh *stored) {
+    uint32_t first_cluster;
+    Cluster *clusters = STAGE(staged, Cluster, stored->cluster_count, NULL, &first_cluster);
+    for (MeshPart *part = stored->parts; part < stored->parts + arrlen(stored->parts); part++) {
+        stage_clusters(staged, part, clusters + part->first_cluster, stored);
+        part->first_cluster += first_cluster;
+        if (part->mesh->rig)
+            stage_rig(staged, part);
+    }
+}
+
+static StoredMesh upload(Geometry *geometry, const Scene *scene, const SceneMesh *source) {
+    StoredMesh stored = {.serial = source->serial};
+    double radius = bounding_radius(source);
+    add_part(&stored, source->mesh, *source->clusters);
+    Chain chain = gather_lods(scene, source, radius, &stored);
+    Staged staged = {.block = geometry_take(geometry, words_needed(&stored, &chain))};
     staged.words = NEW_ARRAY(uint32_t, staged.block.words.count);
-    StoredMesh stored = {.serial = source->serial, .words = staged.block.words};
-    stage_clusters(&staged, source->mesh, source->clusters, &stored);
-    stage_hierarchy(&staged, source->mesh, source->clusters, &stored);
-    if (source->mesh->rig)
-        stage_rig(&staged, source->mesh->rig, source->clusters, &stored);
+    stored.words = staged.block.words;
+    stage_parts(&staged, &stored);
+    stage_hierarchy(&staged, &chain, radius, &stored);
+    arrfree(chain.headers);
+    arrfree(chain.nodes);
     gpu_write(geometry->gpu, gpu_place(&geometry->buffer, stored.words.first * sizeof(uint32_t)), staged.words,
               staged.block.used * sizeof(uint32_t));
     free(staged.words);
@@ -158,7 +300,8 @@ void geometry_update(Geometry *geometry, const Scene *scene) {
         StoredMesh *stored = &geometry->meshes[i];
         if (stored->serial != scene->meshes[i].serial) {
             ranges_give_back(&geometry->space, stored->words);
-            *stored = scene->meshes[i].serial ? upload(geometry, &scene->meshes[i]) : (StoredMesh){0};
+            arrfree(stored->parts);
+            *stored = scene->meshes[i].serial ? upload(geometry, scene, &scene->meshes[i]) : (StoredMesh){0};
         }
         geometry->has_masks |= stored->masked;
     }

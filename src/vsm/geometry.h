@@ -6,11 +6,22 @@
 #include "gpu/buffer.h"
 #include "scene/scene.h"
 
+// A mesh, or level 0 of one of its LODs. The first two are the scene's. Each index counts items of its type.
+typedef struct {
+    const Mesh *mesh;
+    ClusterSet set;
+    uint32_t first_cluster, first_vertex, first_rig_vertex;
+} MeshPart;
+
 typedef struct {
     uint64_t serial; // of the SceneMesh; 0 in a free handle
     Range words;
-    uint32_t index, first_cluster, first_vertex, first_rig_vertex; // each counts items of its type
-    bool masked;
+    uint32_t index; // of its GpuMesh
+    // stb_ds array: the mesh, and then each of its `lods`. Their clusters follow each other, so that one offset leads
+    // from any of them to its posed copy.
+    MeshPart *parts;
+    uint32_t cluster_count; // of all parts
+    bool masked, has_own_lods, has_auto_lods;
 } StoredMesh;
 
 typedef struct {

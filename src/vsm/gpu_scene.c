@@ -3,7 +3,10 @@
 #include "base/memory.h"
 #include "vsm/units.h"
 
+#include <float.h>
+
 #define FOREVER_CM 1e15 // a wind's disable distance that means none
+#define LEAST_DISTANCE_CM 0.01
 // World.time and GpuInstance.wind_frequency are in 1/65536 s and Hz. Their product, in 32 bits, is a phase.
 #define WIND_UNITS 65536.0
 
@@ -50,8 +53,22 @@ static void set_wind(GpuInstance *state, const Wind *wind) {
                     flag_if(wind->always_evaluate || distance == FOREVER_CM, INSTANCE_WIND_EVERYWHERE);
 }
 
-static void set_state(GpuInstance *state, const Instance *instance, const Mesh *mesh) {
-    Box bounds = instance->clip == NO_CLIP ? mesh->bounds : mesh->rig->clips[instance->clip].bounds;
+static Box bounds_in_clip(const Mesh *mesh, uint32_t clip) {
+    return clip == NONE ? mesh->bounds : mesh->rig->clips[clip].bounds;
+}
+
+static void set_state(GpuInstance *state, const Instance *instance, const StoredMesh *stored) {
+    const Mesh *mesh = stored->parts->mesh;
+    bool has_lods = !instance->nanite && (stored->has_own_lods || (instance->auto_lods && stored->has_auto_lods));
+    Box bounds = bounds_in_clip(mesh, (uint32_t)instance->clip);
+    bool has_glass = mesh->glass_triangle_count > 0;
+    // One box holds every LOD, so that an invalidation reaches whichever a page has.
+    for (const MeshPart *part = stored->parts + 1; has_lods && part < stored->parts + arrlen(stored->parts); part++) {
+        bounds = box_union(bounds,
+                           bounds_in_clip(part->mesh, mesh_matching_clip(part->mesh, mesh, (uint32_t)instance->clip)));
+        has_glass |= part->mesh->glass_triangle_count > 0;
+    }
+    state->mesh = stored->index;
     for (int i = 0; i < 3; i++)
         state->axis[i] = device_vector(in_cm(instance->transform.axis[i]));
     split_position(instance->transform.origin, &state->cell, &state->offset);
@@ -59,30 +76,37 @@ static void set_state(GpuInstance *state, const Instance *instance, const Mesh *
     state->extent = device_vector(box_extent(bounds));
     state->scale = device_float(largest_stretch(&instance->transform) * CM_PER_METRE);
     bool casts = instance->cast_shadow && mesh->glass_triangle_count < mesh->triangle_count;
-    state->flags = INSTANCE_VISIBLE | flag_if(casts, INSTANCE_CASTS) |
-                   flag_if(mesh->glass_triangle_count > 0, INSTANCE_HAS_GLASS) |
-                   flag_if(instance->nanite, INSTANCE_NANITE) |
+    uint32_t drawn = flag_if(instance->visible, INSTANCE_VISIBLE) | flag_if(casts, INSTANCE_CASTS);
+    bool has_distance = isfinite(instance->draw_distance);
+    state->draw_distance = has_distance ? (float)MAX(instance->draw_distance * CM_PER_METRE, LEAST_DISTANCE_CM) : 0;
+    state->flags = drawn | drawn << INSTANCE_IN_RANGE_SHIFT | flag_if(has_lods, INSTANCE_HAS_LODS) |
+                   flag_if(drawn && (has_lods || has_distance), INSTANCE_BY_DISTANCE) |
+                   flag_if(has_glass, INSTANCE_HAS_GLASS) | flag_if(instance->nanite, INSTANCE_NANITE) |
                    flag_if(affine_determinant(&instance->transform) < 0, INSTANCE_MIRRORED) |
                    flag_if(instance->deforming || instance->clip != NO_CLIP, INSTANCE_DEFORMING) |
                    flag_if(instance->invalidation >= INVALIDATION_RIGID, INSTANCE_RIGID) |
                    (uint32_t)instance->surface << INSTANCE_SURFACE_SHIFT |
                    MIN(instance->resident_lod, MAX_LOD_LEVELS - 1) << INSTANCE_RESIDENT_LOD_SHIFT;
     state->wind_amplitude = state->wind_bounds = state->wind_distance = 0;
-    state->wind_frequency = state->padding = 0;
+    state->wind_frequency = 0;
     if (instance->wind.amplitude > 0)
         set_wind(state, &instance->wind);
 }
 
 // `sign` is 1 to add the instance, and -1 to take it out.
 static void count_in(SceneTotals *totals, const Tracked *tracked, int64_t sign) {
-    if (!(tracked->flags & INSTANCE_VISIBLE))
+    if (!(tracked->flags & INSTANCE_DRAWN))
         return;
     totals->triangles += sign * tracked->triangles;
+    if (tracked->flags & INSTANCE_BY_DISTANCE)
+        totals->by_distance += sign;
+    if (tracked->flags & INSTANCE_CASTS)
+        *(tracked->flags & INSTANCE_NANITE ? &totals->nanite_casters : &totals->non_nanite_casters) += sign;
+    if (!(tracked->flags & INSTANCE_VISIBLE))
+        return;
     totals->surfaces[tracked->flags >> INSTANCE_SURFACE_SHIFT & 7] += sign;
     if (tracked->flags & INSTANCE_HAS_GLASS)
         totals->surfaces[SURFACE_TRANSLUCENT] += sign;
-    if (tracked->flags & INSTANCE_CASTS)
-        *(tracked->flags & INSTANCE_NANITE ? &totals->nanite_casters : &totals->non_nanite_casters) += sign;
 }
 
 static void invalidate(GpuScene *gpu_scene, uint32_t handle, uint32_t before, uint32_t flags) {
@@ -140,14 +164,11 @@ static void track(GpuScene *gpu_scene, const Scene *scene, const Instance *insta
 static void update(GpuScene *gpu_scene, const Scene *scene, uint32_t handle, Updates *updates) {
     const Instance *instance = &scene->instances[handle];
     Tracked *tracked = &gpu_scene->tracked[handle];
-    const Mesh *mesh = instance->alive && instance->visible ? scene->meshes[instance->mesh].mesh : NULL;
     GpuInstance *state = &updates->states[updates->count];
-    if (mesh && mesh->triangle_count) {
-        set_state(state, instance, mesh);
-        state->mesh = gpu_scene->geometry.meshes[instance->mesh].index;
-    } else {
+    if (instance_is_drawn(instance) && scene->meshes[instance->mesh].mesh->triangle_count)
+        set_state(state, instance, &gpu_scene->geometry.meshes[instance->mesh]);
+    else
         *state = (GpuInstance){0};
-    }
     apply_rules(gpu_scene, instance, handle, updates->count, state->flags);
     if (!only_moved(instance))
         track(gpu_scene, scene, instance, tracked, state->flags);
@@ -235,7 +256,29 @@ static void plan_instances(GpuScene *gpu_scene, const Scene *scene, GpuBatch *ba
     world->update_count = updates.count;
 }
 
-World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, GpuBatch *batch) {
+// Half of the viewport's shorter side: a slope with perspective, and centimetres without.
+static double half_screen(const Camera *camera) {
+    double half_width = camera->ortho_width > 0 ? camera->ortho_width * CM_PER_METRE / 2 : exact_tan(camera->fov / 2);
+    return half_width * MIN(1, (double)camera->viewport[3] / camera->viewport[2]);
+}
+
+static void plan_eyes(const Scene *scene, DistanceScales scales, World *world) {
+    float spreads[MAX_VIEWS] = {0}, areas[MAX_VIEWS] = {FLT_MAX, FLT_MAX, FLT_MAX, FLT_MAX};
+    for (const Camera *camera = scene->cameras; camera < scene->cameras + MAX_VIEWS; camera++) {
+        if (!camera->active)
+            continue;
+        Vec3 eye = in_cm(camera->position);
+        double half = half_screen(camera) * scales.lod;
+        spreads[world->eye_count] = camera->ortho_width > 0 ? 0 : device_float(half * half);
+        areas[world->eye_count] = camera->ortho_width > 0 ? device_float(half * half) : 0;
+        world->eyes[world->eye_count++] = (ivec4){(int32_t)eye.x, (int32_t)eye.y, (int32_t)eye.z, 0};
+    }
+    world->screen_spreads = (vec4){spreads[0], spreads[1], spreads[2], spreads[3]};
+    world->screen_areas = (vec4){areas[0], areas[1], areas[2], areas[3]};
+    world->draw_distance_scale = device_float(scales.draw);
+}
+
+World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, DistanceScales scales, GpuBatch *batch) {
     // Time wraps after 65,536 seconds, which is a whole number of turns at any wind frequency.
     double turns = scene->time / WIND_UNITS;
     World world = {.tick = ++gpu_scene->tick,
@@ -247,11 +290,8 @@ World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, GpuBatch *batch) {
     plan_instances(gpu_scene, scene, batch, &world);
     chunks_plan(&gpu_scene->chunks, scene, batch, &world);
     poses_plan(&gpu_scene->poses, &gpu_scene->geometry, scene, batch, &world);
-    for (int view = 0; view < MAX_VIEWS; view++) {
-        Vec3 eye = in_cm(scene->cameras[view].position);
-        if (scene->cameras[view].active)
-            world.eyes[world.eye_count++] = (ivec4){(int32_t)eye.x, (int32_t)eye.y, (int32_t)eye.z, 0};
-    }
+    plan_eyes(scene, scales, &world);
+    world.choice_count = gpu_scene->totals.by_distance ? world.chunk_count * CHUNK_INSTANCES : 0;
     return world;
 }
 

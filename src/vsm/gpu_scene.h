@@ -14,9 +14,15 @@ typedef struct {
     bool listed_recent, listed_always; // it is in GpuScene.recent, or in GpuScene.always
 } Tracked;
 
-// Sums over the visible instances.
+// r.ViewDistanceScale and r.StaticMeshLODDistanceScale.
+typedef struct {
+    double draw, lod;
+} DistanceScales;
+
+// Sums over the instances that are drawn while they are in range, at full detail.
 typedef struct {
     int64_t triangles, nanite_casters, non_nanite_casters;
+    int64_t by_distance; // instances with LODs or a draw distance
     int64_t surfaces[8]; // instances, by Surface
 } SceneTotals;
 
@@ -42,7 +48,7 @@ void gpu_scene_free(GpuScene *gpu_scene);
 // Whether the next gpu_scene_plan() overwrites something that frames in flight use.
 bool gpu_scene_needs_idle(const GpuScene *gpu_scene, const Scene *scene);
 // Starts the next tick. Returns the frame's part of the World.
-World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, GpuBatch *batch);
+World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, DistanceScales scales, GpuBatch *batch);
 // Fills in the buffers that outlive a frame.
 void gpu_scene_bind(const GpuScene *gpu_scene, World *world);
 

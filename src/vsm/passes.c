@@ -27,6 +27,14 @@ static void add_scene(PassList *list, TargetSet *cameras) {
                     .size = GROUP_EACH(OF_WORLD(pose_job_count)),
                     .uses = {.reads = {R_GEOMETRY}, .writes = {R_GEOMETRY}}});
     pass_add(list, cameras,
+             (Pass){"scene/refit_chunks.comp", "scene", CHUNK_INSTANCES,
+                    .size = GROUP_EACH(OF_WORLD(stale_chunk_count)),
+                    .uses = {.reads = {R_INSTANCES}, .writes = {R_CHUNKS}}});
+    pass_add(
+        list, cameras,
+        (Pass){"scene/choose_lods.comp", "scene", .size = THREAD_EACH(OF_WORLD(choice_count)),
+               .uses = {.reads = {R_INSTANCES, R_CHUNKS, R_GEOMETRY}, .writes = {R_INSTANCES}, .adds = {R_CHUNKS}}});
+    pass_add(list, cameras,
              (Pass){"camera/clear.comp", "scene", group_threads(list->gpu, 256), .add_dispatches = clear_each_grid,
                     .uses = {.writes = {R_DYNAMIC_LAYER}}});
 }
@@ -79,10 +87,6 @@ void passes_add_invalidation_walk(PassList *list, Pass pass) {
 
 static void add_cameras(PassList *list, TargetSet *cameras) {
     Drawing drawing = {list, cameras, .cull_stage = "camera", .raster_stage = "camera", .hzb_stage = "camera"};
-    pass_add(list, cameras,
-             (Pass){"scene/refit_chunks.comp", "camera", CHUNK_INSTANCES,
-                    .size = GROUP_EACH(OF_WORLD(stale_chunk_count)),
-                    .uses = {.reads = {R_INSTANCES}, .writes = {R_CHUNKS}}});
     draw_add_culling(&drawing);
     draw_add_main_pass(&drawing);
     draw_add_post_pass(&drawing);

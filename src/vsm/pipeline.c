@@ -226,7 +226,8 @@ static bool plan(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *er
     frame->number = scene->frame;
     free(frame->mark);
     frame->mark = scene->mark ? copy_text(scene->mark) : NULL;
-    World world = gpu_scene_plan(&pipeline->gpu_scene, scene, frame->batch);
+    World world = gpu_scene_plan(&pipeline->gpu_scene, scene,
+                                 camera_rules(&pipeline->caches[0]->settings).distance_scales, frame->batch);
     for (uint32_t i = 0; i < pipeline->passes.set_count; i++)
         target_frame_start(&frame->targets[i], pipeline->passes.sets[i], frame->batch, &world);
     bool ok = plan_cameras(pipeline, frame, scene, error) && plan_caches(pipeline, frame, scene, error);

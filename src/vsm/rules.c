@@ -52,6 +52,8 @@ static float factor_of_bias(const Settings *settings, SettingId id) {
 
 Rules rules_of(const Settings *settings, const SceneTotals *totals) {
     uint32_t load_limit = fixed(settings, SETTING_DYNAMIC_RES_MAX_PAGE_POOL_LOAD_FACTOR, 65536);
+    double least_radius = settings_int(settings, SETTING_NON_NANITE_USE_RADIUS_THRESHOLD) *
+                          settings_real(settings, SETTING_SHADOW_RADIUS_THRESHOLD);
     return (Rules){
         .flags = flags_of(settings, totals),
         .static_threshold = whole(settings, SETTING_CACHE_FRAMES_STATIC_THRESHOLD),
@@ -65,6 +67,7 @@ Rules rules_of(const Settings *settings, const SceneTotals *totals) {
         .large_job_pages = whole(settings, SETTING_SIM_LARGE_JOB_PAGES),
         .deferred_budget = whole(settings, SETTING_DEFERRED_INVALIDATION_BUDGET), // -1 is NONE
         .invalidation_budget = whole(settings, SETTING_SIM_INVALIDATION_BUDGET),
+        .squared_radius_threshold = device_float(least_radius * least_radius),
         .mip_mode = whole(settings, SETTING_MARK_PIXEL_PAGES_MIP_MODE_LOCAL),
         .sun_dilation = real(settings, SETTING_PAGE_DILATION_BORDER_SIZE_DIRECTIONAL) * PAGE_SIZE,
         .local_dilation = real(settings, SETTING_PAGE_DILATION_BORDER_SIZE_LOCAL) * PAGE_SIZE,

@@ -41,6 +41,13 @@ static const struct {
     {"DeferredInvalidationBudget", "-1|0|2"},
     {"r.Nanite.VSMInvalidateOnLODDelta", "0|1"},
     {"r.ScreenPercentage", "100|100|60|130"},
+    {"r.ViewDistanceScale", "1|1|0.6|2"},
+    {"r.StaticMeshLODDistanceScale", "1|1|0.5|3"},
+    {"r.Shadow.RadiusThreshold", "0|0.01|0.1"},
+    {"r.Shadow.NaniteLODBias", "1|1|-1|3"},
+    {"r.MinScreenRadiusForLights", "0|0.03|0.5"},
+    {"r.LightMaxDrawDistanceScale", "1|1|0.5"},
+    {"r.MegaLights.EnableForProject", "0|0|0|0|0|0|0|1"},
     {"MarkPixelPages", "1|1|1|1|1|0"},
     {"PageMarkingPixelStrideX", "1|2|5"},
     {"MarkPixelPagesMipModeLocal", "0|1|2"},
@@ -121,6 +128,9 @@ static void put_field(Writer *writer, uint32_t instance, uint32_t field, bool ad
         ",'surface':'<opaque|opaque|unlit|subsurface|water|translucent|hair|first_person>'",
         ",'wpo':{'amplitude':<0|0.2|0.6>,'frequency':(0.2 3)<|,'bounds':1!,'bounds':0.05><!,'disable_distance':8>}",
         ",'resident_lod':<0!1|3>",
+        ",'cast_hidden_shadow':<true|true|false>",
+        ",'auto_lods':<false!true|true>",
+        ",'draw_distance':<null|1000!9|11|13>",
         ",'deforming':<false|true>",
         ",'animation':<null|'slide'>",
     };
@@ -130,7 +140,7 @@ static void put_field(Writer *writer, uint32_t instance, uint32_t field, bool ad
         put(writer, "%s", fields[field]);
 }
 
-enum { FIELDS = 12 };
+enum { FIELDS = 15 };
 
 static void put_instance(Writer *writer, uint32_t id) {
     bool adding = !writer->instances[id];
@@ -148,9 +158,9 @@ static void put_instance(Writer *writer, uint32_t id) {
     if (adding)
         writer->rigged[id] = one_in(writer, 3);
     if (adding || (!writer->rigged[id] && one_in(writer, 12)))
-        put(writer, ",'mesh':'%s'", writer->rigged[id] ? "rig" : "<box|box|sphere|sheet>");
+        put(writer, ",'mesh':'%s'", writer->rigged[id] ? "<rig!rig chain>" : "<box|box|sphere|sheet!chain|chain>");
     for (uint32_t field = 0; field < FIELDS; field++)
-        if (adding ? field < 3 || one_in(writer, 3) : one_in(writer, field == 0 || field == FIELDS - 1 ? 3 : 10))
+        if (adding ? field < 4 || one_in(writer, 3) : one_in(writer, field == 0 || field == FIELDS - 1 ? 3 : 10))
             put_field(writer, id, field, adding);
     put(writer, "}");
 }
@@ -161,11 +171,15 @@ static void put_light(Writer *writer, uint32_t id) {
     if (!writer->lights[id])
         put(writer, "{'op':'remove','id':'light%u'}", id);
     else if (lives && !one_in(writer, 4))
-        put(writer, "{'op':'light','id':'light%u'<,'direction':[0.3,-1,0.2]|,'position':[1,5,0]|,'range':9|>}", id);
+        put(writer,
+            "{'op':'light','id':'light%u'<,'direction':[0.3,-1,0.2]|,'position':[1,5,0]|,'range':9|,'lod_bias':1|"
+            ",'cast_shadow':false|,'cast_shadow':true|,'group':'lamps'|>}",
+            id);
     else
         put(writer,
             "{'op':'light','id':'light%u','type':'%s','position':[(-5 5),(1 6),(-5 5)],"
-            "'direction':[(-1 1),(-1 -0.2),(-1 1)],'range':(3 15),'cone':(15 80),'source_radius':<0|0.2>}",
+            "'direction':[(-1 1),(-1 -0.2),(-1 1)],'range':(3 15),'cone':(15 80),'source_radius':<0|0.2>,"
+            "'lod_bias':<0|0|-1|1.5>,'draw_distance':<null|null|12>}",
             id, id == 0 ? "directional" : "<directional|spot|spot|spot|point|point|rect>");
 }
 
@@ -211,9 +225,15 @@ static void put_start(Writer *writer) {
         put(writer, "%s", i ? "," : "");
         put_setting(writer, i);
     }
-    put(writer, "}}\n{'frame':0,'events':[" BOX_MESH ",{'op':'mesh','id':'sphere','shape':'sphere'},"
-                "{'op':'mesh','id':'rig','file':'rig.gltf'},{'op':'mesh','id':'plane','shape':'plane'},"
-                "{'op':'mesh','id':'sheet','positions':[-1,0,0,1,0,0,0,1,1],'indices':[0,1,2],'two_sided':true},"
+    put(writer,
+        "}}\n{'frame':0,'events':[" BOX_MESH ",{'op':'mesh','id':'sphere','shape':'sphere'},"
+        "{'op':'mesh','id':'rig','file':'rig.gltf'},{'op':'mesh','id':'plane','shape':'plane'},"
+        "{'op':'mesh','id':'sheet','positions':[-1,0,0,1,0,0,0,1,1],'indices':[0,1,2],'two_sided':true},"
+        "{'op':'mesh','id':'far rig','file':'far.gltf'},{'op':'mesh','id':'none','positions':[],'indices':[]},");
+    put(writer, "{'op':'mesh','id':'chain','shape':'sphere','lods':[{'mesh':'box','screen_size':(0.2 0.5)},"
+                "{'mesh':'sheet','screen_size':(0.1 0.2)},{'mesh':'none','screen_size':0.05}]},"
+                "{'op':'mesh','id':'rig chain','file':'rig.gltf','lods':[{'mesh':'far rig','screen_size':(0.3 0.7)},"
+                "{'mesh':'box','screen_size':(0.1 0.3)}]},"
                 "{'op':'add','id':'ground','mesh':'plane','scale':<30|3000>,'nanite':<true|false>},"
                 "{'op':'camera','position':[0,5,9],'look_at':[0,0,0]}");
     for (uint32_t i = 0; i < INSTANCES + LIGHTS; i++) {
@@ -233,6 +253,7 @@ const char *random_trace(uint32_t seed, bool exact) {
     size_t length = 0;
     Writer writer = {open_text_stream(&text, &length), seed * 0x9e3779b97f4a7c15ULL, .exact = exact};
     blockout("random/rig.gltf", "0,1", "{" CUBE "},{" BALL ",'translation':[0,1,0]}", SLIDE("slide", 0));
+    blockout("random/far.gltf", "0", "{" CUBE ",'scale':[1,2,1]}", SLIDE("slide", 0));
     put_start(&writer);
     for (uint32_t frame = 1; frame < FRAMES; frame++) {
         put(&writer, "{'frame':%u,'events':[", frame);

@@ -11,9 +11,16 @@ TEST(without_accepted_staleness_every_texel_is_fresh) {
 
 TEST(all_other_staleness_has_a_reason) {
     double stale = 0;
-    for (uint32_t seed = 1; seed <= SEEDS; seed++)
-        stale += number_at(vsmsim_json("verify %s", random_trace(seed, false)), "stale_pixels");
+    const char *reasons = "";
+    for (uint32_t seed = 1; seed <= SEEDS; seed++) {
+        const cJSON *verdict = vsmsim_json("verify %s", random_trace(seed, false)), *total;
+        stale += number_at(verdict, "stale_pixels");
+        cJSON_ArrayForEach(total, json_at(verdict, "totals")) reasons =
+            textf("%s %s", reasons, text_at(total, "reason"));
+    }
     assert_true(stale > 0);
+    assert_contains(reasons, "mesh_lod");
+    assert_contains(reasons, "draw_distance");
 }
 
 int main(void) {

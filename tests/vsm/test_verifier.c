@@ -167,6 +167,33 @@ TEST(detail_that_streams_in_is_stale_unless_it_invalidates) {
     check_clean(findings_at(trace, FINE "1", 5, NO_FAULT));
 }
 
+#define STEP_BACK CAMERA("'position':[0,4,10]")
+
+// The crate's centre is 9.49 m from the camera, and then 10.44 m. Its sphere is 0.325 of the screen, and then 0.295.
+TEST(a_page_that_holds_another_lod_is_stale) {
+    const char *trace =
+        yard(SUN "{'op':'mesh','id':'chain','shape':'box','lods':[{'mesh':'sphere','screen_size':0.31}]}," ADD(
+                 "crate", "chain", "'position':[0,1,0],'scale':2,'nanite':false"),
+             STEP_BACK);
+    check_clean(findings_at(trace, "", 2, NO_FAULT));
+    check_blame(findings_at(trace, "", 6, NO_FAULT), "mesh_lod", "crate");
+    check_clean(findings_at(trace, "Cache=0", 3, NO_FAULT));
+}
+
+TEST(a_caster_that_leaves_or_enters_its_range_is_stale) {
+    const char *trace = yard(SUN CRATE(",'draw_distance':10"), STEP_BACK);
+    check_clean(findings_at(trace, "", 2, NO_FAULT));
+    check_blame(findings_at(trace, "", 6, NO_FAULT), "draw_distance", "crate");
+    trace = yard(STEP_BACK SUN CRATE(",'draw_distance':10"), ONLOOKER);
+    check_blame(findings_at(trace, "", 6, NO_FAULT), "draw_distance", "crate");
+}
+
+TEST(a_move_out_of_range_must_still_invalidate) {
+    const char *trace = yard(SUN CRATE(",'draw_distance':9.5"), UPDATE("crate", "'position':[0,1,-0.1]"));
+    check_clean(findings_at(trace, UNMASKED, 3, NO_FAULT));
+    check_blame(findings_at(trace, UNMASKED, 3, SKIP_INVALIDATION), "unexplained", "");
+}
+
 TEST(a_redraw_that_a_policy_puts_off_is_deferred) {
     check_blame(findings_at(yard(SUN CRATE(""), SHOVE),
                             UNMASKED "sim.InvalidationPolicy=oldest sim.InvalidationBudget=0", 5, NO_FAULT),
@@ -202,6 +229,9 @@ int main(void) {
         cmocka_unit_test(a_distant_light_is_stale_until_its_turn),
         cmocka_unit_test(wind_that_starts_is_one_frame_late),
         cmocka_unit_test(detail_that_streams_in_is_stale_unless_it_invalidates),
+        cmocka_unit_test(a_page_that_holds_another_lod_is_stale),
+        cmocka_unit_test(a_caster_that_leaves_or_enters_its_range_is_stale),
+        cmocka_unit_test(a_move_out_of_range_must_still_invalidate),
         cmocka_unit_test(a_redraw_that_a_policy_puts_off_is_deferred),
         cmocka_unit_test(a_redraw_that_fills_its_queues_is_resumed),
     };

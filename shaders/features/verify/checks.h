@@ -8,10 +8,14 @@
 // An instance before or after a change of this frame.
 SHARED_STRUCT(Change) {
     uint handle;
-    uint before; // as in Invalidation
-    uint blame;  // without a reason if the change calls for a redraw
-    uint label;  // of the handle from now on: its name, under the reason that its motion is overlooked for
+    uint before;      // as in Invalidation
+    uint blame;       // without a reason if the change calls for a redraw
+    uint label;       // of the handle from now on: its name, under the reason that its motion is overlooked for
+    uint invalidates; // 1 if it calls for a redraw of both places
 };
+
+// In VerifyUniforms.lod_changes, above an instance's handle.
+#define LOD_CHANGE_OF_RANGE 0x80000000u
 
 // A page has three planes of 8x8 stale regions. Planes LAYER_DYNAMIC and LAYER_STATIC last until that layer is redrawn,
 // and PLANE_NOW for one frame.
@@ -42,7 +46,7 @@ SHARED_STRUCT(PageCheck) {
 #define BROKEN_REQUESTS 3u
 #define BROKEN_KINDS 4u
 
-SHARED_ARRAY(ChangeArray, Change, 16);
+SHARED_ARRAY(ChangeArray, Change, 4);
 SHARED_ARRAY(PageCheckArray, PageCheck, 4);
 
 SHARED_STRUCT(VerifyUniforms) {
@@ -56,13 +60,15 @@ SHARED_STRUCT(VerifyUniforms) {
     WordArray fresh_dynamic_layer;
     WordArray fresh_static_layer;
     PageCheckArray checks;
-    WordArray labels;    // by instance handle
-    ChangeArray changes; // those with a reason come first
-    WordArray broken;    // a count for each kind
+    WordArray labels;      // by instance handle
+    WordArray choices;     // likewise: last frame's INSTANCE_CHOICE, or NONE if no page should hold an earlier one
+    WordArray lod_changes; // a count, and then the casters whose choice changed in this frame
+    ChangeArray changes;   // those with a reason come first
+    WordArray broken;      // a count for each kind
     uint change_count;
     uint overlooked_count;
     uint instance_count;
-    uint padding;
+    uint most_lod_changes;
 };
 
 #endif

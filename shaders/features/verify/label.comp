@@ -1,5 +1,5 @@
 #version 460
-// Stores the labels of the instances that changed.
+// Stores the labels of the instances that changed, and forgets the LODs of those whose pages are redrawn.
 #include "common/kernel.glsl"
 #include "features/verify/checks.h"
 
@@ -11,4 +11,6 @@ void main() {
     Change change = OWN.changes.at[thread_index()];
     if (change.before == NONE)
         OWN.labels.at[change.handle] = change.label;
+    if (change.invalidates != 0u)
+        OWN.choices.at[change.handle] = NONE;
 }

@@ -47,11 +47,11 @@ static void build_tree(void *context, size_t index) {
     for (uint32_t i = 0; i < set->cluster_count && set->clusters[i].own.level == 0; i++) {
         const Cluster *cluster = &set->clusters[i];
         const vec3 *positions = set->positions + cluster->first_vertex;
-        uint32_t first = build->stored->first_vertex + cluster->first_vertex;
+        uint32_t first = build->stored->parts->first_vertex + cluster->first_vertex;
         for (uint32_t n = 0; n < cluster->triangle_count; n++, count++) {
             uint32_t word = set->triangles[cluster->first_triangle + n];
             uint8_t a = (uint8_t)word, b = (uint8_t)(word >> 8), c = (uint8_t)(word >> 16);
-            unsorted[count] = (BvhTriangle){{first + a, first + b, first + c}, build->stored->first_cluster + i};
+            unsorted[count] = (BvhTriangle){{first + a, first + b, first + c}, build->stored->parts->first_cluster + i};
             boxes[count] = box_around(positions[a], positions[b], positions[c], count);
         }
     }
@@ -141,7 +141,7 @@ static MeshTree posed_tree(MeshTrees *trees, const GpuScene *gpu_scene, const Me
         hmputs(trees->posed, posed);
     }
     return (MeshTree){hmgetp(trees->posed, pose->key)->first_node, rest->tree.first_triangle,
-                      .vertex_shift = pose->first_vertex - gpu_scene->geometry.meshes[pose->mesh].first_vertex};
+                      .vertex_shift = pose->first_vertex - gpu_scene->geometry.meshes[pose->mesh].parts->first_vertex};
 }
 
 static void plan_changes(MeshTrees *trees, const Scene *scene, GpuScene *gpu_scene, GpuBatch *batch, RayWorld *world) {

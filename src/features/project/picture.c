@@ -49,8 +49,9 @@ static void add_swatch(Legend *legend, uint32_t colour, const char *meaning) {
 }
 
 Legend picture_legend(uint32_t mode) {
-    static const uint32_t reason_colours[STALE_REASONS] = {0,        0x4363d8, 0x469990, 0x42d4f4, 0xbfef45, 0x911eb4,
-                                                           0xf032e6, 0xf58231, 0xffe119, 0x3cb44b, 0xff0000};
+    static const uint32_t reason_colours[STALE_REASONS] = {0,        0x4363d8, 0x469990, 0x42d4f4, 0xdcbeff,
+                                                           0x9a6324, 0xbfef45, 0x911eb4, 0xf032e6, 0xf58231,
+                                                           0xffe119, 0x3cb44b, 0xff0000};
     Legend legend = legends[mode];
     for (size_t i = 0; i < COUNT_OF(distinct) && mode == PICTURE_CAUSE; i++)
         add_swatch(&legend, distinct[i], counter_table[COUNTER_CAUSES_CACHE_OFF + i].name);

@@ -55,8 +55,8 @@ static void follow(Suspects *suspects, const Instance *instance, uint32_t handle
     else if (!invalidates && reason == STALE_NONE && instance->changes & CHANGE_DEFORMATION)
         old_reason = STALE_DOUBLE_SHADOW;
     if (old.name)
-        add_change(suspects, (Change){handle, before, blame_of(old_reason, old.name), 0});
-    add_change(suspects, (Change){handle, NONE, blame_of(reason, now.name), now.label});
+        add_change(suspects, (Change){handle, before, blame_of(old_reason, old.name), 0, false});
+    add_change(suspects, (Change){handle, NONE, blame_of(reason, now.name), now.label, invalidates});
     suspects->handles[handle] = now;
 }
 
@@ -74,7 +74,7 @@ void suspects_update(Suspects *suspects, const Cache *cache, const Scene *scene,
         uint32_t handle = cache->invalidations[i].handle;
         if (cache->invalidations[i].flags & DIRTY_BY_LAYER_CHANGE)
             add_change(suspects,
-                       (Change){handle, NONE, suspects->handles[handle].name, suspects->handles[handle].label});
+                       (Change){handle, NONE, suspects->handles[handle].name, suspects->handles[handle].label, false});
     }
 }
 

@@ -30,6 +30,7 @@ static void follow_sizes(Verifier *self, Frame *frame, uint32_t configuration) {
     gpu_buffer_grow(gpu, &audit->fresh_pages, slots * sizeof(PhysicalPage), "verification");
     gpu_buffer_grow(gpu, &audit->checks, slots * sizeof(PageCheck), "verification");
     gpu_buffer_grow(gpu, &audit->labels, pipeline->gpu_scene.chunks.capacity * sizeof(uint), "verification");
+    gpu_buffer_grow(gpu, &audit->choices, pipeline->gpu_scene.chunks.capacity * sizeof(uint), "verification");
 }
 
 static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *error) {
@@ -37,6 +38,7 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
     Verifier *self = (Verifier *)feature;
     TargetFrame *scratch = &frame->targets[self->scratch->index];
     bool compares = self->compares[frame->ring_index] = frame->pipeline->cameras.every_pixel;
+    uint32_t by_distance = (uint32_t)frame->pipeline->gpu_scene.totals.by_distance;
     for (uint32_t i = 0; i < arrlenu(frame->caches); i++) {
         const Cache *cache = frame->pipeline->caches[i];
         const Map *maps = cache->lights.list.maps;
@@ -52,6 +54,8 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
         planned->uniforms = (VerifyUniforms){
             .fresh_uncached_rects = fresh->target.uncached_rects,
             .changes = gpu_batch_copy(frame->batch, suspects->changes, arrlenu(suspects->changes) * sizeof(Change)),
+            .lod_changes = by_distance ? gpu_batch_zeros(frame->batch, (1 + by_distance) * sizeof(uint)).address : 0,
+            .most_lod_changes = by_distance,
             .broken = planned->broken.address,
             .change_count = (uint32_t)arrlenu(suspects->changes),
             .overlooked_count = suspects->overlooked_count,
@@ -79,6 +83,7 @@ static void bind(Feature *feature, Frame *frame) {
         own->fresh_static_layer = fresh->static_layer;
         own->checks = audit->checks.address;
         own->labels = audit->labels.address;
+        own->choices = audit->choices.address;
     }
     VerifyUniforms uniforms[MAX_CONFIGURATIONS];
     copy_uniforms(self, frame, uniforms);
@@ -111,9 +116,27 @@ static void each_page_and_change(const Pass *pass, Frame *frame) {
     each_page_and_suspect(pass, frame, most_changes(pass, frame));
 }
 
+// For what all configurations have in common.
+static const VerifyUniforms *first_uniforms(const Pass *pass, const Frame *frame) {
+    return &((const Verifier *)pass->context)->frames[frame->ring_index]->uniforms;
+}
+
 static void each_page_and_instance(const Pass *pass, Frame *frame) {
-    each_page_and_suspect(pass, frame,
-                          ((const Verifier *)pass->context)->frames[frame->ring_index]->uniforms.instance_count);
+    each_page_and_suspect(pass, frame, first_uniforms(pass, frame)->instance_count);
+}
+
+static bool lods_may_change(const Pass *pass, const Frame *frame) {
+    return first_uniforms(pass, frame)->most_lod_changes > 0;
+}
+
+static void each_instance(const Pass *pass, Frame *frame) {
+    dispatch_add(
+        frame, pass,
+        (Dispatch){.columns = groups_for(first_uniforms(pass, frame)->instance_count, pass->threads), .rows = 1});
+}
+
+static void each_page_and_lod_change(const Pass *pass, Frame *frame) {
+    each_page_and_suspect(pass, frame, first_uniforms(pass, frame)->most_lod_changes);
 }
 
 static void each_lighting(const Pass *pass, Frame *frame) {
@@ -135,6 +158,7 @@ static void add(Verifier *self, PassList *list, Pass pass) {
 
 static void add_comparison(Verifier *self, PassList *list) {
     Resource checks = self->resources.checks, labels = self->resources.labels;
+    Resource choices = self->resources.choices, lod_changes = self->resources.lod_changes;
     uint32_t page_threads = group_threads(list->gpu, 256), suspect_threads = group_threads(list->gpu, 64);
     // Most groups over suspects have nothing to do, and a software driver pays dearly for each.
     uint32_t suspects_each = list->gpu->tuned_for_cpu ? 512 : 16;
@@ -142,7 +166,11 @@ static void add_comparison(Verifier *self, PassList *list) {
     add(self, list,
         (Pass){"features/verify/start_frame.comp", .threads = page_threads, .size = EACH_PAGE,
                .uses = {.reads = {R_PAGES, R_REQUESTS}, .writes = {checks}}});
-    add(self, list, (Pass){"features/verify/label.comp", .add_dispatches = each_change, .uses = {.writes = {labels}}});
+    add(self, list,
+        (Pass){"features/verify/label.comp", .add_dispatches = each_change, .uses = {.writes = {labels, choices}}});
+    add(self, list,
+        (Pass){"features/verify/follow_lods.comp", .has_work = lods_may_change, .add_dispatches = each_instance,
+               .uses = {.reads = {R_INSTANCES, choices}, .writes = {choices}, .adds = {lod_changes}}});
     add(self, list,
         (Pass){"features/verify/prepare.comp", .threads = page_threads, .has_work = compares, .size = EACH_PAGE,
                .uses = {.reads = {R_PAGES},
@@ -155,6 +183,10 @@ static void add_comparison(Verifier *self, PassList *list) {
         (Pass){"features/verify/allow_changes.comp", .threads = suspect_threads, .index = suspects_each,
                .add_dispatches = each_page_and_change,
                .uses = {.reads = {R_PAGES, R_REQUESTS, R_INSTANCES, R_OLD_INSTANCES}, .adds = {checks}}});
+    add(self, list,
+        (Pass){"features/verify/allow_lods.comp", .threads = suspect_threads, .index = suspects_each,
+               .has_work = lods_may_change, .add_dispatches = each_page_and_lod_change,
+               .uses = {.reads = {R_PAGES, R_REQUESTS, R_INSTANCES, labels, lod_changes}, .adds = {checks}}});
     add(self, list,
         (Pass){"features/verify/compare.comp", .threads = page_threads, .has_work = compares, .size = EACH_PAGE,
                .uses = {.reads = {R_PAGES, R_DYNAMIC_LAYER, FRESH(R_DYNAMIC_LAYER), FRESH(R_STATIC_LAYER)},
@@ -199,6 +231,8 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
     self->scratch = pass_list_add_set(list, "fresh", configuration_count(list->sets[POOL_SET]));
     self->resources.checks = graph_add_resource(&list->graph, "verify", "checks", true);
     self->resources.labels = graph_add_resource(&list->graph, "verify", "labels", true);
+    self->resources.choices = graph_add_resource(&list->graph, "verify", "choices", true);
+    self->resources.lod_changes = graph_add_resource(&list->graph, "verify", "lod_changes", false);
     self->resources.broken = graph_add_resource(&list->graph, "verify", "broken", false);
     add_comparison(self, list);
     add_invariants(self, list);
@@ -242,7 +276,8 @@ static void free_feature(Feature *feature) {
     Verifier *self = (Verifier *)feature;
     for (size_t i = 0; i < MAX_CONFIGURATIONS; i++) {
         Audit *audit = &self->audits[i];
-        GpuBuffer *buffers[] = {&audit->fresh_tables, &audit->fresh_pages, &audit->checks, &audit->labels};
+        GpuBuffer *buffers[] = {&audit->fresh_tables, &audit->fresh_pages, &audit->checks, &audit->labels,
+                                &audit->choices};
         for (size_t n = 0; n < COUNT_OF(buffers); n++)
             gpu_buffer_free(self->scratch->gpu, buffers[n]);
         suspects_free(&audit->suspects);

@@ -8,7 +8,7 @@
 
 // What lasts through a replay, for one configuration.
 typedef struct {
-    GpuBuffer fresh_tables, fresh_pages, checks, labels;
+    GpuBuffer fresh_tables, fresh_pages, checks, labels, choices;
     Suspects suspects;
     FrameStats previous;
     Findings findings; // of the frame delivered last
@@ -31,7 +31,7 @@ typedef struct {
     AuditFrame frames[FRAMES_IN_FLIGHT][MAX_CONFIGURATIONS];
     bool compares[FRAMES_IN_FLIGHT]; // otherwise the frame's changes are only followed
     struct {
-        Resource checks, labels, broken;
+        Resource checks, labels, choices, lod_changes, broken;
     } resources;
     uint32_t uniforms; // the handle, in the frame being recorded
 } Verifier;
