@@ -11,8 +11,10 @@ OPTIMIZE ?= -O2 -g
 BASE_FLAGS := $(WARNINGS) -ffp-contract=off -pthread
 INCLUDES := -Isrc -Ishaders -I$(BUILD)/generated -D_GNU_SOURCE -DVSMSIM_VERSION='"$(VERSION)"'
 C_FLAGS := -std=c11 -Wstrict-prototypes -Wmissing-prototypes $(BASE_FLAGS) $(INCLUDES)
-CXX_FLAGS := -std=c++17 $(BASE_FLAGS) $(INCLUDES)
-LIBS := $(shell pkg-config --silence-errors --libs $(PACKAGES)) -lmeshoptimizer -ldraco -lstdc++ -lm -pthread
+# Debian's Recast has no pkg-config file.
+RECAST_HEADERS ?= /usr/include/recastnavigation
+CXX_FLAGS := -std=c++17 $(BASE_FLAGS) $(INCLUDES) -isystem $(RECAST_HEADERS)
+LIBS := $(shell pkg-config --silence-errors --libs $(PACKAGES)) -lmeshoptimizer -ldraco -lRecast -lstdc++ -lm -pthread
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 ifndef V

@@ -18,7 +18,7 @@ const Option model_options[] = {
     {"camera", OPTION_TEXT, "NAME|INDEX",
      .help = MODEL_ONLY "which of the file's cameras; default: the first that moves"},
     {"path", OPTION_CHOICE, MADE_PATH_CHOICES,
-     .help = MODEL_ONLY "make a camera path; default without a camera: orbit"},
+     .help = "Make a camera path; default for a glTF file without a camera: orbit"},
     {"camera-path", OPTION_INPUT, "FILE",
      .help = "Follow this path instead: a CSV table, an Unreal capture, BugItGo lines, TUM or KITTI"},
     {"path-space", OPTION_CHOICE, PATH_SPACE_CHOICES, .help = "Its axes and units; default: the format's own, or gltf"},
@@ -36,8 +36,8 @@ const Option model_options[] = {
     {"lights", OPTION_TEXT, "PATTERN:FIELD=VALUE,...|FILE.csv",
      .help = "The same for lights, such as 'Torch*:cast_shadow=false'"},
     {"fps", OPTION_REAL, "N", MODEL_ONLY "frames a second; default: 60", .min = MIN_FPS, .max = MAX_FPS},
-    {"duration", OPTION_REAL, "SECONDS", MODEL_ONLY "the trace's length; default: the camera's, or 10", .min = 1e-6,
-     .max = MAX_TIME},
+    {"duration", OPTION_REAL, "SECONDS", MODEL_ONLY "the trace's length; default: the camera's or the walk's, or 10",
+     .min = 1e-6, .max = MAX_TIME},
     {0},
 };
 
@@ -175,6 +175,8 @@ bool import_for_playback(const Arguments *arguments, PlaybackOptions *playback, 
     bool ok = import_options_parse(arguments, &options, error) &&
               (is_model ? import_into_memory(&options, playback, error)
                         : !text || what_ifs_prepare(playback, &options, error));
+    if (ok && !is_model && text && playback->what_ifs->path.poses)
+        print_styled(stderr, STYLE_PLAIN, "%-10s %s", "camera", playback->what_ifs->path.description);
     import_options_free(&options);
     return ok;
 }

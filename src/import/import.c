@@ -134,10 +134,15 @@ static double natural_seconds(const Import *import) {
 
 static void make_path(Import *import) {
     const ImportOptions *options = &import->options;
-    double narrowing = MIN(1, (double)options->resolution[1] / options->resolution[0]);
-    double half_view = exact_tan(field_of_view(import) * PI / 360) * narrowing;
-    double seconds = MAX(natural_seconds(import), (double)options->frames / options->fps);
-    import->path = camera_path_make(options->made_path, &import->survey, seconds, half_view);
+    // choose_length() refuses a longer one.
+    double seconds =
+        MIN(MAX(natural_seconds(import), (double)options->frames / options->fps), MAX_FRAME_GAP / options->fps);
+    MadePathOptions made = {options->made_path,
+                            seconds,
+                            options->duration == 0 && options->frames == 0,
+                            field_of_view(import),
+                            {options->resolution[0], options->resolution[1]}};
+    import->path = camera_path_make(&made, &import->survey);
     note(import, "camera", "%s%s%s", options->has_made_path ? "" : "the file has none, so ", import->path.description,
          options->has_made_path ? "" : "; see --path and --camera-path");
 }
@@ -172,6 +177,8 @@ static double poses_within(const CameraPath *path, double seconds) {
 static bool choose_length(Import *import, Error *error) {
     const ImportOptions *options = &import->options;
     double frames = MAX(1, round(natural_seconds(import) * options->fps));
+    if (options->made_path == MADE_WALK && options->duration == 0)
+        frames = MAX(1, round(camera_path_duration(&import->path) * options->fps));
     if (options->path_file.file && options->duration == 0)
         frames = frames_through(camera_path_duration(&import->path), options->fps);
     if (import->path.poses_are_frames)
@@ -241,24 +248,46 @@ static void spare_skies(Import *import) {
         if (!placement->is_sky)
             continue;
         bool hidden = !path_stays_inside(import, placement);
-        node_fields_set(import->fields[TARGET_INSTANCES], placement->node,
-                        hidden ? "cast_shadow=false,surface=unlit,visible=false" : "cast_shadow=false,surface=unlit");
+        node_fields_set_defaults(import->fields[TARGET_INSTANCES], placement->number,
+                                 hidden ? "cast_shadow=false,surface=unlit,visible=false"
+                                        : "cast_shadow=false,surface=unlit");
         note(import, "sky",
              "'%s' encloses the scene%s, so it has %scast_shadow=false and surface=unlit unless you say otherwise",
-             import->gltf->nodes[placement->node].name, hidden ? " but not the camera" : "",
-             hidden ? "visible=false, " : "");
+             placement->name, hidden ? " but not the camera" : "", hidden ? "visible=false, " : "");
     }
 }
 
-static void choose_fields(Import *import, const char *model) {
-    for (FieldTarget target = 0; target < TARGET_COUNT; target++)
-        import->fields[target] = node_fields_create(import->gltf, SCENE_ID, target);
-    spare_skies(import);
-    node_fields_read_extras(import->fields[TARGET_INSTANCES]);
-    const FieldRules *rules = import->options.rules;
-    node_fields_apply(import->fields[TARGET_INSTANCES], &rules[TARGET_INSTANCES], NULL, model);
-    node_fields_apply(import->fields[TARGET_LIGHTS], &rules[TARGET_LIGHTS], import->options.has_sun ? SUN_ID : NULL,
-                      model);
+// Ahead of the camera, since a walk passes through what is hidden.
+static void choose_instance_fields(Import *import, const char *model) {
+    NodeFields *fields = import->fields[TARGET_INSTANCES] =
+        node_fields_create(import->gltf, SCENE_ID, TARGET_INSTANCES);
+    node_fields_read_extras(fields);
+    node_fields_apply(fields, &import->options.rules[TARGET_INSTANCES], NULL, model);
+    for (size_t i = 0; import->options.made_path == MADE_WALK && i < arrlenu(import->survey.placements); i++) {
+        Placement *placement = &import->survey.placements[i];
+        const FieldValue *visible = node_field(fields, placement->number, FIELD_VISIBLE);
+        const FieldValue *surface = node_field(fields, placement->number, FIELD_SURFACE);
+        placement->is_hidden |= visible && visible->numbers[0] == 0;
+        placement->is_water = surface && text_equal(surface->text, "water");
+    }
+}
+
+static void choose_light_fields(Import *import, const char *model) {
+    NodeFields *fields = import->fields[TARGET_LIGHTS] = node_fields_create(import->gltf, SCENE_ID, TARGET_LIGHTS);
+    node_fields_apply(fields, &import->options.rules[TARGET_LIGHTS], import->options.has_sun ? SUN_ID : NULL, model);
+}
+
+static void check_unit(const Import *import) {
+    Box focus = import->survey.focus;
+    double width = box_width(focus), height = focus.max.y - focus.min.y, scale = import->options.scale;
+    if (survey_looks_too_large(&import->survey))
+        warning("%.0f m wide and %.0f m high is large for a level, and a wrong unit changes every cost; "
+                "for centimetres give --scale %g, and for millimetres --scale %g",
+                width, height, scale / 100, scale / 1000);
+    else if (survey_looks_too_small(&import->survey))
+        warning("%.3g m wide and %.3g m high is small for a level, and a wrong unit changes every cost; "
+                "if centimetres were converted twice, give --scale %g",
+                width, height, scale * 100);
 }
 
 static bool open_model(Import *import, const char *model, Error *error) {
@@ -280,6 +309,8 @@ static bool open_model(Import *import, const char *model, Error *error) {
     arrput(report->notes, ((ImportNote){"materials", material_counts_text(&report->materials)}));
     note(import, "size", "%.4g by %.4g m and %.4g m high, with one unit as %g m; see --scale", size.x, size.z, size.y,
          import->options.scale);
+    check_unit(import);
+    choose_instance_fields(import, model);
     return true;
 }
 
@@ -407,8 +438,9 @@ bool import_model(const char *model, const ImportOptions *options, const ImportT
     bool ok = open_model(&import, model, error) && choose_animation(&import, error) && choose_camera(&import, error) &&
               choose_length(&import, error);
     if (ok) {
+        spare_skies(&import);
         choose_lights(&import);
-        choose_fields(&import, model);
+        choose_light_fields(&import, model);
         ok = write_trace(&import, target, error);
     }
     camera_path_free(&import.path);

@@ -1,4 +1,4 @@
-// Camera paths for a model that brings none.
+// Camera paths for a level that brings none.
 #pragma once
 
 #include "import/camera_path.h"
@@ -7,5 +7,12 @@
 typedef enum { MADE_ORBIT, MADE_WALK, MADE_FLYOVER } MadePathKind;
 #define MADE_PATH_CHOICES "orbit|walk|flyover"
 
-// `half_view` is the tangent of half the narrower field of view.
-CameraPath camera_path_make(MadePathKind kind, const Survey *survey, double seconds, double half_view);
+typedef struct {
+    MadePathKind kind;
+    double seconds;
+    bool may_last_longer; // as a walk does, to get around
+    double fov;           // horizontal degrees
+    uint32_t resolution[2];
+} MadePathOptions;
+
+CameraPath camera_path_make(const MadePathOptions *options, const Survey *survey);

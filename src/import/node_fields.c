@@ -9,7 +9,7 @@ enum { MAX_WARNINGS = 10 };
 
 // Indices in NodeFields.rules, as stb_ds arrays.
 typedef struct {
-    uint32_t *passed_on, *own;
+    uint32_t *passed_on, *own, *defaults;
 } NodeRules;
 
 struct NodeFields {
@@ -40,6 +40,7 @@ void node_fields_free(NodeFields *fields) {
     for (uint32_t node = 0; node < fields->gltf->node_count; node++) {
         arrfree(fields->nodes[node].passed_on);
         arrfree(fields->nodes[node].own);
+        arrfree(fields->nodes[node].defaults);
     }
     free(fields->nodes);
     arrfree(fields->rules_of_more);
@@ -47,8 +48,8 @@ void node_fields_free(NodeFields *fields) {
     free(fields);
 }
 
-void node_fields_set(NodeFields *fields, uint32_t node, const char *assignments) {
-    arrput(fields->nodes[node].own, (uint32_t)arrlenu(fields->rules.rules));
+void node_fields_set_defaults(NodeFields *fields, uint32_t node, const char *assignments) {
+    arrput(fields->nodes[node].defaults, (uint32_t)arrlenu(fields->rules.rules));
     field_rules_add(&fields->rules, NULL, assignments, &(Error){0});
 }
 
@@ -112,11 +113,19 @@ static void take_latest(const FieldRules *rules, const uint32_t *indices, Values
 }
 
 static Values values_of(const NodeFields *fields, uint32_t node) {
-    Values values = {0};
+    Values values = {0}, defaults = {0};
+    take_latest(&fields->rules, fields->nodes[node].defaults, &defaults);
     take_latest(&fields->rules, fields->nodes[node].own, &values);
     for (; node != NONE; node = fields->gltf->nodes[node].parent)
         take_latest(&fields->rules, fields->nodes[node].passed_on, &values);
+    for (size_t id = 0; defaults.any && id < FIELD_COUNT; id++)
+        values.of[id] = values.of[id] ? values.of[id] : defaults.of[id];
+    values.any |= defaults.any;
     return values;
+}
+
+const FieldValue *node_field(const NodeFields *fields, uint32_t node, FieldId id) {
+    return values_of(fields, node).of[id];
 }
 
 static uint32_t member_count(const NodeFields *fields, uint32_t node) {

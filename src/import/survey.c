@@ -6,9 +6,13 @@
 #include <string.h>
 
 #define DOME_TOLERANCE 0.1 // of its radius, since it is made of flat faces
+// In metres.
+#define LARGEST_LEVEL 50000.0
+#define SMALLEST_LEVEL 0.9
+#define TALLEST_BULK 80.0 // of the heights that hold most of a level's triangles
 
 enum {
-    HEART_SAMPLES = 4096,
+    SAMPLES = 4096,
     MAX_BACKDROPS = 8,     // only the largest few instances can be a sky or a far ground
     DWARFING_RATIO = 4,    // of a backdrop's width to that of what stands before it
     FLATNESS_RATIO = 8,    // of a ground's width to its height
@@ -40,7 +44,15 @@ static int compare_widths(const void *first, const void *second) {
     const Placement *a = first;
     const Placement *b = second;
     double difference = box_width(b->bounds) - box_width(a->bounds);
-    return difference != 0 ? (difference > 0) - (difference < 0) : (a->node > b->node) - (a->node < b->node);
+    return difference != 0 ? (difference > 0) - (difference < 0) : (a->number > b->number) - (a->number < b->number);
+}
+
+void survey_add(Survey *survey, Placement placement) {
+    if (placement.mesh->triangle_count == 0)
+        return;
+    placement.bounds = box_transformed(placement.mesh->bounds, &placement.transform);
+    arrput(survey->placements, placement);
+    survey->triangles += placement.mesh->triangle_count;
 }
 
 static bool place_node(Survey *survey, Gltf *gltf, uint32_t index, double scale, Error *error) {
@@ -53,12 +65,10 @@ static bool place_node(Survey *survey, Gltf *gltf, uint32_t index, double scale,
         return fail_input(error, "the scene has more than %d instances", MAX_INSTANCES);
     const Mesh *mesh = survey->meshes[node->mesh];
     Affine scaling = affine_from_parts((Vec3){0}, (Quat){.w = 1}, (Vec3){scale, scale, scale});
-    for (uint32_t copy = 0; copy < node->instance_count && mesh->triangle_count > 0; copy++) {
+    for (uint32_t copy = 0; copy < node->instance_count; copy++) {
         Affine unscaled = gltf_instance_transform(node, &node->world, copy);
-        Placement placement = {index, mesh, .transform = affine_multiply(&scaling, &unscaled)};
-        placement.bounds = box_transformed(mesh->bounds, &placement.transform);
-        arrput(survey->placements, placement);
-        survey->triangles += mesh->triangle_count;
+        survey_add(survey, (Placement){index, node->name, gltf_mesh_name(gltf, node->mesh), mesh,
+                                       affine_multiply(&scaling, &unscaled), .is_hidden = !node->switches.shown});
     }
     return true;
 }
@@ -125,10 +135,9 @@ static Box enclosed_majority(const Survey *survey, size_t index) {
     return margin > 0 ? enclosed : BOX_EMPTY;
 }
 
-static bool is_sky(const Survey *survey, const Gltf *gltf, size_t index) {
+static bool is_sky(const Survey *survey, size_t index) {
     const Placement *placement = &survey->placements[index];
-    const GltfNode *node = &gltf->nodes[placement->node];
-    bool is_named_so = strcasestr(node->name, "sky") || strcasestr(gltf_mesh_name(gltf, node->mesh), "sky");
+    bool is_named_so = strcasestr(placement->name, "sky") || strcasestr(placement->mesh_name, "sky");
     // The ground may well reach past the sky.
     Box content = bounds_from(survey, index + 1, false);
     if (box_is_empty(content))
@@ -168,33 +177,56 @@ static int compare_doubles(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median(double *values) {
+// Frees the stb_ds array.
+static double quantile(double *values, double share) {
     qsort(values, arrlenu(values), sizeof *values, compare_doubles);
-    double result = values[arrlen(values) / 2];
+    double result = values[(size_t)(share * (double)arrlenu(values))];
     arrfree(values);
     return result;
 }
 
-static Vec3 find_heart(const Survey *survey) {
-    Vec3 center = box_center(survey->focus);
-    double *xs = NULL, *ys = NULL, *zs = NULL;
-    arrput(xs, center.x);
-    arrput(ys, center.y);
-    arrput(zs, center.z);
-    uint64_t stride = survey->triangles / HEART_SAMPLES + 1;
+static void pick_samples(Survey *survey) {
+    uint64_t stride = survey->triangles / SAMPLES + 1;
     uint64_t triangle = 0;
     for (const Placement *p = survey->placements; p < survey->placements + arrlen(survey->placements); p++) {
         if (p->is_sky)
             continue;
         for (; triangle < p->mesh->triangle_count; triangle += stride) {
-            Vec3 corner = placed_vertex(p, p->mesh->indices[3 * triangle]);
-            arrput(xs, corner.x);
-            arrput(ys, corner.y);
-            arrput(zs, corner.z);
+            const uint32_t *corners = &p->mesh->indices[3 * triangle];
+            Vec3 a = placed_vertex(p, corners[0]), b = placed_vertex(p, corners[1]), c = placed_vertex(p, corners[2]);
+            Vec3 normal = vec3_cross(vec3_sub(b, a), vec3_sub(c, a));
+            arrput(survey->samples, vec3_scale(vec3_add(vec3_add(a, b), c), 1.0 / 3));
+            survey->upright_samples += fabs(normal.y) < 0.1 * vec3_length(normal);
         }
         triangle -= p->mesh->triangle_count;
     }
-    return (Vec3){median(xs), median(ys), median(zs)};
+}
+
+// The point that this share of the samples lies below, in each axis.
+static Vec3 quantile_of_samples(const Survey *survey, double share) {
+    double *xs = NULL, *ys = NULL, *zs = NULL;
+    for (size_t i = 0; i <= arrlenu(survey->samples); i++) {
+        Vec3 point = i < arrlenu(survey->samples) ? survey->samples[i] : box_center(survey->focus);
+        arrput(xs, point.x);
+        arrput(ys, point.y);
+        arrput(zs, point.z);
+    }
+    return (Vec3){quantile(xs, share), quantile(ys, share), quantile(zs, share)};
+}
+
+// Mountains are high too, but have few walls.
+bool survey_looks_too_large(const Survey *survey) {
+    double rise = quantile_of_samples(survey, 0.75).y - quantile_of_samples(survey, 0.1).y;
+    bool has_walls = survey->upright_samples * 5 > arrlenu(survey->samples);
+    return box_width(survey->focus) > LARGEST_LEVEL || (has_walls && rise > TALLEST_BULK);
+}
+
+bool survey_looks_too_small(const Survey *survey) {
+    double *sizes = NULL;
+    for (size_t i = 0; i < arrlenu(survey->placements); i++)
+        arrput(sizes, MAX(box_width(survey->placements[i].bounds), box_height(survey->placements[i].bounds)));
+    double usual = quantile(sizes, 0.5), size = MAX(box_width(survey->focus), box_height(survey->focus));
+    return size < SMALLEST_LEVEL || (size < 10 * SMALLEST_LEVEL && usual < SMALLEST_LEVEL / 10);
 }
 
 bool survey_model(Survey *survey, Gltf *gltf, double scale, Error *error) {
@@ -203,21 +235,27 @@ bool survey_model(Survey *survey, Gltf *gltf, double scale, Error *error) {
     for (uint32_t node = 0; node < gltf->node_count; node++)
         if (!place_node(survey, gltf, node, scale, error))
             return false;
+    return survey_finish(survey) || fail_input(error, "the model's default scene has no triangles");
+}
+
+bool survey_finish(Survey *survey) {
     size_t count = arrlenu(survey->placements);
     if (count == 0)
-        return fail_input(error, "the model's default scene has no triangles");
+        return false;
     qsort(survey->placements, count, sizeof(Placement), compare_widths);
     for (size_t i = 0; i < MIN(count, MAX_BACKDROPS); i++)
         survey->placements[i].bounds = tight_bounds(&survey->placements[i]);
     // A sky lies behind everything that is not flat, so the first other such instance ends the search.
     for (size_t i = 0; i < MIN(count, MAX_BACKDROPS); i++) {
-        survey->placements[i].is_sky = is_sky(survey, gltf, i);
+        survey->placements[i].is_sky = is_sky(survey, i);
         if (!survey->placements[i].is_sky && !is_flat(survey->placements[i].bounds))
             break;
     }
     survey->bounds = bounds_from(survey, 0, true);
     survey->focus = find_focus(survey);
-    survey->heart = find_heart(survey);
+    pick_samples(survey);
+    survey->bulk = (Box){quantile_of_samples(survey, 0.05), quantile_of_samples(survey, 0.95)};
+    survey->heart = quantile_of_samples(survey, 0.5);
     return true;
 }
 
@@ -226,4 +264,5 @@ void survey_free(Survey *survey) {
         mesh_free(survey->meshes[i]);
     arrfree(survey->meshes);
     arrfree(survey->placements);
+    arrfree(survey->samples);
 }

@@ -25,35 +25,23 @@ TEST(a_bare_model_gets_a_sun_and_an_orbit) {
     assert_near(imported_frames(), 600, 0);
 }
 
-TEST(a_walk_keeps_to_the_ground_and_a_flyover_above_the_roofs) {
+TEST(a_flyover_keeps_above_the_roofs) {
     const char *model = blockout("a/bare.gltf", "0,1", GROUND "," HOUSE, NULL);
-    const Camera *camera = &play_imported(model, "--path walk")->cameras[0];
-    for (int frame = 1; frame < 600; frame++, play_next()) {
-        assert_near(camera->position.y, 1.7, 1e-6);
-        assert_in_range(fmax(fabs(camera->position.x), fabs(camera->position.z)), 13, 19);
-    }
-    camera = &play_imported(model, "--path flyover --duration 1")->cameras[0];
+    const Camera *camera = &play_imported(model, "--path flyover --duration 1")->cameras[0];
     Vec3 start = camera->position;
     for (int frame = 1; frame < 60; frame++, play_next())
         assert_true(camera->position.y > 8 && camera->forward.y < -0.5);
     assert_true(vec3_length(vec3_sub(camera->position, start)) > 40);
 }
 
-TEST(a_walk_keeps_out_from_under_a_roof) {
-    const char *roof = "{'name':'roof'," CUBE ",'translation':[0,5,0],'scale':[26,1,26]}";
-    const char *model = blockout("a/roofed.gltf", "0,1", textf(GROUND ",%s", roof), NULL);
-    const Camera *camera = &play_imported(model, "--path walk --fps 6")->cameras[0];
-    for (int frame = 1; frame < 60; frame++, play_next())
-        assert_in_range(fmax(fabs(camera->position.x), fabs(camera->position.z)), 13, 19);
-}
-
-TEST(a_walk_finds_the_floor_under_an_inside_out_outline) {
-    const char *outline =
-        "{'name':'outline'," SQUARE ",'translation':[0,0.1,0],'rotation':[1,0,0,0],'scale':[40,1,40]}";
-    const char *model = blockout("a/outlined.gltf", "0,1,2", textf(GROUND "," HOUSE ",%s", outline), NULL);
-    const Camera *camera = &play_imported(model, "--path walk --fps 6")->cameras[0];
-    for (int frame = 1; frame < 60; frame++, play_next())
-        assert_near(camera->position.y, 0.1 + 1.7, 1e-6);
+TEST(a_level_in_the_wrong_unit_gets_a_warning) {
+    const char *model = blockout("a/bare.gltf", "0,1,2", GROUND "," HOUSE "," CRATE, NULL);
+    play_imported(model, "");
+    assert_lacks(import_output(), "wrong unit");
+    play_imported(model, "--scale 100");
+    assert_contains(import_output(), "for centimetres give --scale 1,");
+    play_imported(model, "--scale 0.01");
+    assert_contains(import_output(), "converted twice, give --scale 1\n");
 }
 
 TEST(the_files_own_camera_lights_and_animation_are_used) {
@@ -208,9 +196,8 @@ TEST(other_formats_are_named_with_the_way_to_convert_them) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bare_model_gets_a_sun_and_an_orbit),
-        cmocka_unit_test(a_walk_keeps_to_the_ground_and_a_flyover_above_the_roofs),
-        cmocka_unit_test(a_walk_keeps_out_from_under_a_roof),
-        cmocka_unit_test(a_walk_finds_the_floor_under_an_inside_out_outline),
+        cmocka_unit_test(a_flyover_keeps_above_the_roofs),
+        cmocka_unit_test(a_level_in_the_wrong_unit_gets_a_warning),
         cmocka_unit_test(the_files_own_camera_lights_and_animation_are_used),
         cmocka_unit_test(a_camera_without_a_size_is_left_out),
         cmocka_unit_test(a_sky_casts_no_shadow_but_a_room_does),

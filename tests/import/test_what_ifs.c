@@ -107,6 +107,14 @@ TEST(patterns_match_ids_groups_and_the_names_in_a_scene) {
     assert_near(light->cone, PI / 6, 1e-12);
 }
 
+TEST(lights_match_by_group) {
+    play_what_if(RULES(TARGET_LIGHTS, "fire:cast_shadow=false,lod_bias=-1,draw_distance=none"),
+                 TRACE_HEADER FRAME(0, TORCH ",'group':'fire','draw_distance':5}," SUN "'group':'sky'}"));
+    const Light *torch = light_named("Torch1");
+    assert_true(!torch->cast_shadow && torch->lod_bias == -1 && isinf(torch->draw_distance));
+    assert_true(light_named("sol")->cast_shadow);
+}
+
 TEST(the_sun_is_the_first_directional_light_or_is_added) {
     WhatIfs *what_ifs = RULES(TARGET_LIGHTS, NULL);
     what_ifs->has_sun = true;
@@ -204,6 +212,7 @@ int main(void) {
         cmocka_unit_test(the_stats_are_those_of_the_edited_trace),
         cmocka_unit_test(a_field_that_the_trace_changes_in_vain_is_no_change),
         cmocka_unit_test(patterns_match_ids_groups_and_the_names_in_a_scene),
+        cmocka_unit_test(lights_match_by_group),
         cmocka_unit_test(the_sun_is_the_first_directional_light_or_is_added),
         cmocka_unit_test(a_path_follows_the_traces_clock_in_any_space),
         cmocka_unit_test(a_model_takes_light_fields_and_groups),
