@@ -7,6 +7,8 @@
 #include "run/trace_check.h"
 #include "trace/event.h"
 
+enum { SHOWN_NAMES = 100, LINE_WIDTH = 100 };
+
 // Each fact goes to one of the two.
 typedef struct {
     bool as_json;
@@ -19,14 +21,6 @@ static Facts begin_facts(const Arguments *arguments) {
     if (facts.as_json)
         json_begin_object(&facts.json, NULL);
     return facts;
-}
-
-static void end_facts(Facts *facts) {
-    if (facts->as_json)
-        json_end_object(&facts->json);
-    else
-        table_print(&facts->table, stdout);
-    table_free(&facts->table);
 }
 
 static Table *add_row(Facts *facts, const char *name) {
@@ -90,21 +84,82 @@ static void add_materials(Facts *facts, MaterialCounts counts) {
     free(text);
 }
 
-static void add_animations(Facts *facts, const Gltf *gltf) {
-    if (!facts->as_json) {
-        for (uint32_t i = 0; i < gltf->animation_count; i++)
-            table_cell(add_row(facts, i ? "" : "animations"), "%s (%.3g s)", gltf->animations[i].name,
-                       gltf->animations[i].duration);
+static void write_animations(JsonWriter *json, const Gltf *gltf) {
+    json_begin_array(json, "animations");
+    for (uint32_t i = 0; i < gltf->animation_count; i++) {
+        json_begin_object(json, NULL);
+        json_write_text(json, "name", gltf->animations[i].name);
+        json_write_number(json, "seconds", gltf->animations[i].duration);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static const struct {
+    const char *key, *heading;
+} NAME_LISTS[NAME_KINDS] = {{"groups", "Groups, with their instances"},
+                            {"lights", "Lights"},
+                            {"light_groups", "Groups of lights"},
+                            {"cameras", "Cameras"},
+                            {"clips", "Clips"}};
+
+static void write_names(JsonWriter *json, const TraceNames *names) {
+    json_begin_object(json, "names");
+    for (NameKind kind = 0; kind < NAME_KINDS; kind++) {
+        json_begin_array(json, NAME_LISTS[kind].key);
+        for (size_t i = 0; i < shlenu(names->of[kind]); i++) {
+            const Name *name = &names->of[kind][i];
+            json_begin_object(json, NULL);
+            json_write_text(json, "name", name->key);
+            if (kind == NAMES_GROUPS)
+                json_write_integer(json, "instances", (int64_t)name->most_alive);
+            if (kind == NAMES_CLIPS)
+                json_write_number(json, "seconds", name->seconds);
+            json_end_object(json);
+        }
+        json_end_array(json);
+    }
+    json_write_bool(json, "complete", !names->is_cut_short);
+    json_end_object(json);
+}
+
+// The caller frees it.
+static char *name_text(NameKind kind, const Name *name) {
+    if (kind == NAMES_GROUPS)
+        return format_text("%s (%s)", name->key, number_text_grouped((double)name->most_alive).text);
+    return kind == NAMES_CLIPS ? format_text("%s (%.3g s)", name->key, name->seconds) : copy_text(name->key);
+}
+
+static void print_names(NameKind kind, const Name *names) {
+    size_t count = shlenu(names), column = LINE_WIDTH;
+    putchar('\n');
+    print_styled(stdout, STYLE_HEADING, "%s", NAME_LISTS[kind].heading);
+    for (size_t i = 0; i < MIN(count, SHOWN_NAMES); i++) {
+        char *text = name_text(kind, &names[i]);
+        bool fits = column + 2 + text_width(text) < LINE_WIDTH;
+        fputs(i == 0 ? "  " : fits ? ", " : ",\n  ", stdout);
+        text_write(stdout, text, ESCAPE_TERMINAL);
+        column = (fits ? column : 0) + 2 + text_width(text);
+        free(text);
+    }
+    putchar('\n');
+    if (count > SHOWN_NAMES)
+        printf("  and %s more, which --json lists\n", number_text_grouped((double)(count - SHOWN_NAMES)).text);
+}
+
+static void end_facts(Facts *facts, const TraceNames *names) {
+    if (facts->as_json) {
+        write_names(&facts->json, names);
+        json_end_object(&facts->json);
         return;
     }
-    json_begin_array(&facts->json, "animations");
-    for (uint32_t i = 0; i < gltf->animation_count; i++) {
-        json_begin_object(&facts->json, NULL);
-        json_write_text(&facts->json, "name", gltf->animations[i].name);
-        json_write_number(&facts->json, "seconds", gltf->animations[i].duration);
-        json_end_object(&facts->json);
-    }
-    json_end_array(&facts->json);
+    table_print(&facts->table, stdout);
+    table_free(&facts->table);
+    for (NameKind kind = 0; kind < NAME_KINDS; kind++)
+        if (shlenu(names->of[kind]) > 0)
+            print_names(kind, names->of[kind]);
+    if (names->is_cut_short)
+        printf("Only the first %d names of a kind were gathered.\n", MAX_LISTED_NAMES);
 }
 
 static void print_gltf(const Arguments *arguments, const Gltf *gltf, const GltfSummary *summary) {
@@ -120,8 +175,12 @@ static void print_gltf(const Arguments *arguments, const Gltf *gltf, const GltfS
     add_text(&facts, "format", "gltf");
     add_contents(&facts, &totals);
     add_materials(&facts, gltf_material_counts(gltf));
-    add_animations(&facts, gltf);
-    end_facts(&facts);
+    if (facts.as_json)
+        write_animations(&facts.json, gltf);
+    TraceNames names = {0};
+    trace_names_add_model(&names, gltf);
+    end_facts(&facts, &names);
+    trace_names_free(&names);
 }
 
 static bool describe_gltf(const Arguments *arguments, Error *error) {
@@ -136,7 +195,8 @@ static bool describe_gltf(const Arguments *arguments, Error *error) {
     return ok;
 }
 
-static void print_trace(const Arguments *arguments, const Playback *playback, const TraceTotals *totals) {
+static void print_trace(const Arguments *arguments, const Playback *playback, const TraceTotals *totals,
+                        const TraceNames *names) {
     const TraceHeader *header = playback_header(playback);
     Facts facts = begin_facts(arguments);
     add_text(&facts, "format", "vsmsim-trace");
@@ -151,18 +211,21 @@ static void print_trace(const Arguments *arguments, const Playback *playback, co
     add_number(&facts, "seconds", totals->frames ? totals->last_time - totals->first_time + 1 / header->fps : 0);
     add_contents(&facts, totals);
     add_materials(&facts, playback_materials(playback));
-    end_facts(&facts);
+    end_facts(&facts, names);
 }
 
 static bool describe_trace(const Arguments *arguments, Error *error) {
-    Playback *playback =
-        playback_open(&(PlaybackOptions){.path = arguments->operands[0], .without_clusters = true}, error);
+    TraceNames names = {0};
+    PlaybackOptions options = {arguments->operands[0], .without_clusters = true,
+                               .watcher = {&names, trace_names_add_scene}};
+    Playback *playback = playback_open(&options, error);
     if (!playback)
         return false;
     TraceTotals totals = {.bounds = BOX_EMPTY};
-    bool ok = check_trace(playback, &totals, error);
+    bool ok = check_trace(playback, &totals, &names, error);
     if (ok)
-        print_trace(arguments, playback, &totals);
+        print_trace(arguments, playback, &totals, &names);
+    trace_names_free(&names);
     trace_totals_free(&totals);
     playback_close(playback);
     return ok;
@@ -179,7 +242,7 @@ const Command info_command = {
     .max_operands = 1,
     .summary = "Describe and check a trace or a glTF file, without a GPU",
     .description = "Triangles are summed over instances. For a trace, counts are the most that any one frame has,\n"
-                   "and the bounds hold every frame.",
+                   "and the bounds hold every frame. Groups, lights, cameras and clips are listed by name.",
     .examples = {"vsmsim info level.glb", "vsmsim info --json capture.jsonl.zst"},
     .run = run_info,
 };

@@ -3,7 +3,7 @@
 #include "base/memory_file.h"
 #include "base/progress.h"
 
-bool check_trace(Playback *playback, TraceTotals *totals, Error *error) {
+bool check_trace(Playback *playback, TraceTotals *totals, TraceNames *names, Error *error) {
     SettingLayers layers = {0};
     Progress progress = progress_begin("frames");
     Step step = STEP_FRAME;
@@ -11,6 +11,8 @@ bool check_trace(Playback *playback, TraceTotals *totals, Error *error) {
         step = playback_assign_settings(playback, &layers, error) ? playback_next(playback, error) : STEP_FAILED;
         if (step == STEP_FRAME && totals)
             trace_totals_add_frame(totals, playback_scene(playback));
+        if (step == STEP_FRAME && names)
+            trace_names_add_frame(names, playback_scene(playback));
         progress_update(&progress, frames, playback_progress(playback));
     }
     progress_end(&progress);
@@ -22,7 +24,7 @@ bool check_trace(Playback *playback, TraceTotals *totals, Error *error) {
 static bool open_and_check(const char *path, const char *lines_path, Error *error) {
     Playback *playback =
         playback_open(&(PlaybackOptions){.path = path, .without_clusters = true, .lines_path = lines_path}, error);
-    bool ok = playback && check_trace(playback, NULL, error);
+    bool ok = playback && check_trace(playback, NULL, NULL, error);
     playback_close(playback);
     return ok;
 }

@@ -14,6 +14,7 @@ struct Playback {
     size_t line_count;
     SceneState state;
     Loader loader;
+    SceneWatcher watcher;
     char *path, *mark;
     bool build_clusters, started, failed;
     Error failure;
@@ -58,6 +59,7 @@ Playback *playback_open(const PlaybackOptions *options, Error *error) {
     playback->path = copy_text(options->path);
     playback->loader =
         (Loader){.trace_path = playback->path, .space = (Space)header->space, .files = &playback->state.files};
+    playback->watcher = options->watcher;
     playback->build_clusters = !options->without_clusters;
     playback->last_line = header->number;
     playback->trace_hash = what_ifs_hash(options->what_ifs, header->hash);
@@ -116,7 +118,11 @@ static bool apply_event(Playback *playback, const Event *event, size_t index, Er
             return fail_within(error, "%s \"%.200s\"", event->op == OP_MESH ? "mesh" : "scene", event->id.text);
         }
     }
-    return state_apply(&playback->state, event, load, error);
+    if (!state_apply(&playback->state, event, load, error))
+        return false;
+    if (event->op == OP_SCENE && playback->watcher.on_placed)
+        playback->watcher.on_placed(playback->watcher.context, event->id.text, load->file->gltf);
+    return true;
 }
 
 static bool apply_time(Playback *playback, const TraceLine *line, Error *error) {

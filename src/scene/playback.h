@@ -7,12 +7,19 @@
 
 typedef struct Playback Playback;
 
+// Optional: is told of each `scene` event, once that has been applied.
+typedef struct {
+    void *context;
+    void (*on_placed)(void *context, const char *id, const Gltf *gltf);
+} SceneWatcher;
+
 typedef struct {
     const char *path;       // "-" is standard input
     uint32_t resolution[2]; // 0 keeps the trace's; viewports scale with it
     bool without_clusters;
     const char *lines_path;   // if given, the lines come from here, as though they stood at `path`
     struct WhatIfs *what_ifs; // optional: import/what_ifs.h. They must outlive the playback.
+    SceneWatcher watcher;
 } PlaybackOptions;
 
 // A setting that the header or a `set` event assigns, not yet checked.

@@ -1,4 +1,4 @@
-#include "support/played.h"
+#include "support/blockout.h"
 
 #include <stdio.h>
 
@@ -26,6 +26,34 @@ TEST(a_trace_gives_its_peaks_and_exact_bounds) {
     assert_vec3(vec3_at(info, "bounds.min"), -4, -0.5, -0.5);
     assert_vec3(vec3_at(info, "bounds.max"), 4, 4, 9.5);
     assert_contains(shell_ok("zstd < %s | vsmsim info -", path), "-4, -0.5, -0.5 to 4, 4, 9.5");
+}
+
+static const char *names_of(const char *file, const char *list) {
+    return shell_ok("vsmsim info %s --json | jq -j '.names.%s | map(join(\" \")) | join(\", \")'", file, list);
+}
+
+TEST(groups_lights_cameras_and_clips_are_listed) {
+    const char *model = blockout("a/yard.gltf", "0,1,2",
+                                 "{" CUBE ",'extras':{'group':'crates'}},{'name':'eye'," BALL "," LENS "},"
+                                 "{'name':'lamp'," BULB "}",
+                                 SLIDE("push", 0));
+    assert_string_equal(names_of(model, "groups"), "crates 1, ball 1");
+    assert_string_equal(names_of(model, "lights"), "lamp");
+    assert_string_equal(names_of(model, "cameras"), "eye");
+    const char *trace = quoted_file(
+        "names.jsonl",
+        TRACE_HEADER FRAME(0, BOX_MESH
+                           ",{'op':'add','id':1,'mesh':'box'},{'op':'add','id':2,'mesh':'box','group':'guards'}")
+            FRAME(1, "{'op':'add','id':3,'mesh':'box'},{'op':'update','id':1,'group':'guards'},"
+                     "{'op':'light','id':'torch','type':'point','group':'fire'}")
+                FRAME(2, "{'op':'remove','id':1},{'op':'remove','id':'torch'},{'op':'scene','id':'y','file':'a/"
+                         "yard.gltf'}"));
+    assert_string_equal(names_of(trace, "groups"), "box 1, guards 2, y/cube 1, y/ball 1");
+    assert_string_equal(names_of(trace, "lights"), "torch, y/lamp");
+    assert_string_equal(names_of(trace, "light_groups"), "fire");
+    assert_string_equal(names_of(trace, "cameras"), "y/eye/camera");
+    assert_string_equal(names_of(trace, "clips"), "push 2");
+    assert_contains(shell_ok("vsmsim info %s", trace), "\n  box (1), guards (2), y/cube (1), y/ball (1)\n");
 }
 
 TEST(an_empty_trace_has_no_bounds) {
@@ -75,6 +103,7 @@ TEST(real_files_agree_with_another_reader) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trace_gives_its_peaks_and_exact_bounds),
+        cmocka_unit_test(groups_lights_cameras_and_clips_are_listed),
         cmocka_unit_test(an_empty_trace_has_no_bounds),
         cmocka_unit_test(faults_end_with_status_2),
         cmocka_unit_test(real_files_agree_with_another_reader),
