@@ -1,6 +1,7 @@
 #include "cli/curve_view.h"
 
 #include "base/json_writer.h"
+#include "base/maths.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/table.h"
@@ -18,6 +19,10 @@ static bool sees_drops(const CurveResult *result) {
 
 static uint64_t full_resolution_pool(const CurveResult *result) {
     return pool_for_load(result->curve.peak_requests, result->load_limit);
+}
+
+static uint64_t recommended_pool(const CurveResult *result) {
+    return (uint64_t)pool_in_whole_rows((double)MAX(full_resolution_pool(result), 1));
 }
 
 static void print_points(const CurveResult *result) {
@@ -59,6 +64,8 @@ void curve_print_text(const CurveResult *result) {
         printf(", at a load factor of %g\n", result->load_limit);
     else
         puts(", as the load factor is 0");
+    print_pool("Recommended pool:", recommended_pool(result));
+    printf(", in whole rows of %d\n", POOL_ROW_PAGES);
     if (!sees_drops(result))
         puts(DROPS_NOTE);
 }
@@ -68,7 +75,7 @@ void curve_print_csv(const CurveResult *result) {
     puts(result->has_optimal ? "pool,mib,overflow,lru,optimal" : "pool,mib,overflow,lru");
     for (size_t i = 0; i < arrlenu(result->pools); i++) {
         size_t pool = result->pools[i];
-        printf("%zu,%.3f,%" PRIu64 ",%" PRIu64, pool, pool_mebibytes((double)pool), curve_at(curve->overflow, pool),
+        printf("%zu,%.1f,%" PRIu64 ",%" PRIu64, pool, pool_mebibytes((double)pool), curve_at(curve->overflow, pool),
                curve_at(curve->lru, pool));
         if (result->has_optimal)
             printf(",%" PRIu64, curve_at(curve->optimal, pool));
@@ -118,6 +125,7 @@ void curve_print_json(const CurveResult *result) {
     json_write_number(&json, "min_pool_mib", pool_mebibytes((double)curve->peak_requests));
     json_write_integer(&json, "min_pool_full_resolution", (int64_t)full_resolution_pool(result));
     json_write_number(&json, "min_pool_full_resolution_mib", pool_mebibytes((double)full_resolution_pool(result)));
+    json_write_integer(&json, "recommended_pool", (int64_t)recommended_pool(result));
     write_points(result, &json);
     json_end_object(&json);
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/table.h"
+#include "settings/pool_memory.h"
 #include "settings/settings.h"
 
 #include <inttypes.h>
@@ -92,7 +93,7 @@ void summary_print(const Summary *summary, SummaryView view, FILE *stream) {
 }
 
 static void warn_of_overflow(const Pressure *pressure) {
-    double needed = pressure->peak_requests;
+    double needed = pool_in_whole_rows(pressure->peak_requests);
     char remedy[64] = "";
     if (needed <= setting_table[SETTING_MAX_PHYSICAL_PAGES].maximum)
         snprintf(remedy, sizeof remedy, "--set MaxPhysicalPages=%.0f or more, or ", needed);

@@ -96,13 +96,16 @@ static bool parse_budget(const Arguments *arguments, Runner *runner, uint32_t *p
     uint64_t bytes = 0;
     if (!size_option_parse(arguments, "memory", &bytes, error))
         return false;
-    if (bytes && bytes < POOL_PAGE_BYTES)
-        return fail_input(error, "--memory is less than one page, which takes %d KiB", POOL_PAGE_BYTES >> 10);
+    double pages =
+        bytes ? pool_within((double)bytes / (1 << 20)) : settings_defaults().numbers[SETTING_MAX_PHYSICAL_PAGES];
+    if (pages == 0)
+        return fail_input(
+            error, "--memory is less than the %g MiB of the smallest pool: a row of %d pages, its HZB and the tables",
+            pool_mebibytes(1), POOL_ROW_PAGES);
     if (!runner_open(runner, error))
         return false;
-    uint64_t pages =
-        bytes ? bytes / POOL_PAGE_BYTES : (uint64_t)settings_defaults().numbers[SETTING_MAX_PHYSICAL_PAGES];
-    *pool = (uint32_t)MIN(pages, cache_largest_pool(&runner->gpu->info));
+    uint32_t largest = cache_largest_pool(&runner->gpu->info);
+    *pool = (uint32_t)MIN(pages, largest - largest % POOL_ROW_PAGES);
     if (*pool < pages)
         warning("the search stops at %u pages, the most that a pool can have on %s", *pool, runner->gpu->info.name);
     return true;
@@ -148,7 +151,8 @@ static bool run_tune(const Arguments *arguments, Error *error) {
 }
 
 static const Option options[] = {
-    {"memory", OPTION_TEXT, "SIZE", .help = "The most that the engine's pool may take; default: 256M"},
+    {"memory", OPTION_TEXT, "SIZE",
+     .help = "The most that the engine's pool may take, with its HZB and tables; default: that of 2,048 pages"},
     {"policies", OPTION_TEXT, "a,b,c", .help = "Also try these values of sim.Policy, which the engine does not have"},
     ERROR_OPTION,
     {"output", OPTION_TEXT, "FILE.ini", "Also write the block of settings to a file", .letter = 'o'},

@@ -3,6 +3,7 @@
 #include "base/maths.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "settings/pool_memory.h"
 
 enum { WORST_FRAMES = 10 };
 
@@ -127,6 +128,7 @@ void timeline_write_json(const Timeline *timeline, JsonWriter *json) {
     json_begin_object(json, "summary");
     summary_write_members(&timeline->summary, json);
     json_end_object(json);
+    json_write_number(json, "pool_mib", pool_mebibytes(timeline->summary.pressure.pool));
     stretches_write_json(&timeline->stretches, &timeline->table.set, json, "stretches");
     json_write_bool(json, "more_stretches", timeline->stretches.cut_short);
     CounterId work = counter_set_work(&timeline->table.set);

@@ -65,7 +65,7 @@ TEST(a_sweep_ranks_by_time_and_stores_none) {
 }
 
 TEST(tune_lowers_the_time) {
-    const cJSON *tuned = json_of("tune small.jsonl --frames 2 --memory 8M" TIMED);
+    const cJSON *tuned = json_of("tune small.jsonl --frames 2 --memory 40M" TIMED);
     static const char *const trials[] = {"start", "best"};
     for (size_t i = 0; i < COUNT_OF(trials); i++) {
         const cJSON *trial = json_at(tuned, trials[i]);

@@ -10,10 +10,11 @@ static const char *requests(const char *text) {
 
 TEST(a_requests_file_gives_every_size) {
     assert_string_equal(shell_ok("vsmsim %s --pools all --csv", requests(REQUESTS)),
-                        "pool,mib,overflow,lru,optimal\n1,0.125,5,2,2\n2,0.250,2,4,4\n3,0.375,1,4,4\n4,0.500,0,4,4\n");
+                        "pool,mib,overflow,lru,optimal\n1,36.7,5,2,2\n2,36.7,2,4,4\n3,36.7,1,4,4\n4,36.7,0,4,4\n");
     const cJSON *result = vsmsim_json("%s", requests(REQUESTS));
     assert_near(number_at(result, "min_pool"), 4, 0);
-    assert_near(number_at(result, "min_pool_mib"), 0.5, 0);
+    assert_near(number_at(result, "min_pool_mib"), 36.7, 0);
+    assert_near(number_at(result, "recommended_pool"), 128, 0);
     assert_near(number_at(result, "min_pool_full_resolution"), 5, 0);
     assert_near(number_at(result, "peak_frame"), 14, 0);
     assert_false(bool_at(result, "sees_drops"));

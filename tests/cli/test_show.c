@@ -26,7 +26,7 @@ TEST(the_table_has_statistics_sparklines_marks_and_advice) {
     assert_contains(outcome.out, "walk 0 60 2,100 29.50 ");
     assert_lacks(outcome.out, "\033");
     assert_fails(outcome, 0, "overflowed in 2 of 100 frames, worst at frame 70");
-    assert_contains(outcome.err, "MaxPhysicalPages=2100");
+    assert_contains(outcome.err, "MaxPhysicalPages=2176");
     assert_contains(outcome.err, "10 of 100 frames (resolution.global_bias up to 0.25)");
 }
 

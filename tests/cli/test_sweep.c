@@ -58,7 +58,7 @@ TEST(nothing_wins_by_blurring_or_overflowing) {
     for (int i = 0; i < 4; i++) {
         const cJSON *rank = json_at(result, textf("ranking.%d", i));
         assert_near(number_at(rank, "settings.r.Shadow.Virtual.ResolutionLodBiasDirectional"), i < 2 ? 0 : 2, 0);
-        assert_near(number_at(rank, "mib"), 16, 0);
+        assert_near(number_at(rank, "mib"), 36.7, 0);
         assert_int_equal(cJSON_GetArraySize(json_at(rank, "flaws")), i >= 2);
         assert_true(i % 2 || number_at(rank, "cost") < number_at(rank->next, "cost"));
     }

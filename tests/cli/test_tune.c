@@ -17,7 +17,7 @@ static const char *resting_trace(void) {
 
 TEST(the_block_gives_the_promised_saving) {
     const char *trace = resting_trace();
-    const cJSON *result = vsmsim_json("tune %s --memory 8M " FIXED " -o $SCRATCH/best.ini", trace);
+    const cJSON *result = vsmsim_json("tune %s --memory 40M " FIXED " -o $SCRATCH/best.ini", trace);
     assert_near(number_at(result, "best.settings.r.Shadow.Virtual.UseReceiverMaskDirectional"), 0, 0);
     assert_string_equal(file_text(scratch_path("best.ini")), text_at(result, "ini"));
     const cJSON *before = vsmsim_json("run %s --verify -o /dev/null", trace);
@@ -28,7 +28,8 @@ TEST(the_block_gives_the_promised_saving) {
     assert_near(number_at(after, "max.pages.overflow") + number_at(after, "max.resolution.global_bias"), 0, 0);
     assert_true(number_at(after, "total.stale.pixels") <= number_at(before, "total.stale.pixels"));
     // The camera stands still, so the smallest pool that keeps the resolution costs no more than any other.
-    assert_near(number_at(after, "max.pages.pool"), ceil(number_at(after, "max.pages.requested") / 0.85 / 16) * 16, 0);
+    assert_near(number_at(after, "max.pages.pool"), ceil(number_at(after, "max.pages.requested") / 0.85 / 128) * 128,
+                0);
 }
 
 TEST(the_block_wins_over_what_the_project_pins) {
@@ -46,7 +47,7 @@ TEST(the_block_wins_over_what_the_project_pins) {
                                            textf("%sr.Shadow.Virtual.MaxPhysicalPages=777\n", cases[i][1]));
         const char *project = textf("--ini $SCRATCH/Game%zu --quality high %s", i, cases[i][2]);
         const cJSON *result =
-            vsmsim_json("tune %s --frames 1 --memory 8M " FIXED " %s -o $SCRATCH/best.ini", trace, project);
+            vsmsim_json("tune %s --frames 1 --memory 40M " FIXED " %s -o $SCRATCH/best.ini", trace, project);
         assert_contains(pinning, text_at(result, "ini_file"));
         const char *best = textf("%g\n", number_at(result, "best.pool"));
         assert_string_equal(vsmsim(POOL_UNDER, project, "--ini $SCRATCH/best.ini").out, best);
@@ -65,7 +66,7 @@ TEST(a_saving_that_adds_staleness_is_refused) {
     const char *fixed = FIXED " --set MaxPhysicalPages=64";
     const cJSON *unmasked =
         vsmsim_json("run %s %s --set UseReceiverMaskDirectional=0 --verify -o /dev/null", trace, fixed);
-    const cJSON *result = vsmsim_json("tune %s %s --memory 8M", trace, fixed);
+    const cJSON *result = vsmsim_json("tune %s %s --memory 40M", trace, fixed);
     assert_true(number_at(unmasked, "mean.work.cost") < number_at(result, "best.cost"));
     assert_true(number_at(unmasked, "mean.stale.pixels") > number_at(result, "start.stale_pixels"));
     assert_true(number_at(result, "best.stale_pixels") <= number_at(result, "start.stale_pixels"));
@@ -73,10 +74,11 @@ TEST(a_saving_that_adds_staleness_is_refused) {
 
 TEST(a_budget_that_is_too_small_is_a_failed_check) {
     const char *trace = resting_trace();
-    assert_fails(vsmsim("tune %s --frames 2 --memory 0.5MiB -o $SCRATCH/none.ini", trace), 1,
-                 "4 pages (0.5 MiB), overflows");
+    assert_fails(
+        vsmsim("tune %s --frames 2 --memory 36.7MiB --resolution 1280x720 --quality epic -o $SCRATCH/none.ini", trace),
+        1, "128 pages (36.7 MiB), overflows");
     assert_false(file_exists(scratch_path("none.ini")));
-    assert_fails(vsmsim("tune %s --memory 1K", trace), 2, "less than one page");
+    assert_fails(vsmsim("tune %s --memory 36M", trace), 2, "less than the 36.7 MiB of the smallest pool");
     assert_fails(vsmsim("tune %s --memory lots", trace), 2, "such as 256M");
 }
 

@@ -108,7 +108,8 @@ TEST(level_10_holds_the_engines_depths) {
         worst = fmax(worst, gap);
         worst_mean = fmax(worst_mean, mean_gap);
     }
-    print_message("%d of %d pages are within 1 cm; the worst is %.1f cm off, and the worst mean %.1f cm\n", close, compared, worst, worst_mean);
+    print_message("%d of %d pages are within 1 cm; the worst is %.1f cm off, and the worst mean %.1f cm\n", close,
+                  compared, worst, worst_mean);
     assert_in_range(compared, 97, 99);
     assert_in_range(close, 88, compared);
     assert_true(worst < 30 && worst_mean < 10);

@@ -148,11 +148,12 @@ TEST(drawing_is_not_shared_when_its_queues_are_looked_at) {
 TEST(random_traces_count_the_same_together_as_alone) {
     int followed = 0, frames = 0;
     for (uint32_t seed = 1; seed <= RANDOM_SEEDS; seed++) {
-        Together together = check_against_lone_runs(
-            random_trace(seed, false), counters_only,
-            CONFIGURATIONS(STEADY "UseHZB=1 MaxPhysicalPages=256", STEADY "UseHZB=1 MaxPhysicalPages=200 sim.Policy=cost",
-                           "MaxPhysicalPages=40 sim.Policy=worth",
-                           STEADY "MaxPhysicalPages=40 sim.InvalidationPolicy=oldest"));
+        Together together =
+            check_against_lone_runs(random_trace(seed, false), counters_only,
+                                    CONFIGURATIONS(STEADY "UseHZB=1 MaxPhysicalPages=256",
+                                                   STEADY "UseHZB=1 MaxPhysicalPages=200 sim.Policy=cost",
+                                                   "MaxPhysicalPages=40 sim.Policy=worth",
+                                                   STEADY "MaxPhysicalPages=40 sim.InvalidationPolicy=oldest"));
         followed += together.followed[1][SHARED_DRAWING];
         frames += together.followed[1][SHARED_MARKING];
     }

@@ -11,7 +11,7 @@
 #define LEAST_PAGE_SHARE 0.02
 #define LEAST_TRIANGLE_SHARE 0.3
 #define LIGHT_STEP_DEGREES 0.25
-enum { MOST_OF_A_KIND = 3, POOL_STEP = 64, HEAVY_TRIANGLES = 20000 };
+enum { MOST_OF_A_KIND = 3, HEAVY_TRIANGLES = 20000 };
 
 typedef struct {
     const Explanation *explanation;
@@ -53,7 +53,7 @@ static Advice *add_share(Adviser *adviser, const char *kind, uint64_t pages, cha
 }
 
 static void suggest_pool(Advice *advice, double pages, const char *otherwise) {
-    advice->remedy = setting_remedy(SETTING_MAX_PHYSICAL_PAGES, ceil(pages / POOL_STEP) * POOL_STEP);
+    advice->remedy = setting_remedy(SETTING_MAX_PHYSICAL_PAGES, pool_in_whole_rows(pages));
     double pool = advice->remedy.settings[0].value;
     advice->suggestion =
         format_text("Set %s=%.0f (%s MiB)%s.", NAME(MAX_PHYSICAL_PAGES), pool, COUNT(pool_mebibytes(pool)), otherwise);

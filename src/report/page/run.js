@@ -10,7 +10,6 @@ const CAUSE_COLOURS = {
     wpo: "orange",
     receiver_mask: "sky",
 };
-const MEBIBYTES_PER_PAGE = 0.125;
 
 // From an object shaped like a frame's counters.
 const counterIn = (object, name) => name.split(".").reduce((part, key) => part?.[key], object);
@@ -171,9 +170,9 @@ function pressureOf(run) {
     };
 }
 
-function pressureTiles({ pool, peak_requests, overflow, bias }) {
+function pressureTiles({ pool, peak_requests, overflow, bias }, mebibytes) {
     return [
-        tile("Peak demand", number(peak_requests), `of ${whole(pool)} (${number(pool * MEBIBYTES_PER_PAGE)} MiB)`),
+        tile("Peak demand", number(peak_requests), `of ${whole(pool)} (${number(mebibytes)} MiB)`),
         tile(
             "Overflow",
             overflow.frames ? plural(overflow.frames, "frame") : "None",
@@ -206,7 +205,7 @@ function runTiles(run) {
                 number(redrawn),
                 `${percent(redrawn / (of("mean", "pages.mapped") || 1))} of mapped`,
             ),
-        pressure && pressureTiles(pressure),
+        pressure && pressureTiles(pressure, run.pool_mib),
         has(run, "lru.churn") && tile("Churn", number(of("total", "lru.churn")), "evicted too soon"),
     );
 }

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MAX_ROUNDS = 4, POOL_STEPS = 8, POOL_MULTIPLE = 16 };
+enum { MAX_ROUNDS = 4, POOL_STEPS = 8 };
 
 static const char *const searched_values[] = {
     "Cache.MaxPageAgeSinceLastRequest=30,1000,30000",
@@ -199,8 +199,7 @@ static bool shrink_pool(Search *search, const Trial *center, Error *error) {
     Trial **trials = NULL;
     for (int step = 0; step < POOL_STEPS; step++) {
         double pool = peak * exact_exp2(exact_log2(largest / peak) * step / POOL_STEPS);
-        arrput(trials,
-               trial_with_pool(search->tuning, center, MIN(ceil(pool / POOL_MULTIPLE) * POOL_MULTIPLE, largest)));
+        arrput(trials, trial_with_pool(search->tuning, center, MIN(pool_in_whole_rows(pool), largest)));
     }
     return measure(search, trials, true, error);
 }
