@@ -1,4 +1,4 @@
-// The memory that the engine gives a page pool (docs/model.md, 1.1).
+// The memory that the engine gives a page pool (docs/model.md, 1.2).
 #pragma once
 
 #include <math.h>
