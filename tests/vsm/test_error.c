@@ -16,6 +16,9 @@
     LIGHT("point", "point", "'position':[0.5,4.5,1],'range':14") \
     LIGHT("rect", "rect", "'position':[-6,4,2],'direction':[1,-0.5,0],'range':16,'size':[2,1]")
 
+// A sphere that is always drawn as a box, unless it is Nanite.
+#define BALL "{'op':'mesh','id':'ball','shape':'sphere','lods':[{'mesh':'box','screen_size':4}]},"
+
 typedef enum { NO_PAIR, LIT, SHADOWED } Verdict;
 
 static Verdict embree_verdict(const RayScene *casters, RayHit hit, Vec3 point, const Light *light) {
@@ -35,8 +38,8 @@ static const Light **paired_lights(const Scene *scene) {
     Frustum frustum = frustum_without_limits(scene->cameras);
     for (int local = 0; local < 2; local++)
         for (const Light *light = scene->lights; light < scene->lights + arrlenu(scene->lights); light++)
-            if (local ? light->type != LIGHT_DIRECTIONAL && local_light_in_view(light, &frustum)
-                      : light->type == LIGHT_DIRECTIONAL)
+            if (light->cast_shadow && (light->type != LIGHT_DIRECTIONAL) == local &&
+                (!local || local_light_in_view(light, &frustum)))
                 arrput(lights, light);
     return lights;
 }
@@ -103,15 +106,21 @@ static void add_file_meshes(void) {
 static const char *changing_scene(void) {
     trace_begin(192, 108);
     add_file_meshes();
+    trace_at(0, BALL);
     trace_add_clutter(7, 14, (Vec3){0, 0, 0}, 5, NULL);
     trace_at(
         0, GROUND SUN LAMPS ONLOOKER, ADD("canopy", "leaf", "'position':[-3,3.4,3],'scale':2"),
         ADD("hedge", "leaf", "'position':[4,1,4],'scale':1.5,'surface':'subsurface','rotation':[0.6,0,0,0.8]"),
         ADD("guard", "figure", "'position':[0,0,5],'scale':1.5,'animation':'pace'"),
         ADD("tree", "sphere", "'position':[2,2,2],'scale':[-1,4,1],'rotation':[0,0.6,0,0.8],'wpo':{'amplitude':1.5}"),
+        ADD("far", "box", "'position':[6,1,1],'scale':2,'draw_distance':1"),
+        ADD("hidden", "box", "'position':[-2,1,6],'visible':false,'cast_hidden_shadow':true"),
+        ADD("coarse", "ball", "'position':[-6,1,-1],'scale':2,'nanite':false"),
+        LIGHT("faded", "point", "'position':[-1,3,7],'range':9,'draw_distance':1"),
+        LIGHT("decor", "point", "'position':[1,3,7],'range':9,'cast_shadow':false"),
         ADD("sheet", "box", "'position':[3,2,5],'scale':[2,0,2]"),
         ADD("ghost", "box", "'position':[-5,1,3],'scale':2,'cast_shadow':false"));
-    trace_at(1, UPDATE("canopy", "'position':[0,3.4,4]"), REMOVE("sheet"), UPDATE("ghost", "'mesh':'sphere'"),
+    trace_at(1, UPDATE("canopy", "'position':[0,3.4,4.1]"), REMOVE("sheet"), UPDATE("ghost", "'mesh':'sphere'"),
              ADD("second", "figure", "'position':[-2,0,5],'scale':1.5,'animation':'pace'"));
     trace_at(12, ADD("late", "box", "'position':[2,1,5],'scale':1.5,'surface':'unlit'"), REMOVE("guard"),
              UPDATE("canopy", "'position':[-2,3,6]"), UPDATE("hedge", "'visible':false"),
@@ -247,7 +256,7 @@ static const char *lively_clutter(void) {
     trace_begin(256, 144);
     trace_add_clutter(7, 14, (Vec3){0, 0, 0}, 5, "'nanite':true");
     trace_at(0, GROUND SUN ONLOOKER, LIGHT("point", "point", "'position':[0.5,4.5,1],'range':14"),
-             ADD("cart", "box", "'position':[-3,1,4],'scale':2"));
+             ADD("cart", "box", "'position':[-3,1,4],'scale':2,'draw_distance':50"));
     trace_at(2, UPDATE("cart", "'position':[3,1,4]"));
     return trace_end(2);
 }
@@ -261,6 +270,7 @@ TEST(every_loss_of_quality_raises_the_error_and_leaves_the_pairs) {
         "r.ScreenPercentage=25",
         "MaxPhysicalPages=24 DynamicRes.MaxResolutionLodBias=0",
         "sim.LodErrorTexels=16",
+        "r.ViewDistanceScale=0.01",
         "sim.InvalidationPolicy=oldest sim.InvalidationBudget=0",
     };
     for (size_t i = 0; i < COUNT_OF(losses); i++) {

@@ -103,7 +103,9 @@ bool enter_instance(Ray ray, uint handle, inout MeshRay inner) {
         inner.bend =
             vec2(GEOMETRY(MeshArray)[instance.mesh].bend_scale, GEOMETRY(MeshArray)[instance.mesh].bend_offset);
     }
-    return has(instance.flags, SHADOW_RAY ? INSTANCE_CASTS : INSTANCE_VISIBLE) && max3(size) > 0.0;
+    // Whatever its draw distance and its LODs say.
+    return has(instance.flags >> INSTANCE_IN_RANGE_SHIFT, SHADOW_RAY ? INSTANCE_CASTS : INSTANCE_VISIBLE) &&
+           max3(size) > 0.0;
 }
 
 // The share of the sway that four heights in the mesh take.
