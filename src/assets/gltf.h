@@ -4,6 +4,7 @@
 
 #include "assets/material_counts.h"
 #include "assets/mesh.h"
+#include "trace/event.h"
 
 #include <cjson/cJSON.h>
 
@@ -16,13 +17,28 @@ typedef struct {
     double znear;        // not negative
 } GltfCamera;
 
-typedef enum { GLTF_LIGHT_DIRECTIONAL, GLTF_LIGHT_POINT, GLTF_LIGHT_SPOT } GltfLightType;
+typedef enum {
+    GLTF_LIGHT_DIRECTIONAL,
+    GLTF_LIGHT_POINT,
+    GLTF_LIGHT_SPOT,
+    GLTF_LIGHT_RECT,
+    GLTF_LIGHT_TYPES
+} GltfLightType;
 
 typedef struct {
     GltfLightType type;
     double range;      // 0 when the file gives none
     double outer_cone; // half angle in radians, above 0 and at most pi / 2
+    // What `extras` say. The three above already follow them.
+    FieldSet given;
+    LightFields fields;
 } GltfLight;
+
+// From MSFT_lod: what takes over once the mesh is under `screen_size` of the screen.
+typedef struct {
+    uint32_t mesh; // below Gltf.mesh_count, or NONE to draw nothing
+    double screen_size;
+} GltfLod;
 
 // What a file, and then its animations, turn on and off.
 typedef struct {
@@ -94,6 +110,12 @@ bool gltf_is_model_path(const char *path);
 Mesh *gltf_mesh(Gltf *gltf, uint32_t mesh, Error *error);
 // Likewise the whole scene, as far as it is shown with no animation applied, as one mesh.
 Mesh *gltf_merged_mesh(Gltf *gltf, Error *error);
+// An stb_ds array, by falling screen size, that lives as long as the Gltf.
+const GltfLod *gltf_mesh_lods(const Gltf *gltf, uint32_t mesh);
+// The merged mesh has the screen sizes of the longest of those. Their `mesh` means nothing for it.
+const GltfLod *gltf_merged_lods(const Gltf *gltf);
+// The merged mesh with each node at its LOD number `lod`, counted from 1, or else at its last.
+Mesh *gltf_merged_lod(Gltf *gltf, uint32_t lod, Error *error);
 // The glTF mesh's own name, or "mesh7". Not unique.
 const char *gltf_mesh_name(const Gltf *gltf, uint32_t mesh);
 bool gltf_summarize(Gltf *gltf, GltfSummary *summary, Error *error);

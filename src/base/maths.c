@@ -36,6 +36,16 @@ Affine affine_multiply(const Affine *outer, const Affine *inner) {
     return product;
 }
 
+Affine affine_inverse(const Affine *m) {
+    double scale = 1 / affine_determinant(m);
+    Vec3 x = vec3_scale(vec3_cross(m->axis[1], m->axis[2]), scale);
+    Vec3 y = vec3_scale(vec3_cross(m->axis[2], m->axis[0]), scale);
+    Vec3 z = vec3_scale(vec3_cross(m->axis[0], m->axis[1]), scale);
+    Affine inverse = {.axis = {{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}}};
+    inverse.origin = vec3_scale(affine_vector(&inverse, m->origin), -1);
+    return inverse;
+}
+
 Box box_transformed(Box box, const Affine *m) {
     if (box_is_empty(box))
         return box;

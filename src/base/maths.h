@@ -119,6 +119,8 @@ Quat quat_slerp(Quat a, Quat b, double fraction);
 Affine affine_from_parts(Vec3 position, Quat rotation, Vec3 scale);
 // Applies `inner` first.
 Affine affine_multiply(const Affine *outer, const Affine *inner);
+// Its determinant is not 0.
+Affine affine_inverse(const Affine *m);
 Box box_transformed(Box box, const Affine *m);
 double degrees_between(Vec3 a, Vec3 b);
 

@@ -206,7 +206,7 @@ static bool lacks_range(const Import *import, uint32_t node) {
 }
 
 static void choose_lights(Import *import) {
-    uint64_t counts[3] = {0};
+    uint64_t counts[GLTF_LIGHT_TYPES] = {0};
     uint64_t without_range = 0, dark = 0;
     for (uint32_t node = 0; node < import->gltf->node_count; node++) {
         if (may_shine(import, node))
@@ -219,10 +219,12 @@ static void choose_lights(Import *import) {
         note(import, "dark", "%" PRIu64 " light%s left out for being hidden, black or of intensity 0", dark,
              plural(dark));
     ImportOptions *options = &import->options;
-    uint64_t total = counts[0] + counts[1] + counts[2];
+    uint64_t total = counts[0] + counts[1] + counts[2] + counts[3];
     if (total > 0)
-        note(import, "lights", "the file's %" PRIu64 " directional, %" PRIu64 " spot and %" PRIu64 " point",
-             counts[GLTF_LIGHT_DIRECTIONAL], counts[GLTF_LIGHT_SPOT], counts[GLTF_LIGHT_POINT]);
+        note(import, "lights",
+             "the file's %" PRIu64 " directional, %" PRIu64 " spot, %" PRIu64 " point and %" PRIu64 " rect",
+             counts[GLTF_LIGHT_DIRECTIONAL], counts[GLTF_LIGHT_SPOT], counts[GLTF_LIGHT_POINT],
+             counts[GLTF_LIGHT_RECT]);
     if (without_range > 0)
         note(import, "range", "%g m for the %" PRIu64 " light%s without one; see --light-range", options->light_range,
              without_range, plural(without_range));

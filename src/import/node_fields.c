@@ -60,13 +60,17 @@ static void warn_of_extra(NodeFields *fields, uint32_t node, const Error *error)
         warning("further warnings about extras are not shown");
 }
 
+static bool is_a_lights(const char *name) {
+    return strcmp(name, "light") == 0 || text_starts_with(name, "light.") ||
+           named_field_find(TARGET_LIGHTS, name, &(NamedField){0}, NULL);
+}
+
 // Outside our own object, an unknown name is another program's, and so is "animation". A light reads its own.
 static void read_extra(NodeFields *fields, uint32_t node, const char *name, const cJSON *value, bool is_ours) {
     Error error;
     NamedField field;
     bool known = named_field_find(TARGET_INSTANCES, name, &field, is_ours ? &error : NULL);
-    if (cJSON_IsNull(value) || (!is_ours && (!known || field.id == FIELD_ANIMATION)) ||
-        (!known && named_field_find(TARGET_LIGHTS, name, &field, NULL)))
+    if (cJSON_IsNull(value) || (!is_ours && (!known || field.id == FIELD_ANIMATION)) || (!known && is_a_lights(name)))
         return;
     char *printed = cJSON_IsString(value) ? NULL : cJSON_PrintUnformatted(value);
     if (!known || !field_rules_assign(&fields->rules, &field, printed ? printed : value->valuestring, &error))

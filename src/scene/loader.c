@@ -32,9 +32,24 @@ static Mesh *load_inline_mesh(const ArrayFields *arrays, Space space, Error *err
     return mesh;
 }
 
+static bool load_file_lods(Load *load, Gltf *gltf) {
+    const GltfLod *lods = load->event->given & BIT(LODS) ? NULL : gltf_merged_lods(gltf);
+    for (uint32_t i = 0; i < arrlenu(lods); i++) {
+        Mesh *mesh = gltf_merged_lod(gltf, i + 1, &load->error);
+        if (!mesh)
+            return false;
+        arrput(load->lods, ((LoadedLod){mesh, lods[i].screen_size}));
+    }
+    return true;
+}
+
 static Mesh *load_file_mesh(Load *load) {
     Gltf *gltf = gltf_open(load->path, &load->error);
     Mesh *mesh = gltf ? gltf_merged_mesh(gltf, &load->error) : NULL;
+    if (mesh && !load_file_lods(load, gltf)) {
+        mesh_free(mesh);
+        mesh = NULL;
+    }
     if (mesh)
         load->materials = gltf_material_counts(gltf);
     gltf_close(gltf);
@@ -63,6 +78,9 @@ static void run_load(void *context, size_t index) {
 static void drop_loads(Loader *loader) {
     for (size_t i = 0; i < arrlenu(loader->loads); i++) {
         mesh_free(loader->loads[i].mesh);
+        for (size_t n = 0; n < arrlenu(loader->loads[i].lods); n++)
+            mesh_free(loader->loads[i].lods[n].mesh);
+        arrfree(loader->loads[i].lods);
         free(loader->loads[i].path);
     }
     arrclear(loader->loads);

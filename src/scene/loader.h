@@ -5,9 +5,15 @@
 #include "trace/event.h"
 
 typedef struct {
+    Mesh *mesh;
+    double screen_size;
+} LoadedLod;
+
+typedef struct {
     const Event *event;
     char *path;      // or NULL
     Mesh *mesh;      // for a mesh; whoever takes it sets this to NULL
+    LoadedLod *lods; // stb_ds array: those of the mesh's file, which are taken likewise
     SceneFile *file; // for a scene
     bool reads_file; // false when an earlier event has read it, or is reading it
     MaterialCounts materials;

@@ -39,6 +39,8 @@ bool state_mesh_adopt(SceneState *state, SceneMesh *source, uint32_t *handle, Er
 
 void state_mesh_add_lod(SceneState *state, uint32_t handle, MeshLod lod) {
     arrput(state->scene.meshes[handle].lods, lod);
+    // A file's sizes are not in the trace's hash.
+    state->meshes.geometry_hash = hash_chain(state->meshes.geometry_hash, (uint64_t)(lod.screen_size * 0x1p32));
     if (lod.mesh == NONE)
         return;
     Vec3 *span = &state->meshes.records[handle].span;
@@ -79,6 +81,17 @@ static bool add_named_lods(SceneState *state, uint32_t handle, List list, Error 
     return true;
 }
 
+static bool add_loaded_lods(SceneState *state, uint32_t handle, LoadedLod *lods, Error *error) {
+    for (size_t i = 0; i < arrlenu(lods); i++) {
+        MeshLod lod = {.screen_size = lods[i].screen_size};
+        if (!state_mesh_adopt(state, &(SceneMesh){.mesh = lods[i].mesh}, &lod.mesh, error))
+            return false;
+        lods[i].mesh = NULL;
+        state_mesh_add_lod(state, handle, lod);
+    }
+    return true;
+}
+
 bool state_mesh_define(SceneState *state, const Event *event, Load *load, Error *error) {
     if (id_table_find(&state->meshes.ids, event->id.key).kind != KIND_NONE)
         return fail_input(error, "the mesh \"%.200s\" is already defined", event->id.text);
@@ -88,7 +101,7 @@ bool state_mesh_define(SceneState *state, const Event *event, Load *load, Error 
     load->mesh = NULL;
     if (event->given & BIT(SHAPE))
         state->meshes.records[handle].units_per_metre = space_units_per_metre((Space)state->header->space);
-    if (!add_named_lods(state, handle, event->arrays.lods, error))
+    if (!add_named_lods(state, handle, event->arrays.lods, error) || !add_loaded_lods(state, handle, load->lods, error))
         return false;
     state->meshes.records[handle].id = copy_text(event->id.text);
     id_table_insert(&state->meshes.ids, event->id.key, KIND_MESH, handle);

@@ -74,18 +74,26 @@ static bool find_place(const PlacedScene *placed, const Member *member, Affine *
                       MAX_DISTANCE / 1000);
 }
 
+#define LIGHT_LENGTHS (BIT(RANGE) | BIT(SIZE) | BIT(SOURCE_RADIUS) | BIT(LIGHT_DRAW_DISTANCE))
+
 static Event light_event(const PlacedScene *placed, const GltfLight *light, const Affine *place) {
-    static const LightType types[] = {
-        [GLTF_LIGHT_DIRECTIONAL] = LIGHT_DIRECTIONAL, [GLTF_LIGHT_POINT] = LIGHT_POINT, [GLTF_LIGHT_SPOT] = LIGHT_SPOT};
-    double range = (light->range > 0 ? light->range : DEFAULT_RANGE) * root_scale(placed);
-    return (Event){
-        .given = BIT(TYPE) | BIT(POSITION) | BIT(DIRECTION) | BIT(RANGE) | BIT(CONE),
-        .position = place->origin,
-        .light = {.type = types[light->type],
-                  .direction = forward_of(place),
-                  .range = CLAMP(range, MIN_RANGE, MAX_RANGE),
-                  .cone = CLAMP(light->outer_cone, MIN_CONE_DEGREES * (PI / 180), MAX_CONE_DEGREES * (PI / 180))},
-    };
+    static const LightType types[] = {[GLTF_LIGHT_DIRECTIONAL] = LIGHT_DIRECTIONAL,
+                                      [GLTF_LIGHT_POINT] = LIGHT_POINT,
+                                      [GLTF_LIGHT_SPOT] = LIGHT_SPOT,
+                                      [GLTF_LIGHT_RECT] = LIGHT_RECT};
+    double scale = root_scale(placed);
+    LightFields fields = light->fields;
+    fields.type = types[light->type];
+    fields.direction = forward_of(place);
+    fields.cone = CLAMP(light->outer_cone, MIN_CONE_DEGREES * (PI / 180), MAX_CONE_DEGREES * (PI / 180));
+    fields.range = CLAMP((light->range > 0 ? light->range : DEFAULT_RANGE) * scale, MIN_RANGE, MAX_RANGE);
+    fields.size[0] = MIN(fields.size[0] * scale, MAX_RANGE);
+    fields.size[1] = MIN(fields.size[1] * scale, MAX_RANGE);
+    fields.source_radius = MIN(fields.source_radius * scale, MAX_RANGE);
+    fields.draw_distance = MIN(fields.draw_distance * scale, MAX_DISTANCE);
+    return (Event){.given = light->given | BIT(TYPE) | BIT(POSITION) | BIT(DIRECTION) | BIT(RANGE) | BIT(CONE),
+                   .position = place->origin,
+                   .light = fields};
 }
 
 static void place_camera(SceneState *state, const Member *member, const Affine *place) {
@@ -113,7 +121,7 @@ static bool place_member(SceneState *state, const PlacedScene *placed, const Mem
         return true;
     }
     Event event = light_event(placed, placed->gltf->nodes[member->node].light, &place);
-    event.given = BIT(POSITION) | BIT(DIRECTION) | light_fields;
+    event.given &= BIT(POSITION) | BIT(DIRECTION) | light_fields;
     return state_light_update(state, member->handle, &event, error);
 }
 
@@ -305,7 +313,7 @@ static bool update_member(SceneState *state, const PlacedScene *placed, const Me
         if (!state_instance_update(state, member->handle, &update, error))
             return false;
     }
-    FieldSet rescaled = event->given & (BIT(SCALE) | BIT(MATRIX)) ? BIT(RANGE) : 0;
+    FieldSet rescaled = event->given & (BIT(SCALE) | BIT(MATRIX)) ? LIGHT_LENGTHS : 0;
     return !(event->given & TRANSFORM_FIELDS) || place_member(state, placed, member, rescaled, error);
 }
 

@@ -39,6 +39,13 @@ bool state_file_use(SceneState *state, SceneFile *file, Error *error) {
     for (size_t i = 0; i < arrlenu(file->meshes); i++)
         if (!state_mesh_adopt(state, &file->meshes[i], &file->handles[i], error))
             return false;
+    for (uint32_t i = 0; i < arrlenu(file->meshes); i++) {
+        const GltfLod *lods = gltf_mesh_lods(file->gltf, i);
+        for (size_t n = 0; n < arrlenu(lods); n++)
+            state_mesh_add_lod(
+                state, file->handles[i],
+                (MeshLod){lods[n].mesh == NONE ? NONE : file->handles[lods[n].mesh], lods[n].screen_size});
+    }
     return true;
 }
 

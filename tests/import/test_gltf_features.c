@@ -153,8 +153,42 @@ TEST(materials_are_counted_once_by_how_they_are_read) {
     }
 }
 
+TEST(extras_give_a_light_what_exporters_drop) {
+    const char *path =
+        model(FLOOR ",{'name':'panel','extras':{'type':'rect','size':[2,0.5],'range':6,'group':'panels'}},"
+                    "{'name':'torch','mesh':0,'extensions':{" LIGHT(
+                        0) "},'extras':{'cast_shadow':false,'range':4}},"
+                           "{'name':'glow','extensions':{" LIGHT(
+                               0) "},'extras':{'vsmsim':{'light':{'cast_shadow':0}},'size':'big'}},"
+                                  "{'name':'spawn','extras':{'type':'point','size':'big'}}",
+              LIGHTS("{'type':'point','range':9,'extras':{'lod_bias':1.5,'draw_distance':30}}"));
+    const Scene *scene = play_imported(path, "--scale 2");
+    assert_int_equal(arrlenu(scene->lights), 3);
+    assert_contains(import_output(), "2 point and 1 rect");
+    assert_contains(import_output(), "nodes[3]: size takes numbers");
+    assert_lacks(import_output(), "nodes[4]");
+    assert_lacks(import_output(), "instance field");
+    const Light *panel = light_named("scene/panel"), *torch = light_named("scene/torch/light");
+    assert_true(panel->type == LIGHT_RECT && panel->size[0] == 4 && panel->size[1] == 1 && panel->range == 12);
+    assert_string_equal(panel->group, "panels");
+    assert_true(torch->cast_shadow && torch->range == 8 && torch->lod_bias == 1.5 && torch->draw_distance == 60);
+    assert_string_equal(torch->group, torch->id);
+    assert_false(instance_named("scene/torch")->cast_shadow);
+    assert_true(!light_named("scene/glow")->cast_shadow && light_named("scene/glow")->range == 18);
+}
+
+TEST(extras_give_an_instance_its_distances) {
+    play_imported(
+        model("{'name':'guard','mesh':0,'extras':{'auto_lods':1,'draw_distance':80,'cast_hidden_shadow':true}}", ""),
+        "");
+    const Instance *guard = instance_named("scene/guard");
+    assert_true(guard->auto_lods && guard->draw_distance == 80 && guard->cast_hidden_shadow);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(extras_give_a_light_what_exporters_drop),
+        cmocka_unit_test(extras_give_an_instance_its_distances),
         cmocka_unit_test(a_hidden_camera_still_sees),
         cmocka_unit_test(an_animation_shows_and_hides_a_subtree),
         cmocka_unit_test(a_dark_light_is_no_light),

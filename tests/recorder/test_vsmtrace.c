@@ -52,6 +52,21 @@ TEST(events_come_out_as_the_format_spells_them) {
     assert_near(frames_replayed("a.jsonl"), 5, 0);
 }
 
+TEST(a_chain_of_lods_is_whole_or_left_out) {
+    VsmTrace *trace = open_trace("lods.jsonl", NULL);
+    vsmtrace_mesh_shape(trace, "a", "plane");
+    vsmtrace_mesh_shape(trace, "b", "box");
+    vsmtrace_lods(trace, (const char *[]){"a", NULL}, (double[]){0.5, 0.1}, 2);
+    vsmtrace_lods(trace, (const char *[]){"a"}, (double[]){NAN}, 1);
+    vsmtrace_mesh_shape(trace, "c", "sphere");
+    vsmtrace_lods(trace, (const char *[]){"b", "a"}, (double[]){0.5, 0.125}, 2);
+    assert_false(vsmtrace_close(trace));
+    assert_contains(shell_ok("tr '\"' \"'\" < $SCRATCH/lods.jsonl"),
+                    "'box'},{'op':'mesh','id':'c','shape':'sphere','lods':[{'mesh':'b','screen_size':0.5},"
+                    "{'mesh':'a','screen_size':0.125}]}");
+    assert_near(frames_replayed("lods.jsonl"), 1, 0);
+}
+
 TEST(a_locale_with_a_decimal_comma_changes_nothing) {
     scratch_file("comma.def", "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n");
     shell("localedef -c -i $SCRATCH/comma.def $SCRATCH/comma"); // it warns of the missing categories
@@ -158,6 +173,7 @@ TEST(frames_reach_the_disk_without_a_flush) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_come_out_as_the_format_spells_them),
+        cmocka_unit_test(a_chain_of_lods_is_whole_or_left_out),
         cmocka_unit_test(a_locale_with_a_decimal_comma_changes_nothing),
         cmocka_unit_test(bad_arguments_lose_only_themselves),
         cmocka_unit_test(failures_of_the_disk_are_reported),

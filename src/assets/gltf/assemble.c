@@ -11,6 +11,7 @@
 typedef struct {
     Model *model;
     Mesh *mesh; // its counts grow as its arrays fill
+    uint32_t lod;
     bool whole_scene, detailed, rigged;
     Rigging rigging;
     IndexMap *mesh_materials;       // stb_ds map, from twice the file's index, plus 1 for a graded mask
@@ -130,8 +131,12 @@ static bool is_ever_moved(const Model *model, uint32_t file_node) {
     return false;
 }
 
-static uint32_t file_mesh_index(const Model *model, uint32_t node) {
-    return model->file_nodes[model->node_sources[node]].mesh;
+static FileLod shown_for(const Assembly *assembly, uint32_t node) {
+    return node_at_lod(assembly->model, assembly->model->node_sources[node], assembly->lod);
+}
+
+static uint32_t file_mesh_index(const Assembly *assembly, uint32_t node) {
+    return assembly->model->file_nodes[shown_for(assembly, node).node].mesh;
 }
 
 static uint32_t copy_count(const Assembly *assembly, uint32_t node) {
@@ -141,19 +146,24 @@ static uint32_t copy_count(const Assembly *assembly, uint32_t node) {
 static void add_node(Assembly *assembly, uint32_t index) {
     Model *model = assembly->model;
     const GltfNode *node = &model->nodes[index];
-    const Primitive *primitives = model->meshes[file_mesh_index(model, index)].primitives;
+    const Primitive *primitives = model->meshes[file_mesh_index(assembly, index)].primitives;
     bool follows_node = assembly->whole_scene && is_ever_moved(model, model->node_sources[index]);
+    FileLod shown = shown_for(assembly, index);
+    bool skinned = model->file_nodes[shown.node].skin != NONE;
     Binding binding = {0};
     if (assembly->rigged)
-        binding = rigging_bind(&assembly->rigging, model->node_sources[index], follows_node);
+        binding = rigging_bind(&assembly->rigging, shown.node,
+                               follows_node && !node->skinned ? model->node_sources[index] : NONE);
     const Affine identity = AFFINE_IDENTITY;
     const Affine *world = follows_node ? &identity : &node->world;
     for (uint32_t copy = 0; arrlenu(primitives) > 0 && copy < copy_count(assembly, index); copy++) {
-        Affine placement = assembly->whole_scene ? gltf_instance_transform(node, world, copy) : identity;
+        Affine placement = assembly->whole_scene && !skinned ? gltf_instance_transform(node, world, copy) : identity;
+        if (shown.node != model->node_sources[index])
+            placement = affine_multiply(&placement, &shown.placement);
         for (size_t i = 0; i < arrlenu(primitives) && !model->failed; i++)
             add_primitive(assembly, &primitives[i], &binding, &placement);
     }
-    model_check(model, NODES, model->node_sources[index]);
+    model_check(model, NODES, shown.node);
 }
 
 static bool check_triangle_count(Model *model, uint64_t count) {
@@ -167,20 +177,21 @@ static bool prepare(Assembly *assembly, const uint32_t *nodes) {
     Model *model = assembly->model;
     uint64_t declared = 0;
     for (size_t i = 0; i < arrlenu(nodes); i++)
-        declared += model->meshes[file_mesh_index(model, nodes[i])].triangle_count * copy_count(assembly, nodes[i]);
+        declared += model->meshes[file_mesh_index(assembly, nodes[i])].triangle_count * copy_count(assembly, nodes[i]);
     if (!check_triangle_count(model, declared))
         return false;
     uint64_t vertices = 0;
     uint64_t triangles = 0;
     for (size_t i = 0; i < arrlenu(nodes); i++) {
-        if (!load_primitives(model, file_mesh_index(model, nodes[i])))
+        if (!load_primitives(model, file_mesh_index(assembly, nodes[i])))
             return false;
-        const FileMesh *source = &model->meshes[file_mesh_index(model, nodes[i])];
+        const FileMesh *source = &model->meshes[file_mesh_index(assembly, nodes[i])];
         for (size_t p = 0; p < arrlenu(source->primitives); p++) {
             vertices += (uint64_t)source->primitives[p].vertex_count * copy_count(assembly, nodes[i]);
             triangles += (uint64_t)source->primitives[p].triangle_count * copy_count(assembly, nodes[i]);
         }
-        assembly->rigged |= model->nodes[nodes[i]].skinned || source->target_count > 0 ||
+        assembly->rigged |= model->file_nodes[shown_for(assembly, nodes[i]).node].skin != NONE ||
+                            source->target_count > 0 ||
                             (assembly->whole_scene && is_ever_moved(model, model->node_sources[nodes[i]]));
     }
     if (!check_triangle_count(model, triangles))
@@ -215,8 +226,9 @@ static void fill(Assembly *assembly, const uint32_t *nodes) {
     hmfree(assembly->mesh_materials);
 }
 
-Mesh *assemble_mesh(Model *model, uint32_t node, bool detailed) {
+Mesh *assemble_mesh(Model *model, uint32_t node, uint32_t lod, bool detailed) {
     Assembly assembly = {.model = model,
+                         .lod = lod,
                          .whole_scene = node == NONE,
                          .detailed = detailed,
                          .solid_materials = {{NONE, NONE}, {NONE, NONE}}};
@@ -224,7 +236,7 @@ Mesh *assemble_mesh(Model *model, uint32_t node, bool detailed) {
     if (node != NONE)
         arrput(nodes, node);
     for (uint32_t i = 0; node == NONE && i < arrlenu(model->nodes); i++)
-        if (model->nodes[i].mesh != NONE && model->nodes[i].switches.shown)
+        if (model->nodes[i].mesh != NONE && model->nodes[i].switches.shown && shown_for(&assembly, i).node != NONE)
             arrput(nodes, i);
     if (prepare(&assembly, nodes))
         fill(&assembly, nodes);

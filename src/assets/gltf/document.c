@@ -47,7 +47,7 @@ Gltf *gltf_open(const char *path, Error *error) {
         .node_count = (uint32_t)arrlenu(model->nodes),
         .animation_count = (uint32_t)arrlenu(model->animations),
         .file_count = (uint32_t)arrlenu(model->files),
-        .mesh_count = (uint32_t)arrlenu(model->mesh_nodes),
+        .mesh_count = (uint32_t)arrlenu(model->mesh_sources),
         .has_switches = model->has_switches,
         .model = model,
     };
@@ -63,6 +63,10 @@ void gltf_close(Gltf *gltf) {
     Model *model = gltf->model;
     for (uint32_t i = 0; model->meshes && i < model_count(model, MESHES); i++)
         arrfree(model->meshes[i].primitives);
+    for (uint32_t i = 0; model->file_nodes && i < model_count(model, NODES); i++)
+        arrfree(model->file_nodes[i].lods);
+    for (size_t i = 0; i < arrlenu(model->mesh_sources); i++)
+        arrfree(model->mesh_sources[i].lods);
     for (size_t i = 0; i < arrlenu(model->blocks); i++)
         free(model->blocks[i]);
     for (int table = 0; table < TABLE_COUNT; table++)
@@ -70,7 +74,7 @@ void gltf_close(Gltf *gltf) {
     arrfree(model->blocks);
     arrfree(model->nodes);
     arrfree(model->node_sources);
-    arrfree(model->mesh_nodes);
+    arrfree(model->mesh_sources);
     arrfree(model->animations);
     arrfree(model->files);
     motion_release(model->motion);
@@ -84,7 +88,8 @@ size_t gltf_bytes(const Gltf *gltf) {
 }
 
 Mesh *gltf_mesh(Gltf *gltf, uint32_t mesh, Error *error) {
-    Mesh *result = assemble_mesh(gltf->model, gltf->model->mesh_nodes[mesh], true);
+    const MeshSource *source = &gltf->model->mesh_sources[mesh];
+    Mesh *result = assemble_mesh(gltf->model, source->node, source->lod, true);
     return report(gltf->model, error) ? result : NULL;
 }
 
@@ -95,7 +100,23 @@ Mesh *gltf_merged_mesh(Gltf *gltf, Error *error) {
     if (animated)
         warning("%s: its animations show or hide nodes, which one mesh cannot do; place it with a `scene` event",
                 gltf->model->path);
-    Mesh *result = assemble_mesh(gltf->model, NONE, true);
+    return gltf_merged_lod(gltf, 0, error);
+}
+
+const GltfLod *gltf_mesh_lods(const Gltf *gltf, uint32_t mesh) {
+    return gltf->model->mesh_sources[mesh].lods;
+}
+
+const GltfLod *gltf_merged_lods(const Gltf *gltf) {
+    const GltfLod *longest = NULL;
+    for (const GltfNode *node = gltf->nodes; node < gltf->nodes + gltf->node_count; node++)
+        if (node->mesh != NONE && node->switches.shown && arrlenu(gltf_mesh_lods(gltf, node->mesh)) > arrlenu(longest))
+            longest = gltf_mesh_lods(gltf, node->mesh);
+    return longest;
+}
+
+Mesh *gltf_merged_lod(Gltf *gltf, uint32_t lod, Error *error) {
+    Mesh *result = assemble_mesh(gltf->model, NONE, lod, true);
     return report(gltf->model, error) ? result : NULL;
 }
 
@@ -108,7 +129,8 @@ Mesh *mesh_from_gltf(const char *path, Error *error) {
 
 const char *gltf_mesh_name(const Gltf *gltf, uint32_t mesh) {
     Model *model = gltf->model;
-    uint32_t index = model->file_nodes[model->node_sources[model->mesh_nodes[mesh]]].mesh;
+    const MeshSource *source = &model->mesh_sources[mesh];
+    uint32_t index = model->file_nodes[node_at_lod(model, model->node_sources[source->node], source->lod).node].mesh;
     const char *name = cJSON_GetStringValue(field(model->tables[MESHES][index], "name"));
     if (!model->meshes[index].name)
         model->meshes[index].name = name && *name ? name : model_keep(model, format_text("mesh%u", index));
@@ -144,7 +166,7 @@ bool gltf_summarize(Gltf *gltf, GltfSummary *summary, Error *error) {
     }
     uint64_t work = 0;
     for (uint32_t i = 0; i < gltf->mesh_count && !model->failed; i++) {
-        Mesh *mesh = assemble_mesh(model, model->mesh_nodes[i], false);
+        Mesh *mesh = assemble_mesh(model, model->mesh_sources[i].node, model->mesh_sources[i].lod, false);
         for (uint32_t link = first[i]; mesh && link; link = next[link - 1]) {
             const GltfNode *node = &gltf->nodes[link - 1];
             for (uint32_t copy = 0; copy < node->instance_count; copy++) {

@@ -23,6 +23,19 @@ bool model_fail(Model *model, const char *format, ...) {
     return false;
 }
 
+void model_warn(Model *model, const char *format, ...) {
+    enum { MAX_WARNINGS = 10 };
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (++model->warnings <= MAX_WARNINGS)
+        warning("%s: %s", model->path, text);
+    else if (model->warnings == MAX_WARNINGS + 1)
+        warning("%s: further warnings are not shown", model->path);
+}
+
 bool model_check(Model *model, Table table, uint32_t index) {
     return !model->failed || fail_within(&model->error, "%s[%u]", TABLE_NAMES[table], index);
 }

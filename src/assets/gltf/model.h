@@ -73,7 +73,6 @@ typedef struct {
 typedef struct {
     uint64_t triangle_count; // as the accessors declare it
     uint32_t target_count;
-    uint32_t shared_mesh; // the Gltf's mesh for nodes that use this one as it is, or NONE
     bool loaded;
     const char *name;      // NULL until asked for
     Primitive *primitives; // stb_ds array
@@ -106,9 +105,24 @@ typedef struct {
     Material plain, graded; // the second is made for the first primitive whose vertex alpha cuts holes
 } FileMaterial;
 
+// What stands in for a node's mesh at one LOD.
+typedef struct {
+    uint32_t node;    // of the file, or NONE for nothing
+    Affine placement; // from its space to that of the node that it stands in for
+    double screen_size;
+} FileLod;
+
+// What one of the Gltf's meshes is made from.
+typedef struct {
+    uint32_t node; // one of Model.nodes that shows it
+    uint32_t lod;  // of that node, from 1; or 0 for its own mesh
+    GltfLod *lods; // stb_ds array
+} MeshSource;
+
 typedef struct {
     uint32_t mesh, skin; // or NONE
-    uint32_t light;      // or NONE; set only for a node of the scene that can be shown
+    FileLod *lods;       // stb_ds array
+    uint32_t light; // or NONE; set only for a node of the scene that can be shown. One made from `extras` has none.
     uint32_t depth;
     Affine world;
 } FileNode;
@@ -135,10 +149,11 @@ typedef struct GltfModel {
     FileNode *file_nodes;
     Motion *motion; // its nodes are the file's, and then one for each light
     bool has_switches;
+    unsigned warnings;
     // These are stb_ds arrays.
     GltfNode *nodes;
     uint32_t *node_sources; // for each of `nodes`, its index in the file
-    uint32_t *mesh_nodes;   // for each of the Gltf's meshes, one of `nodes` that shows it
+    MeshSource *mesh_sources;
     GltfAnimation *animations;
     const char **files;
 } Model;
@@ -146,6 +161,8 @@ typedef struct GltfModel {
 // model.c
 // Always false.
 bool model_fail(Model *model, const char *format, ...) PRINTF_LIKE(2);
+// Only a file's first few are shown.
+void model_warn(Model *model, const char *format, ...) PRINTF_LIKE(2);
 // False if the model has failed, and then it names the object at fault in the message.
 bool model_check(Model *model, Table table, uint32_t index);
 void model_index_tables(Model *model);
@@ -216,6 +233,19 @@ bool load_scene(Model *model);
 Affine affine_from_columns(const double matrix[16]);
 void check_transform(Model *model, const Affine *m);
 
+// lights.c. `index` is the file's, here and in lods.c.
+void attach_light(Model *model, uint32_t index, GltfNode *node);
+
+// lods.c
+// Gives FileNode.lods to the meshes in the node's subtree, if it has MSFT_lod.
+void read_lods(Model *model, uint32_t index);
+// Sets the entries of the nodes that are another's LOD.
+void mark_lod_nodes(Model *model, bool *marks);
+// The same for nodes whose meshes and LODs look alike.
+uint64_t lod_chain_key(const Model *model, uint32_t index);
+// The file's node whose mesh it shows at that LOD, or NONE. Past its last LOD it shows that one.
+FileLod node_at_lod(const Model *model, uint32_t index, uint32_t lod);
+
 // names.c
 void name_nodes(Model *model);
 
@@ -226,5 +256,6 @@ bool visibility_is_animated(const Model *model, uint32_t node);
 bool load_animations(Model *model);
 
 // assemble.c: one of `nodes` in its own space, or with NONE the whole scene. Without `detailed`, positions alone.
-Mesh *assemble_mesh(Model *model, uint32_t node, bool detailed);
+// `lod` is as in MeshSource.
+Mesh *assemble_mesh(Model *model, uint32_t node, uint32_t lod, bool detailed);
 vec3 checked_position(Model *model, Vec3 position);

@@ -115,28 +115,6 @@ static const GltfCamera *read_camera(Model *model, const cJSON *json) {
     return camera;
 }
 
-static void attach_light(Model *model, uint32_t index, GltfNode *node) {
-    static const char *const types[] = {"directional", "point", "spot", NULL};
-    uint32_t source =
-        field_index(model, extension(model->tables[NODES][index], "KHR_lights_punctual"), "light", LIGHTS);
-    model->file_nodes[index].light = source;
-    if (source == NONE)
-        return;
-    const cJSON *json = model->tables[LIGHTS][source];
-    GltfLight *light = model_keep(model, NEW(GltfLight));
-    light->type = field_choice(model, json, "type", types);
-    light->range = fmax(field_number(model, json, "range", 0), 0);
-    double colour[3] = {1, 1, 1};
-    field_numbers(model, json, "color", colour, 3);
-    node->switches.intense = field_number(model, json, "intensity", 1) > 0;
-    node->switches.coloured = colour[0] > 0 || colour[1] > 0 || colour[2] > 0;
-    // Exporters round a right angle up.
-    light->outer_cone = fmin(field_number(model, field(json, "spot"), "outerConeAngle", PI / 4), PI / 2);
-    if (light->outer_cone <= 0)
-        model_fail(model, "its light's \"outerConeAngle\" must be above 0");
-    node->light = light;
-}
-
 static Affine copy_transform(const Accessor parts[3], uint32_t copy) {
     const Accessor *r = &parts[1];
     Quat rotation = r->data ? (Quat){accessor_number(r, copy, 0), accessor_number(r, copy, 1),
@@ -174,6 +152,10 @@ typedef struct {
     bool *visited;
     uint32_t instance_count;
     uint64_t triangle_count;
+    struct {
+        uint64_t key;
+        uint32_t value;
+    } * chains; // stb_ds map, from lod_chain_key() to a mesh that nodes may share
 } Walk;
 
 static bool has_own_weights(const Model *model, uint32_t index) {
@@ -184,21 +166,44 @@ static bool has_own_weights(const Model *model, uint32_t index) {
     return field(model->tables[NODES][index], "weights") != NULL;
 }
 
-// Nodes share a mesh unless something of the node's own goes into its vertices.
-static uint32_t assign_mesh(Walk *walk, uint32_t node) {
+// Nodes share a mesh unless something of the node's own, or of a LOD's, goes into its vertices.
+static bool is_shareable(const Model *model, uint32_t index) {
+    for (uint32_t lod = 0; lod <= arrlenu(model->file_nodes[index].lods); lod++) {
+        uint32_t node = node_at_lod(model, index, lod).node;
+        if (node != NONE && (model->file_nodes[node].skin != NONE || has_own_weights(model, node)))
+            return false;
+    }
+    return true;
+}
+
+// For the node that is being visited.
+static uint32_t add_mesh(Walk *walk, uint32_t index, uint32_t lod) {
     Model *model = walk->model;
-    FileMesh *mesh = &model->meshes[model->file_nodes[node].mesh];
-    bool shareable = model->file_nodes[node].skin == NONE && !has_own_weights(model, node);
-    if (shareable && mesh->shared_mesh != NONE)
-        return mesh->shared_mesh;
-    walk->triangle_count += mesh->triangle_count;
+    uint32_t node = node_at_lod(model, index, lod).node;
+    if (node == NONE)
+        return NONE;
+    walk->triangle_count += model->meshes[model->file_nodes[node].mesh].triangle_count;
     if (walk->triangle_count > MAX_GLTF_TRIANGLES)
         model_fail(model, "the scene's meshes, each counted once, pass the limit of %u triangles", MAX_GLTF_TRIANGLES);
-    uint32_t index = (uint32_t)arrlenu(model->mesh_nodes);
-    arrput(model->mesh_nodes, (uint32_t)arrlenu(model->nodes));
+    arrput(model->mesh_sources, ((MeshSource){(uint32_t)arrlenu(model->nodes), lod, NULL}));
+    return (uint32_t)arrlenu(model->mesh_sources) - 1;
+}
+
+static uint32_t assign_mesh(Walk *walk, uint32_t index) {
+    Model *model = walk->model;
+    bool shareable = is_shareable(model, index);
+    uint64_t key = lod_chain_key(model, index);
+    if (shareable && hmgeti(walk->chains, key) >= 0)
+        return hmget(walk->chains, key);
+    uint32_t mesh = add_mesh(walk, index, 0);
+    const FileLod *lods = model->file_nodes[index].lods;
+    for (uint32_t i = 0; i < arrlenu(lods); i++) {
+        GltfLod lod = {add_mesh(walk, index, i + 1), lods[i].screen_size};
+        arrput(model->mesh_sources[mesh].lods, lod);
+    }
     if (shareable)
-        mesh->shared_mesh = index;
-    return index;
+        hmput(walk->chains, key, mesh);
+    return mesh;
 }
 
 static void attach_mesh(Walk *walk, uint32_t index, GltfNode *node) {
@@ -233,6 +238,7 @@ static void visit(Walk *walk, uint32_t index, uint32_t parent, bool may_show) {
     may_show &= node.switches.visible || visibility_is_animated(model, index);
     if (may_show) {
         attach_light(model, index, &node);
+        read_lods(model, index);
         attach_mesh(walk, index, &node);
     }
     if (!model_check(model, NODES, index))
@@ -254,16 +260,19 @@ static void visit_roots(Walk *walk, const cJSON *scene) {
     }
 }
 
-// A file that names no default scene shows its first, and one without scenes shows all of its nodes.
+// A file that names no default scene shows its first, and one without scenes shows all of its nodes but the LODs.
 bool load_scene(Model *model) {
     const cJSON *scene = field_target(model, model->json, "scene", SCENES);
     Walk walk = {.model = model, .visited = NEW_ARRAY(bool, model_count(model, NODES))};
     if (model_count(model, SCENES) > 0)
         visit_roots(&walk, scene ? scene : model->tables[SCENES][0]);
+    else
+        mark_lod_nodes(model, walk.visited);
     for (uint32_t i = 0; model_count(model, SCENES) == 0 && i < model_count(model, NODES); i++)
         if (model->motion->nodes[i].parent == NONE)
             visit(&walk, i, NONE, true);
     name_nodes(model);
     free(walk.visited);
+    hmfree(walk.chains);
     return !model->failed;
 }

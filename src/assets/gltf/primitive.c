@@ -40,7 +40,6 @@ static uint32_t count_items(const cJSON *first) {
 bool survey_meshes(Model *model) {
     for (uint32_t i = 0; i < model_count(model, MESHES); i++) {
         FileMesh *mesh = &model->meshes[i];
-        mesh->shared_mesh = NONE;
         for (const cJSON *json = field_array(model, model->tables[MESHES][i], "primitives"); json; json = json->next) {
             uint32_t target_count = count_items(field_array(model, json, "targets"));
             mesh->triangle_count += declared_triangles(model, json);

@@ -94,7 +94,7 @@ static bool joint_mirrors(const Rigging *rigging, uint32_t index) {
     return affine_determinant(world) * affine_determinant(&joint->inverse_bind) < 0;
 }
 
-Binding rigging_bind(Rigging *rigging, uint32_t node, bool follows_node) {
+Binding rigging_bind(Rigging *rigging, uint32_t node, uint32_t followed) {
     Model *model = rigging->model;
     Binding binding = {.first_joint = STILL_JOINT, .first_target = rigging->rig->morph_target_count};
     uint32_t skin = model->file_nodes[node].skin;
@@ -104,8 +104,8 @@ Binding rigging_bind(Rigging *rigging, uint32_t node, bool follows_node) {
         binding.first_joint = hmget(rigging->skin_joints, skin);
         binding.skin_size = (uint32_t)cJSON_GetArraySize(field(model->tables[SKINS][skin], "joints"));
         model_spend(model, binding.skin_size);
-    } else if (follows_node) {
-        binding.first_joint = add_joint(rigging, (Joint){bone_of(rigging, node), AFFINE_IDENTITY});
+    } else if (followed != NONE) {
+        binding.first_joint = add_joint(rigging, (Joint){bone_of(rigging, followed), AFFINE_IDENTITY});
     }
     add_targets(rigging, node);
     binding.mirrored = !model->failed && joint_mirrors(rigging, binding.first_joint);

@@ -23,8 +23,8 @@ typedef struct {
 } Binding;
 
 Rigging rigging_begin(Model *model);
-// `node` is the file's. With `follows_node` an unskinned mesh moves with it.
-Binding rigging_bind(Rigging *rigging, uint32_t node, bool follows_node);
+// Both nodes are the file's. An unskinned mesh moves with `followed`, unless that is NONE.
+Binding rigging_bind(Rigging *rigging, uint32_t node, uint32_t followed);
 // `placement` is applied to the primitive before the rig is.
 void rigging_add_vertices(Rigging *rigging, const Binding *binding, const Primitive *primitive,
                           const Affine *placement);

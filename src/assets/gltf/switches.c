@@ -30,7 +30,7 @@ void gltf_switch(const Gltf *gltf, GltfPlaying playing, double seconds, GltfSwit
         uint32_t source = model->node_sources[i];
         follow(model, playing_track(model, source, TRACK_VISIBLE, playing), seconds, &switches[i].visible);
         switches[i].shown = switches[i].visible && (node->parent == NONE || switches[node->parent].shown);
-        if (!node->light)
+        if (!node->light || model->file_nodes[source].light == NONE)
             continue;
         uint32_t light = light_motion(model, source);
         follow(model, playing_track(model, light, TRACK_INTENSITY, playing), seconds, &switches[i].intense);
@@ -55,6 +55,8 @@ bool gltf_light_may_shine(const Gltf *gltf, uint32_t node, GltfPlaying playing) 
         if (!may_be_on(model, playing_track(model, model->node_sources[at], TRACK_VISIBLE, playing),
                        gltf->nodes[at].switches.visible))
             return false;
+    if (model->file_nodes[model->node_sources[node]].light == NONE)
+        return true;
     uint32_t light = light_motion(model, model->node_sources[node]);
     GltfSwitches rest = gltf->nodes[node].switches;
     return may_be_on(model, playing_track(model, light, TRACK_INTENSITY, playing), rest.intense) &&
