@@ -1,19 +1,7 @@
 #version 460
 // Sets this frame's global bias from the pool's load two frames ago (4.5). One thread.
 #include "common/kernel.glsl"
-
-// In 1/256, rounded down; x must not be 0.
-int fixed_log2(uint x) {
-    int whole = findMSB(x);
-    uint mantissa = whole > 15 ? x >> (whole - 15) : x << (15 - whole);
-    int result = whole;
-    for (int bit = 0; bit < 8; bit++) {
-        mantissa = mantissa * mantissa >> 15;
-        result = 2 * result + int(mantissa >> 16);
-        mantissa >>= mantissa >> 16;
-    }
-    return result;
-}
+#include "common/fixed_log2.glsl"
 
 float fixed_exp2(uint bias) {
     float x = float(bias % 256u) * (0.69314718 / 256.0);
@@ -44,7 +32,7 @@ void main() {
         state.bias += part_of(target - state.bias, u.rules.raise_rate);
     else if (state.calm_frames > u.rules.calm_frames)
         state.bias -= part_of(state.bias - target, u.rules.lower_rate);
-    state.bias = min(state.bias, u.rules.max_bias);
+    state.bias = rule(RULE_GIVEN_BIAS) ? u.rules.max_bias : min(state.bias, u.rules.max_bias);
     state.factor = fixed_exp2(state.bias);
     u.paging.feedback.at[0] = state;
     count(COUNTER_RESOLUTION_GLOBAL_BIAS, state.bias);

@@ -18,13 +18,7 @@ float global_factor;
 LocalLight light;
 
 MapPoint point_of(Receiver receiver) {
-    vec3 from_light = receiver.position - light.position;
-    uint face;
-    vec3 on_map = on_face(light, from_light, face);
-    uint mip = local_mip_of(light, on_map.z, receiver.pixel_size * dynamic_bias_factor(receiver, global_factor));
-    MapPoint point = local_point(light, face, on_map, mip);
-    point.mip_view = reaches(light, from_light) && needs_shadow(receiver, -from_light) ? point.mip_view : NONE;
-    return point;
+    return local_request(receiver, light, global_factor);
 }
 
 void main() {

@@ -25,11 +25,22 @@ SHARED_STRUCT(Receivers) {
     float dof_blur;
 };
 
+// The pose that one level of a clipmap holds, and its bias.
+SHARED_STRUCT(SunLevel) {
+    vec3 axes[3];      // u, v and the light's direction
+    float bias_factor; // 2^bias, which shortens the level's reach; at least 1
+    ivec3 camera_cell; // along the axes
+    vec3 camera_offset;
+};
+
+SHARED_ARRAY(SunLevelArray, SunLevel, 16);
+
 // One view's clipmap.
 SHARED_STRUCT(Sun) {
-    vec3 axes[3];       // u, v and the light's direction
-    float level_factor; // the level is floor(log2(distance * level_factor)), before dynamic biases
-    ivec2 camera_cell;  // along u and v
+    DeviceAddress levels; // a SunLevelArray, for VARIANT_SUN_LEVELS; 0 if all levels have the pose below
+    vec3 axes[3];         // u, v and the light's direction
+    float level_factor;   // the level is floor(log2(distance * level_factor)), before dynamic biases
+    ivec2 camera_cell;    // along u and v
     vec2 camera_offset;
     int first_level;
     int last_level;

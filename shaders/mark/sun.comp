@@ -16,9 +16,7 @@ OWN_UNIFORMS(Marking);
 float global_factor;
 
 MapPoint point_of(Receiver receiver) {
-    MapPoint point = sun_point(receiver.position, sun_level_of(receiver, dynamic_bias_factor(receiver, global_factor)));
-    point.mip_view = needs_shadow(receiver, -clipmap.axes[2]) ? point.mip_view : NONE;
-    return point;
+    return sun_request(receiver, global_factor);
 }
 
 void main() {

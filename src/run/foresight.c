@@ -1,6 +1,6 @@
-// What a frame requests does not depend on what the cache holds: even dynamic resolution reads only the number of
-// requests and the pool's size. So a first replay with the same settings and edits, which draws nothing, finds the
-// future.
+// What a frame requests does not depend on what the cache holds, unless a light or resolution policy reads costs: even
+// dynamic resolution reads only the number of requests and the pool's size. So a first replay with the same settings
+// and edits, which draws nothing, finds the future.
 #include "run/foresight.h"
 
 #include "base/file.h"
@@ -43,12 +43,15 @@ static bool run_scout(Scout *scout, const Replay *replay, Error *error) {
     return ok || (error->status == STATUS_BAD_INPUT && gpu_ok(plan.gpu, error));
 }
 
+static bool foresees(const Policies *policies) {
+    return policies->kernels[POLICY_EVICTION].needs.future || policies->kernels[POLICY_INVALIDATION].needs.future;
+}
+
 static bool foresee(Replay *replay, Error *error) {
     Scout scout = {0};
     for (size_t i = 0; i < arrlenu(replay->layers); i++) {
         Policies *policies = &replay->features.policies->configurations[i];
-        if (policies->future ||
-            !(policies->kernels[POLICY_EVICTION].foresees || policies->kernels[POLICY_INVALIDATION].foresees))
+        if (policies->future || !foresees(policies))
             continue;
         SettingLayers before_trace = replay->layers[i];
         before_trace.assignments[LAYER_TRACE] = NULL;
@@ -62,16 +65,23 @@ static bool foresee(Replay *replay, Error *error) {
     return ok;
 }
 
-bool replay_choose_policies(Replay *replay, Error *error) {
-    Pipeline *pipeline = replay->pipeline;
+static bool choose(Replay *replay, size_t configuration, Error *error) {
+    const Settings *settings = replay_settings(replay, configuration);
+    if (!steering_choose(replay->features.steering, configuration, &replay->policy_library, settings, error))
+        return false;
     if (!replay->features.policies)
         return true;
-    for (size_t i = 0; i < arrlenu(pipeline->caches); i++) {
-        Cache *cache = pipeline->caches[i];
-        for (PolicyKind kind = 0; kind < POLICY_KINDS; kind++)
-            if (!policy_choose(&replay->features.policies->configurations[i].kernels[kind], &replay->policy_library,
-                               kind, &cache->settings, pipeline->gpu, error))
-                return false;
-    }
-    return foresee(replay, error);
+    Policies *policies = &replay->features.policies->configurations[configuration];
+    for (PolicyKind kind = 0; kind < PAGE_POLICY_KINDS; kind++)
+        if (!policy_choose(&policies->kernels[kind], &replay->policy_library, kind, settings, replay->pipeline->gpu,
+                           error))
+            return false;
+    return policies_check_future(&replay->policy_library, settings, error);
+}
+
+bool replay_choose_policies(Replay *replay, Error *error) {
+    for (size_t i = 0; i < arrlenu(replay->pipeline->caches); i++)
+        if (!choose(replay, i, error))
+            return false;
+    return !replay->features.policies || foresee(replay, error);
 }

@@ -6,7 +6,7 @@
 
 static bool needs_pool(const Outputs *outputs) {
     return !counter_set_is_empty(&outputs->counters) || outputs->log == LOG_PAGE_STATES || outputs->evidence ||
-           outputs->picture.mode != PICTURE_NONE;
+           outputs->costs || outputs->picture.mode != PICTURE_NONE;
 }
 
 Features features_for(const Outputs *outputs, Gpu *gpu, size_t configurations) {
@@ -14,6 +14,9 @@ Features features_for(const Outputs *outputs, Gpu *gpu, size_t configurations) {
     Feature **next = features.all;
     if (configurations > 1)
         *next++ = sharing_feature_create();
+    // Pictures need all the drawing in any case, so a trace may turn to such a policy at any time.
+    features.steering = steering_create(gpu, outputs->costs || outputs->picture.mode != PICTURE_NONE);
+    *next++ = &features.steering->feature;
     if (needs_pool(outputs)) {
         features.policies = policy_feature_create(gpu);
         *next++ = &features.policies->feature;

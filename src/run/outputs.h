@@ -2,6 +2,7 @@
 #pragma once
 
 #include "features/policy/policies.h"
+#include "features/policy/steering.h"
 #include "features/verify/verifier.h"
 #include "vsm/pipeline.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     PageLogging log;
     bool evidence; // results get Evidence and page states, and arrive while the scene is still in their frame
     bool blames;   // Findings also list reasons and instances
+    bool costs;    // a light or resolution policy reads them; the replay finds that out itself
     PictureRequest picture;
 } Outputs;
 
@@ -18,7 +20,8 @@ typedef struct {
 typedef struct {
     Feature *all[MAX_FEATURES + 1]; // up to a NULL
     PolicyFeature *policies;        // NULL if nothing that is wanted depends on the pool
-    Verifier *verifier;             // may be NULL
+    Steering *steering;
+    Verifier *verifier; // may be NULL
 } Features;
 
 Features features_for(const Outputs *outputs, Gpu *gpu, size_t configurations);

@@ -44,7 +44,10 @@ static void create_pipeline(Replay *replay, const ReplayPlan *plan, Gpu *gpu, co
     const Outputs *outputs = &plan->outputs;
     PipelineOptions options = {outputs->counters, outputs->evidence ? LOG_PAGE_STATES : outputs->log, plan->timing,
                                plan->hardware_raster, .needs_depths = outputs->picture.mode != PICTURE_NONE};
-    replay->features = features_for(outputs, gpu, plan->configuration_count);
+    Outputs inputs = *outputs;
+    for (size_t i = 0; i < plan->configuration_count; i++)
+        inputs.costs |= policies_read_costs(&replay->policy_library, &settings[i]);
+    replay->features = features_for(&inputs, gpu, plan->configuration_count);
     replay->pipeline =
         pipeline_create(gpu, settings, plan->configuration_count, options, replay->features.all, plan->observer);
 }

@@ -18,11 +18,15 @@ const SettingInfo setting_table[SETTING_COUNT] = {
 #undef SETTING
 };
 
-static const SettingId policy_ids[TEXT_SETTING_COUNT] = {SETTING_SIM_POLICY, SETTING_SIM_INVALIDATION_POLICY};
+static const SettingId policy_ids[TEXT_SETTING_COUNT] = {SETTING_SIM_POLICY, SETTING_SIM_INVALIDATION_POLICY,
+                                                         SETTING_SIM_LIGHT_POLICY, SETTING_SIM_RESOLUTION_POLICY};
 
 static size_t policy_index(SettingId id) {
-    assert(id == policy_ids[0] || id == policy_ids[1]);
-    return id == policy_ids[1];
+    size_t index = 0;
+    while (index + 1 < TEXT_SETTING_COUNT && policy_ids[index] != id)
+        index++;
+    assert(policy_ids[index] == id);
+    return index;
 }
 
 const char *settings_text(const Settings *settings, SettingId id) {

@@ -27,7 +27,7 @@ typedef struct {
 
 extern const SettingInfo setting_table[SETTING_COUNT];
 
-enum { MAX_SETTING_TEXT = 1024, MAX_PARAMETER_NAME = 48, MAX_POLICY_PARAMETERS = 16, TEXT_SETTING_COUNT = 2 };
+enum { MAX_SETTING_TEXT = 1024, MAX_PARAMETER_NAME = 48, MAX_POLICY_PARAMETERS = 16, TEXT_SETTING_COUNT = 4 };
 
 typedef struct {
     char name[MAX_PARAMETER_NAME]; // the NAME of sim.Policy.NAME as it was typed: compare it ignoring case
@@ -55,7 +55,7 @@ static inline double settings_real(const Settings *settings, SettingId id) {
     return settings->numbers[id];
 }
 
-// These three take SETTING_SIM_POLICY or SETTING_SIM_INVALIDATION_POLICY.
+// These three take a policy's setting, such as SETTING_SIM_POLICY.
 const char *settings_text(const Settings *settings, SettingId id);
 const PolicyParameter *settings_parameters(const Settings *settings, SettingId id, size_t *count);
 double settings_parameter(const Settings *settings, SettingId id, const char *name, double fallback);

@@ -66,7 +66,7 @@ static bool resize_pool(Cache *cache, Error *error) {
 
 #define UPLOAD(batch, array) gpu_batch_copy(batch, array, arrlenu(array) * sizeof *(array))
 
-static Paging plan_paging(Cache *cache, GpuBatch *batch, GpuScene *gpu_scene, const Rules *rules) {
+static Paging plan_paging(Cache *cache, CacheFrame *frame, GpuBatch *batch, GpuScene *gpu_scene, const Rules *rules) {
     const MapList *list = &cache->lights.list;
     size_t mip_views = arrlenu(list->maps) * MAP_MIPS;
     arrclear(cache->invalidations);
@@ -76,6 +76,7 @@ static Paging plan_paging(Cache *cache, GpuBatch *batch, GpuScene *gpu_scene, co
     if (cache->draws && arrlenu(gpu_scene->invalidations) && arrlenu(list->cached))
         memcpy(arraddnptr(cache->invalidations, arrlenu(gpu_scene->invalidations)), gpu_scene->invalidations,
                arrlenu(gpu_scene->invalidations) * sizeof(Invalidation));
+    frame->view_requests = gpu_batch_zeros(batch, mip_views * sizeof(ViewRequests));
     return (Paging){
         .map_moves = UPLOAD(batch, list->moves),
         .table_clears = UPLOAD(batch, list->table_clears),
@@ -83,7 +84,7 @@ static Paging plan_paging(Cache *cache, GpuBatch *batch, GpuScene *gpu_scene, co
         .invalidations = UPLOAD(batch, cache->invalidations),
         .cached_maps = UPLOAD(batch, list->cached),
         .resident_rects = gpu_batch_zeros(batch, mip_views * sizeof(uvec4)).address,
-        .view_requests = gpu_batch_zeros(batch, mip_views * sizeof(ViewRequests)).address,
+        .view_requests = frame->view_requests.address,
         .table_clear_count = (uint32_t)arrlenu(list->table_clears),
         .table_move_count = (uint32_t)arrlenu(list->table_moves),
         .invalidation_count = (uint32_t)arrlenu(cache->invalidations),
@@ -105,6 +106,8 @@ bool cache_plan(Cache *cache, CacheFrame *frame, TargetFrame *pools, GpuBatch *b
     if ((cache_needs_idle(cache) && !resize_pool(cache, error)) ||
         !lights_update(&cache->lights, scene, &cache->settings, gpu_scene->tick, cache->reset, error))
         return false;
+    if (cache->lights.by_level)
+        lights_upload_levels(&cache->lights, batch);
     gpu_buffer_reserve(cache->pools->gpu, &cache->table_storage, list->tables.end * sizeof(uint), "page tables");
     queues_want(&cache->pools->queues, QUEUE_REQUESTED_VIEWS, arrlenu(list->maps) * MAP_MIPS);
 
@@ -113,7 +116,7 @@ bool cache_plan(Cache *cache, CacheFrame *frame, TargetFrame *pools, GpuBatch *b
     uniforms->rules = rules_of(&cache->settings, &gpu_scene->totals);
     uniforms->rules.flags |=
         flag_if(gpu_scene->geometry.has_masks, RULE_ALPHA_MASKS) | flag_if(cache->draws, RULE_DRAWING);
-    uniforms->paging = plan_paging(cache, batch, gpu_scene, &uniforms->rules);
+    uniforms->paging = plan_paging(cache, frame, batch, gpu_scene, &uniforms->rules);
     uniforms->paging.previous_slot_count = previous_slot_count;
     frame->reset = cache->reset;
     frame->instance_limit = instance_limit(cache, &gpu_scene->totals);

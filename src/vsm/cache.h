@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     bool reset;              // it empties the cache
     uint64_t instance_limit; // the length of the engine's visible-instance buffer (6.1)
+    GpuPlace view_requests;  // as in Paging
     MapLabel *labels;        // stb_ds array, if pages are logged
     LoggedRequests requests; // likewise, once the batch has run
 } CacheFrame;

@@ -20,6 +20,8 @@ struct Feature {
     bool (*needs_every_pixel)(const Feature *feature, int64_t frame);
     // Whether a configuration must draw, although no output needs it. Only a reset of its cache may change that.
     bool (*needs_drawing)(const Feature *feature, size_t configuration);
+    // Once for each frame, before the caches' plans: sets what Lights leaves to features. It may drain the pipeline.
+    bool (*direct_lights)(Feature *feature, Frame *frame, const Scene *scene, Error *error);
     // Once for each frame, after the core's plan: takes what it needs from the scene. Earlier frames may yet be
     // recorded again, so what it keeps for recording goes in an array by Frame.ring_index.
     bool (*plan)(Feature *feature, Frame *frame, const Scene *scene, Error *error);

@@ -52,6 +52,10 @@ static uint64_t cost_of(const uint64_t *counters, const CounterSet *wanted) {
     return (picoseconds + PICOSECONDS_PER_COST - 1) / PICOSECONDS_PER_COST;
 }
 
+uint64_t cost_of_drawing(const uint64_t *counters) {
+    return cost_of(counters, &(CounterSet){0});
+}
+
 FrameStats frame_stats(const Frame *frame, size_t configuration) {
     const TargetFrame *pools = &frame->targets[POOL_SET];
     const Control *own = &pools->results[configuration];

@@ -6,6 +6,7 @@
 #include <string.h>
 
 void map_list_start_frame(MapList *list) {
+    list->earlier_generations = list->generations;
     arrsetlen(list->moves, arrlenu(list->maps));
     for (size_t i = 0; i < arrlenu(list->moves); i++)
         list->moves[i] = NONE;
@@ -41,12 +42,15 @@ static void add_jobs(MapList *list, uint32_t kind, uint32_t first, uint32_t coun
 bool map_set_reshape(MapSet *set, MapList *list, MapShape shape) {
     if (memcmp(&set->shape, &shape, sizeof shape) == 0)
         return false;
-    MapSet reshaped = {.shape = shape, .was_uncached = set->was_uncached, .had_moved = set->had_moved};
+    bool had_moved = set->poses && set->poses->had_moved;
     map_set_release(set, list);
-    *set = reshaped;
+    set->shape = shape;
     set->storage = ranges_take(&list->tables, (uint64_t)shape.count * words_of_map(shape));
     set->maps = NEW_ARRAY(Map, shape.count);
     set->generations = NEW_ARRAY(uint64_t, shape.count);
+    set->poses = NEW_ARRAY(MapPose, shape.count);
+    for (uint32_t i = 0; i < shape.count; i++)
+        set->poses[i].had_moved = had_moved;
     return true;
 }
 
@@ -54,6 +58,7 @@ void map_set_release(MapSet *set, MapList *list) {
     ranges_give_back(&list->tables, set->storage);
     free(set->maps);
     free(set->generations);
+    free(set->poses);
     *set = (MapSet){0};
 }
 

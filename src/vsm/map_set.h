@@ -16,8 +16,9 @@ typedef struct {
 
 // One frame's maps, in address order, as they are collected. The arrays are stb_ds's.
 typedef struct {
-    Ranges tables;        // outlives the frame, in words
-    uint64_t generations; // how many were given out
+    Ranges tables;                // outlives the frame, in words
+    uint64_t generations;         // how many were given out
+    uint64_t earlier_generations; // before this frame
     Map *maps;
     MapOwner *owners;
     uint32_t *moves;  // for each map of the previous frame: its index now, or NONE if its pages are dropped
@@ -36,16 +37,23 @@ static inline uint32_t storage_halves_for(bool sun, bool receiver_masks) {
     return TABLE + BITS_AND_PYRAMID + (receiver_masks ? MASKS : 0) + (sun ? TABLE : 0);
 }
 
+// How a light stood when a map was drawn. That is how it stands now, unless a light policy holds the map back.
+typedef struct {
+    Light light;                  // only its type, position, direction, range and cone count
+    uint32_t waited;              // frames in view that have shown the map behind its light
+    bool was_uncached, had_moved; // in its last frame in view
+} MapPose;
+
 // Zeroed, it has no maps.
 typedef struct {
     MapShape shape;
     Range storage;
-    Map *maps; // as last emitted; this and the next are owned, and `shape.count` long
+    Map *maps; // as last emitted; this and the next two are owned, and `shape.count` long
     uint64_t *generations;
-    uint32_t first_map;           // in the latest list
-    uint32_t seen_tick;           // when it was last in view
-    uint32_t refreshed_tick;      // when a distant light was last redrawn
-    bool was_uncached, had_moved; // in that last frame in view
+    MapPose *poses;          // a local light's faces all have the first, or there would be gaps between them
+    uint32_t first_map;      // in the latest list
+    uint32_t seen_tick;      // when it was last in view
+    uint32_t refreshed_tick; // when a distant light was last redrawn
 } MapSet;
 
 void map_list_start_frame(MapList *list);

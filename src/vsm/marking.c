@@ -10,23 +10,29 @@
 _Static_assert(MAX_MARKED_GRIDS >= 4 * MAX_VIEWS, "a view has opaque, water, hair and translucent grids");
 
 // Returns whether the configuration has such a job. If not, `pixels` has no samples.
-static bool plan_job(LitPixels *pixels, GpuBatch *batch, const Grid *grid, const Cache *cache, bool local, size_t n) {
+static bool plan_job(LitPixels *pixels, GpuBatch *batch, const Grid *grid, const Cache *cache, MarkingKind kind,
+                     size_t n) {
     const ViewLights *lights = &cache->lights.views[grid->view];
+    const LocalLight *locals = kind == MARKING_DISTANT ? lights->distant : lights->locals;
+    bool local = kind != MARKING_SUN;
     size_t first = n * BATCH_LIGHTS;
     bool exists = settings_int(&cache->settings, SETTING_MARK_PIXEL_PAGES) &&
-                  (local ? first < arrlenu(lights->locals) : n < arrlenu(lights->suns));
+                  (local ? first < arrlenu(locals) : n < arrlenu(lights->suns));
     *pixels = (LitPixels){
         .local_flags = flag_if(settings_int(&cache->settings, SETTING_USE_RECEIVER_MASK_LOCAL), MAP_RECEIVER_MASK)};
     if (exists)
         pixels->receivers = grid->receivers;
     if (exists && !local)
         pixels->sun = lights->suns[n];
+    // lavapipe may load a level even for a configuration without samples.
+    if (!exists && !local && cache->lights.by_level)
+        pixels->sun.levels = gpu_batch_copy(batch, &(SunLevel){0}, sizeof(SunLevel));
     if (exists && local)
-        pixels->local_light_count = (uint32_t)MIN(arrlenu(lights->locals) - first, BATCH_LIGHTS);
+        pixels->local_light_count = (uint32_t)MIN(arrlenu(locals) - first, BATCH_LIGHTS);
     // Even without lights it needs an address: see next_cell_light().
     if (local)
-        pixels->local_lights = gpu_batch_copy(batch, exists ? lights->locals + first : NULL,
-                                              pixels->local_light_count * sizeof(LocalLight));
+        pixels->local_lights =
+            gpu_batch_copy(batch, exists ? locals + first : NULL, pixels->local_light_count * sizeof(LocalLight));
     return exists;
 }
 
@@ -35,7 +41,7 @@ static void plan_jobs(MarkingPlan *plan, GpuBatch *batch, const Grid *grids, Mar
         Marking *uniforms = arraddnptr(plan->uniforms, arrlenu(caches));
         bool exists = false;
         for (size_t i = 0; i < arrlenu(caches); i++)
-            exists |= plan_job(&uniforms[i].pixels, batch, &grids[job.grid], caches[i], job.local, n);
+            exists |= plan_job(&uniforms[i].pixels, batch, &grids[job.grid], caches[i], job.kind, n);
         if (!exists)
             break;
         arrput(plan->jobs, job);
@@ -46,9 +52,15 @@ static void plan_jobs(MarkingPlan *plan, GpuBatch *batch, const Grid *grids, Mar
 void marking_plan(MarkingPlan *plan, GpuBatch *batch, const Grid *grids, Cache *const *caches) {
     arrclear(plan->jobs);
     arrclear(plan->uniforms);
+    uint32_t sun_variant = flag_if(caches[0]->lights.by_level, VARIANT_SUN_LEVELS);
+    bool lists_distant = false;
+    for (size_t i = 0; i < arrlenu(caches); i++)
+        lists_distant |= caches[i]->lights.lists_distant;
     for (uint32_t grid = 0; grid < arrlenu(grids) && !grids[grid].every_pixel; grid++) {
-        plan_jobs(plan, batch, grids, (MarkingJob){grid, .local = false}, caches);
-        plan_jobs(plan, batch, grids, (MarkingJob){grid, .local = true}, caches);
+        plan_jobs(plan, batch, grids, (MarkingJob){grid, MARKING_SUN, sun_variant}, caches);
+        plan_jobs(plan, batch, grids, (MarkingJob){grid, .kind = MARKING_LOCAL}, caches);
+        if (lists_distant)
+            plan_jobs(plan, batch, grids, (MarkingJob){grid, .kind = MARKING_DISTANT}, caches);
     }
 }
 
@@ -57,28 +69,28 @@ void marking_plan_free(MarkingPlan *plan) {
     arrfree(plan->uniforms);
 }
 
-static void dispatch_jobs(const Pass *pass, Frame *frame, bool local) {
+static void dispatch_jobs(const Pass *pass, Frame *frame, MarkingKind kind) {
     uint32_t count = configuration_count(pass->set);
     for (size_t n = 0; n < arrlenu(frame->marking.jobs); n++) {
         MarkingJob job = frame->marking.jobs[n];
-        if (job.local != local)
+        if (job.kind != kind)
             continue;
         Marking *uniforms = &frame->marking.uniforms[n * count];
         for (uint32_t i = 0; i < count; i++)
             uniforms[i].pixels.receivers.samples = camera_samples(frame);
         uvec2 size = frame->grids[job.grid].receivers.size;
-        Dispatch dispatch = {groups_for(size.x, MARK_CELL_SIZE), groups_for(size.y, MARK_CELL_SIZE),
+        Dispatch dispatch = {groups_for(size.x, MARK_CELL_SIZE), groups_for(size.y, MARK_CELL_SIZE), job.variant,
                              .own_uniforms = gpu_batch_uniforms(frame->batch, uniforms, count * sizeof *uniforms)};
         dispatch_add_for_active(frame, pass, dispatch, frame->active_marking, job.grid);
     }
 }
 
 static void dispatch_suns(const Pass *pass, Frame *frame) {
-    dispatch_jobs(pass, frame, false);
+    dispatch_jobs(pass, frame, MARKING_SUN);
 }
 
 static void dispatch_local_lights(const Pass *pass, Frame *frame) {
-    dispatch_jobs(pass, frame, true);
+    dispatch_jobs(pass, frame, MARKING_LOCAL);
 }
 
 void marking_add_passes(PassList *list) {

@@ -5,10 +5,14 @@
 #include "vsm/cache.h"
 #include "vsm/pass.h"
 
+// Distant lights mark nothing. They have jobs only with Lights.lists_distant, for features.
+typedef enum { MARKING_SUN, MARKING_LOCAL, MARKING_DISTANT, MARKING_KINDS } MarkingKind;
+
 // One grid against its view's nth sun, or against the nth batch of its local lights.
 typedef struct {
     uint32_t grid;
-    bool local;
+    MarkingKind kind;
+    uint32_t variant; // that its shader needs
 } MarkingJob;
 
 // Zeroed, it is empty. The arrays are stb_ds's.

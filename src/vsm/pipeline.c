@@ -179,6 +179,12 @@ static bool must_draw(Pipeline *pipeline, size_t configuration) {
 
 static bool plan_caches(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *error) {
     TargetFrame *pools = &frame->targets[POOL_SET];
+    for (size_t i = 0; i < arrlenu(frame->caches); i++)
+        pipeline->caches[i]->lights.lists_distant = false;
+    EACH_FEATURE (feature, pipeline, direct_lights) {
+        if (!(*feature)->direct_lights(*feature, frame, scene, error))
+            return false;
+    }
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
         Cache *cache = pipeline->caches[i];
         cache->draws = must_draw(pipeline, i);

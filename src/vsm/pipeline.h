@@ -3,7 +3,7 @@
 
 #include "vsm/feature.h"
 
-#define MAX_FEATURES 7
+#define MAX_FEATURES 9
 
 // Frames arrive in order, each once for every configuration. Returning false stops the pipeline.
 typedef struct {

@@ -1,3 +1,4 @@
+#include "support/drift.h"
 #include "support/patrol.h"
 
 #define MRU \
@@ -120,16 +121,34 @@ TEST(optimal_needs_a_file_and_keeps_the_frames_before_a_fault) {
     assert_contains(broken.out, "\"frame\":9,");
 }
 
+TEST(what_cannot_know_its_costs_is_refused) {
+    assert_fails(run_with("--set sim.Policy=optimal --set sim.ResolutionPolicy=budget"), 2, "knows the future");
+    assert_fails(run_with("--set sim.LightPolicy=shaders/features/policy/eviction/lru.glsl"), 2,
+                 "must define `uint pose");
+    const char *late = quoted_file(
+        "late.jsonl", TRACE_HEADER FRAME(0, "") FRAME(1, "{'op':'set','settings':{'sim.ResolutionPolicy':'budget'}}"));
+    assert_int_equal(vsmsim("run %s -o /dev/null", late).status, 0);
+    assert_fails(vsmsim("run %s -o /dev/null --counters pages.new", late), 2, "choose it before the first frame");
+}
+
+static void assert_same_on_swiftshader(const char *name, const char *sweep) {
+    shell_ok("cd $SCRATCH; %s -o %s1 && VK_DRIVER_FILES=/usr/lib/chromium/vk_swiftshader_icd.json %s -o %s2", sweep,
+             name, sweep, name);
+    assert_contains(shell_ok("find $SCRATCH/%s2 -name '*.zst' -exec zstdcat {} +", name), "SwiftShader");
+    assert_true(bool_at(vsmsim_json("diff $SCRATCH/%s1 $SCRATCH/%s2", name, name), "equal"));
+}
+
 TEST(swiftshader_gives_the_same_bytes) {
     const char *sweep =
         textf("vsmsim sweep %s --frames 30 --hash-depth --set MaxPhysicalPages=56 --set UseReceiverMaskDirectional=0 "
               "--set sim.InvalidationPolicy=closest --set sim.InvalidationBudget=1 "
               "--vary sim.Policy=fifo,lfu,random,nearest,cost,lhd,worth,optimal",
               patrol_trace(ADD("flag", "box", "'scale':6,'deforming':true")));
-    shell_ok("%s -o $SCRATCH/first && VK_DRIVER_FILES=/usr/lib/chromium/vk_swiftshader_icd.json %s -o $SCRATCH/second",
-             sweep, sweep);
-    assert_contains(shell_ok("find $SCRATCH/second -name '*.zst' -exec zstdcat {} +"), "SwiftShader");
-    assert_true(bool_at(vsmsim_json("diff $SCRATCH/first $SCRATCH/second"), "equal"));
+    assert_same_on_swiftshader("pages", sweep);
+    assert_same_on_swiftshader("lights", textf("vsmsim sweep %s --frames 10 --hash-depth --set MaxPhysicalPages=128 "
+                                               "--vary sim.LightPolicy=step,stagger --set sim.ResolutionPolicy=budget "
+                                               "--set sim.ResolutionPolicy.target=3000",
+                                               drifting_trace(DRIFT_ALL)));
 }
 
 int main(void) {
@@ -142,6 +161,7 @@ int main(void) {
         cmocka_unit_test(names_and_parameters_are_checked),
         cmocka_unit_test(a_trace_cannot_name_a_file),
         cmocka_unit_test(optimal_needs_a_file_and_keeps_the_frames_before_a_fault),
+        cmocka_unit_test(what_cannot_know_its_costs_is_refused),
         cmocka_unit_test(swiftshader_gives_the_same_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -219,12 +219,34 @@ static void put_event(Writer *writer) {
     }
 }
 
-static void put_start(Writer *writer) {
+// For every other four seeds. Under these the lights also creep in most frames, so that there are poses to keep.
+static const char *policies_of(uint32_t seed) {
+    static const char *const policies[] = {
+        "'sim.LightPolicy':'stagger','sim.LightPolicy.period':<2|5|30>",
+        "'sim.LightPolicy':'step','sim.LightPolicy.texels':<2|8|1000>,'sim.ResolutionPolicy':'budget',"
+        "'sim.ResolutionPolicy.target':<2000|10000>",
+        "'sim.LightPolicy':'stagger','sim.ResolutionPolicy':'budget','sim.ResolutionPolicy.target':<2000|10000>",
+        "'sim.LightPolicy':'step','sim.LightPolicy.texels':<2|8|1000>,'sim.LightPolicy.rest':<2|10>",
+    };
+    return seed / COUNT_OF(policies) % 2 ? policies[seed % COUNT_OF(policies)] : NULL;
+}
+
+static void put_creeping(Writer *writer, uint32_t frame) {
+    put(writer, "{'op':'mark','label':'creeping'}");
+    for (uint32_t id = 0; id < LIGHTS; id++)
+        if (writer->lights[id] && (frame + 5 * id) % 16 < 11)
+            put(writer, ",{'op':'light','id':'light%u','position':[%g,4,(0 0.1)],'direction':[%g,-1,0.2]}", id,
+                id - 2 + frame * 0.04, 0.3 - frame * 0.02);
+}
+
+static void put_start(Writer *writer, const char *policies) {
     put(writer, "{'format':'vsmsim-trace','version':1,'resolution':[160,90],'fps':<8|30>,'settings':{");
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         put(writer, "%s", i ? "," : "");
         put_setting(writer, i);
     }
+    if (policies)
+        put(writer, ",%s", policies);
     put(writer,
         "}}\n{'frame':0,'events':[" BOX_MESH ",{'op':'mesh','id':'sphere','shape':'sphere'},"
         "{'op':'mesh','id':'rig','file':'rig.gltf'},{'op':'mesh','id':'plane','shape':'plane'},"
@@ -254,13 +276,15 @@ const char *random_trace(uint32_t seed, bool exact) {
     Writer writer = {open_text_stream(&text, &length), seed * 0x9e3779b97f4a7c15ULL, .exact = exact};
     blockout("random/rig.gltf", "0,1", "{" CUBE "},{" BALL ",'translation':[0,1,0]}", SLIDE("slide", 0));
     blockout("random/far.gltf", "0", "{" CUBE ",'scale':[1,2,1]}", SLIDE("slide", 0));
-    put_start(&writer);
+    put_start(&writer, policies_of(seed));
     for (uint32_t frame = 1; frame < FRAMES; frame++) {
         put(&writer, "{'frame':%u,'events':[", frame);
         for (uint32_t left = below(&writer, 4); left > 0; left--) {
             put_event(&writer);
-            put(&writer, "%s", left > 1 ? "," : "");
+            put(&writer, "%s", left > 1 || policies_of(seed) ? "," : "");
         }
+        if (policies_of(seed))
+            put_creeping(&writer, frame);
         put(&writer, "]}\n");
     }
     fclose(writer.stream);

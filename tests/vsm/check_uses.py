@@ -29,7 +29,7 @@ RENAMED = {
 UPLOADS = set(
     """maps map_moves table_clears table_moves invalidations cached_maps updates update_handles members stale_chunks
     pose_jobs joints morph_weights local_lights emitters palette changes next_ticks configurations
-    policy_configurations lights still_instances moving_instances tree_changes refit_jobs""".split()
+    policy_configurations lights still_instances moving_instances tree_changes refit_jobs map_lights levels""".split()
 )
 # The workings of queues and halts, which the graph itself looks after.
 WORKINGS = {"halt", "halted_step", "queue_dispatches", "queue_rows", "control"}

@@ -65,7 +65,7 @@ static bool needs_drawing(const char *body) {
     assert_true(policy_choose(&kernel, &library, POLICY_EVICTION, &settings, test_gpu(), &(Error){0}));
     policy_library_free(&library);
     setting_layers_free(&layers);
-    return kernel.needs_drawing;
+    return kernel.needs.drawing;
 }
 
 TEST(a_fact_is_found_however_a_policy_reads_it) {

@@ -104,7 +104,8 @@ static void log_every_kind_of_pass(void) {
     const char *trace = busy_trace();
     const char *const everything[] = {
         "MaxPhysicalPages=8 DynamicHZB=1 MarkPagesUsingFroxels=1 sim.Policy=lhd sim.InvalidationPolicy=oldest",
-        "MaxPhysicalPages=16 sim.Policy=worth"};
+        textf("MaxPhysicalPages=16 sim.Policy=worth sim.LightPolicy=stagger sim.InvalidationPolicy=%s",
+              scratch_file("seen.glsl", "uint schedule(Page page) { return ~page.pixels; }"))};
     Outputs all =
         outputs_of((TestOptions){.hash_depth = true, .explain = true, .project = true, .verify = true, .error = true});
     run_through(open_replay(trace, everything, 2, all, false));

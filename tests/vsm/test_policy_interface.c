@@ -118,10 +118,53 @@ TEST(a_policy_knows_the_frame_and_the_visits) {
     assert_near(as_real(seen.w), 0.8, 1e-6);
 }
 
-TEST(the_manuals_example_compiles) {
-    assert_contains(shell_ok("sed -n '/^```glsl/,/^```$/{/```/!p}' docs/policies.md >$SCRATCH/example.glsl;"
-                             "vsmsim policies $SCRATCH/example.glsl"),
-                    "sim.Policy.patience=30");
+// One box deforms, wholly within one page of the sun. The ground fills the view.
+TEST(a_page_knows_its_light_its_pixels_and_its_dynamic_cost) {
+    trace_begin(160, 96);
+    trace_add(0, BARE_GROUND LIGHT("sun", "directional", "'direction':[0,-1,0]")
+                     LIGHT("lamp", "point", "'position':[30,1,30],'range':1")
+                         ADD("flag", "box", "'position':[1,9,1],'scale':0.1,'deforming':true,'nanite':false")
+                             CAMERA("'position':[1,5,1],'look_at':[1,0,1.1],'ortho_width':100"));
+    start(trace_end(3), ON_EACH_REQUEST("uvec4(page.light, page.pixels, page.dynamic_cost, page.cost)"), "");
+    replay_next();
+    replay_next();
+    const SeenFrame *frame = replay_next();
+    uint32_t pixels[2] = {0}, triangles = 0;
+    for (const PageRecord *page = frame->pages; page < frame->pages + arrlenu(frame->pages); page++) {
+        bool lamp = strcmp(page->light, "lamp") == 0;
+        uvec4 seen = state_of(page);
+        assert_int_equal(seen.x, replayed_scene()->lights[lamp].serial);
+        assert_true(page->by_pixels || lamp || seen.y == 0);
+        assert_int_equal(seen.w, 0);
+        pixels[lamp] += seen.y;
+        triangles += seen.z;
+    }
+    assert_int_equal(pixels[0], 160 * 96);
+    assert_int_equal(triangles, 12);
+}
+
+// Release 0.1.0 left all these names to its users.
+TEST(a_policy_on_pages_may_use_the_names_of_the_other_kinds) {
+    const char *source = "#define pixels 3.0\n#define light 1\n"
+                         "struct Shadow { uint cost; };\nPARAMETER float drift = 2.0;\n"
+                         "float bias(Page page) { return drift * pixels; }\nuint pose(Shadow s) { return s.cost; }\n"
+                         "uint rank(Page page) { return in_order(bias(page)) + pose(Shadow(page.age)); }\n";
+    const char *uses = shell_ok("vsmsim policies %s", scratch_file("old.glsl", source));
+    assert_contains(uses, "sim.Policy.drift=2");
+    assert_lacks(uses, "LightPolicy");
+    source = "// Page\n/* a Page */ uint pose(Shadow Pages) { return POSE_KEEP; }\nfloat global_bias() { return 1.0; }";
+    uses = shell_ok("vsmsim policies %s", scratch_file("new.glsl", source));
+    assert_contains(uses, "sim.LightPolicy=");
+    assert_contains(uses, "sim.ResolutionPolicy=");
+}
+
+TEST(the_manuals_examples_compile) {
+    const char *uses = shell_ok("awk -v to=$SCRATCH/example '/^```/ { file = /glsl/ ? to ++n \".glsl\" : \"\"; next } "
+                                "file { print >file }' docs/policies.md;"
+                                "for file in $SCRATCH/example*.glsl; do vsmsim policies $file || exit; done");
+    assert_contains(uses, "sim.Policy.patience=30");
+    assert_contains(uses, "sim.LightPolicy.near=20");
+    assert_contains(uses, "sim.ResolutionPolicy.least=1000");
 }
 
 int main(void) {
@@ -129,7 +172,9 @@ int main(void) {
         cmocka_unit_test(hooks_see_every_event_once),
         cmocka_unit_test(a_page_knows_its_place),
         cmocka_unit_test(a_policy_knows_the_frame_and_the_visits),
-        cmocka_unit_test(the_manuals_example_compiles),
+        cmocka_unit_test(a_page_knows_its_light_its_pixels_and_its_dynamic_cost),
+        cmocka_unit_test(a_policy_on_pages_may_use_the_names_of_the_other_kinds),
+        cmocka_unit_test(the_manuals_examples_compile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,7 +2,7 @@
 #include "support/random_trace.h"
 #include "support/testing.h"
 
-#define SEEDS 4
+#define SEEDS 7
 
 TEST(without_accepted_staleness_every_texel_is_fresh) {
     for (uint32_t seed = 1; seed <= SEEDS; seed++)

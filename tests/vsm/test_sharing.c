@@ -1,5 +1,6 @@
 // Configurations in one replay must count exactly what each counts alone, whatever they share.
 #include "features/share/peers.h"
+#include "support/drift.h"
 #include "support/pipeline.h"
 #include "support/random_trace.h"
 #include "support/tour.h"
@@ -179,6 +180,20 @@ TEST(only_the_configurations_whose_policy_reads_costs_draw) {
     }
 }
 
+TEST(light_and_resolution_policies_do_the_same_together_as_alone) {
+    Together together = check_against_lone_runs(
+        drifting_trace(DRIFT_ALL), counters_only,
+        CONFIGURATIONS(STEADY NO_HZB "MaxPhysicalPages=256 sim.LightPolicy=stagger",
+                       STEADY NO_HZB "MaxPhysicalPages=300 sim.LightPolicy=stagger",
+                       STEADY NO_HZB "MaxPhysicalPages=256 sim.LightPolicy=step", STEADY NO_HZB "MaxPhysicalPages=256",
+                       STEADY NO_HZB
+                       "MaxPhysicalPages=256 sim.ResolutionPolicy=budget sim.ResolutionPolicy.target=3000"));
+    assert_true(together.queues_grew);
+    assert_true(together.followed[1][SHARED_DRAWING] > DRIFT_FRAMES / 2);
+    // Its maps stay the same as those before it, and only its biases differ.
+    assert_in_range(together.followed[4][SHARED_MARKING], 1, 2);
+}
+
 TEST(features_serve_every_configuration) {
     check_against_lone_runs(
         random_trace(2, false), (TestOptions){.hash_depth = true, .project = true, .verify = true},
@@ -197,6 +212,7 @@ int main(void) {
         cmocka_unit_test(drawing_is_not_shared_when_its_queues_are_looked_at),
         cmocka_unit_test(random_traces_count_the_same_together_as_alone),
         cmocka_unit_test(only_the_configurations_whose_policy_reads_costs_draw),
+        cmocka_unit_test(light_and_resolution_policies_do_the_same_together_as_alone),
         cmocka_unit_test(features_serve_every_configuration),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

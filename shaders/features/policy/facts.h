@@ -1,23 +1,9 @@
-// What passes between the pipeline and a cache policy. A policy's kernel sees nothing else of the pipeline.
+// What passes between the pipeline and a policy on pages, whose kernel sees nothing else of the pipeline.
 #ifndef FEATURES_POLICY_FACTS_H
 #define FEATURES_POLICY_FACTS_H
 
 #include "common/shared.h"
-
-// The variant of a policy's kernel is one of these, shifted past the bits that every kernel gets.
-#define POLICY_STAGE_SHIFT 16u
-#define POLICY_STAGE_FRAME 0u
-#define POLICY_STAGE_RANK 1u
-#define POLICY_STAGE_SCHEDULE 2u
-#define POLICY_STAGE_HOOKS 3u
-
-// As in common/dispatch.h, whose names a policy must not see.
-#define POLICY_MAX_CONFIGURATIONS 64u
-#define POLICY_STEP_OFFSET 20
-
-#define POLICY_OVERALL_WORDS 1024u
-// Specialization constants from here on are a policy's parameters.
-#define POLICY_FIRST_PARAMETER 2
+#include "features/policy/stages.h"
 
 #define FACT_RESIDENT 0x1u
 #define FACT_SUN 0x2u
@@ -32,7 +18,7 @@
 #define FACT_EVICTED 0x200u
 #define FACT_DROPPED 0x400u
 
-// policy/interface.glsl explains these.
+// page_interface.glsl explains these.
 SHARED_STRUCT(PageFacts) {
     uint flags;
     uint id;
@@ -48,7 +34,10 @@ SHARED_STRUCT(PageFacts) {
     uint cost;
     uint waited;
     uint entry; // its place in the page tables
-    uint padding;
+    uint light;
+    uint pixels;
+    uint dynamic_cost;
+    uint padding[2];
 };
 
 SHARED_STRUCT(SlotFacts) {
@@ -62,8 +51,11 @@ SHARED_ARRAY(SlotFactsArray, SlotFacts, 16);
 SHARED_STRUCT(FactUniforms) {
     SlotFactsArray facts;
     WordArray next_ticks; // for each request, when the future is known
+    WordArray map_lights; // for each map, its light's serial
     uint next_tick_count;
-    uint restart; // the cache is reset, and the policies start again
+    uint restart;          // the cache is reset, and the policies start again
+    uint measures_dynamic; // a policy reads dynamic_cost
+    uint padding;
 };
 
 // All that a policy's kernel is given.
@@ -83,5 +75,9 @@ SHARED_STRUCT(PolicyUniforms) {
     vec3 camera;
     vec3 forward;
 };
+
+#ifdef VULKAN
+#define POLICY_UNIFORMS PolicyUniforms
+#endif
 
 #endif

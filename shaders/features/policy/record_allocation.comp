@@ -17,7 +17,8 @@ PageFacts facts_of_new(PhysicalPage page) {
     uint id = scramble(scramble(scramble(map.name + mip) + uint(page.address.x)) + uint(page.address.y));
     uint age = returned ? (frame.world.tick - page.previous_entry) & ~ENTRY_KIND : 0u;
     return PageFacts(flags, id, page.address, sun ? map.sun_level : int(mip), distance_of(map, page.page),
-                     size_of(map, mip), age, frame.world.tick, NONE, 0u, 0u, 0u, 0u, page.entry, 0u);
+                     size_of(map, mip), age, frame.world.tick, NONE, 0u, 0u, 0u, 0u, page.entry,
+                     OWN.map_lights.at[page.mip_view / MAP_MIPS], 0u, 0u, uint[](0u, 0u));
 }
 
 void record_request(inout PageFacts facts, PhysicalPage page, uint request) {
@@ -27,8 +28,12 @@ void record_request(inout PageFacts facts, PhysicalPage page, uint request) {
     facts.uses++;
     facts.visits += uint(!hit || facts.age > 1u);
     facts.waited = has(request, REQUEST_POSTPONED) ? facts.waited + 1u : 0u;
+    // measure.comp and count_pixels.comp add these up again.
     if (has(request, REQUEST_REDRAW_STATIC))
-        facts.cost = 0u; // measure.comp adds it up again
+        facts.cost = 0u;
+    if (has(request, REQUEST_REDRAW_DYNAMIC))
+        facts.dynamic_cost = 0u;
+    facts.pixels = 0u;
     if (page.order < OWN.next_tick_count)
         facts.next_tick = OWN.next_ticks.at[page.order];
 }

@@ -29,8 +29,8 @@ bool any_in_tile(bool saw) {
 
 void axes_across(Beam beam, out vec3 right, out vec3 up) {
     vec3 helper = abs(beam.to_light.y) > 0.9 ? vec3(1.0, 0.0, 0.0) : vec3(0.0, 1.0, 0.0);
-    right = SUN ? OWN.pixels.sun.axes[0] : unit(cross3(beam.to_light, helper));
-    up = SUN ? OWN.pixels.sun.axes[1] : cross3(beam.to_light, right);
+    right = SUN ? sun_level(beam.level).axes[0] : unit(cross3(beam.to_light, helper));
+    up = SUN ? sun_level(beam.level).axes[1] : cross3(beam.to_light, right);
 }
 
 float filter_texels(Receiver receiver, Beam beam, Tap center, bool wanted) {

@@ -30,7 +30,7 @@ Beam sun_beam(Receiver receiver, float bias_factor) {
     beam.light.position = vec3(0.0);
     beam.reaches = receiver.lit;
     beam.level = sun_level_of(receiver, bias_factor);
-    aim(beam, receiver, -OWN.pixels.sun.axes[2]);
+    aim(beam, receiver, -sun_level(beam.level).axes[2]);
     return beam;
 }
 

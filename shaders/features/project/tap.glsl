@@ -47,11 +47,13 @@ void measure_on_sun(inout Tap tap, vec3 position, vec2 to_center) {
     uint map = OWN.pixels.sun.first_map + uint(clamp(tap.level, OWN.pixels.sun.first_level, OWN.pixels.sun.last_level) -
                                                OWN.pixels.sun.first_level);
     float cm_per_depth = reciprocal(u.target.maps.at[map].rows[2].w);
-    float along = float(OWN.shading.camera_depth - u.target.maps.at[map].sun_depth_center) +
-                  (OWN.shading.camera_depth_offset + dot3(OWN.pixels.sun.axes[2], position));
+    SunLevel own = sun_level(tap.level);
+    float along =
+        float((SUN_LEVELS ? own.camera_cell.z : OWN.shading.camera_depth) - u.target.maps.at[map].sun_depth_center) +
+        ((SUN_LEVELS ? own.camera_offset.z : OWN.shading.camera_depth_offset) + dot3(own.axes[2], position));
     tap.size = power_of_two(sun_texel_shift(tap.level));
-    tap.aside = (OWN.pixels.sun.axes[0] * to_center.x + OWN.pixels.sun.axes[1] * to_center.y) * tap.size;
-    tap.to_light = -OWN.pixels.sun.axes[2];
+    tap.aside = (own.axes[0] * to_center.x + own.axes[1] * to_center.y) * tap.size;
+    tap.to_light = -own.axes[2];
     tap.gap = along + (uintBitsToFloat(tap.depth) - 0.5) * cm_per_depth;
     tap.slack = DEPTH_SLACK * cm_per_depth;
 }

@@ -99,17 +99,39 @@ static bool set_parameters(uint32_t *words, PolicyLibrary *library, PolicyKind k
     return true;
 }
 
+static Spirv find_code(PolicyLibrary *library, PolicyKind kind, const Settings *settings, Error *error) {
+    const char *name = settings_text(settings, policy_setting(kind));
+    return setting_text_is_file(name) ? load_file(library, name, error) : find_shipped(kind, name, error);
+}
+
+static PolicyNeeds needs_of(PolicyLibrary *library, PolicyKind kind, const Settings *settings) {
+    Spirv code = find_code(library, kind, settings, &(Error){0});
+    return code.words ? policy_traits(code).needs : (PolicyNeeds){0};
+}
+
+bool policies_read_costs(PolicyLibrary *library, const Settings *settings) {
+    return needs_of(library, POLICY_LIGHT, settings).drawing || needs_of(library, POLICY_RESOLUTION, settings).drawing;
+}
+
+bool policies_check_future(PolicyLibrary *library, const Settings *settings, Error *error) {
+    return !policies_read_costs(library, settings) ||
+           !(needs_of(library, POLICY_EVICTION, settings).future ||
+             needs_of(library, POLICY_INVALIDATION, settings).future) ||
+           fail_input(error, "a policy that knows the future, such as optimal, cannot run with a light or resolution "
+                             "policy that reads costs, since the requests then depend on what it keeps");
+}
+
 bool policy_choose(PolicyKernel *kernel, PolicyLibrary *library, PolicyKind kind, const Settings *settings, Gpu *gpu,
                    Error *error) {
     const SettingInfo *setting = &setting_table[policy_setting(kind)];
     const char *name = settings_text(settings, policy_setting(kind));
-    Spirv code = setting_text_is_file(name) ? load_file(library, name, error) : find_shipped(kind, name, error);
+    Spirv code = find_code(library, kind, settings, error);
     if (!code.words)
         return false;
     PolicyTraits traits = policy_traits(code);
     if (!traits.judges[kind])
-        return fail_input(error, "%s: a policy for %s must define `uint %s(Page page)`", name, setting->name,
-                          kind == POLICY_EVICTION ? "rank" : "schedule");
+        return fail_input(error, "%s: a policy for %s must define %s", name, setting->name,
+                          policy_kinds[kind].function);
     bool is_engines = strcasecmp(name, setting->initial) == 0;
     if (is_engines && kind == POLICY_INVALIDATION && settings_int(settings, SETTING_SIM_INVALIDATION_BUDGET) >= 0)
         warn_once(library, format_text("sim.InvalidationBudget has no effect while %s is %s", setting->name, name));
@@ -118,8 +140,7 @@ bool policy_choose(PolicyKernel *kernel, PolicyLibrary *library, PolicyKind kind
     bool ok = set_parameters(words, library, kind, &traits, settings, error);
     *kernel = (PolicyKernel){0};
     if (ok && gpu && !is_engines)
-        *kernel = (PolicyKernel){gpu_keep_code(gpu, (Spirv){words, code.count}), traits.has_overall_state,
-                                 traits.remembers, traits.foresees, traits.needs_drawing};
+        *kernel = (PolicyKernel){gpu_keep_code(gpu, (Spirv){words, code.count}), traits.needs, traits.sets_global_bias};
     free(words);
     return ok;
 }

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "features/policy/facts.h"
+#include "features/policy/stages.h"
 #include "spirv/members.h"
 #include "spirv/words.h"
 #include "vsm/units.h"
@@ -11,6 +11,13 @@
 
 // Defines `shipped`.
 #include "policy/shipped.inc"
+
+const PolicyKindInfo policy_kinds[POLICY_KINDS] = {
+    [POLICY_EVICTION] = {SETTING_SIM_POLICY, "`uint rank(Page page)`"},
+    [POLICY_INVALIDATION] = {SETTING_SIM_INVALIDATION_POLICY, "`uint schedule(Page page)`"},
+    [POLICY_LIGHT] = {SETTING_SIM_LIGHT_POLICY, "`uint pose(Shadow shadow)`"},
+    [POLICY_RESOLUTION] = {SETTING_SIM_RESOLUTION_POLICY, "`float bias(Shadow shadow)` or `float global_bias()`"},
+};
 
 const ShippedPolicy *policies_shipped(size_t *count) {
     *count = COUNT_OF(shipped);
@@ -72,14 +79,30 @@ static void read_constant(PolicyTraits *traits, Spirv code, size_t at) {
     traits->parameter_count++;
 }
 
-PolicyTraits policy_traits(Spirv code) {
-    PolicyTraits traits = {.judges = {defines(code, "policy_rank("), defines(code, "policy_schedule(")},
-                           .has_overall_state = defines(code, "policy_on_frame(") || calls(code, "overall(", ""),
-                           .remembers = defines(code, "policy_on_evict("),
-                           .foresees = calls(code, "next_use(", "")};
-    static const char *const drawn_facts[] = {"cost", "waited", "static_invalid", "dynamic_invalid"};
+// `type` is Page or Shadow. A policy on pages may have a struct Shadow of its own.
+static PolicyNeeds needs_of(Spirv code, const char *type) {
+    static const char *const drawn_facts[][2] = {
+        {"Page", "cost"},           {"Page", "dynamic_cost"},    {"Page", "waited"},
+        {"Page", "static_invalid"}, {"Page", "dynamic_invalid"}, {"Shadow", "cost"},
+        {"Shadow", "full_cost"}};
+    PolicyNeeds needs = {.overall_state = defines(code, "policy_on_frame(") || calls(code, "overall(", ""),
+                         .memories = defines(code, "policy_on_evict("),
+                         .future = strcmp(type, "Page") == 0 && calls(code, "next_use(", ""),
+                         .drawing = spirv_uses_member(code, "Frame", "cost"),
+                         .pixels = spirv_uses_member(code, type, "pixels"),
+                         .dynamic_cost = spirv_uses_member(code, type, "dynamic_cost")};
     for (size_t i = 0; i < COUNT_OF(drawn_facts); i++)
-        traits.needs_drawing |= spirv_uses_member(code, "Page", drawn_facts[i]);
+        needs.drawing |= strcmp(drawn_facts[i][0], type) == 0 && spirv_uses_member(code, type, drawn_facts[i][1]);
+    return needs;
+}
+
+PolicyTraits policy_traits(Spirv code) {
+    bool sets_global_bias = defines(code, "policy_global_bias(");
+    PolicyTraits traits = {.judges = {defines(code, "policy_rank("), defines(code, "policy_schedule("),
+                                      defines(code, "policy_pose("), defines(code, "policy_bias(") || sets_global_bias},
+                           .sets_global_bias = sets_global_bias};
+    traits.needs =
+        needs_of(code, traits.judges[POLICY_EVICTION] || traits.judges[POLICY_INVALIDATION] ? "Page" : "Shadow");
     EACH_INSTRUCTION (at, code) {
         const uint32_t *instruction = &code.words[at];
         if (opcode(*instruction) >= SpvOpSpecConstantTrue && opcode(*instruction) <= SpvOpSpecConstant)

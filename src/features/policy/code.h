@@ -4,7 +4,16 @@
 #include "settings/settings.h"
 #include "spirv/spirv.h"
 
-typedef enum { POLICY_EVICTION, POLICY_INVALIDATION, POLICY_KINDS } PolicyKind;
+// The first two judge pages, and the others shadows (ShadowKey in vsm/lights.h).
+typedef enum { POLICY_EVICTION, POLICY_INVALIDATION, POLICY_LIGHT, POLICY_RESOLUTION, POLICY_KINDS } PolicyKind;
+#define PAGE_POLICY_KINDS POLICY_LIGHT
+
+typedef struct {
+    SettingId setting;
+    const char *function; // that such a policy must define, as a message puts it
+} PolicyKindInfo;
+
+extern const PolicyKindInfo policy_kinds[POLICY_KINDS];
 
 typedef struct {
     PolicyKind kind;
@@ -18,7 +27,7 @@ const ShippedPolicy *policies_shipped(size_t *count);
 const ShippedPolicy *policy_find_shipped(PolicyKind kind, const char *name);
 
 static inline SettingId policy_setting(PolicyKind kind) {
-    return kind == POLICY_EVICTION ? SETTING_SIM_POLICY : SETTING_SIM_INVALIDATION_POLICY;
+    return policy_kinds[kind].setting;
 }
 
 typedef enum { PARAMETER_BOOL, PARAMETER_INT, PARAMETER_UINT, PARAMETER_FLOAT } ParameterType;
@@ -30,10 +39,17 @@ typedef struct {
     size_t word; // where its instruction starts
 } DeclaredParameter;
 
+// What must be kept and measured for a policy.
 typedef struct {
-    bool judges[POLICY_KINDS]; // it has rank(), or schedule()
-    bool has_overall_state, remembers, foresees;
-    bool needs_drawing;    // it reads a fact that invalidation or drawing decides
+    bool overall_state, memories, future;
+    bool drawing; // it reads a fact that invalidation or drawing decides
+    bool pixels, dynamic_cost;
+} PolicyNeeds;
+
+typedef struct {
+    bool judges[POLICY_KINDS]; // it has that kind's function
+    bool sets_global_bias;
+    PolicyNeeds needs;
     bool needs_extensions; // such as doubles, which not every device has
     DeclaredParameter parameters[MAX_POLICY_PARAMETERS];
     size_t parameter_count; // may pass the array's length

@@ -1,6 +1,7 @@
 #include "features/policy/file.h"
 
 #include "base/file.h"
+#include "base/maths.h"
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/system.h"
@@ -18,18 +19,29 @@ enum { MAX_SOURCE_BYTES = 256 << 10, MAX_CODE_BYTES = 16 << 20 };
 #define STAND_IN "<policy>"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-static const char interface_text[] =
-#include "policy/interface.text"
-    ;
-static const char driver_text[] =
-#include "policy/driver.text"
-    ;
+// What a policy's text is compiled between.
+typedef struct {
+    const char *interface, *driver;
+} Surround;
+
+static const Surround for_pages = {
+#include "policy/page_interface.text"
+    ,
+#include "policy/page_driver.text"
+};
+static const Surround for_shadows = {
+#include "policy/shadow_interface.text"
+    ,
+#include "policy/shadow_driver.text"
+};
 
 // Kept in the header's word for the generator. It tells a damaged file, or one built on another interface, before a
 // driver is given it.
 static uint32_t seal_of(const uint32_t *words, size_t count) {
-    uint64_t build = XXH3_64bits_withSeed(driver_text, sizeof driver_text,
-                                          XXH3_64bits(interface_text, sizeof interface_text) + words[1]);
+    const char *texts[] = {for_pages.interface, for_pages.driver, for_shadows.interface, for_shadows.driver};
+    uint64_t build = words[1];
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        build = XXH3_64bits_withSeed(texts[i], strlen(texts[i]), build);
     return (uint32_t)XXH3_64bits_withSeed(words + SPIRV_GENERATOR_WORD + 1,
                                           (count - SPIRV_GENERATOR_WORD - 1) * sizeof *words, build);
 }
@@ -75,10 +87,28 @@ static void report_first_error(const char *path, const MemoryFile *messages, Err
     free(text.data);
 }
 
+// Whether it has the word Page outside comments, as every policy on pages must. Those do not see the other interface,
+// whose names they are free to use.
+static bool judges_pages(const char *text) {
+    static const char word_letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    while (text && *text) {
+        size_t length = strspn(text, word_letters);
+        if (length == strlen("Page") && text_starts_with(text, "Page"))
+            return true;
+        bool opens_comment = text_starts_with(text, "/*");
+        text = opens_comment                  ? strstr(text + 2, "*/")
+               : text_starts_with(text, "//") ? strchr(text, '\n')
+                                              : text + MAX(length, 1);
+        text = text && opens_comment ? text + 2 : text;
+    }
+    return false;
+}
+
 static uint32_t *compile(const char *path, const char *text, bool with_lines, Error *error) {
     text += text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    char *source = format_text("%s#line 1 \"" STAND_IN "\"\n%s\n\n#line 1 \"after its end\"\n%s", interface_text, text,
-                               driver_text);
+    const Surround *surround = judges_pages(text) ? &for_pages : &for_shadows;
+    char *source = format_text("%s#line 1 \"" STAND_IN "\"\n%s\n\n#line 1 \"after its end\"\n%s", surround->interface,
+                               text, surround->driver);
     MemoryFile streams[STANDARD_STREAMS] = {0};
     bool ok = true;
     for (int i = 0; ok && i < STANDARD_STREAMS; i++)
@@ -132,8 +162,12 @@ static bool check(Spirv code, Error *error) {
         return fail_input(error, "a policy may use only 32-bit numbers, and no extensions");
     if (traits.parameter_count > MAX_POLICY_PARAMETERS)
         return fail_input(error, "a policy has at most %d parameters", MAX_POLICY_PARAMETERS);
-    return traits.judges[POLICY_EVICTION] || traits.judges[POLICY_INVALIDATION] ||
-           fail_input(error, "it defines neither `uint rank(Page page)` nor `uint schedule(Page page)`");
+    for (PolicyKind kind = 0; kind < POLICY_KINDS; kind++)
+        if (traits.judges[kind])
+            return true;
+    return fail_input(error, "it defines neither %s, %s, %s, %s", policy_kinds[POLICY_EVICTION].function,
+                      policy_kinds[POLICY_INVALIDATION].function, policy_kinds[POLICY_LIGHT].function,
+                      policy_kinds[POLICY_RESOLUTION].function);
 }
 
 uint32_t *policy_file_load(const char *path, Error *error) {

@@ -1,6 +1,7 @@
 #include "features/policy/policies.h"
 
 #include "base/memory.h"
+#include "features/policy/view.h"
 #include "vsm/pipeline.h"
 #include "vsm/units.h"
 
@@ -19,24 +20,36 @@ static void grow_state(Gpu *gpu, Policies *policies, PolicyKind kind, uint64_t s
     gpu_buffer_grow(gpu, &policies->facts, slots * sizeof(SlotFacts), purpose);
     gpu_buffer_grow(gpu, &policies->states[kind], slots * sizeof(uvec4), purpose);
     gpu_buffer_grow(gpu, &policies->overall[kind], sizeof(uint[2][POLICY_OVERALL_WORDS]), purpose);
-    if (policies->kernels[kind].remembers)
+    if (policies->kernels[kind].needs.memories)
         gpu_buffer_grow(gpu, &policies->memories[kind], cache->table_storage.size, purpose);
 }
 
 static PolicyUniforms first_view_of(const Scene *scene) {
-    for (int view = 0; view < MAX_VIEWS; view++) {
-        const Camera *camera = &scene->cameras[view];
-        if (camera->active)
-            return (PolicyUniforms){.cut = camera->cut,
-                                    .camera = device_vector(camera->position),
-                                    .forward = device_vector(camera->forward)};
+    PolicyView view = policy_view_of(scene);
+    return (PolicyUniforms){.cut = view.cut, .camera = view.camera, .forward = view.forward};
+}
+
+static uint64_t upload_map_lights(GpuBatch *batch, const MapList *list, const Scene *scene) {
+    GpuUpload upload = gpu_batch_upload(batch, arrlenu(list->owners) * sizeof(uint));
+    for (size_t i = 0; i < arrlenu(list->owners); i++)
+        ((uint *)upload.host)[i] = (uint)scene->lights[list->owners[i].light].serial;
+    return upload.place.address;
+}
+
+static bool direct_lights(Feature *feature, Frame *frame, const Scene *scene, Error *error) {
+    (void)scene, (void)error;
+    PolicyFeature *self = (PolicyFeature *)feature;
+    for (size_t i = 0; i < arrlenu(frame->caches); i++) {
+        const PolicyKernel *kernels = self->configurations[i].kernels;
+        coverage_want(&self->coverage, frame, i,
+                      kernels[POLICY_EVICTION].needs.pixels || kernels[POLICY_INVALIDATION].needs.pixels);
     }
-    return (PolicyUniforms){0};
+    return true;
 }
 
 // An invalidation policy has no say in which pages are kept.
 static bool needs_drawing(const Feature *feature, size_t configuration) {
-    return ((const PolicyFeature *)feature)->configurations[configuration].kernels[POLICY_EVICTION].needs_drawing;
+    return ((const PolicyFeature *)feature)->configurations[configuration].kernels[POLICY_EVICTION].needs.drawing;
 }
 
 static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *error) {
@@ -51,11 +64,15 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
         planned->uniforms.slot_count = pool->target.slot_count;
         planned->uniforms.tick = frame_world(frame)->tick;
         planned->uniforms.restart = frame->caches[i].reset;
-        for (PolicyKind kind = 0; kind < POLICY_KINDS; kind++) {
+        for (PolicyKind kind = 0; kind < PAGE_POLICY_KINDS; kind++) {
             planned->kernels[kind] = policies->kernels[kind];
+            planned->facts.measures_dynamic |= policies->kernels[kind].needs.dynamic_cost;
             if (policies->kernels[kind].code.words)
                 grow_state(self->gpu, policies, kind, pool->target.slot_count, frame->pipeline->caches[i]);
         }
+        if (has_any(planned))
+            planned->facts.map_lights =
+                upload_map_lights(frame->batch, &frame->pipeline->caches[i]->lights.list, scene);
         if (policies->future) {
             const uint32_t *ticks =
                 future_of_frame(policies->future, planned->uniforms.tick, &planned->facts.next_tick_count);
@@ -69,17 +86,17 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
 }
 
 static void bind(Feature *feature, Frame *frame) {
-    static const size_t verdicts[POLICY_KINDS] = {offsetof(PhysicalPage, rank), offsetof(PhysicalPage, priority)};
+    static const size_t verdicts[PAGE_POLICY_KINDS] = {offsetof(PhysicalPage, rank), offsetof(PhysicalPage, priority)};
     PolicyFeature *self = (PolicyFeature *)feature;
     size_t count = arrlenu(frame->caches);
     FactUniforms facts[MAX_CONFIGURATIONS];
-    PolicyUniforms uniforms[POLICY_KINDS][MAX_CONFIGURATIONS];
+    PolicyUniforms uniforms[PAGE_POLICY_KINDS][MAX_CONFIGURATIONS];
     for (size_t i = 0; i < count; i++) {
         const Policies *policies = &self->configurations[i];
         const PolicyFrame *planned = &self->frames[frame->ring_index][i];
         facts[i] = planned->facts;
-        facts[i].facts = policies->facts.address;
-        for (PolicyKind kind = 0; kind < POLICY_KINDS; kind++) {
+        facts[i].facts = self->coverage.sums[i].facts = policies->facts.address;
+        for (PolicyKind kind = 0; kind < PAGE_POLICY_KINDS; kind++) {
             PolicyUniforms *own = &uniforms[kind][i];
             *own = planned->uniforms;
             own->facts = policies->facts.address;
@@ -88,11 +105,11 @@ static void bind(Feature *feature, Frame *frame) {
             own->overall = policies->overall[kind].address;
             own->verdicts = pool_uniforms(frame, i)->target.pages + verdicts[kind];
             own->halt = frame->pipeline->halt.address;
-            own->has_memories = planned->kernels[kind].remembers;
+            own->has_memories = planned->kernels[kind].needs.memories;
         }
     }
     self->fact_uniforms = gpu_batch_uniforms(frame->batch, facts, count * sizeof *facts);
-    for (PolicyKind kind = 0; kind < POLICY_KINDS; kind++)
+    for (PolicyKind kind = 0; kind < PAGE_POLICY_KINDS; kind++)
         self->policy_uniforms[kind] = gpu_batch_uniforms(frame->batch, uniforms[kind], count * sizeof(PolicyUniforms));
 }
 
@@ -127,7 +144,7 @@ static void each_kernel(const Pass *pass, Frame *frame) {
         const PolicyFrame *planned = &self->frames[frame->ring_index][i];
         const PolicyKernel *kernel = &planned->kernels[pass->index];
         uint32_t groups =
-            starts_frame ? kernel->has_overall_state : groups_for(planned->uniforms.slot_count, pass->threads);
+            starts_frame ? kernel->needs.overall_state : groups_for(planned->uniforms.slot_count, pass->threads);
         each[i] = (Dispatch){.columns = kernel->code.words ? groups : 0, .rows = 1, .code = kernel->code};
     }
     dispatch_add_grouped(frame, pass, each);
@@ -137,8 +154,9 @@ static void add_policy_stage(PolicyFeature *self, PassList *list, const char *st
                              uint32_t policy_stage) {
     bool judges = policy_stage == POLICY_STAGE_RANK || policy_stage == POLICY_STAGE_SCHEDULE;
     pass_add(list, list->sets[POOL_SET],
-             (Pass){"features/policy/driver.glsl", stage, .variant = policy_stage << POLICY_STAGE_SHIFT, .index = kind,
-                    .own_uniforms = &self->policy_uniforms[kind], .context = self, .add_dispatches = each_kernel,
+             (Pass){"features/policy/page_driver.glsl", stage, .variant = policy_stage << POLICY_STAGE_SHIFT,
+                    .index = kind, .own_uniforms = &self->policy_uniforms[kind], .context = self,
+                    .add_dispatches = each_kernel,
                     .uses = {.reads = {self->state, policy_stage == POLICY_STAGE_FRAME ? R_NONE : self->facts},
                              .writes = {self->state, judges ? R_PAGES : R_NONE}}});
 }
@@ -154,7 +172,7 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
     if (point == AT_START) {
         self->facts = graph_add_resource(&list->graph, "policy", "facts", true);
         self->state = graph_add_resource(&list->graph, "policy", "states", true);
-        for (PolicyKind kind = 0; kind < POLICY_KINDS; kind++)
+        for (PolicyKind kind = 0; kind < PAGE_POLICY_KINDS; kind++)
             add_policy_stage(self, list, "scene", kind, POLICY_STAGE_FRAME);
     } else if (point == AFTER_MARKING) {
         add_fact_pass(self, list,
@@ -167,6 +185,7 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
             self, list,
             (Pass){"features/policy/record_allocation.comp", "allocate", .add_dispatches = each_slot,
                    .uses = {.reads = {R_PAGES, R_REQUESTS, R_PAGE_TABLES, self->facts}, .writes = {self->facts}}});
+        coverage_add_passes(&self->coverage, list, VARIANT_BY_PAGE, self->facts);
     } else if (point == AFTER_DRAWING) {
         for (uint32_t round = 0; round < ROUND_COUNT; round++)
             add_fact_pass(self, list,
@@ -175,7 +194,7 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
                                  .uses = {.reads = {R_QUEUE(QUEUE_RASTER_JOBS + round * QUEUES_PER_ROUND), R_GEOMETRY,
                                                     R_PAGES, R_REQUESTS, R_ACTIVE_DRAWING},
                                           .adds = {self->facts}}});
-        for (PolicyKind kind = 0; kind < POLICY_KINDS; kind++)
+        for (PolicyKind kind = 0; kind < PAGE_POLICY_KINDS; kind++)
             add_policy_stage(self, list, "merge", kind, POLICY_STAGE_HOOKS);
     }
 }
@@ -186,7 +205,7 @@ static void free_feature(Feature *feature) {
         Policies *policies = &self->configurations[i];
         future_free(policies->future);
         gpu_buffer_free(self->gpu, &policies->facts);
-        for (PolicyKind kind = 0; kind < POLICY_KINDS; kind++) {
+        for (PolicyKind kind = 0; kind < PAGE_POLICY_KINDS; kind++) {
             gpu_buffer_free(self->gpu, &policies->states[kind]);
             gpu_buffer_free(self->gpu, &policies->memories[kind]);
             gpu_buffer_free(self->gpu, &policies->overall[kind]);
@@ -197,8 +216,12 @@ static void free_feature(Feature *feature) {
 
 PolicyFeature *policy_feature_create(Gpu *gpu) {
     PolicyFeature *self = NEW(PolicyFeature);
-    self->feature = (Feature){
-        .add_passes = add_passes, .needs_drawing = needs_drawing, .plan = plan, .bind = bind, .free = free_feature};
+    self->feature = (Feature){.add_passes = add_passes,
+                              .needs_drawing = needs_drawing,
+                              .direct_lights = direct_lights,
+                              .plan = plan,
+                              .bind = bind,
+                              .free = free_feature};
     self->gpu = gpu;
     return self;
 }

@@ -74,7 +74,7 @@ uint32_t shade_with_sun(LitPixels *pixels, Shading *shading, const Cache *cache,
         vec3_dot(map_sun_axis(&lights->list.maps[pixels->sun.first_map], 2), in_cm(scene->cameras[view].position));
     shading->camera_depth = (int32_t)floor(depth);
     shading->camera_depth_offset = device_float(depth - floor(depth));
-    return VARIANT_SUN;
+    return VARIANT_SUN | flag_if(pixels->sun.levels, VARIANT_SUN_LEVELS);
 }
 
 static void plan_sun(const Plan *plan, uint32_t view, uint32_t index) {
@@ -94,7 +94,7 @@ static void plan_sun(const Plan *plan, uint32_t view, uint32_t index) {
 }
 
 static Emitter emitter_of(const Light *light, const MapSet *set) {
-    Vec3 ahead = light->direction;
+    Vec3 ahead = set->poses->light.direction;
     Vec3 right = light_right_axis(ahead);
     double radius = light->type == LIGHT_RECT ? MAX(light->size[0], light->size[1]) / 2 : light->source_radius;
     return (Emitter){.right = device_vector(in_cm(vec3_scale(right, light->size[0] / 2))),
@@ -137,8 +137,9 @@ MappedLights mapped_local_lights(const Cache *cache, const Scene *scene, uint32_
         const MapSet *set = &lights->caches[i].sets[0];
         if (light->type == LIGHT_DIRECTIONAL || !set->shape.count || !local_light_in_view(light, &frustum))
             continue;
-        mapped.locals[mapped.count] =
-            set->maps->flags & MAP_DISTANT ? local_light_seen(light, set->maps, set->first_map, camera, 0) : *marking++;
+        mapped.locals[mapped.count] = set->maps->flags & MAP_DISTANT
+                                          ? local_light_seen(&set->poses->light, set->maps, set->first_map, camera, 0)
+                                          : *marking++;
         mapped.emitters[mapped.count] = emitter_of(light, set);
         mapped.owners[mapped.count++] = i;
     }

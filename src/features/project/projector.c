@@ -73,8 +73,8 @@ void projector_dispatch_lightings(const Projector *projector, const Pass *pass, 
             ProjectionUniforms uniforms = uniforms_for(projector, frame, i, lighting->shading, lighting->pixels, view);
             memcpy((char *)own_uniforms + i * own_bytes, &uniforms, sizeof uniforms);
             each[i] = (Dispatch){groups_for(view->receivers.size.x, PIXEL_TILE),
-                                 groups_for(view->receivers.size.y, PIXEL_TILE), lighting->variant & variants,
-                                 lighting->index,
+                                 groups_for(view->receivers.size.y, PIXEL_TILE),
+                                 lighting->variant & (variants | VARIANT_SUN_LEVELS), lighting->index,
                                  .after_barrier = lighting->variant & variants & VARIANT_SPLIT && lighting->index};
             found++;
         }

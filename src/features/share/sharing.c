@@ -59,15 +59,27 @@ static const uint8_t leaves_alone[SETTING_COUNT] = {
     [SETTING_FORCE_FULL_HZB_UPDATE] = NOT_MARKING,
 };
 
-// The policies are not among the numbers: they act through the pages' flags.
+// For stb_ds arrays.
+#define SAME_ITEMS(a, b) (arrlenu(a) == arrlenu(b) && (!arrlenu(a) || memcmp(a, b, arrlenu(a) * sizeof *(a)) == 0))
+
+// A resolution policy's biases show only here.
+static bool mark_alike(const Lights *a, const Lights *b) {
+    for (int view = 0; view < MAX_VIEWS && a->by_level; view++)
+        if (!SAME_ITEMS(a->views[view].sun_levels, b->views[view].sun_levels) ||
+            !SAME_ITEMS(a->views[view].locals, b->views[view].locals))
+            return false;
+    return true;
+}
+
+// The policies are not among the numbers: they act through the pages' flags, the maps and the lights.
 static bool agree(const Cache *a, const Cache *b, uint32_t kind) {
     if (kind == SHARED_DRAWING && a->draws != b->draws)
         return false;
     for (SettingId id = 0; id < SETTING_COUNT; id++)
         if (a->settings.numbers[id] != b->settings.numbers[id] && !(leaves_alone[id] >> kind & 1))
             return false;
-    const Map *maps = a->lights.list.maps, *others = b->lights.list.maps;
-    return arrlenu(maps) == arrlenu(others) && (!maps || memcmp(maps, others, arrlenu(maps) * sizeof *maps) == 0);
+    return SAME_ITEMS(a->lights.list.maps, b->lights.list.maps) &&
+           (kind != SHARED_MARKING || mark_alike(&a->lights, &b->lights));
 }
 
 // Once two configurations have disagreed they are never peers again, because lights remember earlier frames' settings.

@@ -168,8 +168,12 @@ static uint64_t memory_budget(const Runner *runner) {
 // A user's policy is not loaded yet, so it is taken to need depths.
 static bool may_draw(const Runner *runner, const Settings *settings) {
     CounterSet counters = counters_to_count(runner->parts);
-    const ShippedPolicy *policy = policy_find_shipped(POLICY_EVICTION, settings_text(settings, SETTING_SIM_POLICY));
-    return counters_need_drawing(&counters) || !policy || policy_traits(policy->code).needs_drawing;
+    bool draws = counters_need_drawing(&counters);
+    for (PolicyKind kind = 0; kind < POLICY_KINDS && !draws; kind++) {
+        const ShippedPolicy *policy = policy_find_shipped(kind, settings_text(settings, policy_setting(kind)));
+        draws = kind != POLICY_INVALIDATION && (!policy || policy_traits(policy->code).needs.drawing);
+    }
+    return draws;
 }
 
 static void add_to_groups(const Runner *runner, JobGroup **groups, Job *job, const Settings *settings) {
@@ -198,7 +202,7 @@ static bool check_policies(PolicyLibrary *library, const Settings *settings, Err
     for (PolicyKind kind = 0; kind < POLICY_KINDS; kind++)
         if (!policy_choose(&(PolicyKernel){0}, library, kind, settings, NULL, error))
             return false;
-    return true;
+    return policies_check_future(library, settings, error);
 }
 
 // Jobs that cannot start fail here, before they split a group.

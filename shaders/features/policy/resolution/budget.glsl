@@ -1,0 +1,41 @@
+// Holds work.cost under a target, by coarsening the shadows that cost most for each pixel that sees them.
+// It defines no global_bias(), so the engine's rule still guards the pool.
+
+PARAMETER float target = 1000000.0; // of work.cost, in a frame
+PARAMETER float margin = 0.3;       // it aims this share below the target, since it learns of a rise a frame late
+PARAMETER float release = 0.02;     // levels by which the pressure falls in a frame that costs half of that aim
+PARAMETER float most = 4.0;         // levels of bias
+
+#define PRESSURE 0u // floats; this is the bias of a shadow of average cost for each pixel
+#define MEAN_COST 1u
+#define MEAN_PIXELS 2u
+
+// A running mean over about 8 frames, as a float's bits.
+uint smoothed(uint mean, float value) {
+    float before = uintBitsToFloat(mean);
+    return floatBitsToUint(mean == 0u ? value + 1.0 : before + (value + 1.0 - before) * 0.125);
+}
+
+void on_frame() {
+    float pixels = 0.0;
+    for (uint i = 0u; i < frame.shadows; i++)
+        pixels += float(shadow_at(i).pixels);
+    overall_set(MEAN_COST, smoothed(overall(MEAN_COST), float(frame.cost)));
+    overall_set(MEAN_PIXELS, smoothed(overall(MEAN_PIXELS), pixels));
+    // A level of bias about halves the cost: it quarters the texels, but not the triangles.
+    float excess = rough_log2(float(frame.cost) + 1.0) - rough_log2(max(target * (1.0 - margin), 1.0));
+    float pressure = uintBitsToFloat(overall(PRESSURE)) + (excess > 0.0 ? excess : max(excess, -4.0) * release);
+    overall_set(PRESSURE, floatBitsToUint(clamp(pressure, 0.0, most + 2.0)));
+}
+
+// state.x and y are the means of its cost and its pixels.
+float bias(inout Shadow shadow) {
+    shadow.state.xy =
+        uvec2(smoothed(shadow.state.x, float(shadow.cost)), smoothed(shadow.state.y, float(shadow.pixels)));
+    // A shadow that few pixels see says little about itself, so it is blended with a thousandth of the whole frame.
+    vec2 whole = uintBitsToFloat(uvec2(overall(MEAN_COST), overall(MEAN_PIXELS)));
+    vec2 own = uintBitsToFloat(shadow.state.xy) + whole * 0.001;
+    float dearness = rough_log2(own.x * whole.y) - rough_log2(own.y * whole.x);
+    float pressure = uintBitsToFloat(overall(PRESSURE));
+    return clamp(pressure + dearness * 0.5, 0.0, min(most, 2.0 * pressure));
+}
