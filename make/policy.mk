@@ -8,7 +8,7 @@ GENERATED += $(POLICY_BUILD)/shipped.inc $(POLICY_FRAMES:=.text)
 C_STRING := sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
 
 POLICY_HEADERS := shaders/common/shared.h shaders/common/exact.glsl $(POLICY_SOURCE)/stages.h
-$(POLICY_BUILD)/page_interface.glsl: $(POLICY_HEADERS) shaders/common/redraw.h \
+$(POLICY_BUILD)/page_interface.glsl: $(POLICY_HEADERS) shaders/common/halt.h shaders/common/redraw.h \
     $(addprefix $(POLICY_SOURCE)/,facts.h interface.glsl page_interface.glsl)
 $(POLICY_BUILD)/shadow_interface.glsl: $(POLICY_HEADERS) shaders/common/fixed_log2.glsl shaders/common/pose.h \
     $(addprefix $(POLICY_SOURCE)/,shadow_facts.h interface.glsl shadow_interface.glsl)

@@ -72,8 +72,7 @@ uint flag_if(bool condition, uint flag) {
 
 // Whether a queue filled in an earlier step. The passes of that step itself all run to their end.
 bool halted() {
-    uint step = frame.halt.at[0];
-    return step != 0u && step != arguments.step;
+    return is_after_halt(arguments.step, frame.halt.at[0]) || is_after_halt(arguments.step, frame.halt.at[1]);
 }
 
 // This round's queue, from the main round's.

@@ -15,7 +15,7 @@ SHARED_STRUCT(PassArguments) {
     uint round; // of drawing: ROUND_MAIN and so on
     uint first; // group of this dispatch, when one cannot hold them all
     uint index; // whatever else the pass names
-    uint step;  // differs between the steps of all frames in flight, and is never 0
+    uint step;  // see common/halt.h
     // A counter is at counter_base + its id in Control.counters, and its further copies are counter_stride apart.
     uint counter_base;
     uint counter_stride;

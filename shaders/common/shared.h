@@ -12,6 +12,7 @@
         Type at[]; \
     }
 #else
+#include <stdbool.h>
 #include <stdint.h>
 #define SHARED_STRUCT(Name) \
     typedef struct Name Name; \

@@ -3,6 +3,7 @@
 #define COMMON_UNIFORMS_H
 
 #include "common/dispatch.h"
+#include "common/halt.h"
 #include "common/work.h"
 #include "common/world.h"
 
@@ -135,7 +136,7 @@ SHARED_ARRAY(ActiveSetArray, ActiveSet, 16);
 // What the configurations have in common. Shaders know it as `frame`.
 SHARED_STRUCT(FrameUniforms) {
     World world;
-    WordArray halt;             // the step in which a queue filled, or 0
+    WordArray halt;             // this stream's halt word, then that of the stream that it waits for
     WordArray queue_dispatches; // for each queue, its consumer's indirect dispatch and a word of padding
     WordArray queue_rows;       // for each queue, MAX_GROUPS entries as in PassArguments.configurations
     ActiveSetArray active_marking;

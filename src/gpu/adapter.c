@@ -81,6 +81,14 @@ static void examine_features(GpuAdapter *adapter, VkSubgroupFeatureFlags subgrou
                                                                      : NULL;
 }
 
+// On the H100 two queues of the family that draws take turns, and are slower than one. So only another family will do.
+static uint32_t side_family(const VkQueueFamilyProperties *families, uint32_t count, uint32_t main_family) {
+    for (uint32_t i = 0; i < count; i++)
+        if (i != main_family && families[i].queueFlags & VK_QUEUE_COMPUTE_BIT)
+            return i;
+    return main_family;
+}
+
 // Prefers a family that can also draw.
 static void examine_queues(GpuAdapter *adapter) {
     VkQueueFamilyProperties families[16];
@@ -90,11 +98,13 @@ static void examine_queues(GpuAdapter *adapter) {
     for (uint32_t i = 0; i < count && !draws; i++) {
         if (!(families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) || !families[i].timestampValidBits)
             continue;
-        adapter->queue_family = i;
+        adapter->families[GPU_MAIN_QUEUE] = i;
         adapter->tick_mask = UINT64_MAX >> (64 - families[i].timestampValidBits);
         computes = true;
         draws = families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT;
     }
+    adapter->families[GPU_SIDE_QUEUE] = side_family(families, count, adapter->families[GPU_MAIN_QUEUE]);
+    adapter->info.has_side_queue = adapter->families[GPU_SIDE_QUEUE] != adapter->families[GPU_MAIN_QUEUE];
     adapter->info.has_graphics &= draws;
     if (!computes)
         adapter->info.missing = "a compute queue with timestamps";

@@ -15,18 +15,21 @@ typedef struct {
     const char *missing; // a feature that we need and it lacks, or NULL
     uint64_t memory_bytes, max_buffer_bytes;
     uint32_t max_group_threads, max_uniform_bytes;
-    bool is_cpu, has_int64_atomics, has_graphics;
+    bool is_cpu, has_int64_atomics, has_graphics, has_side_queue;
     bool has_slow_loads;        // see old_lavapipe/heaps.h
     bool can_round_to_even;     // shaders may ask for round-to-nearest-even
     bool can_reconverge;        // they may ask for a subgroup's threads to meet again after a branch
     bool is_portability_subset; // layered on another API, as MoltenVK is
 } GpuInfo;
 
+// The side queue only computes, and runs beside the main one. On a device that has no other, it is the main one.
+typedef enum { GPU_MAIN_QUEUE, GPU_SIDE_QUEUE, GPU_QUEUES } GpuQueueId;
+
 typedef struct {
     VkPhysicalDevice physical;
     GpuInfo info;
     size_t speed; // a rank of its kind
-    uint32_t queue_family;
+    uint32_t families[GPU_QUEUES];
     uint64_t tick_mask; // the bits of a timestamp that count
     double seconds_per_tick;
 } GpuAdapter;

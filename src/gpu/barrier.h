@@ -4,9 +4,9 @@
 
 #include "gpu/device.h"
 
-static inline VkCommandBuffer gpu_allocate_commands(Gpu *gpu) {
+static inline VkCommandBuffer gpu_allocate_commands(Gpu *gpu, const GpuQueue *queue) {
     VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                        .commandPool = gpu->command_pool,
+                                        .commandPool = queue->command_pool,
                                         .commandBufferCount = 1};
     VkCommandBuffer commands = VK_NULL_HANDLE;
     (void)GPU_CALL(gpu, vkAllocateCommandBuffers, gpu->device, &info, &commands);

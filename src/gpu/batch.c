@@ -22,6 +22,7 @@ typedef struct {
 
 struct GpuBatch {
     Gpu *gpu;
+    const GpuQueue *queue;
     GpuArena uploads, zeros, readbacks;
     GpuBuffer host_uniforms, device_uniforms;
     uint32_t uniforms_used, uniforms[2];
@@ -30,6 +31,7 @@ struct GpuBatch {
     // The transfers run first but are recorded last, when their sizes are known.
     VkCommandBuffer transfers, commands;
     VkFence fence;
+    VkSemaphore finished; // for the batch that follows it
     VkQueryPool timestamps;
     GpuSpan spans[MAX_SPANS];
     uint32_t span_count;
@@ -86,21 +88,24 @@ static VkDescriptorSet descriptors_of(GpuBatch *batch) {
     return *descriptors;
 }
 
-GpuBatch *gpu_batch_create(Gpu *gpu) {
+GpuBatch *gpu_batch_create(Gpu *gpu, GpuQueueId queue) {
     GpuBatch *batch = NEW(GpuBatch);
     batch->gpu = gpu;
+    batch->queue = &gpu->queues[queue];
     batch->uploads = (GpuArena){.on_host = true, .on_device = true};
     batch->zeros = (GpuArena){.on_device = true};
     batch->readbacks = (GpuArena){.on_host = true};
     batch->host_uniforms = gpu_buffer_create(gpu, UNIFORM_SPACE, GPU_HOST_MEMORY, "uniforms");
     batch->device_uniforms = gpu_buffer_create(gpu, UNIFORM_SPACE, GPU_DEVICE_MEMORY, "uniforms");
-    batch->transfers = gpu_allocate_commands(gpu);
-    batch->commands = gpu_allocate_commands(gpu);
+    batch->transfers = gpu_allocate_commands(gpu, batch->queue);
+    batch->commands = gpu_allocate_commands(gpu, batch->queue);
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkSemaphoreCreateInfo semaphore = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
     VkQueryPoolCreateInfo queries = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                      .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                      .queryCount = MAX_SPANS + 1};
     if (GPU_CALL(gpu, vkCreateFence, gpu->device, &fence, NULL, &batch->fence) &&
+        GPU_CALL(gpu, vkCreateSemaphore, gpu->device, &semaphore, NULL, &batch->finished) &&
         GPU_CALL(gpu, vkCreateQueryPool, gpu->device, &queries, NULL, &batch->timestamps))
         create_descriptor_pool(batch);
     return batch;
@@ -116,9 +121,11 @@ void gpu_batch_free(GpuBatch *batch) {
     gpu_arena_free(gpu, &batch->readbacks);
     gpu_buffer_free(gpu, &batch->host_uniforms);
     gpu_buffer_free(gpu, &batch->device_uniforms);
-    vkFreeCommandBuffers(gpu->device, gpu->command_pool, 2, (VkCommandBuffer[]){batch->transfers, batch->commands});
+    vkFreeCommandBuffers(gpu->device, batch->queue->command_pool, 2,
+                         (VkCommandBuffer[]){batch->transfers, batch->commands});
     vkDestroyDescriptorPool(gpu->device, batch->descriptor_pool, NULL);
     vkDestroyQueryPool(gpu->device, batch->timestamps, NULL);
+    vkDestroySemaphore(gpu->device, batch->finished, NULL);
     vkDestroyFence(gpu->device, batch->fence, NULL);
     free(batch);
 }
@@ -299,7 +306,8 @@ static void record_transfers(const GpuBatch *batch) {
     gpu_record_barrier(batch->transfers);
 }
 
-void gpu_batch_submit(GpuBatch *batch) {
+// Either semaphore may be NULL.
+static void submit(GpuBatch *batch, const VkSemaphore *awaited, const VkSemaphore *signalled) {
     Gpu *gpu = batch->gpu;
     if (!gpu_begin_commands(gpu, batch->transfers))
         return;
@@ -307,15 +315,26 @@ void gpu_batch_submit(GpuBatch *batch) {
     if (batch->span_count)
         write_timestamp(batch);
     gpu_record_host_barrier(batch->commands);
-    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                           .commandBufferCount = 2,
-                           .pCommandBuffers = (VkCommandBuffer[]){batch->transfers, batch->commands}};
+    VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                         .waitSemaphoreCount = awaited != NULL,
+                         .pWaitSemaphores = awaited,
+                         .pWaitDstStageMask = (VkPipelineStageFlags[]){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT},
+                         .commandBufferCount = 2,
+                         .pCommandBuffers = (VkCommandBuffer[]){batch->transfers, batch->commands},
+                         .signalSemaphoreCount = signalled != NULL,
+                         .pSignalSemaphores = signalled};
     if (!GPU_CALL(gpu, vkEndCommandBuffer, batch->transfers) || !GPU_CALL(gpu, vkEndCommandBuffer, batch->commands) ||
         !GPU_CALL(gpu, vkResetFences, gpu->device, 1, &batch->fence))
         return;
-    VkResult result = vkQueueSubmit(gpu->queue, 1, &submit, batch->fence);
+    VkResult result = vkQueueSubmit(batch->queue->handle, 1, &info, batch->fence);
     batch->running = result == VK_SUCCESS;
     gpu_check(gpu, result, "vkQueueSubmit");
+}
+
+void gpu_batch_submit(GpuBatch *batch, GpuBatch *first) {
+    if (first)
+        submit(first, NULL, &first->finished);
+    submit(batch, first ? &first->finished : NULL, NULL);
 }
 
 void gpu_batch_wait(GpuBatch *batch) {

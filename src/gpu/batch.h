@@ -22,7 +22,7 @@ typedef struct {
     double start, end; // seconds on the device's clock
 } GpuSpan;
 
-GpuBatch *gpu_batch_create(Gpu *gpu);
+GpuBatch *gpu_batch_create(Gpu *gpu, GpuQueueId queue);
 void gpu_batch_free(GpuBatch *batch);
 
 // Forgets the uploads and zeros. The batch must not be running.
@@ -55,7 +55,9 @@ const void *gpu_batch_read_back(GpuBatch *batch, GpuPlace from, size_t size);
 // For recording other commands, with the bound uniforms set for `point`. NULL if the device has failed.
 VkCommandBuffer gpu_batch_commands(GpuBatch *batch, VkPipelineBindPoint point);
 
-void gpu_batch_submit(GpuBatch *batch);
+// Unless `first` is NULL, it is submitted too, and `batch` waits for it. The functions of gpu/buffer.h wait only for
+// the main queue, so wait for a batch that goes to the side queue alone.
+void gpu_batch_submit(GpuBatch *batch, GpuBatch *first);
 void gpu_batch_wait(GpuBatch *batch);
 // Of a timed batch, after the wait.
 const GpuSpan *gpu_batch_spans(GpuBatch *batch, size_t *count);

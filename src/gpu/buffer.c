@@ -32,6 +32,7 @@ static uint32_t memory_type(const Gpu *gpu, uint32_t allowed, GpuMemory memory) 
 }
 
 static bool create_handle(Gpu *gpu, uint64_t size, VkBuffer *handle, VkMemoryRequirements *needs) {
+    uint32_t families[] = {gpu->queues[GPU_MAIN_QUEUE].family, gpu->queues[GPU_SIDE_QUEUE].family};
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = size,
@@ -39,6 +40,9 @@ static bool create_handle(Gpu *gpu, uint64_t size, VkBuffer *handle, VkMemoryReq
                  VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                  VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT,
+        .sharingMode = gpu->info.has_side_queue ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE,
+        .queueFamilyIndexCount = COUNT_OF(families),
+        .pQueueFamilyIndices = families,
     };
     if (!GPU_CALL(gpu, vkCreateBuffer, gpu->device, &info, NULL, handle))
         return false;
@@ -147,9 +151,10 @@ void gpu_buffer_free(Gpu *gpu, GpuBuffer *buffer) {
     *buffer = (GpuBuffer){0};
 }
 
-// For commands that run after all earlier work. NULL if the device has failed.
+// For commands that run after all earlier work: the main queue waits for all that the side one is given.
+// NULL if the device has failed.
 static VkCommandBuffer begin_transfer(Gpu *gpu) {
-    VkCommandBuffer commands = gpu_allocate_commands(gpu);
+    VkCommandBuffer commands = gpu_allocate_commands(gpu, &gpu->queues[GPU_MAIN_QUEUE]);
     if (!gpu_begin_commands(gpu, commands))
         return NULL;
     gpu_record_barrier(commands);
@@ -157,16 +162,17 @@ static VkCommandBuffer begin_transfer(Gpu *gpu) {
 }
 
 static void finish_transfer(Gpu *gpu, VkCommandBuffer commands) {
+    const GpuQueue *queue = &gpu->queues[GPU_MAIN_QUEUE];
     gpu_record_host_barrier(commands);
     VkSubmitInfo submit = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
     (void)(GPU_CALL(gpu, vkEndCommandBuffer, commands) &&
-           GPU_CALL(gpu, vkQueueSubmit, gpu->queue, 1, &submit, VK_NULL_HANDLE));
+           GPU_CALL(gpu, vkQueueSubmit, queue->handle, 1, &submit, VK_NULL_HANDLE));
     slow_call_begin();
-    VkResult result = vkQueueWaitIdle(gpu->queue);
+    VkResult result = vkQueueWaitIdle(queue->handle);
     slow_call_end();
     gpu_check(gpu, result, "vkQueueWaitIdle");
-    vkFreeCommandBuffers(gpu->device, gpu->command_pool, 1, &commands);
+    vkFreeCommandBuffers(gpu->device, queue->command_pool, 1, &commands);
 }
 
 // Copies `size` bytes, zeroes the `zeros` bytes after them, and waits.

@@ -141,10 +141,20 @@ static void take_adapter(Gpu *gpu, const GpuAdapter *adapter) {
     gpu->physical = adapter->physical;
     gpu->clock = (GpuClock){.tick_mask = adapter->tick_mask, .seconds_per_tick = adapter->seconds_per_tick};
     gpu->tuned_for_cpu = gpu->info.is_cpu && !is_switched_on("VSMSIM_GPU_VARIANTS");
+    gpu->uses_side_queue = !gpu->tuned_for_cpu && (gpu->info.has_side_queue || gpu->info.is_cpu);
     gpu->info.has_slow_loads &= gpu->tuned_for_cpu;
     // Validation layers from before 2024 refuse the extension.
     gpu->info.can_reconverge &= !gpu->messenger;
     vkGetPhysicalDeviceMemoryProperties(gpu->physical, &gpu->memory);
+}
+
+static void start_queue(Gpu *gpu, GpuQueue *queue, uint32_t family) {
+    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                    .queueFamilyIndex = family};
+    queue->family = family;
+    vkGetDeviceQueue(gpu->device, family, 0, &queue->handle);
+    (void)GPU_CALL(gpu, vkCreateCommandPool, gpu->device, &pool, NULL, &queue->command_pool);
 }
 
 static void create_device(Gpu *gpu, const GpuAdapter *chosen) {
@@ -156,6 +166,13 @@ static void create_device(Gpu *gpu, const GpuAdapter *chosen) {
     if (gpu->info.is_portability_subset)
         extensions[extension_count++] = PORTABILITY_SUBSET_EXTENSION;
     ReconvergenceFeatures reconvergence = {.sType = RECONVERGENCE_FEATURES_TYPE, .shaderMaximalReconvergence = VK_TRUE};
+    VkDeviceQueueCreateInfo queues[GPU_QUEUES];
+    const float priority = 1;
+    for (GpuQueueId id = 0; id < GPU_QUEUES; id++)
+        queues[id] = (VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                               .queueFamilyIndex = chosen->families[id],
+                                               .queueCount = 1,
+                                               .pQueuePriorities = &priority};
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = &(VkPhysicalDeviceVulkan12Features){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
@@ -163,11 +180,8 @@ static void create_device(Gpu *gpu, const GpuAdapter *chosen) {
                                                      .bufferDeviceAddress = VK_TRUE,
                                                      .scalarBlockLayout = VK_TRUE,
                                                      .shaderBufferInt64Atomics = gpu->info.has_int64_atomics},
-        .queueCreateInfoCount = 1,
-        .pQueueCreateInfos = &(VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                                        .queueFamilyIndex = chosen->queue_family,
-                                                        .queueCount = 1,
-                                                        .pQueuePriorities = (float[]){1}},
+        .queueCreateInfoCount = gpu->info.has_side_queue ? GPU_QUEUES : 1,
+        .pQueueCreateInfos = queues,
         .enabledExtensionCount = extension_count,
         .ppEnabledExtensionNames = extensions,
         .pEnabledFeatures = &(VkPhysicalDeviceFeatures){.shaderInt64 = gpu->info.has_int64_atomics,
@@ -176,14 +190,11 @@ static void create_device(Gpu *gpu, const GpuAdapter *chosen) {
                                                         .vertexPipelineStoresAndAtomics = gpu->info.has_graphics,
                                                         .shaderClipDistance = gpu->info.has_graphics},
     };
-    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-                                    .queueFamilyIndex = chosen->queue_family};
     if (!GPU_CALL(gpu, vkCreateDevice, gpu->physical, &info, NULL, &gpu->device))
         return;
-    vkGetDeviceQueue(gpu->device, chosen->queue_family, 0, &gpu->queue);
-    if (GPU_CALL(gpu, vkCreateCommandPool, gpu->device, &pool, NULL, &gpu->command_pool))
-        create_layouts(gpu);
+    for (GpuQueueId id = 0; id < GPU_QUEUES; id++)
+        start_queue(gpu, &gpu->queues[id], chosen->families[id]);
+    create_layouts(gpu);
     gpu_start_buffers(gpu);
 }
 
@@ -235,7 +246,8 @@ void gpu_close(Gpu *gpu) {
         gpu_end_buffers(gpu);
         vkDestroyPipelineLayout(gpu->device, gpu->pipeline_layout, NULL);
         vkDestroyDescriptorSetLayout(gpu->device, gpu->set_layout, NULL);
-        vkDestroyCommandPool(gpu->device, gpu->command_pool, NULL);
+        for (GpuQueueId id = 0; id < GPU_QUEUES; id++)
+            vkDestroyCommandPool(gpu->device, gpu->queues[id].command_pool, NULL);
         vkDestroyDevice(gpu->device, NULL);
     }
     if (gpu->messenger)

@@ -11,13 +11,20 @@ typedef struct {
     bool started;
 } GpuClock;
 
+typedef struct {
+    VkQueue handle;
+    VkCommandPool command_pool;
+    uint32_t family;
+} GpuQueue;
+
 typedef struct GpuBuffer GpuBuffer;
 typedef struct GpuKernel GpuKernel;
 
 typedef struct {
     GpuInfo info;
-    bool tuned_for_cpu;  // shaders take their variants and group sizes for software drivers
-    uint32_t noise_seed; // unless 0, memory whose contents are undefined is filled with noise
+    bool tuned_for_cpu;   // shaders take their variants and group sizes for software drivers
+    bool uses_side_queue; // a software driver that stands in for a GPU does, although it has only the one
+    uint32_t noise_seed;  // unless 0, memory whose contents are undefined is filled with noise
     uint64_t allocated_bytes;
     Error failure; // status is STATUS_OK until something fails
     bool lost;     // the driver has reset the device, and may do so again if it gets the same work
@@ -28,8 +35,7 @@ typedef struct {
     VkPhysicalDevice physical;
     VkPhysicalDeviceMemoryProperties memory;
     VkDevice device;
-    VkQueue queue;
-    VkCommandPool command_pool;
+    GpuQueue queues[GPU_QUEUES];
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout pipeline_layout;
     VkShaderStageFlags shader_stages;

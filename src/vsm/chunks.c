@@ -93,7 +93,8 @@ void chunks_sort(Chunks *chunks, const Scene *scene) {
         chunks->chunk_of[members[i]] = i / CHUNK_INSTANCES;
     }
     gpu_buffer_grow(chunks->gpu, &chunks->members, chunks->capacity * sizeof *members, "instance chunks");
-    gpu_buffer_grow(chunks->gpu, &chunks->boxes, chunk_count * sizeof(Chunk), "instance chunks");
+    for (Stream stream = 0; stream < chunks->stream_count; stream++)
+        gpu_buffer_grow(chunks->gpu, &chunks->boxes[stream], chunk_count * sizeof(Chunk), "instance chunks");
     gpu_write(chunks->gpu, gpu_place(&chunks->members, 0), members, chunks->capacity * sizeof *members);
     free(members);
     free(placed);
@@ -121,7 +122,8 @@ void chunks_plan(Chunks *chunks, const Scene *scene, GpuBatch *batch, World *wor
 
 void chunks_free(Chunks *chunks) {
     gpu_buffer_free(chunks->gpu, &chunks->members);
-    gpu_buffer_free(chunks->gpu, &chunks->boxes);
+    for (Stream stream = 0; stream < MAX_STREAMS; stream++)
+        gpu_buffer_free(chunks->gpu, &chunks->boxes[stream]);
     free(chunks->chunk_of);
     free(chunks->is_stale);
     arrfree(chunks->stale);

@@ -4,11 +4,13 @@
 #include "common/world.h"
 #include "gpu/batch.h"
 #include "scene/scene.h"
+#include "vsm/stream.h"
 
 // Handles that came after the last sort are taken in their own order.
 typedef struct {
     Gpu *gpu;
-    GpuBuffer members, boxes;
+    uint32_t stream_count;
+    GpuBuffer members, boxes[MAX_STREAMS];
     uint32_t capacity;  // in handles, a multiple of CHUNK_INSTANCES
     uint32_t *chunk_of; // by handle
     bool *is_stale;     // by chunk: its box must be found again

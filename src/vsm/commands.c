@@ -15,7 +15,7 @@ uint32_t dispatch_variant(const Dispatch *dispatch) {
 
 void dispatch_record(const Frame *frame, const Dispatch *dispatch, uint32_t step) {
     const Pass *pass = dispatch->pass;
-    GpuBatch *batch = frame->batch;
+    GpuBatch *batch = frame->targets[pass->set->index].batch;
     PassArguments arguments = {.configurations = dispatch->list,
                                .round = pass->round,
                                .index = pass->index + dispatch->index,

@@ -15,7 +15,7 @@ void dispatch_add(Frame *frame, const Pass *pass, Dispatch dispatch) {
     dispatch.variant |= flag_if(pass->follows_masks && rules & RULE_ALPHA_MASKS, VARIANT_MASKS);
     if (!dispatch.list) {
         dispatch.list = frame->all_configurations;
-        dispatch.configurations = dispatch.once ? 1 : configuration_count(pass->set);
+        dispatch.configurations = dispatch.once || pass->once ? 1 : configuration_count(pass->set);
     }
     if (!dispatch.own_uniforms && pass->own_uniforms)
         dispatch.own_uniforms = *pass->own_uniforms;

@@ -8,19 +8,25 @@
 
 #include <string.h>
 
-// A step's number in PassArguments has its frame's ring index above its number in the schedule.
-#define STEPS_PER_FRAME 256
-#define NOISE_STEP (STEPS_PER_FRAME - 1)
-_Static_assert(GRAPH_MAX_PASSES < NOISE_STEP, "each pass may take a step");
+#define STEPS_PER_STREAM 256
+_Static_assert(GRAPH_MAX_PASSES < STEPS_PER_STREAM, "each pass may take a step");
 
-static void bind_buffers(Frame *frame) {
+#define EACH_TARGET(target, frame, wanted) \
+    for (TargetFrame * (target) = (frame)->targets; (target) < (frame)->targets + (frame)->pipeline->passes.set_count; \
+         (target)++) \
+        if ((target)->set->stream == (wanted))
+
+// As in PassArguments. A frame's camera stream comes before its main one. Step 0 is before all passes.
+static uint32_t step_number(const Frame *frame, Stream stream, uint32_t step) {
+    return (frame_world(frame)->tick * MAX_STREAMS + (stream == MAIN_STREAM)) * STEPS_PER_STREAM + step;
+}
+
+static GpuPlace halt_word(const Pipeline *pipeline, Stream stream) {
+    return gpu_place(&pipeline->halt, stream * sizeof(uint));
+}
+
+static void bind_configurations(Frame *frame) {
     Pipeline *pipeline = frame->pipeline;
-    for (uint32_t i = 0; i < pipeline->passes.set_count; i++) {
-        TargetFrame *target = &frame->targets[i];
-        target_frame_bind(target);
-        gpu_scene_bind(&pipeline->gpu_scene, &target->block.frame.world);
-        target->block.frame.halt = pipeline->halt.address;
-    }
     for (size_t i = 0; i < arrlenu(frame->caches); i++)
         cache_bind(pipeline->caches[i], pool_uniforms(frame, i));
     uint32_t all[MAX_CONFIGURATIONS];
@@ -32,10 +38,19 @@ static void bind_buffers(Frame *frame) {
     EACH_FEATURE (feature, pipeline, bind) {
         (*feature)->bind(*feature, frame);
     }
-    for (uint32_t i = 0; i < pipeline->passes.set_count; i++) {
-        TargetFrame *target = &frame->targets[i];
+}
+
+static void bind_buffers(Frame *frame, Stream stream) {
+    EACH_TARGET (target, frame, stream) {
+        target_frame_bind(target, frame->ring_index);
+        gpu_scene_bind(&frame->pipeline->gpu_scene, stream, &target->block.frame.world);
+        target->block.frame.halt = halt_word(frame->pipeline, stream).address;
+    }
+    if (stream == MAIN_STREAM)
+        bind_configurations(frame);
+    EACH_TARGET (target, frame, stream) {
         size_t bytes = sizeof(FrameUniforms) + configuration_count(target->set) * sizeof(Uniforms);
-        target->handle = gpu_batch_uniforms(frame->batch, &target->block, bytes);
+        target->handle = gpu_batch_uniforms(target->batch, &target->block, bytes);
     }
 }
 
@@ -45,7 +60,8 @@ typedef struct {
 } Starts;
 
 // A pass whose queue nothing fills in this frame is left out, and then so are those that it would feed.
-static Starts add_dispatches(Frame *frame) {
+static Starts add_dispatches(Frame *frame, Stream stream) {
+    const bool *done = frame->streams[stream].done;
     const PassList *list = &frame->pipeline->passes;
     Starts starts = {0};
     bool filled[GRAPH_MAX_RESOURCES] = {false};
@@ -54,10 +70,10 @@ static Starts add_dispatches(Frame *frame) {
         const Pass *pass = &list->passes[i];
         bool starved =
             pass->size.source == SIZE_FROM_QUEUE && !filled[target_resource(pass->set, R_QUEUE(pass->size.queue))];
-        if (list->graph.passes[i].live && !frame->done[i] && !starved)
+        if (list->graph.passes[i].live && pass->set->stream == stream && !done[i] && !starved)
             dispatch_add_all(frame, pass);
         starts.at[i + 1] = arrlenu(frame->dispatches);
-        if (!frame->done[i] && starts.at[i + 1] == starts.at[i])
+        if (!done[i] && starts.at[i + 1] == starts.at[i])
             continue;
         for (size_t n = 0; n < COUNT_OF(pass->uses.fills); n++)
             filled[pass->uses.fills[n]] = true;
@@ -67,44 +83,47 @@ static Starts add_dispatches(Frame *frame) {
     return starts;
 }
 
-static void record_pass(const Frame *frame, const Starts *starts, size_t pass) {
+static void record_pass(const Frame *frame, Stream stream, const Starts *starts, size_t pass) {
+    uint32_t step = step_number(frame, stream, frame->streams[stream].schedule.steps[pass]);
     for (size_t i = starts->at[pass]; i < starts->at[pass + 1]; i++)
-        dispatch_record(frame, &frame->dispatches[i],
-                        frame->ring_index * STEPS_PER_FRAME + frame->schedule.steps[pass]);
+        dispatch_record(frame, &frame->dispatches[i], step);
 }
 
-static void record_steps(const Frame *frame, const Starts *starts) {
-    for (uint32_t step = 1; step <= frame->schedule.step_count; step++) {
+static void record_steps(const Frame *frame, Stream stream, const Starts *starts) {
+    const StreamFrame *own = &frame->streams[stream];
+    for (uint32_t step = 1; step <= own->schedule.step_count; step++) {
         for (size_t pass = 0; pass < frame->pipeline->passes.graph.pass_count; pass++)
-            if (frame->schedule.steps[pass] == step)
-                record_pass(frame, starts, pass);
-        gpu_batch_barrier(frame->batch);
+            if (own->schedule.steps[pass] == step)
+                record_pass(frame, stream, starts, pass);
+        gpu_batch_barrier(own->batch);
     }
 }
 
 // Passes are in order here. A stage with nothing to do is timed too, so that every frame has the same stages.
-static void record_stages(const Frame *frame, const Starts *starts) {
+static void record_stages(const Frame *frame, Stream stream, const Starts *starts) {
     const Graph *graph = &frame->pipeline->passes.graph;
+    const StreamFrame *own = &frame->streams[stream];
     uint32_t step = 0;
     for (size_t pass = 0; pass < graph->pass_count; pass++) {
-        if (frame->schedule.steps[pass] > step) {
-            gpu_batch_barrier(frame->batch);
-            step = frame->schedule.steps[pass];
+        if (own->schedule.steps[pass] > step) {
+            gpu_batch_barrier(own->batch);
+            step = own->schedule.steps[pass];
         }
-        if (graph->passes[pass].live && !frame->done[pass])
-            gpu_batch_stage(frame->batch, graph->passes[pass].stage);
-        record_pass(frame, starts, pass);
+        if (graph->passes[pass].live && !own->done[pass])
+            gpu_batch_stage(own->batch, graph->passes[pass].stage);
+        record_pass(frame, stream, starts, pass);
     }
-    gpu_batch_barrier(frame->batch);
+    gpu_batch_barrier(own->batch);
 }
 
-static void read_back(Frame *frame) {
+static void read_back(Frame *frame, Stream stream) {
     Pipeline *pipeline = frame->pipeline;
-    for (uint32_t i = 0; i < pipeline->passes.set_count; i++) {
-        TargetFrame *target = &frame->targets[i];
+    EACH_TARGET (target, frame, stream) {
         target->results =
-            gpu_batch_read_back(frame->batch, target->controls, configuration_count(target->set) * sizeof(Control));
+            gpu_batch_read_back(target->batch, target->controls, configuration_count(target->set) * sizeof(Control));
     }
+    if (stream != MAIN_STREAM)
+        return;
     for (size_t i = 0; i < arrlenu(frame->caches) && pipeline->options.log != LOG_NOTHING; i++)
         cache_read_back(pipeline->caches[i], &frame->caches[i], frame->batch, pipeline->options.log);
     EACH_FEATURE (feature, pipeline, read_back) {
@@ -112,35 +131,37 @@ static void read_back(Frame *frame) {
     }
 }
 
-void frame_record(Frame *frame, bool from_start) {
+void frame_record(Frame *frame, Stream stream, bool from_start) {
     const Pipeline *pipeline = frame->pipeline;
+    StreamFrame *own = &frame->streams[stream];
     bool timed = pipeline->options.timing != GPU_UNTIMED;
-    gpu_batch_begin(frame->batch, from_start, pipeline->options.timing);
+    gpu_batch_begin(own->batch, from_start, pipeline->options.timing);
     if (from_start)
-        memset(frame->done, 0, sizeof frame->done);
-    bind_buffers(frame);
-    Starts starts = add_dispatches(frame);
+        memset(own->done, 0, sizeof own->done);
+    bind_buffers(frame, stream);
+    Starts starts = add_dispatches(frame, stream);
     bool runs[GRAPH_MAX_PASSES];
     for (size_t i = 0; i < pipeline->passes.graph.pass_count; i++)
         runs[i] = starts.at[i + 1] > starts.at[i];
-    frame->schedule = graph_schedule(&pipeline->passes.graph, runs, timed);
+    own->schedule = graph_schedule(&pipeline->passes.graph, runs, timed);
     if (from_start && pipeline->gpu->noise_seed)
-        noise_record(frame, frame->ring_index * STEPS_PER_FRAME + NOISE_STEP);
-    (timed ? record_stages : record_steps)(frame, &starts);
-    read_back(frame);
+        noise_record(frame, stream, step_number(frame, stream, 0));
+    (timed ? record_stages : record_steps)(frame, stream, &starts);
+    read_back(frame, stream);
 }
 
 // 0 if there was none.
-static uint32_t halted_step(const Frame *frame) {
-    for (uint32_t i = 0; i < frame->pipeline->passes.set_count; i++)
-        for (uint32_t n = 0; n < configuration_count(frame->targets[i].set); n++)
-            if (frame->targets[i].results[n].halted_step)
-                return frame->targets[i].results[n].halted_step % STEPS_PER_FRAME;
+static uint32_t halted_step(Frame *frame, Stream stream) {
+    EACH_TARGET (target, frame, stream) {
+        for (uint32_t n = 0; n < configuration_count(target->set); n++)
+            if (target->results[n].halted_step)
+                return target->results[n].halted_step % STEPS_PER_STREAM;
+    }
     return 0;
 }
 
-bool frame_halted(const Frame *frame) {
-    return halted_step(frame) != 0;
+bool frame_halted(Frame *frame, Stream stream) {
+    return halted_step(frame, stream) != 0;
 }
 
 static void grow_full_queues(const TargetFrame *target, bool *emptied) {
@@ -163,7 +184,7 @@ static void rewind_control(const Frame *frame, const TargetSet *set, const bool 
             control->queue_counts[queue] = 0;
     for (size_t i = 0; i < list->graph.pass_count; i++) {
         const CounterBank *bank = &list->passes[i].bank;
-        if (list->passes[i].set == set && bank->exclusive && !frame->done[i])
+        if (list->passes[i].set == set && bank->exclusive && !frame->streams[set->stream].done[i])
             memset(&control->counters[bank->first_sum], 0, counter_bank_sums(bank) * sizeof(uvec2));
     }
 }
@@ -186,17 +207,20 @@ static void rewind_target(const Frame *frame, const TargetFrame *target, const b
     }
 }
 
-void frame_rewind(Frame *frame) {
+void frame_rewind(Frame *frame, Stream stream) {
     Pipeline *pipeline = frame->pipeline;
-    const PassList *list = &pipeline->passes;
-    uint32_t last = halted_step(frame);
-    for (size_t i = 0; i < list->graph.pass_count; i++)
-        frame->done[i] |= frame->schedule.steps[i] && frame->schedule.steps[i] <= last;
+    const Graph *graph = &pipeline->passes.graph;
+    StreamFrame *own = &frame->streams[stream];
+    uint32_t last = halted_step(frame, stream);
+    for (size_t i = 0; i < graph->pass_count; i++)
+        own->done[i] |= own->schedule.steps[i] && own->schedule.steps[i] <= last;
     bool emptied[GRAPH_MAX_RESOURCES] = {false};
-    for (uint32_t i = 0; i < list->set_count; i++)
-        grow_full_queues(&frame->targets[i], emptied);
-    graph_rewind(&list->graph, emptied, frame->done);
-    for (uint32_t i = 0; i < list->set_count; i++)
-        rewind_target(frame, &frame->targets[i], emptied);
-    gpu_zero(pipeline->gpu, &pipeline->halt);
+    EACH_TARGET (target, frame, stream) {
+        grow_full_queues(target, emptied);
+    }
+    graph_rewind(graph, emptied, own->done);
+    EACH_TARGET (target, frame, stream) {
+        rewind_target(frame, target, emptied);
+    }
+    gpu_write(pipeline->gpu, halt_word(pipeline, stream), &(uint){0}, sizeof(uint));
 }

@@ -5,15 +5,22 @@
 #include "vsm/dispatch.h"
 #include "vsm/marking.h"
 
-#define FRAMES_IN_FLIGHT 3
-
 typedef struct Pipeline Pipeline;
+
+// A stream's part in a frame.
+typedef struct {
+    GpuBatch *batch;
+    // The latest recording.
+    Schedule schedule;
+    bool done[GRAPH_MAX_PASSES]; // ran to its end in an earlier submission
+} StreamFrame;
 
 // The arrays are stb_ds's.
 struct Frame {
     Pipeline *pipeline;
     uint32_t ring_index; // below FRAMES_IN_FLIGHT, and different for each frame in flight
-    GpuBatch *batch;
+    StreamFrame streams[MAX_STREAMS];
+    GpuBatch *batch; // the main stream's, in which all features are
 
     // The plan.
     int64_t number;
@@ -27,8 +34,6 @@ struct Frame {
     // The latest recording.
     uint64_t all_configurations; // the address of the list 0, 1, 2 and so on
     Dispatch *dispatches;        // in the order of their passes
-    Schedule schedule;
-    bool done[GRAPH_MAX_PASSES]; // ran to its end in an earlier submission
 };
 
 static inline Uniforms *pool_uniforms(Frame *frame, size_t configuration) {
@@ -44,10 +49,11 @@ static inline uint64_t camera_samples(const Frame *frame) {
     return frame->targets[CAMERA_SET].block.configurations->target.dynamic_layer;
 }
 
-// Records all passes, or after frame_rewind() those that are not done, and the copies that bring the results back.
-void frame_record(Frame *frame, bool from_start);
+// Records a stream's passes: all, or after frame_rewind() those that are not done, and the copies that bring the
+// results back.
+void frame_record(Frame *frame, Stream stream, bool from_start);
 
 // These are for after the batch has run.
-bool frame_halted(const Frame *frame);
+bool frame_halted(Frame *frame, Stream stream);
 // Grows the queues that filled, and undoes the passes that filled them. No frame may be running.
-void frame_rewind(Frame *frame);
+void frame_rewind(Frame *frame, Stream stream);

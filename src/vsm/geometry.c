@@ -20,15 +20,16 @@ typedef struct {
     ClusterNode *nodes; // whose clusters count from the mesh's first
 } Chain;
 
-Geometry geometry_create(Gpu *gpu) {
-    Geometry geometry = {.gpu = gpu};
+Geometry geometry_create(Gpu *gpu, uint32_t stream_count) {
+    Geometry geometry = {.gpu = gpu, .stream_count = stream_count};
     // Idle threads read item 0 of any type.
     geometry_take(&geometry, WORDS_OF(GpuMesh));
     return geometry;
 }
 
 void geometry_free(Geometry *geometry) {
-    gpu_buffer_free(geometry->gpu, &geometry->buffer);
+    for (Stream stream = 0; stream < MAX_STREAMS; stream++)
+        gpu_buffer_free(geometry->gpu, &geometry->buffers[stream]);
     ranges_free(&geometry->space);
     for (size_t i = 0; i < arrlenu(geometry->meshes); i++)
         arrfree(geometry->meshes[i].parts);
@@ -39,8 +40,8 @@ Block geometry_take(Geometry *geometry, uint64_t words) {
     Block block = {.words = ranges_take(&geometry->space, words)};
     if (geometry->space.end > UINT32_MAX / 4 && !gpu_failed(geometry->gpu))
         error_set(&geometry->gpu->failure, STATUS_BAD_INPUT, "the meshes and their poses take more than 4 GiB");
-    gpu_buffer_reserve(geometry->gpu, &geometry->buffer, geometry->space.end * sizeof(uint32_t), "meshes");
-    gpu_discard(geometry->gpu, &geometry->buffer, block.words.first * sizeof(uint32_t), words * sizeof(uint32_t));
+    for (GpuBuffer *buffer = geometry->buffers; buffer < geometry->buffers + geometry->stream_count; buffer++)
+        gpu_buffer_reserve(geometry->gpu, buffer, geometry->space.end * sizeof(uint32_t), "meshes");
     return block;
 }
 
@@ -286,8 +287,9 @@ static StoredMesh upload(Geometry *geometry, const Scene *scene, const SceneMesh
     stage_hierarchy(&staged, &chain, radius, &stored);
     arrfree(chain.headers);
     arrfree(chain.nodes);
-    gpu_write(geometry->gpu, gpu_place(&geometry->buffer, stored.words.first * sizeof(uint32_t)), staged.words,
-              staged.block.used * sizeof(uint32_t));
+    for (Stream stream = 0; stream < geometry->stream_count; stream++)
+        gpu_write(geometry->gpu, gpu_place(&geometry->buffers[stream], stored.words.first * sizeof(uint32_t)),
+                  staged.words, staged.block.used * sizeof(uint32_t));
     free(staged.words);
     return stored;
 }

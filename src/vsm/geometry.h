@@ -1,10 +1,11 @@
-// The scene's meshes on the device, in one buffer.
+// The scene's meshes on the device, in one buffer for each stream.
 #pragma once
 
 #include "base/ranges.h"
 #include "common/world.h"
 #include "gpu/buffer.h"
 #include "scene/scene.h"
+#include "vsm/stream.h"
 
 // A mesh, or level 0 of one of its LODs. The first two are the scene's. Each index counts items of its type.
 typedef struct {
@@ -26,7 +27,8 @@ typedef struct {
 
 typedef struct {
     Gpu *gpu;
-    GpuBuffer buffer;
+    uint32_t stream_count;
+    GpuBuffer buffers[MAX_STREAMS];
     Ranges space;       // in words
     StoredMesh *meshes; // stb_ds array, parallel to the scene's
     bool has_masks;
@@ -42,7 +44,7 @@ typedef struct {
 // The most words that a section takes. It starts at a multiple of its item's size, which wastes less than one item.
 #define SECTION_WORDS(Type, count) (((uint64_t)(count) + 1) * WORDS_OF(Type))
 
-Geometry geometry_create(Gpu *gpu);
+Geometry geometry_create(Gpu *gpu, uint32_t stream_count);
 void geometry_free(Geometry *geometry);
 
 // Uploads new meshes and frees removed ones. No frame may be in flight.

@@ -17,16 +17,18 @@ typedef struct {
     uint32_t count;
 } Updates;
 
-GpuScene gpu_scene_create(Gpu *gpu) {
-    return (GpuScene){.gpu = gpu, .geometry = geometry_create(gpu), .chunks = {.gpu = gpu}};
+GpuScene gpu_scene_create(Gpu *gpu, uint32_t stream_count) {
+    return (GpuScene){.gpu = gpu, .geometry = geometry_create(gpu, stream_count), .chunks = {gpu, stream_count}};
 }
 
 void gpu_scene_free(GpuScene *gpu_scene) {
     geometry_free(&gpu_scene->geometry);
     poses_free(&gpu_scene->poses);
     chunks_free(&gpu_scene->chunks);
-    gpu_buffer_free(gpu_scene->gpu, &gpu_scene->instances);
-    gpu_buffer_free(gpu_scene->gpu, &gpu_scene->before);
+    for (Stream stream = 0; stream < MAX_STREAMS; stream++) {
+        gpu_buffer_free(gpu_scene->gpu, &gpu_scene->instances[stream]);
+        gpu_buffer_free(gpu_scene->gpu, &gpu_scene->before[stream]);
+    }
     arrfree(gpu_scene->tracked);
     arrfree(gpu_scene->recent);
     arrfree(gpu_scene->always);
@@ -248,9 +250,11 @@ static void plan_instances(GpuScene *gpu_scene, const Scene *scene, GpuBatch *ba
     update_always(gpu_scene, scene, &updates);
     for (size_t i = 0; i < arrlenu(scene->changed); i++)
         update(gpu_scene, scene, scene->changed[i], &updates);
-    gpu_buffer_grow(gpu_scene->gpu, &gpu_scene->instances, gpu_scene->chunks.capacity * sizeof(GpuInstance),
-                    "instances");
-    gpu_buffer_reserve(gpu_scene->gpu, &gpu_scene->before, most * sizeof(GpuInstance), "instances");
+    for (Stream stream = 0; stream < gpu_scene->geometry.stream_count; stream++) {
+        gpu_buffer_grow(gpu_scene->gpu, &gpu_scene->instances[stream], gpu_scene->chunks.capacity * sizeof(GpuInstance),
+                        "instances");
+        gpu_buffer_reserve(gpu_scene->gpu, &gpu_scene->before[stream], most * sizeof(GpuInstance), "instances");
+    }
     world->updates = states.place.address;
     world->update_handles = handles.place.address;
     world->update_count = updates.count;
@@ -295,10 +299,10 @@ World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, DistanceScales sca
     return world;
 }
 
-void gpu_scene_bind(const GpuScene *gpu_scene, World *world) {
-    world->geometry = gpu_scene->geometry.buffer.address;
-    world->instances = gpu_scene->instances.address;
-    world->before = gpu_scene->before.address;
+void gpu_scene_bind(const GpuScene *gpu_scene, Stream stream, World *world) {
+    world->geometry = gpu_scene->geometry.buffers[stream].address;
+    world->instances = gpu_scene->instances[stream].address;
+    world->before = gpu_scene->before[stream].address;
     world->members = gpu_scene->chunks.members.address;
-    world->chunks = gpu_scene->chunks.boxes.address;
+    world->chunks = gpu_scene->chunks.boxes[stream].address;
 }

@@ -32,7 +32,7 @@ typedef struct {
     Geometry geometry;
     Poses poses;
     Chunks chunks;
-    GpuBuffer instances, before; // as in World
+    GpuBuffer instances[MAX_STREAMS], before[MAX_STREAMS]; // as in World
     SceneTotals totals;
     uint32_t recent_frames; // the highest Cache.FramesStaticThreshold of any configuration so far
     // stb_ds arrays.
@@ -42,7 +42,7 @@ typedef struct {
     Invalidation *invalidations; // this frame's
 } GpuScene;
 
-GpuScene gpu_scene_create(Gpu *gpu);
+GpuScene gpu_scene_create(Gpu *gpu, uint32_t stream_count);
 void gpu_scene_free(GpuScene *gpu_scene);
 
 // Whether the next gpu_scene_plan() overwrites something that frames in flight use.
@@ -50,7 +50,7 @@ bool gpu_scene_needs_idle(const GpuScene *gpu_scene, const Scene *scene);
 // Starts the next tick. Returns the frame's part of the World.
 World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, DistanceScales scales, GpuBatch *batch);
 // Fills in the buffers that outlive a frame.
-void gpu_scene_bind(const GpuScene *gpu_scene, World *world);
+void gpu_scene_bind(const GpuScene *gpu_scene, Stream stream, World *world);
 
 // Appends the instances that go back to the static layer in this frame to an stb_ds array.
 void gpu_scene_find_settled(GpuScene *gpu_scene, uint32_t threshold, bool deformation_counts,

@@ -6,4 +6,4 @@
 
 // Overwrites what the previous frame left in them. A shader does it rather than a transfer, since it must do nothing
 // if that frame has halted and still needs them. `step` is as in PassArguments.
-void noise_record(const Frame *frame, uint32_t step);
+void noise_record(const Frame *frame, Stream stream, uint32_t step);

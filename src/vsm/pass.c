@@ -22,6 +22,11 @@ uint32_t most_group_threads(const Gpu *gpu) {
 TargetSet *pass_list_add_set(PassList *list, const char *name, uint32_t configurations) {
     assert(list->set_count < MAX_TARGET_SETS);
     TargetSet *set = target_set_create(list->gpu, &list->graph, name, list->set_count, configurations);
+    if (set->for_cameras && list->stream_count > 1)
+        set->stream = CAMERA_STREAM;
+    for (uint32_t i = 0; i < list->set_count; i++)
+        if (list->sets[i]->stream == set->stream)
+            set->first_scene_resource = list->sets[i]->first_scene_resource;
     return list->sets[list->set_count++] = set;
 }
 
@@ -33,6 +38,19 @@ static void resolve(const TargetSet *set, Resource *resources, size_t length) {
         if (resource != R_NONE)
             resources[kept++] = target_resource(set, resource);
     }
+}
+
+// Nothing orders the streams' passes, except that a frame's main stream waits for its cameras' samples.
+static bool stays_in_stream(const PassList *list, const TargetSet *set, const Uses *uses) {
+    const TargetSet *cameras = list->sets[CAMERA_SET];
+    const Resource *all = (const Resource *)uses;
+    for (size_t i = 0; i < sizeof *uses / sizeof *all && cameras->stream == CAMERA_STREAM; i++) {
+        bool of_cameras = all[i] > cameras->first_resource && all[i] < cameras->first_resource + R_END;
+        bool reads_samples = i < COUNT_OF(uses->reads) && all[i] == target_resource(cameras, R_DYNAMIC_LAYER);
+        if (all[i] && of_cameras != set->for_cameras && !reads_samples)
+            return false;
+    }
+    return true;
 }
 
 static void list_counted(Pass *pass) {
@@ -56,6 +74,7 @@ void pass_add(PassList *list, TargetSet *set, Pass pass) {
     resolve(set, uses->clears, COUNT_OF(uses->clears));
     resolve(set, uses->adds, COUNT_OF(uses->adds));
     resolve(set, uses->fills, COUNT_OF(uses->fills));
+    assert(stays_in_stream(list, set, uses));
     list_counted(&pass);
     bool wanted = false;
     for (int id = 0; id < COUNTER_COUNT && set->index == POOL_SET; id++)

@@ -43,6 +43,7 @@ struct Pass {
     uint32_t rules;         // it runs only in frames in which some configuration has all these RULE_ flags
     uint32_t without_rules; // and none of these
     bool follows_masks;     // it has VARIANT_MASKS in the frames with RULE_ALPHA_MASKS
+    bool once;              // it works on the scene, so it is not repeated for each configuration
     PassSize size;
     Uses uses;
 
@@ -68,6 +69,7 @@ struct Pass {
 
 typedef struct {
     Gpu *gpu;
+    uint32_t stream_count;
     CounterSet wanted_counters;
     Graph graph;
     Pass passes[GRAPH_MAX_PASSES]; // parallel to the graph's

@@ -18,25 +18,23 @@ static void clear_each_grid(const Pass *pass, Frame *frame) {
     }
 }
 
-static void add_scene(PassList *list, TargetSet *cameras) {
-    pass_add(list, cameras,
-             (Pass){"scene/update_instances.comp", "scene", .size = THREAD_EACH(OF_WORLD(update_count)),
+// Brings the copy of the scene that the set uses up to date.
+static void add_scene(PassList *list, TargetSet *set) {
+    pass_add(list, set,
+             (Pass){"scene/update_instances.comp", "scene", .once = true, .size = THREAD_EACH(OF_WORLD(update_count)),
                     .uses = {.reads = {R_INSTANCES}, .writes = {R_INSTANCES, R_OLD_INSTANCES}}});
-    pass_add(list, cameras,
-             (Pass){"scene/pose.comp", "scene", group_threads(list->gpu, 128),
+    pass_add(list, set,
+             (Pass){"scene/pose.comp", "scene", group_threads(list->gpu, 128), .once = true,
                     .size = GROUP_EACH(OF_WORLD(pose_job_count)),
                     .uses = {.reads = {R_GEOMETRY}, .writes = {R_GEOMETRY}}});
-    pass_add(list, cameras,
-             (Pass){"scene/refit_chunks.comp", "scene", CHUNK_INSTANCES,
+    pass_add(list, set,
+             (Pass){"scene/refit_chunks.comp", "scene", CHUNK_INSTANCES, .once = true,
                     .size = GROUP_EACH(OF_WORLD(stale_chunk_count)),
                     .uses = {.reads = {R_INSTANCES}, .writes = {R_CHUNKS}}});
     pass_add(
-        list, cameras,
-        (Pass){"scene/choose_lods.comp", "scene", .size = THREAD_EACH(OF_WORLD(choice_count)),
+        list, set,
+        (Pass){"scene/choose_lods.comp", "scene", .once = true, .size = THREAD_EACH(OF_WORLD(choice_count)),
                .uses = {.reads = {R_INSTANCES, R_CHUNKS, R_GEOMETRY}, .writes = {R_INSTANCES}, .adds = {R_CHUNKS}}});
-    pass_add(list, cameras,
-             (Pass){"camera/clear.comp", "scene", group_threads(list->gpu, 256), .add_dispatches = clear_each_grid,
-                    .uses = {.writes = {R_DYNAMIC_LAYER}}});
 }
 
 // 4.2, 4.5 and 7.1.
@@ -87,6 +85,9 @@ void passes_add_invalidation_walk(PassList *list, Pass pass) {
 
 static void add_cameras(PassList *list, TargetSet *cameras) {
     Drawing drawing = {list, cameras, .cull_stage = "camera", .raster_stage = "camera", .hzb_stage = "camera"};
+    pass_add(list, cameras,
+             (Pass){"camera/clear.comp", "camera", group_threads(list->gpu, 256), .add_dispatches = clear_each_grid,
+                    .uses = {.writes = {R_DYNAMIC_LAYER}}});
     draw_add_culling(&drawing);
     draw_add_main_pass(&drawing);
     draw_add_post_pass(&drawing);
@@ -172,6 +173,8 @@ void passes_declare(Pipeline *pipeline) {
 
     add_features(pipeline, AT_START);
     add_scene(list, cameras);
+    if (pools->stream != cameras->stream)
+        add_scene(list, pools);
     add_carrying_over(list, pools);
     add_invalidation(list, pools);
     add_cameras(list, cameras);

@@ -13,6 +13,18 @@ uint32_t pipeline_most_configurations(const GpuInfo *device) {
     return (uint32_t)MIN((device->max_uniform_bytes - sizeof(FrameUniforms)) / sizeof(Uniforms), MAX_CONFIGURATIONS);
 }
 
+// A second stream only adds work unless frames overlap.
+static uint32_t streams_worth_having(Pipeline *pipeline) {
+    bool overlaps = pipeline->gpu->uses_side_queue && pipeline->options.timing == GPU_UNTIMED;
+    EACH_FEATURE (feature, pipeline, needs_scene) {
+        overlaps = false;
+    }
+    EACH_FEATURE (feature, pipeline, extends_cameras) {
+        overlaps = false;
+    }
+    return overlaps ? MAX_STREAMS : 1;
+}
+
 Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count, PipelineOptions options,
                           Feature *const *features, Observer observer) {
     assert(count <= pipeline_most_configurations(&gpu->info));
@@ -24,20 +36,23 @@ Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count
         assert(i < MAX_FEATURES);
         pipeline->features[i] = features[i];
     }
+    uint32_t stream_count = pipeline->passes.stream_count = streams_worth_having(pipeline);
     pipeline->passes.wanted_counters = counters_with_inputs(options.counters);
     pipeline->cameras.set = pass_list_add_set(&pipeline->passes, "cameras", 1);
     TargetSet *pools = pass_list_add_set(&pipeline->passes, "pools", (uint32_t)count);
     passes_declare(pipeline);
 
-    pipeline->gpu_scene = gpu_scene_create(gpu);
-    gpu_buffer_grow(gpu, &pipeline->halt, sizeof(uint), "the halt word");
+    pipeline->gpu_scene = gpu_scene_create(gpu, stream_count);
+    gpu_buffer_grow(gpu, &pipeline->halt, (MAX_STREAMS + 1) * sizeof(uint), "the halt words");
     for (uint32_t i = 0; i < count; i++)
         arrput(pipeline->caches, cache_create(pools, i, &configurations[i]));
     for (uint32_t ring_index = 0; ring_index < FRAMES_IN_FLIGHT; ring_index++) {
         Frame *frame = &pipeline->frames[ring_index];
         frame->pipeline = pipeline;
         frame->ring_index = ring_index;
-        frame->batch = gpu_batch_create(gpu);
+        frame->batch = frame->streams[MAIN_STREAM].batch = gpu_batch_create(gpu, GPU_MAIN_QUEUE);
+        if (stream_count > CAMERA_STREAM)
+            frame->streams[CAMERA_STREAM].batch = gpu_batch_create(gpu, GPU_SIDE_QUEUE);
         for (size_t i = 0; i < count; i++)
             arrput(frame->caches, (CacheFrame){0});
     }
@@ -45,7 +60,8 @@ Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count
 }
 
 static void free_frame(Frame *frame) {
-    gpu_batch_free(frame->batch);
+    for (Stream stream = 0; stream < MAX_STREAMS; stream++)
+        gpu_batch_free(frame->streams[stream].batch);
     for (size_t i = 0; i < arrlenu(frame->caches); i++)
         map_labels_set(&frame->caches[i].labels, NULL, NULL);
     marking_plan_free(&frame->marking);
@@ -77,47 +93,78 @@ static Frame *frame_at(Pipeline *pipeline, uint64_t index) {
     return &pipeline->frames[index % FRAMES_IN_FLIGHT];
 }
 
-static void launch(Pipeline *pipeline, Frame *frame, bool from_start) {
+static GpuBatch *record(Frame *frame, Stream stream, bool from_start) {
+    Pipeline *pipeline = frame->pipeline;
     if (pipeline->submitted < REHEARSED_FRAMES) {
         gpu_start_rehearsal(pipeline->gpu);
-        frame_record(frame, from_start);
+        frame_record(frame, stream, from_start);
         gpu_end_rehearsal(pipeline->gpu);
     }
-    frame_record(frame, from_start);
-    gpu_batch_submit(frame->batch);
+    frame_record(frame, stream, from_start);
+    return frame->streams[stream].batch;
 }
 
-static bool wait_for(Pipeline *pipeline, Frame *frame, Error *error) {
-    gpu_batch_wait(frame->batch);
-    size_t count;
-    const GpuSpan *spans = gpu_batch_spans(frame->batch, &count);
-    if (count && pipeline->observer.on_spans)
-        pipeline->observer.on_spans(pipeline->observer.context, frame->number, spans, count);
+static bool wait_for(Frame *frame, Error *error) {
+    Pipeline *pipeline = frame->pipeline;
+    for (Stream stream = 0; stream < pipeline->passes.stream_count; stream++)
+        gpu_batch_wait(frame->streams[stream].batch);
     return gpu_ok(pipeline->gpu, error);
 }
 
-// The frames behind a halted one did nothing, and start again once it is through.
-static bool finish(Pipeline *pipeline, Frame *frame, Error *error) {
-    if (!wait_for(pipeline, frame, error))
-        return false;
-    if (!frame_halted(frame))
-        return true;
-    for (uint64_t i = pipeline->delivered + 1; i < pipeline->submitted; i++)
-        gpu_batch_wait(frame_at(pipeline, i)->batch);
-    do {
-        frame_rewind(frame);
-        launch(pipeline, frame, false);
-        if (!wait_for(pipeline, frame, error))
+static void report_spans(const Frame *frame) {
+    const Observer *observer = &frame->pipeline->observer;
+    size_t count;
+    const GpuSpan *spans = gpu_batch_spans(frame->batch, &count);
+    if (count && observer->on_spans)
+        observer->on_spans(observer->context, frame->number, spans, count);
+}
+
+// Runs a stream of a frame until it is through: from where it halted, or from its start if an earlier halt kept it
+// idle. Nothing else may be running.
+static bool see_through(Frame *frame, Stream stream, bool was_idle, Error *error) {
+    for (bool from_start = was_idle; from_start || frame_halted(frame, stream); from_start = false) {
+        if (!from_start)
+            frame_rewind(frame, stream);
+        gpu_batch_submit(record(frame, stream, from_start), NULL);
+        if (!wait_for(frame, error))
             return false;
-    } while (frame_halted(frame));
-    for (uint64_t i = pipeline->delivered + 1; i < pipeline->submitted; i++)
-        launch(pipeline, frame_at(pipeline, i), true);
+        report_spans(frame);
+    }
     return true;
+}
+
+// A halt keeps the rest of its stream idle, in later frames too. One in the camera stream also keeps the main stream
+// idle from its own frame on.
+static bool recover(Pipeline *pipeline, Error *error) {
+    for (uint64_t i = pipeline->delivered; i < pipeline->submitted; i++)
+        if (!wait_for(frame_at(pipeline, i), error))
+            return false;
+    Frame *oldest = frame_at(pipeline, pipeline->delivered);
+    bool main_was_idle = frame_halted(oldest, CAMERA_STREAM), cameras_were_idle = false;
+    for (uint64_t i = pipeline->delivered; i < pipeline->submitted; i++) {
+        bool halted = frame_halted(frame_at(pipeline, i), CAMERA_STREAM);
+        if (!see_through(frame_at(pipeline, i), CAMERA_STREAM, cameras_were_idle, error))
+            return false;
+        cameras_were_idle |= halted;
+    }
+    if (!see_through(oldest, MAIN_STREAM, main_was_idle, error))
+        return false;
+    for (uint64_t i = pipeline->delivered + 1; i < pipeline->submitted; i++)
+        gpu_batch_submit(record(frame_at(pipeline, i), MAIN_STREAM, true), NULL);
+    return true;
+}
+
+static bool finish(Frame *frame, Error *error) {
+    if (!wait_for(frame, error))
+        return false;
+    report_spans(frame);
+    return (!frame_halted(frame, CAMERA_STREAM) && !frame_halted(frame, MAIN_STREAM)) ||
+           recover(frame->pipeline, error);
 }
 
 static bool deliver_oldest(Pipeline *pipeline, Error *error) {
     Frame *frame = frame_at(pipeline, pipeline->delivered);
-    if (!finish(pipeline, frame, error))
+    if (!finish(frame, error))
         return false;
     pipeline->delivered++;
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
@@ -152,7 +199,7 @@ static bool plan_cameras(Pipeline *pipeline, Frame *frame, const Scene *scene, E
     cameras_update(cameras, scene, camera_rules(&pipeline->caches[0]->settings), &pipeline->gpu_scene.totals);
     if (cameras_need_idle(cameras) && !pipeline_drain(pipeline, error))
         return false;
-    cameras_plan(cameras, &frame->targets[CAMERA_SET], frame->batch, &pipeline->gpu_scene);
+    cameras_plan(cameras, &frame->targets[CAMERA_SET], frame->targets[CAMERA_SET].batch, &pipeline->gpu_scene);
     arrclear(frame->grids);
     for (size_t i = 0; i < arrlenu(cameras->grids); i++)
         arrput(frame->grids, cameras->grids[i]);
@@ -228,14 +275,18 @@ static bool plan_queues(Pipeline *pipeline, const Scene *scene, Error *error) {
 static bool plan(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *error) {
     if (gpu_scene_needs_idle(&pipeline->gpu_scene, scene) && !pipeline_drain(pipeline, error))
         return false;
-    gpu_batch_reset(frame->batch);
+    for (Stream stream = 0; stream < pipeline->passes.stream_count; stream++)
+        gpu_batch_reset(frame->streams[stream].batch);
     frame->number = scene->frame;
     free(frame->mark);
     frame->mark = scene->mark ? copy_text(scene->mark) : NULL;
-    World world = gpu_scene_plan(&pipeline->gpu_scene, scene,
-                                 camera_rules(&pipeline->caches[0]->settings).distance_scales, frame->batch);
+    // The scene's changes go with the cameras, which are first to need them.
+    TargetSet *const *sets = pipeline->passes.sets;
+    World world =
+        gpu_scene_plan(&pipeline->gpu_scene, scene, camera_rules(&pipeline->caches[0]->settings).distance_scales,
+                       frame->streams[sets[CAMERA_SET]->stream].batch);
     for (uint32_t i = 0; i < pipeline->passes.set_count; i++)
-        target_frame_start(&frame->targets[i], pipeline->passes.sets[i], frame->batch, &world);
+        target_frame_start(&frame->targets[i], sets[i], frame->streams[sets[i]->stream].batch, &world);
     bool ok = plan_cameras(pipeline, frame, scene, error) && plan_caches(pipeline, frame, scene, error);
     EACH_FEATURE (feature, pipeline, plan) {
         ok = ok && (*feature)->plan(*feature, frame, scene, error);
@@ -249,7 +300,8 @@ bool pipeline_submit(Pipeline *pipeline, const Scene *scene, Error *error) {
     Frame *frame = frame_at(pipeline, pipeline->submitted);
     if (!plan(pipeline, frame, scene, error))
         return false;
-    launch(pipeline, frame, true);
+    GpuBatch *cameras = pipeline->passes.stream_count > CAMERA_STREAM ? record(frame, CAMERA_STREAM, true) : NULL;
+    gpu_batch_submit(record(frame, MAIN_STREAM, true), cameras);
     pipeline->submitted++;
     bool ok = gpu_ok(pipeline->gpu, error);
     EACH_FEATURE (feature, pipeline, needs_scene) {

@@ -30,7 +30,7 @@ struct Pipeline {
     GpuScene gpu_scene;
     Cameras cameras;
     Cache **caches; // stb_ds array, by configuration
-    GpuBuffer halt; // FrameUniforms.halt
+    GpuBuffer halt; // a halt word for each stream, and a 0
     Frame frames[FRAMES_IN_FLIGHT];
     uint64_t submitted, delivered;
 };

@@ -39,6 +39,7 @@ TargetSet *target_set_create(Gpu *gpu, Graph *graph, const char *name, uint32_t 
         set->first_resource = (Resource)(added - id);
         free(queue);
     }
+    set->first_scene_resource = set->first_resource;
     set->small_samples = gpu->tuned_for_cpu ? 64 : 48;
     // A GPU's atomics are quicker than its tiles. A tile also cannot leave a sample's payload to a second drawing.
     bool tiled = gpu->tuned_for_cpu && (!set->for_cameras || gpu->info.has_int64_atomics);
@@ -68,8 +69,7 @@ void target_set_free(TargetSet *set) {
 Resource target_resource(const TargetSet *set, Resource resource) {
     if (resource == R_NONE || resource >= R_END)
         return resource;
-    // The scene's are those of the first set.
-    return (Resource)(resource + (resource <= R_LAST_OF_SCENE ? GRAPH_FIRST_RESOURCE - 1 : set->first_resource));
+    return (Resource)(resource + (resource <= R_LAST_OF_SCENE ? set->first_scene_resource : set->first_resource));
 }
 
 bool target_uses(const TargetSet *set, Resource resource) {
@@ -82,6 +82,20 @@ uint64_t target_pool_bytes(const GpuInfo *device, uint32_t slot_count) {
     return slot_count * (2 * LAYER_BYTES + HZB_BYTES + SLOT_BINS * tile_bytes);
 }
 
+// A camera sample is two words.
+static uint64_t dynamic_layer_bytes(const TargetSet *set, uint32_t configuration) {
+    return set->targets[configuration].slot_count * LAYER_BYTES * (set->for_cameras ? 2 : 1);
+}
+
+static uint32_t dynamic_layer_count(const TargetSet *set) {
+    return set->stream == CAMERA_STREAM ? FRAMES_IN_FLIGHT : 1;
+}
+
+GpuPlace target_dynamic_layer(const TargetSet *set, uint32_t configuration, uint32_t ring_index) {
+    return gpu_place(&set->targets[configuration].layers[LAYER_DYNAMIC],
+                     ring_index % dynamic_layer_count(set) * dynamic_layer_bytes(set, configuration));
+}
+
 void target_resize(TargetSet *set, uint32_t configuration, uint32_t slot_count, bool has_depths) {
     RasterTarget *target = &set->targets[configuration];
     const char *purpose = set->for_cameras ? "the cameras' samples" : "the page pool";
@@ -90,10 +104,9 @@ void target_resize(TargetSet *set, uint32_t configuration, uint32_t slot_count, 
     target->has_depths = has_depths;
     if (!has_depths)
         return;
-    // A camera sample is two words.
     if (target_uses(set, R_DYNAMIC_LAYER))
-        gpu_buffer_reserve(set->gpu, &target->layers[LAYER_DYNAMIC], slots * LAYER_BYTES * (set->for_cameras ? 2 : 1),
-                           purpose);
+        gpu_buffer_reserve(set->gpu, &target->layers[LAYER_DYNAMIC],
+                           dynamic_layer_count(set) * dynamic_layer_bytes(set, configuration), purpose);
     if (target_uses(set, R_STATIC_LAYER) && !set->for_cameras)
         gpu_buffer_reserve(set->gpu, &target->layers[LAYER_STATIC], slots * LAYER_BYTES, purpose);
     if (target_uses(set, R_HZB))
@@ -109,6 +122,7 @@ void target_resize(TargetSet *set, uint32_t configuration, uint32_t slot_count, 
 
 void target_frame_start(TargetFrame *frame, TargetSet *set, GpuBatch *batch, const World *world) {
     frame->set = set;
+    frame->batch = batch;
     frame->controls = gpu_batch_zeros(batch, configuration_count(set) * sizeof(Control));
     frame->dispatches = gpu_batch_upload(batch, QUEUE_COUNT * sizeof(uvec4));
     frame->block.frame = (FrameUniforms){.world = *world, .queue_dispatches = frame->dispatches.place.address};
@@ -124,7 +138,7 @@ void target_frame_set_maps(TargetFrame *frame, uint32_t configuration, GpuBatch 
     target->slot_count = frame->set->targets[configuration].slot_count;
 }
 
-void target_frame_bind(TargetFrame *frame) {
+void target_frame_bind(TargetFrame *frame, uint32_t ring_index) {
     const TargetSet *set = frame->set;
     FrameUniforms *common = &frame->block.frame;
     common->queue_rows = set->queues.rows.address;
@@ -138,7 +152,7 @@ void target_frame_bind(TargetFrame *frame) {
     for (uint32_t i = 0; i < configuration_count(set); i++) {
         const RasterTarget *buffers = &set->targets[i];
         Target *target = &frame->block.configurations[i].target;
-        target->dynamic_layer = buffers->layers[LAYER_DYNAMIC].address;
+        target->dynamic_layer = target_dynamic_layer(set, i, ring_index).address;
         target->static_layer = buffers->layers[LAYER_STATIC].address;
         target->hzb = buffers->hzb.address;
         target->bins = buffers->bins.address;

@@ -6,6 +6,7 @@
 #include "gpu/graphics.h"
 #include "stats/counters.h"
 #include "vsm/queues.h"
+#include "vsm/stream.h"
 
 #define NEVER_TILED (PAGE_TEXELS + 1)
 
@@ -44,8 +45,10 @@ typedef struct {
     const Graph *graph;
     uint32_t index; // in Frame.targets
     bool for_cameras;
+    Stream stream;
     Resource first_resource;
-    RasterTarget *targets; // stb_ds array, by configuration
+    Resource first_scene_resource; // the first_resource of the set whose copy of the scene it uses
+    RasterTarget *targets;         // stb_ds array, by configuration
     Queues queues;
     CounterBank *banks;                    // stb_ds array
     uint32_t small_samples, tiled_samples; // as in FrameUniforms
@@ -62,6 +65,7 @@ typedef struct {
 // A set's part in one frame in flight.
 typedef struct {
     TargetSet *set;
+    GpuBatch *batch; // its stream's
     // The frame's own part is filled in when it is planned. The addresses of buffers that outlive it are filled in
     // whenever it is recorded, since those may have grown.
     UniformBlock block;
@@ -71,7 +75,8 @@ typedef struct {
     const Control *results; // once the batch has run
 } TargetFrame;
 
-// Adds its resources to the graph. The first set of a graph is the cameras'.
+// Adds its resources to the graph. The first set of a graph is the cameras'. It is in the main stream, with a scene of
+// its own.
 TargetSet *target_set_create(Gpu *gpu, Graph *graph, const char *name, uint32_t index, uint32_t configurations);
 void target_set_free(TargetSet *set);
 
@@ -84,6 +89,9 @@ Resource target_resource(const TargetSet *set, Resource resource);
 // By a live pass. Ask only after the graph is pruned.
 bool target_uses(const TargetSet *set, Resource resource);
 
+// Of the dynamic layer that a frame draws into. The camera stream runs ahead, so it has one for each frame in flight.
+GpuPlace target_dynamic_layer(const TargetSet *set, uint32_t configuration, uint32_t ring_index);
+
 // Its depths are undefined afterwards. No frame may be in flight.
 void target_resize(TargetSet *set, uint32_t configuration, uint32_t slot_count, bool has_depths);
 // Device memory for a pool of this many pages, without the queues.
@@ -93,4 +101,4 @@ uint64_t target_pool_bytes(const GpuInfo *device, uint32_t slot_count);
 void target_frame_start(TargetFrame *frame, TargetSet *set, GpuBatch *batch, const World *world);
 void target_frame_set_maps(TargetFrame *frame, uint32_t configuration, GpuBatch *batch, const Map *maps, size_t count);
 // Fills in the set's buffers, and its queues as they are when empty.
-void target_frame_bind(TargetFrame *frame);
+void target_frame_bind(TargetFrame *frame, uint32_t ring_index);

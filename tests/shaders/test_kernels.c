@@ -313,7 +313,7 @@ TEST(a_pose_morphs_then_skins_and_fits_the_box) {
 TEST(after_a_halt_a_kernel_changes_nothing) {
     Layers *layers = random_layers();
     KERNEL_QUEUE(QUEUE_CLEARS, uint, 1);
-    *KERNEL_ARRAY(layers->block->frame.halt, uint, 1) = 1;
+    *KERNEL_ARRAY(layers->block->frame.halt, uint, 2) = 1;
     kernel_run((Kernel){"allocate/initialize_pages.comp", .threads = group_threads(test_gpu(), 512)}, 1);
     assert_memory_equal(layers->now[LAYER_DYNAMIC], layers->before[LAYER_DYNAMIC], PAGE_TEXELS * sizeof(uint));
 }

@@ -37,7 +37,7 @@ UniformBlock *kernel_begin(uint32_t slots, const Map *maps, size_t map_count) {
     Map *copies = KERNEL_ARRAY(target->maps, Map, map_count);
     for (size_t i = 0; i < map_count; i++)
         copies[i] = maps[i];
-    KERNEL_ARRAY(block.frame.halt, uint, 1);
+    KERNEL_ARRAY(block.frame.halt, uint, 2);
     return &block;
 }
 
@@ -58,14 +58,14 @@ const Control *kernel_run(Kernel kernel, uint32_t groups) {
     Gpu *gpu = test_gpu();
     for (size_t i = 0; i < arrlenu(buffers); i++)
         gpu_write(gpu, gpu_place(&buffers[i].device, 0), buffers[i].host, buffers[i].device.size);
-    GpuBatch *batch = gpu_batch_create(gpu);
+    GpuBatch *batch = gpu_batch_create(gpu, GPU_MAIN_QUEUE);
     gpu_batch_begin(batch, true, GPU_UNTIMED);
     gpu_batch_bind(batch, gpu_batch_uniforms(batch, &block, sizeof block.frame + sizeof(Uniforms)), 0);
     gpu_batch_arguments(batch, &(PassArguments){.index = kernel.index, .step = OWN_STEP}, sizeof(PassArguments));
     uint32_t variant = kernel.variant | (gpu->tuned_for_cpu ? VARIANT_CPU : 0);
     gpu_batch_dispatch(batch, gpu_kernel(gpu, gpu_shader(kernel.shader), variant, kernel.threads),
                        (uint32_t[]){groups, 1, 1});
-    gpu_batch_submit(batch);
+    gpu_batch_submit(batch, NULL);
     gpu_batch_free(batch);
     for (size_t i = 0; i < arrlenu(buffers); i++)
         gpu_read(gpu, gpu_place(&buffers[i].device, 0), buffers[i].host, buffers[i].device.size);

@@ -237,7 +237,8 @@ CameraSample *read_camera_samples(size_t index, uvec2 *size) {
     const Receivers *grid = &cameras->grids[index].receivers;
     size_t stored_count = (size_t)cameras->set->targets->slot_count * PAGE_TEXELS;
     uvec2 *stored = NEW_ARRAY(uvec2, stored_count);
-    gpu_read(gpu, gpu_place(&cameras->set->targets->layers[LAYER_DYNAMIC], 0), stored, stored_count * sizeof *stored);
+    uint32_t ring_index = (uint32_t)((current->pipeline->submitted - 1) % FRAMES_IN_FLIGHT);
+    gpu_read(gpu, target_dynamic_layer(cameras->set, 0, ring_index), stored, stored_count * sizeof *stored);
     *size = grid->size;
     CameraSample *samples = NEW_ARRAY(CameraSample, (size_t)size->x * size->y);
     for (uint32_t i = 0; i < size->x * size->y; i++) {

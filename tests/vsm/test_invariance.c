@@ -33,7 +33,7 @@ TEST(occlusion_culling_changes_no_depth) {
     assert_true(counter_total(forced, 0, "pages.cleared") > counter_total(culled, 0, "pages.cleared"));
 }
 
-TEST(culling_by_groups_counts_as_testing_each_instance_does) {
+TEST(culling_by_chunks_counts_as_testing_each_instance_does) {
     const char *reasons[] = {"non_nanite.frustum_culled", "non_nanite.empty_rect_culled",
                              "non_nanite.page_mask_culled"};
     for (size_t i = 0; i < COUNT_OF(reasons); i++)
@@ -112,6 +112,25 @@ TEST(queues_that_fill_with_frames_in_flight_lose_nothing) {
     assert_same_frames(plain, history);
 }
 
+// The cameras halt in the same frame as the shadows, or in the next one, which they have run ahead to.
+TEST(a_stream_for_the_cameras_changes_nothing_even_when_it_halts) {
+    bool before = test_gpu()->uses_side_queue;
+    test_gpu()->uses_side_queue = true;
+    for (uint64_t later = 0; later < 2; later++) {
+        const History *history = replay_start((ReplaySpec){trace, BUSY, .options.hash_depth = true});
+        assert_int_equal(target_set(CAMERA_SET)->stream, CAMERA_STREAM);
+        shorten_queues(target_set(POOL_SET));
+        do {
+            vkDeviceWaitIdle(test_gpu()->device);
+            if (replaying()->pipeline->submitted == later)
+                shorten_queues(target_set(CAMERA_SET));
+        } while (replay_submit());
+        assert_int_not_equal(grown_queues(target_set(CAMERA_SET)), 0);
+        assert_same_frames(plain, history);
+    }
+    test_gpu()->uses_side_queue = before;
+}
+
 TEST(the_hardware_rasterizer_loses_nothing_either) {
     ReplaySpec spec = {trace, BUSY, .options = {.hash_depth = true, .hardware_raster = true}};
     const History *roomy = replay_with(spec), *history = replay_start(spec);
@@ -184,8 +203,9 @@ TEST(a_pool_of_16384_pages_is_used_to_its_end) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(occlusion_culling_changes_no_depth),
-        cmocka_unit_test(culling_by_groups_counts_as_testing_each_instance_does),
+        cmocka_unit_test(culling_by_chunks_counts_as_testing_each_instance_does),
         cmocka_unit_test(queues_that_fill_with_frames_in_flight_lose_nothing),
+        cmocka_unit_test(a_stream_for_the_cameras_changes_nothing_even_when_it_halts),
         cmocka_unit_test(the_hardware_rasterizer_loses_nothing_either),
         cmocka_unit_test(every_route_through_the_rasterizer_gives_the_same_frames),
         cmocka_unit_test(waiting_for_each_frame_changes_nothing),

@@ -56,8 +56,8 @@ void main() {
     frame = Frame(policy_uniforms.tick, policy_uniforms.slot_count, policy_uniforms.cut != 0u, policy_uniforms.camera,
                   policy_uniforms.forward);
     uint slot = gl_GlobalInvocationID.x;
-    uint halted_step = policy_uniforms.halt.at[0];
-    bool working = halted_step == 0u || halted_step == policy_step;
+    bool working = !is_after_halt(policy_step, policy_uniforms.halt.at[0]) &&
+                   !is_after_halt(policy_step, policy_uniforms.halt.at[1]);
     if (POLICY_STAGE == POLICY_STAGE_FRAME)
         policy_start_frame(working);
     else if (!working || slot >= policy_uniforms.slot_count)

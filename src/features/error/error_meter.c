@@ -211,7 +211,8 @@ static void free_feature(Feature *feature) {
 
 Feature *error_meter_create(Gpu *gpu, const Projector *painter) {
     ErrorMeter *self = NEW(ErrorMeter);
-    self->feature = (Feature){.add_passes = add_passes, .plan = plan, .bind = bind, .free = free_feature};
+    self->feature =
+        (Feature){.extends_cameras = true, .add_passes = add_passes, .plan = plan, .bind = bind, .free = free_feature};
     self->gpu = self->meshes.gpu = self->instances.gpu = gpu;
     self->painter = painter;
     return &self->feature;

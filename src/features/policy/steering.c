@@ -130,7 +130,7 @@ static void record(Steering *self, Call *calls, size_t count) {
 }
 
 static bool run(Steering *self, Call *calls, size_t count, Error *error) {
-    self->batch = self->batch ? self->batch : gpu_batch_create(self->gpu);
+    self->batch = self->batch ? self->batch : gpu_batch_create(self->gpu, GPU_MAIN_QUEUE);
     gpu_batch_reset(self->batch);
     for (size_t i = 0; i < count; i++)
         upload(self, &calls[i]);
@@ -141,7 +141,7 @@ static bool run(Steering *self, Call *calls, size_t count, Error *error) {
     }
     self->rehearsed = true;
     record(self, calls, count);
-    gpu_batch_submit(self->batch);
+    gpu_batch_submit(self->batch, NULL);
     gpu_batch_wait(self->batch);
     return gpu_ok(self->gpu, error);
 }
