@@ -236,7 +236,7 @@ static void put_creeping(Writer *writer, uint32_t frame) {
     for (uint32_t id = 0; id < LIGHTS; id++)
         if (writer->lights[id] && (frame + 5 * id) % 16 < 11)
             put(writer, ",{'op':'light','id':'light%u','position':[%g,4,(0 0.1)],'direction':[%g,-1,0.2]}", id,
-                id - 2 + frame * 0.04, 0.3 - frame * 0.02);
+                frame * 0.04 + id - 2, 0.3 - frame * 0.02);
 }
 
 static void put_start(Writer *writer, const char *policies) {

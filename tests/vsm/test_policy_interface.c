@@ -159,9 +159,10 @@ TEST(a_policy_on_pages_may_use_the_names_of_the_other_kinds) {
 }
 
 TEST(the_manuals_examples_compile) {
-    const char *uses = shell_ok("awk -v to=$SCRATCH/example '/^```/ { file = /glsl/ ? to ++n \".glsl\" : \"\"; next } "
-                                "file { print >file }' docs/policies.md;"
-                                "for file in $SCRATCH/example*.glsl; do vsmsim policies $file || exit; done");
+    const char *uses =
+        shell_ok("awk -v to=$SCRATCH/example '/^```/ { file = /glsl/ ? to (++n) \".glsl\" : \"\"; next } "
+                 "file { print >file }' docs/policies.md;"
+                 "for file in $SCRATCH/example*.glsl; do vsmsim policies $file || exit; done");
     assert_contains(uses, "sim.Policy.patience=30");
     assert_contains(uses, "sim.LightPolicy.near=20");
     assert_contains(uses, "sim.ResolutionPolicy.least=1000");

@@ -1,7 +1,7 @@
 // Redraws moved levels and lights in turn, a like amount in each frame, and those that matter most often.
 // Each frame adds to a credit, which goes to the shadows with the most error for their cost.
 
-PARAMETER float period = 5.0;    // each frame redraws 1 / period of what is behind
+PARAMETER float period = 8.0;    // each frame redraws 1 / period of what is behind
 PARAMETER float height = 10.0;   // metres from a typical caster to its shadow, under a sun
 PARAMETER float unseen = 0.0001; // the share of the screen that a shadow without pixels counts as
 
