@@ -116,6 +116,8 @@ const GltfLod *gltf_mesh_lods(const Gltf *gltf, uint32_t mesh);
 const GltfLod *gltf_merged_lods(const Gltf *gltf);
 // The merged mesh with each node at its LOD number `lod`, counted from 1, or else at its last.
 Mesh *gltf_merged_lod(Gltf *gltf, uint32_t lod, Error *error);
+// At most what gltf_merged_mesh() would have, or else all of gltf_mesh() together. No mesh is read for this.
+uint64_t gltf_declared_triangles(const Gltf *gltf, bool merged);
 // The glTF mesh's own name, or "mesh7". Not unique.
 const char *gltf_mesh_name(const Gltf *gltf, uint32_t mesh);
 bool gltf_summarize(Gltf *gltf, GltfSummary *summary, Error *error);

@@ -112,7 +112,8 @@ static bool apply_event(Playback *playback, const Event *event, size_t index, Er
         return true;
     }
     if (event->op == OP_MESH || event->op == OP_SCENE) {
-        load = loader_take(&playback->loader, playback->lines, playback->line_count, index);
+        load = loader_take(&playback->loader, playback->lines, playback->line_count, index,
+                           MAX_LIVING_TRIANGLES - playback->state.meshes.living_triangles);
         if (!load->ok) {
             *error = load->error;
             return fail_within(error, "%s \"%.200s\"", event->op == OP_MESH ? "mesh" : "scene", event->id.text);

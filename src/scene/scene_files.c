@@ -18,15 +18,15 @@ SceneFile *scene_files_find(SceneFiles *files, const char *path, bool *is_new) {
     return file;
 }
 
-bool scene_file_read(SceneFile *file, Error *error) {
-    file->gltf = gltf_open(file->path, error);
-    for (uint32_t i = 0; file->gltf && i < file->gltf->mesh_count; i++) {
+bool scene_file_read(SceneFile *file, Gltf *gltf, Error *error) {
+    file->gltf = gltf;
+    for (uint32_t i = 0; i < file->gltf->mesh_count; i++) {
         Mesh *mesh = gltf_mesh(file->gltf, i, error);
         if (!mesh)
             return false;
         arrput(file->meshes, ((SceneMesh){.mesh = mesh}));
     }
-    return file->gltf != NULL;
+    return true;
 }
 
 bool state_file_use(SceneState *state, SceneFile *file, Error *error) {

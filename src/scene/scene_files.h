@@ -23,9 +23,10 @@ typedef struct {
     SceneFile **unused;      // those that have lost their last user, oldest first
 } SceneFiles;
 
-// If `is_new`, the caller must read the file with scene_file_read(), which any thread may do.
+// If `is_new`, the caller must open the file and pass it to scene_file_read(), which any thread may do.
 SceneFile *scene_files_find(SceneFiles *files, const char *path, bool *is_new);
-bool scene_file_read(SceneFile *file, Error *error);
+// Takes over `gltf`.
+bool scene_file_read(SceneFile *file, Gltf *gltf, Error *error);
 // Frees unused files but for a few small ones, which a trace that spawns a prop again and again will want back.
 void scene_files_trim(SceneFiles *files);
 void scene_files_free(SceneFiles *files);

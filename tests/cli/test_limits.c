@@ -1,6 +1,7 @@
 // Input past the limits of docs/limits.md is refused under caps on memory and processor time.
 // tests/trace/test_faults.c and tests/assets/test_gltf_faults.c have the other limits.
 #include "base/memory.h"
+#include "support/drivers.h"
 #include "support/testing.h"
 
 // `input` is a shell command that prints the file, with ` for ".
@@ -48,7 +49,8 @@ TEST(traces) {
 #define ACCESSORS(count) \
     "`accessors`:[{`componentType`:5126,`type`:`VEC3`,`count`:" #count "}," \
     "{`componentType`:5121,`type`:`VEC4`,`count`:3},{`componentType`:5126,`type`:`VEC4`,`count`:3}],"
-#define PRIMITIVE ACCESSORS(3) "`nodes`:[{`mesh`:0}],`meshes`:[{`primitives`:[{`attributes`:{`POSITION`:0"
+#define NODE_WITH_A_MESH "`nodes`:[{`mesh`:0}],`meshes`:[{`primitives`:[{`attributes`:{`POSITION`:0"
+#define PRIMITIVE ACCESSORS(3) NODE_WITH_A_MESH
 
 TEST(meshes) {
     static const Case cases[] = {
@@ -69,6 +71,57 @@ TEST(meshes) {
     assert_fails(capped("info big.gltf"), 2, "the limit is 268435456");
     shell_ok("truncate -s 4097M $SCRATCH/big.gltf");
     assert_fails(capped("info big.gltf"), 2, "the limit is 4294967296");
+}
+
+// The images are a PNG's header alone, which is all that may be read of them.
+TEST(masks) {
+    write_input("masked.gltf",
+                GLTF("`accessors`:[{`componentType`:5126,`type`:`VEC3`,`count`:3},"
+                     "{`componentType`:5126,`type`:`VEC2`,`count`:3}]," NODE_WITH_A_MESH
+                     ",`TEXCOORD_0`:1},`material`:0}]}],"
+                     "`materials`:[{`alphaMode`:`MASK`,`pbrMetallicRoughness`:{`baseColorTexture`:{`index`:0}}}],"
+                     "`textures`:[{`source`:0}],`images`:[{`uri`:`mask.png`}]",
+                     "true", ""));
+    static const struct {
+        unsigned width, height;
+        const char *message;
+    } cases[] = {{16385, 1, "16385 by 1, and the limit for an alpha mask is 16384"},
+                 {1, 16385, "1 by 16385, and the limit"},
+                 {16384, 1, "the image is damaged"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        uint8_t png[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0ww\0\0hh\x08\x06\0\0\0crc.\0\0\0\0IDAT";
+        png[18] = (uint8_t)(cases[i].width >> 8);
+        png[19] = (uint8_t)cases[i].width;
+        png[22] = (uint8_t)(cases[i].height >> 8);
+        png[23] = (uint8_t)cases[i].height;
+        scratch_bytes("mask.png", png, sizeof png - 1);
+        assert_fails(capped("import masked.gltf -o -"), 2, cases[i].message);
+    }
+}
+
+// 256 morph targets share one accessor. Only deltas that are not zero count, so up to the limit they are stored: 1 GiB.
+TEST(rig_entries) {
+    write_input("ones.bin", "head -c 3600000 /dev/zero | tr '\\0' '?'");
+    write_input(
+        "morphs.gltf",
+        GLTF("`buffers`:[{`uri`:`ones.bin`,`byteLength`:3600000}],`bufferViews`:[{`buffer`:0,`byteLength`:3600000}],"
+             "`accessors`:[{`bufferView`:0,`componentType`:5126,`type`:`VEC3`,`count`:300000}]," NODE_WITH_A_MESH
+             "},`targets`:[",
+             "same 256 '{`POSITION`:0}'", "]}]}]"));
+    assert_fails(shell("cd $SCRATCH; ulimit -d %d -t 30; vsmsim info morphs.gltf", 3 << 20), 2,
+                 "limit of 67108864 joint weights and morph deltas");
+}
+
+// One such mesh alone would not load under the cap.
+TEST(triangles_are_counted_before_meshes_load) {
+    static const Case cases[] = {
+        {EVENTS("", "list 9 '{`op`:`mesh`,`id`:&,`file`:`dense1.gltf`}'" ONE_LINE, ""),
+         "up to \"9\", those in use would have more triangles than the limit of 134217728"},
+        {EVENTS("", "list 9 '{`op`:`scene`,`id`:&,`file`:`dense&.gltf`}'" ONE_LINE, ""), "limit of 134217728"},
+    };
+    for (int i = 1; i <= 9; i++)
+        write_input(textf("dense%d.gltf", i), GLTF(ACCESSORS(48000000) NODE_WITH_A_MESH, "true", "}}]}]"));
+    assert_refused(cases, COUNT_OF(cases), "big.jsonl", "info big.jsonl");
 }
 
 TEST(config_files) {
@@ -101,10 +154,40 @@ TEST(shadow_maps) {
                  "8196 full shadow maps, and the limit is 8192");
 }
 
+#define WALL \
+    "{`op`:`camera`},{`op`:`mesh`,`id`:0,`shape`:`box`},{`op`:`add`,`id`:0,`mesh`:0,`position`:[0,0,-5],`scale`:[20," \
+    "20,1]},"
+
+// Each light's map lies over the picture, with a page under nearly every one of its 128 x 128 pixels.
+TEST(pages_in_a_frame) {
+    write_input("spots.jsonl", EVENTS(WALL, "list 100 '{`op`:`light`,`id`:&,`type`:`spot`}'" ONE_LINE, ""));
+    assert_fails(
+        shell(
+            "cd $SCRATCH; ulimit -t 120; vsmsim run spots.jsonl --resolution 128x128 --counters pages.requested --set "
+            "ResolutionLodBiasLocal=-8 --set ResolutionLodBiasLocalMoving=-8 --set PageMarkingPixelStrideX=1 --set "
+            "PageMarkingPixelStrideY=1"),
+        2, "a frame needs more than 1048576 pages");
+}
+
+// 2^28 items would take gigabytes, so this device has small buffers.
+TEST(work_in_a_frame) {
+    write_input("crowd.jsonl",
+                EVENTS(WALL, "list 3000 '{`op`:`add`,`id`:&,`mesh`:0,`position`:[0,0,-4],`scale`:[20,20,1]}'" ONE_LINE,
+                       ",{`op`:`light`,`id`:`l`,`type`:`spot`}"));
+    assert_fails(shell("cd $SCRATCH; ulimit -t 120; %s MOCK_BUFFER_BYTES=%d vsmsim run crowd.jsonl --resolution 16x16 "
+                       "--set MaxPhysicalPages=128 "
+                       "--set ResolutionLodBiasLocal=-8",
+                       other_hardware(), 16 << 20),
+                 2, "items of work; raise the resolution bias");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(traces),      cmocka_unit_test(meshes),      cmocka_unit_test(config_files),
-        cmocka_unit_test(other_input), cmocka_unit_test(shadow_maps),
+        cmocka_unit_test(traces),           cmocka_unit_test(meshes),
+        cmocka_unit_test(config_files),     cmocka_unit_test(other_input),
+        cmocka_unit_test(shadow_maps),      cmocka_unit_test(masks),
+        cmocka_unit_test(rig_entries),      cmocka_unit_test(triangles_are_counted_before_meshes_load),
+        cmocka_unit_test(pages_in_a_frame), cmocka_unit_test(work_in_a_frame),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -127,6 +127,20 @@ Mesh *mesh_from_gltf(const char *path, Error *error) {
     return mesh;
 }
 
+static uint64_t declared_triangles(const Model *model, uint32_t node) {
+    return model->meshes[model->file_nodes[model->node_sources[node]].mesh].triangle_count;
+}
+
+uint64_t gltf_declared_triangles(const Gltf *gltf, bool merged) {
+    uint64_t triangles = 0;
+    for (uint32_t mesh = 0; !merged && mesh < gltf->mesh_count; mesh++)
+        triangles += declared_triangles(gltf->model, gltf->model->mesh_nodes[mesh]);
+    for (uint32_t node = 0; merged && node < gltf->node_count; node++)
+        if (gltf->nodes[node].mesh != NONE && gltf->nodes[node].switches.shown)
+            triangles += declared_triangles(gltf->model, node) * gltf->nodes[node].instance_count;
+    return triangles;
+}
+
 const char *gltf_mesh_name(const Gltf *gltf, uint32_t mesh) {
     Model *model = gltf->model;
     const MeshSource *source = &model->mesh_sources[mesh];
