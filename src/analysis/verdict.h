@@ -27,9 +27,8 @@ typedef struct {
     VerdictTotal value;
 } VerdictRow;
 
-// Start with the first three set. The arrays and hash maps are stb_ds's, and the texts are the replay's.
+// Start with the first two set. The arrays and hash maps are stb_ds's, and the texts are the replay's.
 typedef struct {
-    const char *trace;
     bool strict;
     uint64_t warmup; // frames whose accepted staleness is left out
     uint64_t frames, violations, stale_pixels, unexplained_pixels;

@@ -129,6 +129,13 @@ static bool options_have_a_model(const Arguments *arguments, Error *error) {
     return true;
 }
 
+bool import_options_check(const Arguments *arguments, Error *error) {
+    ImportOptions options;
+    bool ok = import_options_parse(arguments, &options, error) && options_have_a_model(arguments, error);
+    import_options_free(&options);
+    return ok;
+}
+
 // The what-ifs as they were given, or NULL.
 static char *what_if_text(const Arguments *arguments) {
     char *text = NULL;

@@ -10,6 +10,8 @@ extern const Option model_options[];
 // Leaves `frames` and `resolution` to the caller. Free the options whether or not this fails.
 bool import_options_parse(const Arguments *arguments, ImportOptions *options, Error *error);
 void import_options_free(ImportOptions *options);
+// Fails as import_for_playback() would for any operand, without reading one.
+bool import_options_check(const Arguments *arguments, Error *error);
 // The first of these options that was given, or NULL.
 const char *import_option_given(const Arguments *arguments);
 

@@ -127,13 +127,17 @@ static bool import_model_if_given(void *context, Error *error) {
     return ok;
 }
 
-bool session_prepare(Session *session, const Arguments *arguments, Error *error) {
+bool session_prepare_for(Session *session, const Arguments *arguments, const char *trace, Error *error) {
     *session = (Session){0};
     ReplayOptions options;
     if (!replay_options_parse(arguments, &options, error))
         return false;
-    session_init(session, options, arguments->operands[0]);
+    session_init(session, options, trace);
     bool ok = interruptible_run(import_model_if_given, &(ModelImport){arguments, &session->plan.playback}, error);
     session->own_what_ifs = session->plan.playback.what_ifs;
     return ok;
+}
+
+bool session_prepare(Session *session, const Arguments *arguments, Error *error) {
+    return session_prepare_for(session, arguments, arguments->operands[0], error);
 }

@@ -25,6 +25,8 @@ bool replay_options_parse(const Arguments *arguments, ReplayOptions *options, Er
 // Parses the options into a session of the first operand, which is imported if it is a glTF file.
 // Call session_close() whether or not this succeeds.
 bool session_prepare(Session *session, const Arguments *arguments, Error *error);
+// The same for any of the operands.
+bool session_prepare_for(Session *session, const Arguments *arguments, const char *trace, Error *error);
 
 // Fails too if the model weighs a counter that the run cannot have.
 bool stats_parts_parse(const Arguments *arguments, const CostModel *model, StatsParts *parts, Error *error);

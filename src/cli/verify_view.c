@@ -1,10 +1,7 @@
 #include "cli/verify_view.h"
 
-#include "base/json_writer.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/junit.h"
-#include "cli/table.h"
 
 #include <inttypes.h>
 
@@ -53,16 +50,19 @@ static void print_staleness(const Verdict *verdict, uint32_t reasons, FILE *stre
             print_styled(stream, STYLE_DIM, "%s: %s", stale_reasons[reason].name, stale_reasons[reason].meaning);
 }
 
-void verdict_print(const Verdict *verdict, FILE *stream) {
-    print_staleness(verdict, UINT32_MAX, stream);
-    print_violations(verdict, stream);
-    fprintf(stream, "At %s.\n", run_setup_text(verdict->setup).text);
-    print_styled(stream, verdict_passed(verdict) ? STYLE_GOOD : STYLE_BAD,
-                 "Frames: %s. Violations: %s. Stale pixels: %s, of which unexplained: %s.",
+void verdict_print_counts(const Verdict *verdict, const char *before, Style style, FILE *stream) {
+    print_styled(stream, style, "%sFrames: %s. Violations: %s. Stale pixels: %s, of which unexplained: %s.", before,
                  number_text_grouped((double)verdict->frames).text,
                  number_text_grouped((double)verdict->violations).text,
                  number_text_grouped((double)verdict->stale_pixels).text,
                  number_text_grouped((double)verdict->unexplained_pixels).text);
+}
+
+void verdict_print(const Verdict *verdict, const char *before_counts, FILE *stream) {
+    print_staleness(verdict, UINT32_MAX, stream);
+    print_violations(verdict, stream);
+    fprintf(stream, "At %s.\n", run_setup_text(verdict->setup).text);
+    verdict_print_counts(verdict, before_counts, verdict_passed(verdict) ? STYLE_GOOD : STYLE_BAD, stream);
 }
 
 static void write_totals(JsonWriter *json, const char *key, const VerdictRow *rows) {
@@ -85,33 +85,34 @@ static void write_totals(JsonWriter *json, const char *key, const VerdictRow *ro
     json_end_array(json);
 }
 
-void verdict_print_json(const Verdict *verdict, bool complete, FILE *stream) {
-    JsonWriter json = {.stream = stream, .indented = true};
-    json_begin_object(&json, NULL);
-    json_write_bool(&json, "passed", verdict_passed(verdict));
-    json_write_bool(&json, "complete", complete);
-    run_setup_write_members(verdict->setup, &json);
-    json_write_integer(&json, "frames", (int64_t)verdict->frames);
-    json_write_integer(&json, "violations", (int64_t)verdict->violations);
-    json_write_integer(&json, "stale_pixels", (int64_t)verdict->stale_pixels);
-    json_write_integer(&json, "unexplained_pixels", (int64_t)verdict->unexplained_pixels);
-    write_totals(&json, "broken", verdict->broken);
-    write_totals(&json, "totals", verdict->stale);
-    json_begin_array(&json, "stale");
-    for (size_t i = 0; i < arrlenu(verdict->entries); i++) {
-        const StaleEntry *entry = &verdict->entries[i];
-        json_begin_object(&json, NULL);
-        json_write_integer(&json, "frame", entry->frame);
-        json_write_integer(&json, "pixels", (int64_t)entry->staleness.pixels);
-        json_write_text(&json, "reason", stale_reasons[entry->staleness.reason].name);
-        json_write_text(&json, "instance", entry->staleness.instance);
-        json_end_object(&json);
-    }
-    json_end_array(&json);
-    json_end_object(&json);
+void verdict_write_counts(const Verdict *verdict, JsonWriter *json) {
+    json_write_integer(json, "frames", (int64_t)verdict->frames);
+    json_write_integer(json, "violations", (int64_t)verdict->violations);
+    json_write_integer(json, "stale_pixels", (int64_t)verdict->stale_pixels);
+    json_write_integer(json, "unexplained_pixels", (int64_t)verdict->unexplained_pixels);
 }
 
-void verdict_print_junit(const Verdict *verdict, FILE *stream) {
+void verdict_write_members(const Verdict *verdict, bool complete, JsonWriter *json) {
+    json_write_bool(json, "passed", verdict_passed(verdict));
+    json_write_bool(json, "complete", complete);
+    run_setup_write_members(verdict->setup, json);
+    verdict_write_counts(verdict, json);
+    write_totals(json, "broken", verdict->broken);
+    write_totals(json, "totals", verdict->stale);
+    json_begin_array(json, "stale");
+    for (size_t i = 0; i < arrlenu(verdict->entries); i++) {
+        const StaleEntry *entry = &verdict->entries[i];
+        json_begin_object(json, NULL);
+        json_write_integer(json, "frame", entry->frame);
+        json_write_integer(json, "pixels", (int64_t)entry->staleness.pixels);
+        json_write_text(json, "reason", stale_reasons[entry->staleness.reason].name);
+        json_write_text(json, "instance", entry->staleness.instance);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+void verdict_add_cases(const Verdict *verdict, const char *prefix, JunitCase **all) {
     bool accepted = verdict->stale_pixels > verdict->unexplained_pixels;
     JunitCase cases[] = {
         {"invariants", verdict->violations ? "an invariant is broken" : NULL, NULL},
@@ -127,8 +128,15 @@ void verdict_print_junit(const Verdict *verdict, FILE *stream) {
         else
             print_staleness(verdict, i == 1 ? 1U << STALE_UNEXPLAINED : ~(1U << STALE_UNEXPLAINED), details);
         fclose(details);
+        cases[i].name = format_text("%s%s", prefix, cases[i].name);
+        arrput(*all, cases[i]);
     }
-    junit_write(stream, "verify", verdict->trace, cases, COUNT_OF(cases));
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
+}
+
+void verdict_cases_free(JunitCase *cases) {
+    for (size_t i = 0; i < arrlenu(cases); i++) {
+        free((char *)cases[i].name);
         free(cases[i].details);
+    }
+    arrfree(cases);
 }

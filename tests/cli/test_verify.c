@@ -64,6 +64,29 @@ TEST(strict_fails_and_junit_says_why) {
     shell_ok("vsmsim verify %s --strict --warmup 6", trace);
 }
 
+TEST(many_traces_give_what_each_gives_alone) {
+    const char *rigid = scratch_file("rigid.jsonl", file_text(tree("rigid"))), *fresh = tree("auto");
+    double stale = number_at(vsmsim_json("verify %s", rigid), "stale_pixels");
+    const cJSON *all = vsmsim_json("verify %s %s %s", rigid, fresh, rigid);
+    assert_true(stale > 0 && bool_at(all, "passed") && number_at(all, "frames") == 18);
+    assert_true(number_at(all, "stale_pixels") == 2 * stale && number_at(all, "traces.2.stale_pixels") == stale);
+    assert_true(number_at(all, "traces.1.stale_pixels") == 0);
+
+    Outcome strict = vsmsim("verify %s %s --strict", rigid, fresh);
+    assert_fails(strict, 1, "of 2 traces, 1 did not pass");
+    assert_contains(strict.out, textf("FAILED %s: Frames: 6.", rigid));
+    assert_contains(strict.out, "Traces: 2, of which failed: 1. Frames: 12.");
+    Outcome broken = vsmsim("verify $SCRATCH/none.jsonl %s --junit -", fresh);
+    assert_fails(broken, 2, textf("passed %s", fresh));
+    assert_contains(broken.out, "tests=\"4\" failures=\"1\"");
+
+    shell_ok("cp %s $SCRATCH/exact-1.jsonl", fresh);
+    assert_contains(shell_ok("JOBS=1 scripts/verify-traces $SCRATCH/exact-1.jsonl %s %s", rigid, fresh),
+                    textf("In all, frames: 18. Violations: 0. Stale pixels: %.0f,", stale));
+    assert_fails(shell("cp %s $SCRATCH/exact-1.jsonl; scripts/verify-traces $SCRATCH/exact-1.jsonl", rigid), 1,
+                 "Not every");
+}
+
 TEST(violations_and_unexplained_pixels_fail_even_in_the_warm_up) {
     for (int kind = 0; kind < 3; kind++) {
         Findings findings = {0};
@@ -81,7 +104,7 @@ TEST(violations_and_unexplained_pixels_fail_even_in_the_warm_up) {
 }
 
 TEST(every_bundled_trace_passes) {
-    shell_ok("for trace in traces/*.jsonl*; do vsmsim verify $trace --resolution 160x90 --frames 12 || exit; done");
+    shell_ok("vsmsim verify traces/*.jsonl* --resolution 160x90 --frames 12");
 }
 
 int main(void) {
@@ -90,6 +113,7 @@ int main(void) {
         cmocka_unit_test(scenario_double_shadow),
         cmocka_unit_test(rigid_foliage_is_stale_and_auto_is_not),
         cmocka_unit_test(strict_fails_and_junit_says_why),
+        cmocka_unit_test(many_traces_give_what_each_gives_alone),
         cmocka_unit_test(violations_and_unexplained_pixels_fail_even_in_the_warm_up),
         cmocka_unit_test(every_bundled_trace_passes),
     };
