@@ -148,11 +148,10 @@ static void match(NodeFields *fields, const char *name, uint32_t **matched) {
 }
 
 static const char *group_of(const NodeFields *fields, uint32_t node) {
-    Values values = values_of(fields, node);
-    for (size_t id = 0; id < FIELD_COUNT; id++)
-        if (values.of[id] && text_equal(values.of[id]->field.key, "group"))
-            return values.of[id]->text;
-    return NULL;
+    if (fields->rules.target == TARGET_LIGHTS)
+        return fields->gltf->nodes[node].light->fields.group;
+    const FieldValue *group = node_field(fields, node, FIELD_GROUP);
+    return group ? group->text : NULL;
 }
 
 static void match_members(NodeFields *fields, uint32_t node) {

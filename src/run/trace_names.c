@@ -94,8 +94,11 @@ void trace_names_add_model(TraceNames *names, const Gltf *gltf) {
         if (node->instance_count > 0)
             join_group(names, group && group->text ? group->text : gltf_mesh_name(gltf, node->mesh),
                        node->instance_count);
-        if (gltf_light_may_shine(gltf, index, (GltfPlaying){0, gltf->animation_count}))
-            add_name(names, NAMES_LIGHTS, node->name);
+        if (!gltf_light_may_shine(gltf, index, (GltfPlaying){0, gltf->animation_count}))
+            continue;
+        add_name(names, NAMES_LIGHTS, node->name);
+        if (node->light->fields.group)
+            add_name(names, NAMES_LIGHT_GROUPS, node->light->fields.group);
     }
     node_fields_free(fields);
 }

@@ -151,12 +151,13 @@ TEST(a_path_follows_the_traces_clock_in_any_space) {
 
 TEST(a_model_takes_light_fields_and_groups) {
     const char *model = blockout("a/lit.gltf", "0,2",
-                                 "{'name':'Hall','children':[1]},{'name':'Torch'," BULB "},"
+                                 "{'name':'Hall','children':[1]},{'name':'Torch'," BULB ",'extras':{'group':'fire'}},"
                                  "{'name':'crate'," CUBE ",'extras':{'group':'props'}}",
                                  NULL);
     play_imported(model, "--lights hall:range=3 --sun 0,-1,0 --lights sun:source_angle=2 --instances props:nanite=0 "
-                         "--lights crate:range=1");
+                         "--lights crate:range=1 --lights fire:lod_bias=2");
     assert_true(light_named("scene/Torch")->range == 3 && !instance_named("scene/crate")->nanite);
+    assert_true(light_named("scene/Torch")->lod_bias == 2);
     assert_near(light_named("sun")->source_angle, PI / 90, 1e-12);
     assert_contains(import_output(), "--lights: 'crate' matches nothing");
 }

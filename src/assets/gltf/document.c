@@ -127,17 +127,19 @@ Mesh *mesh_from_gltf(const char *path, Error *error) {
     return mesh;
 }
 
-static uint64_t declared_triangles(const Model *model, uint32_t node) {
-    return model->meshes[model->file_nodes[model->node_sources[node]].mesh].triangle_count;
+static uint64_t declared_triangles(const Model *model, uint32_t mesh) {
+    const MeshSource *source = &model->mesh_sources[mesh];
+    uint32_t node = node_at_lod(model, model->node_sources[source->node], source->lod).node;
+    return model->meshes[model->file_nodes[node].mesh].triangle_count;
 }
 
 uint64_t gltf_declared_triangles(const Gltf *gltf, bool merged) {
     uint64_t triangles = 0;
     for (uint32_t mesh = 0; !merged && mesh < gltf->mesh_count; mesh++)
-        triangles += declared_triangles(gltf->model, gltf->model->mesh_nodes[mesh]);
+        triangles += declared_triangles(gltf->model, mesh);
     for (uint32_t node = 0; merged && node < gltf->node_count; node++)
         if (gltf->nodes[node].mesh != NONE && gltf->nodes[node].switches.shown)
-            triangles += declared_triangles(gltf->model, node) * gltf->nodes[node].instance_count;
+            triangles += declared_triangles(gltf->model, gltf->nodes[node].mesh) * gltf->nodes[node].instance_count;
     return triangles;
 }
 
