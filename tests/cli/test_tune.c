@@ -72,6 +72,56 @@ TEST(a_saving_that_adds_staleness_is_refused) {
     assert_true(number_at(result, "best.stale_pixels") <= number_at(result, "start.stale_pixels"));
 }
 
+// A sun that keeps turning over two casters, so that resolution and lag are what cost and error come from.
+static const char *turning_trace(void) {
+    trace_begin(96, 54);
+    trace_add(0, GROUND SUN ONLOOKER ADD("ball", "sphere", "'scale':4,'position':[0,3,0]"));
+    for (int frame = 1; frame < 6; frame++)
+        trace_add(frame, textf("{'op':'light','id':'sun','direction':[%g,-1,0.3]},", 0.4 + frame * 0.001));
+    return trace_end(5);
+}
+
+#define NARROW FIXED " --set UseReceiverMaskLocal=0 --set sim.Policy=lru --set sim.InvalidationPolicy=immediate"
+
+static double error_of(const cJSON *summary) {
+    return 100 * number_at(summary, "total.error.wrong") / number_at(summary, "total.error.pairs");
+}
+
+TEST(an_error_limit_buys_the_saving_that_a_run_confirms) {
+    const char *trace = turning_trace();
+    const cJSON *before = vsmsim_json("run %s --error --warmup 1 --set MaxPhysicalPages=64 -o /dev/null", trace);
+    double limit = 2 * error_of(before);
+    assert_true(limit > 0);
+    const cJSON *result =
+        vsmsim_json("tune %s --warmup 1 --memory 9M --max-error %.17g " NARROW " -o $SCRATCH/best.ini", trace, limit);
+    const cJSON *after = vsmsim_json("run %s --error --warmup 1 -o /dev/null --ini $SCRATCH/best.ini", trace);
+    assert_near(number_at(result, "best.error_percent"), error_of(after), 1e-12);
+    assert_near(number_at(result, "best.cost"), number_at(after, "mean.work.cost"), 0);
+    assert_true(error_of(after) <= limit && number_at(after, "max.pages.overflow") == 0);
+    assert_true(number_at(after, "mean.work.cost") < 0.7 * number_at(before, "mean.work.cost"));
+    assert_contains(text_at(result, "ini"), "sim.LightPolicy=");
+    for (const cJSON *a = json_at(result, "front.0"); a; a = a->next)
+        for (const cJSON *b = a->next; b; b = b->next)
+            assert_true(number_at(b, "cost") <= number_at(a, "cost") &&
+                        (number_at(b, "error_percent") > number_at(a, "error_percent") ||
+                         number_at(b, "mib") > number_at(a, "mib") || number_at(b, "cost") == number_at(a, "cost")));
+}
+
+TEST(a_budget_on_time_buys_the_least_error) {
+    const char *trace = turning_trace(), *options = "--frames 2 --memory 16M --engine-only " NARROW;
+    quoted_file("gpu.json", "{'format':'vsmsim-cost-model','version':1,'constant_ms':1,"
+                            "'weights_ms':{'pages.requested':0.01}}");
+    const cJSON *result =
+        vsmsim_json("tune %s %s --cost-model $SCRATCH/gpu.json --budget 'time.shadow_ms.max<=1.5'", trace, options);
+    assert_true(number_at(result, "best.worst_shadow_ms") <= 1.5);
+    assert_true(number_at(result, "best.shadow_ms") > number_at(result, "start.shadow_ms"));
+    assert_true(number_at(result, "best.error_percent") < number_at(result, "start.error_percent"));
+    assert_lacks(text_at(result, "ini"), "sim.");
+    assert_fails(vsmsim("tune %s %s --max-error 0 -o $SCRATCH/none.ini", trace, options), 1, "meets the limits");
+    assert_false(file_exists(scratch_path("none.ini")));
+    assert_fails(vsmsim("tune %s --budget 'time.shadow_ms.max<=1'", trace), 2, "needs --cost-model");
+}
+
 TEST(a_budget_that_is_too_small_is_a_failed_check) {
     const char *trace = resting_trace();
     assert_fails(
@@ -87,6 +137,8 @@ int main(void) {
         cmocka_unit_test(the_block_gives_the_promised_saving),
         cmocka_unit_test(the_block_wins_over_what_the_project_pins),
         cmocka_unit_test(a_saving_that_adds_staleness_is_refused),
+        cmocka_unit_test(an_error_limit_buys_the_saving_that_a_run_confirms),
+        cmocka_unit_test(a_budget_on_time_buys_the_least_error),
         cmocka_unit_test(a_budget_that_is_too_small_is_a_failed_check),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
