@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <strings.h>
 
 // Overflow and blur may not rise even where the frames leave them out.
 static void guard_by_pressure(FileDiff *file, const Tolerance *guard) {
@@ -59,6 +60,21 @@ static double setting_in(const cJSON *header, SettingId id) {
     return value;
 }
 
+// Whether B has a resolution policy of its own, and not just as A has it. No counter shows such a policy's biases.
+static bool changes_resolution_policy(const cJSON *const headers[SIDE_COUNT]) {
+    const SettingInfo *policy = &setting_table[SETTING_SIM_RESOLUTION_POLICY];
+    const cJSON *settings[SIDE_COUNT];
+    for (int side = 0; side < SIDE_COUNT; side++)
+        settings[side] = cJSON_GetObjectItemCaseSensitive(headers[side], "settings");
+    const char *name = cJSON_GetStringValue(cJSON_GetObjectItem(settings[SIDE_B], policy->name));
+    bool differs = false;
+    for (int side = 0; side < SIDE_COUNT && cJSON_IsObject(settings[side]); side++)
+        for (const cJSON *item = settings[side]->child; item; item = item->next)
+            differs |= text_starts_with(item->string, policy->name) &&
+                       !cJSON_Compare(item, cJSON_GetObjectItem(settings[!side], item->string), true);
+    return differs && name && strcasecmp(name, policy->initial) != 0;
+}
+
 // The first way in which B's resolution is set lower than A's, or NULL. The caller frees it.
 static char *find_lowering(const FileDiff *file, const cJSON *const headers[SIDE_COUNT]) {
     for (size_t i = 0; i < COUNT_OF(resolution_settings); i++) {
@@ -68,6 +84,8 @@ static char *find_lowering(const FileDiff *file, const cJSON *const headers[SIDE
             return format_text("%s goes from %s to %s", setting_table[id].name, number_text(a).text,
                                number_text(b).text);
     }
+    if (changes_resolution_policy(headers))
+        return format_text("%s or its parameters change", setting_table[SETTING_SIM_RESOLUTION_POLICY].name);
     SettingId quality = SETTING_DYNAMIC_SHADOW_QUALITY; // only its 0 is any different
     if (setting_in(headers[SIDE_A], quality) > 0 && setting_in(headers[SIDE_B], quality) == 0)
         return format_text("%s goes to 0", setting_table[quality].name);

@@ -46,7 +46,7 @@ static void add_setting_cells(Table *table, const char **varied, const cJSON *se
 static Extras extras_of(const Rank *ranks) {
     Extras extras = {0};
     for (size_t i = 0; i < arrlenu(ranks); i++) {
-        extras.setting_bias |= ranks[i].score.setting_bias != ranks[0].score.setting_bias;
+        extras.setting_bias |= ranks[i].score.conceded.bias != ranks[0].score.conceded.bias;
         extras.deferred |= ranks[i].score.deferred > 0;
         extras.staleness |= ranks[i].score.has_staleness;
     }
@@ -74,7 +74,7 @@ static void add_scores(Table *table, const Score *score, Extras extras, bool as_
         {"overflow", score->overflow, false},
         {"memory MiB", pool_mebibytes(score->pool), false},
         {"dynamic bias", score->dynamic_bias, false},
-        {"set bias", score->setting_bias, !extras.setting_bias},
+        {"set bias", score->conceded.bias, !extras.setting_bias},
         {"deferred", score->deferred, !extras.deferred},
         {"stale pixels", score->stale_pixels, !extras.staleness},
     };

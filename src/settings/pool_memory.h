@@ -19,7 +19,7 @@ static inline double pool_in_whole_rows(double pages) {
 // To a tenth.
 static inline double pool_mebibytes(double pages) {
     double rows = ceil(pages / POOL_ROW_PAGES);
-    return rows > 0 ? round((rows * POOL_ROW_MEBIBYTES + POOL_TABLE_MEBIBYTES) * 10) / 10 : 0;
+    return rows == 0 ? 0 : round((rows * POOL_ROW_MEBIBYTES + POOL_TABLE_MEBIBYTES) * 10) / 10;
 }
 
 // The largest pool whose pool_mebibytes() is at most this, or 0.

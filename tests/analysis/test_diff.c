@@ -133,6 +133,7 @@ TEST(a_saving_by_lower_resolution_does_not_pass) {
                  {"Clipmap.FirstLevel", "9", 1},
                  {"r.ScreenPercentage", "50", 1},
                  {"Enable", "0", 1},
+                 {"sim.ResolutionPolicy", "budget", 1},
                  {"r.ShadowQuality", "0", 1},
                  {"r.ShadowQuality", "3", 0},
                  {"ResolutionLodBiasDirectional", "-1", 0},

@@ -140,6 +140,30 @@ TEST(a_stale_configuration_ranks_behind_a_fresh_one) {
     assert_true(number_at(result, "ranking.1.stale_pixels") > number_at(result, "ranking.0.stale_pixels"));
 }
 
+TEST(a_lagging_light_is_a_flaw_until_the_error_prices_it) {
+    trace_begin(160, 90);
+    trace_add(0, GROUND SUN ONLOOKER ADD("ball", "sphere", "'scale':4,'position':[0,3,0]"));
+    trace_add(2, LIGHT("sun", "directional", "'direction':[-2,-1,0.3]"));
+    const char *sweep = textf("%s --warmup 2 --vary sim.LightPolicy=step,immediate --set sim.LightPolicy.texels=1e9 "
+                              "--vary MaxPhysicalPages=128,256 -o $SCRATCH/lag",
+                              trace_end(2));
+    const cJSON *guessed = vsmsim_json("sweep %s", sweep), *measured = vsmsim_json("sweep %s --error", sweep);
+    assert_string_equal(text_at(guessed, "ranking.0.settings.sim.LightPolicy"), "immediate");
+    assert_string_equal(text_at(guessed, "ranking.2.flaws.0"), "staler");
+    assert_false(bool_at(guessed, "ranking.2.front"));
+    for (int i = 0; i < 4; i++) {
+        const cJSON *rank = json_at(measured, textf("ranking.%d", i));
+        const cJSON *total = json_at(measured, textf("runs.%d.summary.total", (i % 2 ? 0 : 2) + i / 2));
+        assert_string_equal(text_at(rank, "settings.sim.LightPolicy"), i % 2 ? "step" : "immediate");
+        assert_int_equal(bool_at(rank, "front"), i < 2); // the larger pool gains nothing
+        assert_null(json_at(rank, "flaws.0"));
+        assert_near(number_at(rank, "error_percent"),
+                    100 * number_at(total, "error.wrong") / number_at(total, "error.pairs"), 1e-9);
+    }
+    assert_near(number_at(measured, "ranking.1.cost"), 0, number_at(measured, "ranking.0.cost") / 2);
+    assert_string_equal(shell_ok("vsmsim join $SCRATCH/lag | awk '$NF == \"front\" { printf $1 }'"), "12");
+}
+
 TEST(names_do_not_collide_or_leave_the_folder) {
     small_trace("a/level.jsonl", NULL, "");
     small_trace("b/level.jsonl", NULL, "{'frame':2}");
@@ -324,6 +348,7 @@ int main(void) {
         cmocka_unit_test(a_policy_runs_once_for_the_parameters_that_it_lacks),
         cmocka_unit_test(changes_are_against_the_baseline_that_is_otherwise_equal),
         cmocka_unit_test(a_stale_configuration_ranks_behind_a_fresh_one),
+        cmocka_unit_test(a_lagging_light_is_a_flaw_until_the_error_prices_it),
         cmocka_unit_test(names_do_not_collide_or_leave_the_folder),
         cmocka_unit_test(results_are_reused_only_while_their_inputs_hold),
         cmocka_unit_test(editing_a_policy_redoes_only_its_own_runs),

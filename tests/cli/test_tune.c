@@ -77,7 +77,7 @@ static const char *turning_trace(void) {
     trace_begin(96, 54);
     trace_add(0, GROUND SUN ONLOOKER ADD("ball", "sphere", "'scale':4,'position':[0,3,0]"));
     for (int frame = 1; frame < 6; frame++)
-        trace_add(frame, textf("{'op':'light','id':'sun','direction':[%g,-1,0.3]},", 0.4 + frame * 0.001));
+        trace_add(frame, LIGHT("sun", "directional", "'direction':[%g,-1,0.3]"), 0.4 + frame * 0.001);
     return trace_end(5);
 }
 
@@ -93,7 +93,7 @@ TEST(an_error_limit_buys_the_saving_that_a_run_confirms) {
     double limit = 2 * error_of(before);
     assert_true(limit > 0);
     const cJSON *result =
-        vsmsim_json("tune %s --warmup 1 --memory 9M --max-error %.17g " NARROW " -o $SCRATCH/best.ini", trace, limit);
+        vsmsim_json("tune %s --warmup 1 --memory 40M --max-error %.17g " NARROW " -o $SCRATCH/best.ini", trace, limit);
     const cJSON *after = vsmsim_json("run %s --error --warmup 1 -o /dev/null --ini $SCRATCH/best.ini", trace);
     assert_near(number_at(result, "best.error_percent"), error_of(after), 1e-12);
     assert_near(number_at(result, "best.cost"), number_at(after, "mean.work.cost"), 0);
@@ -108,7 +108,7 @@ TEST(an_error_limit_buys_the_saving_that_a_run_confirms) {
 }
 
 TEST(a_budget_on_time_buys_the_least_error) {
-    const char *trace = turning_trace(), *options = "--frames 2 --memory 16M --engine-only " NARROW;
+    const char *trace = turning_trace(), *options = "--frames 2 --memory 40M --engine-only " NARROW;
     quoted_file("gpu.json", "{'format':'vsmsim-cost-model','version':1,'constant_ms':1,"
                             "'weights_ms':{'pages.requested':0.01}}");
     const cJSON *result =

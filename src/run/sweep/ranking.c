@@ -8,13 +8,17 @@
 
 const char *const flaw_names[FLAW_COUNT] = {"overflows", "blurrier", "staler"};
 
+// What a policy gives up is not known, so it counts as just more than nothing.
+static const double UNKNOWN_AMOUNT = 1e-6;
+
 static double bias_of(const Score *score) {
-    return score->dynamic_bias + score->setting_bias;
+    return score->dynamic_bias + score->conceded.bias + score->conceded.blurs * UNKNOWN_AMOUNT;
 }
 
 // Where staleness was not measured, pages that were left waiting stand for it.
 static double staleness_of(const Score *score) {
-    return score->has_staleness ? score->stale_pixels : score->deferred;
+    double amount = score->has_staleness ? score->stale_pixels : score->deferred;
+    return (isnan(amount) ? 0 : amount) + score->conceded.lags * UNKNOWN_AMOUNT;
 }
 
 // Each flaw is judged among those that have no graver one, since a page that is missing or coarse is less often stale.
@@ -86,7 +90,7 @@ static Rank *rank_runs(const SweepResults *results, size_t first, size_t end) {
         Rank *rank = &all[run->number % count];
         rank->configuration = run->number % count;
         rank->settings = run->settings;
-        score_add(&rank->score, &run->summary, run->setting_bias);
+        score_add(&rank->score, &run->summary, run->conceded);
         rank->flaws[FLAW_OVERFLOW] = rank->score.overflow > 0;
     }
     for (size_t i = 0, trace = SIZE_MAX; i < arrlenu(results->runs); i++) {

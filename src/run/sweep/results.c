@@ -43,14 +43,21 @@ static const cJSON *member(const cJSON *object, const char *key) {
     return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
-static double setting_bias(const cJSON *settings) {
+static bool is_other_policy(const cJSON *settings, SettingId id) {
+    const char *name = cJSON_GetStringValue(member(settings, setting_table[id].name));
+    return name && strcasecmp(name, setting_table[id].initial) != 0;
+}
+
+static Concessions concessions_of(const cJSON *settings) {
     const SettingId biases[] = {SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL, SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL_MOVING,
                                 SETTING_RESOLUTION_LOD_BIAS_LOCAL, SETTING_RESOLUTION_LOD_BIAS_LOCAL_MOVING};
     double sum = 0;
     for (size_t i = 0; i < COUNT_OF(biases); i++)
         sum += cJSON_GetNumberValue(member(settings, setting_table[biases[i]].name));
     double percentage = cJSON_GetNumberValue(member(settings, setting_table[SETTING_SCREEN_PERCENTAGE].name));
-    return sum / 4 + exact_log2(100 / percentage);
+    return (Concessions){sum / 4 + exact_log2(100 / percentage),
+                         is_other_policy(settings, SETTING_SIM_RESOLUTION_POLICY),
+                         is_other_policy(settings, SETTING_SIM_LIGHT_POLICY)};
 }
 
 bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *error) {
@@ -62,7 +69,7 @@ bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *e
     run->stats_hash = hash;
     StatsReader *reader = same ? stats_reader_open(path, error) : NULL;
     if (reader)
-        run->setting_bias = setting_bias(member(stats_reader_header(reader), "settings"));
+        run->conceded = concessions_of(member(stats_reader_header(reader), "settings"));
     stats_reader_close(reader);
     bool ok = reader && stats_summarize(path, warmup, &run->summary, error) &&
               (run->summary.complete || fail_input(error, "%s is incomplete", path));

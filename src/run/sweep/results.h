@@ -1,8 +1,8 @@
 // The runs of a sweep and their ranking, as index.json holds them.
 #pragma once
 
+#include "run/sweep/score.h"
 #include "stats/cost_model.h"
-#include "stats/summary.h"
 
 #include <cjson/cJSON.h>
 
@@ -18,7 +18,7 @@ typedef struct {
     bool reused;
     uint64_t stats_hash;
     Summary summary;
-    double setting_bias; // as in Score
+    Concessions conceded;
 } SweepRun;
 
 typedef struct {
@@ -31,8 +31,8 @@ typedef struct {
 
 void sweep_run_free(SweepRun *run);
 void sweep_results_free(SweepResults *results);
-// Fills in the run's summary and bias from its stats file, which must be complete and have the run's hash, if it has
-// one. Otherwise the run is left without stats.
+// Fills in the run's summary and concessions from its stats file, which must be complete and have the run's hash, if it
+// has one. Otherwise the run is left without stats.
 bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *error);
 
 // Every setting that some run varies, as an stb_ds array of pointers into the runs.

@@ -27,7 +27,7 @@ static void add_pressure(Score *score, const Summary *summary) {
     add_to_max(&score->pool, known ? pressure->pool : NAN);
 }
 
-void score_add(Score *score, const Summary *summary, double setting_bias) {
+void score_add(Score *score, const Summary *summary, Concessions conceded) {
     size_t count = ++score->traces;
     score->work_counter = counter_set_work(&summary->set);
     add_to_mean(&score->work, mean_of(summary, score->work_counter), count);
@@ -36,7 +36,9 @@ void score_add(Score *score, const Summary *summary, double setting_bias) {
     add_to_mean(&score->new_pages, mean_of(summary, COUNTER_PAGES_NEW), count);
     add_to_mean(&score->churn, mean_of(summary, COUNTER_LRU_CHURN), count);
     add_to_mean(&score->deferred, mean_of(summary, COUNTER_PAGES_DEFERRED), count);
-    add_to_mean(&score->setting_bias, setting_bias, count);
+    add_to_mean(&score->conceded.bias, conceded.bias, count);
+    score->conceded.blurs |= conceded.blurs;
+    score->conceded.lags |= conceded.lags;
     add_to_mean(&score->stale_pixels, mean_of(summary, COUNTER_STALE_PIXELS), count);
     add_to_mean(&score->p99_cost, summary_recorded(summary, STATISTIC_P99, COUNTER_WORK_COST), count);
     add_to_mean(&score->p99_time, summary_recorded(summary, STATISTIC_P99, COUNTER_TIME_SHADOW_MS), count);
@@ -78,7 +80,7 @@ Figure *score_figures(const Score *score) {
         {{"pool", score->pool}, false},
         {{"mib", pool_mebibytes(score->pool)}, false},
         {{"dynamic_bias", score->dynamic_bias}, false},
-        {{"setting_bias", score->setting_bias}, false},
+        {{"setting_bias", score->conceded.bias}, false},
         {{"stale_pixels", score->stale_pixels}, false},
     };
     Figure *figures = NULL;

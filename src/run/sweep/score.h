@@ -3,6 +3,12 @@
 
 #include "stats/summary.h"
 
+// What a run's settings give up that only the error would show.
+typedef struct {
+    double bias;      // the mean of the four ResolutionLodBias settings, and r.ScreenPercentage in levels
+    bool blurs, lags; // its resolution policy, or its light policy, is not the engine's
+} Concessions;
+
 // Means are per frame, and each trace counts the same whatever its length. A figure that the runs did not record
 // is NaN. Start with {0}.
 typedef struct {
@@ -14,13 +20,13 @@ typedef struct {
     double new_pages, churn, overflow, deferred;
     double pool;         // the largest
     double dynamic_bias; // resolution.global_bias
-    double setting_bias; // the mean of the four ResolutionLodBias settings, and r.ScreenPercentage in levels
+    Concessions conceded;
     double stale_pixels;
     double error, worst_error; // in percent of the pairs; the second is the worst trace's
     bool has_staleness, has_time, has_error;
 } Score;
 
-void score_add(Score *score, const Summary *summary, double setting_bias);
+void score_add(Score *score, const Summary *summary, Concessions conceded);
 // What rankings and searches lower: the time if there is a cost model, or else work.cost or what stands for it.
 static inline double score_work(const Score *score) {
     return score->work;

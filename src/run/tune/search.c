@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { POOL_STEPS = 8, POOL_MULTIPLE = 16 };
+enum { POOL_STEPS = 8 };
 
 bool search_is_fixed(const Search *search, const char *name) {
     return assignments_winner(search->plan->layers->assignments[LAYER_SET], name);
@@ -80,7 +80,7 @@ Trial **trials_with_smaller_pools(Search *search, const Trial *center) {
     Trial **trials = NULL;
     for (int step = 0; step < POOL_STEPS; step++) {
         double pool = peak * exact_exp2(exact_log2(largest / peak) * step / POOL_STEPS);
-        arrput(trials, trial_with_pool(search, center, MIN(ceil(pool / POOL_MULTIPLE) * POOL_MULTIPLE, largest)));
+        arrput(trials, trial_with_pool(search, center, MIN(pool_in_whole_rows(pool), largest)));
     }
     return trials;
 }
@@ -107,7 +107,7 @@ static void on_done(void *context, Job *job, char *const *inputs) {
     const Summary *summary = &job->summary;
     const double *means = summary->values[STATISTIC_MEAN];
     search->jobs_done++;
-    score_add(&trial->score, summary, search->runner->parts.error ? NAN : 0);
+    score_add(&trial->score, summary, (Concessions){.bias = search->runner->parts.error ? NAN : 0});
     if (search->trace == 0)
         trial->setup = summary->setup;
     trial->peak_requests = MAX(trial->peak_requests, summary->values[STATISTIC_MAX][COUNTER_PAGES_REQUESTED]);
