@@ -51,7 +51,8 @@ TEST(hooks_see_every_event_once) {
     Error error = {0};
     while (!replaying()->ended)
         assert_true(replay_step(replaying(), &error));
-    assert_true(target_set(POOL_SET)->queues.capacities[QUEUE_RASTER_JOBS] > 4096);
+    assert_true(target_set(POOL_SET)->queues.capacities[QUEUE_RASTER_JOBS + ROUND_NON_NANITE * QUEUES_PER_ROUND] >
+                4096);
     assert_true(counter_at(history, 11, "pages.requested") > 4096);
 
     uint32_t overall[2][POLICY_OVERALL_WORDS];
