@@ -84,7 +84,7 @@ static void note_models(FileDiff *file, int a, int b) {
     if (a == b)
         return;
     const char *side = a == MODEL_VERSION ? "B" : b == MODEL_VERSION ? "A" : "both";
-    char *text = format_text("the files come from different models, %d and %d, so even equal traces and settings give "
+    char *text = format_text("the files come from different models, %d and %d, so equal traces and settings can give "
                              "different counters. Make %s again with this vsmsim, which has model %d",
                              a, b, side, MODEL_VERSION);
     arrins(file->notes, 0, text);

@@ -3,6 +3,7 @@
 #include "base/maths.h"
 #include "base/memory.h"
 #include "run/sweep/grid.h"
+#include "settings/pool_memory.h"
 
 #include <string.h>
 
@@ -44,7 +45,7 @@ static int compare_merits(const Rank *a, const Rank *b) {
         measured ? order(a->score.error, b->score.error) : order(bias_of(&a->score), bias_of(&b->score)),
         order(a->flaws[FLAW_STALER], b->flaws[FLAW_STALER]),
         order(score_work(&a->score), score_work(&b->score)),
-        order(a->score.pool, b->score.pool),
+        order(pool_mebibytes(a->score.pool), pool_mebibytes(b->score.pool)),
     };
     for (size_t i = 0; i < COUNT_OF(orders); i++)
         if (orders[i])

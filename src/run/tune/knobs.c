@@ -114,6 +114,19 @@ static void set_unless_fixed(cJSON *move, const Place *place, const char *name, 
         put_setting(move, name, cJSON_CreateNumber(value));
 }
 
+// A light policy moves cost and error so far that its defaults alone could hide a good choice.
+static void offer_variants(Knob *knob, const Place *place, const cJSON *move, const char *chooser,
+                           const DeclaredParameter *strength) {
+    static const double factors[] = {0.25, 4};
+    char *name = format_text("%s.%s", chooser, strength->name);
+    for (size_t i = 0; i < COUNT_OF(factors) && !search_is_fixed(place->search, name); i++) {
+        cJSON *variant = cJSON_Duplicate(move, true);
+        put_setting(variant, name, cJSON_CreateNumber(ceil(strength->initial * factors[i])));
+        cJSON_AddItemToArray(knob->moves, variant);
+    }
+    free(name);
+}
+
 // The policy leaves behind the parameters of the center's. Amounts that only a scene can give come from the center.
 static void offer_policy(Knob *knob, const Place *place, PolicyKind kind, const char *name) {
     SettingId id = policy_setting(kind);
@@ -134,6 +147,8 @@ static void offer_policy(Knob *knob, const Place *place, PolicyKind kind, const 
     if (policy_find_parameter(&traits, "target"))
         set_unless_fixed(move, place, target, ceil(place->center->score.cost));
     free(target);
+    if (kind == POLICY_LIGHT && traits.parameter_count)
+        offer_variants(knob, place, move, chooser, traits.parameters);
 }
 
 // Half and twice the amount that says how far the center's policy goes: a budget, or its first parameter.

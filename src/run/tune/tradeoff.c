@@ -5,6 +5,7 @@
 #include "run/tune/knobs.h"
 
 #include <assert.h>
+#include <string.h>
 
 enum { MAX_ROUNDS = 3, MAX_KNOBS = 32 };
 // A smaller gain, as a share, is not worth another setting.
@@ -160,6 +161,10 @@ static Trial **combined_moves(Tradeoff *self, const Trial *center, const Knob *k
     return trials;
 }
 
+static const char *light_policy_of(const Trial *trial) {
+    return cJSON_GetStringValue(cJSON_GetObjectItem(trial->settings, setting_table[SETTING_SIM_LIGHT_POLICY].name));
+}
+
 static bool descend(Tradeoff *self, const Trial **center, Error *error) {
     bool ok = true;
     const Trial *previous = NULL;
@@ -172,6 +177,8 @@ static bool descend(Tradeoff *self, const Trial **center, Error *error) {
         knob_array_free(knobs);
         previous = *center;
         *center = best_trial(self, *center);
+        if (!text_equal(light_policy_of(previous), light_policy_of(*center))) // other pages are cached now
+            memset(self->inert, 0, sizeof self->inert);
     }
     return ok;
 }
