@@ -397,6 +397,30 @@ TEST(a_sweep_shows_its_time_and_its_changes) {
     assert_contains(page_text("part('Change').textContent"), "Against MaxPhysicalPages=128, with the other settings");
 }
 
+TEST(a_sweep_plots_cost_against_error_and_marks_the_front) {
+    const cJSON *sweep =
+        vsmsim_json("sweep %s --resolution 160x90 --frames 3 --error --set MaxPhysicalPages=128 "
+                    "--vary ResolutionLodBiasDirectional=0,3 --vary ForceFullHZBUpdate=0,1 -o $SCRATCH/front",
+                    windy_trace());
+    make_report("$SCRATCH/front");
+    const cJSON *points =
+        in_browser("return all('.point', all('svg')[0]).map((p) => ({hint: p.textContent, x: box(p).x,"
+                   "y: box(p).y, front: p.querySelector('[style*=blue]') !== null}));");
+    assert_int_equal(cJSON_GetArraySize(points), 4);
+    const cJSON *first = NULL; // the point of rank 1
+    for (const cJSON *point = points->child; point; point = point->next) {
+        const cJSON *rank = json_at(sweep, textf("ranking.%d", text_at(point, "hint")[strlen("Rank ")] - '1'));
+        first = first ? first : point;
+        assert_int_equal(bool_at(point, "front"), bool_at(rank, "front"));
+        assert_int_equal(number_at(point, "x") > number_at(first, "x"),
+                         number_at(rank, "error_percent") > number_at(sweep, "ranking.0.error_percent"));
+        assert_int_equal(number_at(point, "y") < number_at(first, "y"),
+                         number_at(rank, "cost") > number_at(sweep, "ranking.0.cost"));
+    }
+    assert_false(bool_at(sweep, "ranking.3.front"));
+    assert_contains(saved_svg("all('.card', part('Trade-offs'))[0]"), "text Error (% of pairs)");
+}
+
 TEST(the_chosen_trace_and_its_numbers_come_back_together) {
     open_tied_sweep(DESKTOP);
     const char *numbers = "rows(part('Ranking')).join()", *overall = page_text(numbers);
@@ -449,6 +473,7 @@ int main(void) {
         cmocka_unit_test(a_sweep_is_ranked_plotted_and_sortable),
         cmocka_unit_test(a_tie_is_said_and_drawn),
         cmocka_unit_test(a_sweep_shows_its_time_and_its_changes),
+        cmocka_unit_test(a_sweep_plots_cost_against_error_and_marks_the_front),
         cmocka_unit_test(the_chosen_trace_and_its_numbers_come_back_together),
         cmocka_unit_test(a_sweep_is_legible_on_a_phone),
         cmocka_unit_test(mistakes_are_refused_and_lose_nothing),

@@ -58,7 +58,8 @@ function errorCard(ranks, workName) {
         dim(
             "Nothing beats a point of the front in error, work and memory at once. ",
             !onePool && "Some are on it only for their smaller pool. ",
-            "Hollow points overflow. Point at one for its settings.",
+            ranks.some((rank) => rank.flaws.length) && "Hollow points overflow. ",
+            "Point at one for its settings.",
         ),
     );
 }
@@ -176,9 +177,10 @@ function changeSection(ranks, { varied, baseline: named }, workName) {
 function rankingView(sweep, index) {
     const { trace, ranking: ranks, ranked_by: workName } = sweep.rankings[index];
     if (!ranks.length) return [note("No configuration has complete stats.")];
+    const measured = hasError(ranks[0]);
     const plots = workName && [
-        hasError(ranks[0]) && errorCard(ranks, workName),
-        memoryCard(ranks, workName),
+        measured && errorCard(ranks, workName),
+        (!measured || ranks.some((rank) => rank.mib !== ranks[0].mib)) && memoryCard(ranks, workName),
         ranks[0].new !== null && curveCard(ranks),
     ];
     return [
@@ -190,7 +192,7 @@ function rankingView(sweep, index) {
                 rankingTable(ranks, sweep.varied, workName),
                 dim(
                     "Figures are means per frame. ",
-                    hasError(ranks[0])
+                    measured
                         ? "The front comes first, and within it the least error. "
                         : "Whatever gives up quality ranks behind whatever does not. ",
                     `Then ${workName ?? "memory"} decides. `,

@@ -52,10 +52,11 @@ function sharedMarker(points) {
     return svg("g", { class: "point" }, svg("title", {}, points.map((point) => point.hint).join("\n")), shapes);
 }
 
-function pointLabel({ cx, cy, label }, { width, height }) {
-    const side = cx > width - 100 ? -1 : 1;
-    const y = cy + 18 > height - MARGIN.bottom ? cy - 10 : cy + 18;
-    return svgText(side > 0 ? "start" : "end", { x: cx + 9 * side, y }, label);
+// Below and to the left where there is room, since nothing lies on that side of a front.
+function pointLabel({ cx, cy, label }, { height }) {
+    const side = cx > MARGIN.left + 70 ? -1 : 1;
+    const y = side > 0 || cy + 18 > height - MARGIN.bottom ? cy - 9 : cy + 18;
+    return svgText(side > 0 ? "start" : "end", { x: cx + 7 * side, y }, label);
 }
 
 // An x axis gives figure() its axis, from the points' values and the plot's size. This one is for pools, which mostly
