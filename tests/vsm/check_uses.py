@@ -76,7 +76,12 @@ class Trace:
 
     def __init__(self, module, dispatch):
         self.module = module
-        self.arguments = {"round": dispatch["round"], "index": dispatch["index"], "counter_base": 0, "counter_stride": 0}
+        self.arguments = {
+            "round": dispatch["round"],
+            "index": dispatch["index"],
+            "counter_base": 0,
+            "counter_stride": 0,
+        }
 
     def values(self, number, seen=()):
         """The values that a number can have, or None if they are not known."""

@@ -18,7 +18,7 @@ static const struct {
     const char *setting, *counter;
     int direction;
 } effects[] = {
-    {"ResolutionLodBiasDirectional=0", "pages.requested", FALLS},
+    {"ResolutionLodBiasDirectional=-3", "pages.requested", RISES},
     {"ResolutionLodBiasLocal=-1", "pages.requested", FALLS},
     {"ResolutionLodBiasDirectionalMoving=-3", "pages.requested", RISES},
     {"ResolutionLodBiasLocalMoving=-3", "pages.requested", RISES},
