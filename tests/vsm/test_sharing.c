@@ -192,6 +192,10 @@ TEST(light_and_resolution_policies_do_the_same_together_as_alone) {
     assert_true(together.followed[1][SHARED_DRAWING] > DRIFT_FRAMES / 2);
     // Its maps stay the same as those before it, and only its biases differ.
     assert_in_range(together.followed[4][SHARED_MARKING], 1, 2);
+    together = check_against_lone_runs(drifting_trace(DRIFT_NONE), counters_only,
+                                       CONFIGURATIONS(STEADY NO_HZB "MaxPhysicalPages=256",
+                                                      STEADY NO_HZB "MaxPhysicalPages=256 sim.LightPolicy=step"));
+    assert_int_equal(together.followed[1][SHARED_DRAWING], DRIFT_FRAMES);
 }
 
 TEST(features_serve_every_configuration) {

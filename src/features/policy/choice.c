@@ -104,9 +104,13 @@ static Spirv find_code(PolicyLibrary *library, PolicyKind kind, const Settings *
     return setting_text_is_file(name) ? load_file(library, name, error) : find_shipped(kind, name, error);
 }
 
+static bool is_engines(PolicyKind kind, const Settings *settings) {
+    return strcasecmp(settings_text(settings, policy_setting(kind)), setting_table[policy_setting(kind)].initial) == 0;
+}
+
 static PolicyNeeds needs_of(PolicyLibrary *library, PolicyKind kind, const Settings *settings) {
-    Spirv code = find_code(library, kind, settings, &(Error){0});
-    return code.words ? policy_traits(code).needs : (PolicyNeeds){0};
+    Spirv code = is_engines(kind, settings) ? (Spirv){0} : find_code(library, kind, settings, &(Error){0});
+    return code.words ? policy_needs(code, kind) : (PolicyNeeds){0};
 }
 
 bool policies_read_costs(PolicyLibrary *library, const Settings *settings) {
@@ -132,15 +136,16 @@ bool policy_choose(PolicyKernel *kernel, PolicyLibrary *library, PolicyKind kind
     if (!traits.judges[kind])
         return fail_input(error, "%s: a policy for %s must define %s", name, setting->name,
                           policy_kinds[kind].function);
-    bool is_engines = strcasecmp(name, setting->initial) == 0;
-    if (is_engines && kind == POLICY_INVALIDATION && settings_int(settings, SETTING_SIM_INVALIDATION_BUDGET) >= 0)
+    if (is_engines(kind, settings) && kind == POLICY_INVALIDATION &&
+        settings_int(settings, SETTING_SIM_INVALIDATION_BUDGET) >= 0)
         warn_once(library, format_text("sim.InvalidationBudget has no effect while %s is %s", setting->name, name));
 
     uint32_t *words = memcpy(NEW_ARRAY(uint32_t, code.count), code.words, code.count * sizeof *words);
     bool ok = set_parameters(words, library, kind, &traits, settings, error);
     *kernel = (PolicyKernel){0};
-    if (ok && gpu && !is_engines)
-        *kernel = (PolicyKernel){gpu_keep_code(gpu, (Spirv){words, code.count}), traits.needs, traits.sets_global_bias};
+    if (ok && gpu && !is_engines(kind, settings))
+        *kernel = (PolicyKernel){gpu_keep_code(gpu, (Spirv){words, code.count}), policy_needs(code, kind),
+                                 traits.sets_global_bias};
     free(words);
     return ok;
 }

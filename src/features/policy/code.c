@@ -79,15 +79,16 @@ static void read_constant(PolicyTraits *traits, Spirv code, size_t at) {
     traits->parameter_count++;
 }
 
-// `type` is Page or Shadow. A policy on pages may have a struct Shadow of its own.
-static PolicyNeeds needs_of(Spirv code, const char *type) {
+PolicyNeeds policy_needs(Spirv code, PolicyKind kind) {
+    // A policy on pages may have a struct Shadow of its own.
+    const char *type = kind < PAGE_POLICY_KINDS ? "Page" : "Shadow";
     static const char *const drawn_facts[][2] = {
         {"Page", "cost"},           {"Page", "dynamic_cost"},    {"Page", "waited"},
         {"Page", "static_invalid"}, {"Page", "dynamic_invalid"}, {"Shadow", "cost"},
         {"Shadow", "full_cost"}};
     PolicyNeeds needs = {.overall_state = defines(code, "policy_on_frame(") || calls(code, "overall(", ""),
                          .memories = defines(code, "policy_on_evict("),
-                         .future = strcmp(type, "Page") == 0 && calls(code, "next_use(", ""),
+                         .future = kind < PAGE_POLICY_KINDS && calls(code, "next_use(", ""),
                          .drawing = spirv_uses_member(code, "Frame", "cost"),
                          .pixels = spirv_uses_member(code, type, "pixels"),
                          .dynamic_cost = spirv_uses_member(code, type, "dynamic_cost")};
@@ -101,8 +102,6 @@ PolicyTraits policy_traits(Spirv code) {
     PolicyTraits traits = {.judges = {defines(code, "policy_rank("), defines(code, "policy_schedule("),
                                       defines(code, "policy_pose("), defines(code, "policy_bias(") || sets_global_bias},
                            .sets_global_bias = sets_global_bias};
-    traits.needs =
-        needs_of(code, traits.judges[POLICY_EVICTION] || traits.judges[POLICY_INVALIDATION] ? "Page" : "Shadow");
     EACH_INSTRUCTION (at, code) {
         const uint32_t *instruction = &code.words[at];
         if (opcode(*instruction) >= SpvOpSpecConstantTrue && opcode(*instruction) <= SpvOpSpecConstant)

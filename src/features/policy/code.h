@@ -49,7 +49,6 @@ typedef struct {
 typedef struct {
     bool judges[POLICY_KINDS]; // it has that kind's function
     bool sets_global_bias;
-    PolicyNeeds needs;
     bool needs_extensions; // such as doubles, which not every device has
     DeclaredParameter parameters[MAX_POLICY_PARAMETERS];
     size_t parameter_count; // may pass the array's length
@@ -57,6 +56,7 @@ typedef struct {
 
 // The module must be well formed.
 PolicyTraits policy_traits(Spirv code);
+PolicyNeeds policy_needs(Spirv code, PolicyKind kind);
 // NULL if there is none; case is ignored.
 const DeclaredParameter *policy_find_parameter(const PolicyTraits *traits, const char *name);
 // Changes the parameter's value in a copy of its code. Fails if its type cannot hold the value.

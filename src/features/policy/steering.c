@@ -46,12 +46,12 @@ typedef struct {
     const ShadowVerdict *read_verdicts;
 } Call;
 
-// A light policy without overall state can only be idle while nothing is behind.
+// A light policy without overall state is idle while nothing is behind.
 static bool has_say(const Steered *steered, int kind) {
-    bool has_say = kind == RESOLUTION || steered->kernels[kind].needs.overall_state;
-    for (size_t i = 0; !has_say && i < arrlenu(steered->shadows); i++)
-        has_say = steered->shadows[i].facts.flags & SHADOW_BEHIND;
-    return has_say && steered->kernels[kind].code.words;
+    bool busy = kind == RESOLUTION || steered->kernels[kind].needs.overall_state;
+    for (size_t i = 0; !busy && i < arrlenu(steered->shadows); i++)
+        busy = steered->shadows[i].facts.flags & SHADOW_BEHIND;
+    return busy && steered->kernels[kind].code.words;
 }
 
 static uint32_t area_of_views(const Frame *frame, const Settings *settings) {
@@ -274,7 +274,9 @@ static void collect(Feature *feature, const Frame *frame, size_t configuration, 
     SteeredFrame *planned = &steered->frames[frame->ring_index];
     if (!planned->measured)
         return;
-    uint32_t drawn_by = frame->targets[POOL_SET].results[configuration].drawn_by;
+    // Unless costs are counted, a leader may have no measures.
+    uint32_t drawn_by =
+        self->counts_costs[frame->ring_index] ? frame->targets[POOL_SET].results[configuration].drawn_by : 0;
     const SteeredFrame *leader = drawn_by ? &self->configurations[drawn_by - 1].frames[frame->ring_index] : planned;
     const uint64_t *counters = result->stats.counters;
     uint64_t cost = cost_of_drawing(counters), triangle_cost = cost_of_triangles(counters);

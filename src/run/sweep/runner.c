@@ -171,7 +171,7 @@ static bool may_draw(const Runner *runner, const Settings *settings) {
     bool draws = counters_need_drawing(&counters);
     for (PolicyKind kind = 0; kind < POLICY_KINDS && !draws; kind++) {
         const ShippedPolicy *policy = policy_find_shipped(kind, settings_text(settings, policy_setting(kind)));
-        draws = kind != POLICY_INVALIDATION && (!policy || policy_traits(policy->code).needs.drawing);
+        draws = kind != POLICY_INVALIDATION && (!policy || policy_needs(policy->code, kind).drawing);
     }
     return draws;
 }

@@ -24,7 +24,9 @@ void on_frame() {
     overall_set(MEAN_PIXELS, smoothed(overall(MEAN_PIXELS), pixels));
     // A level of bias about halves the cost: it quarters the texels, but not the triangles.
     float excess = rough_log2(float(frame.cost) + 1.0) - rough_log2(max(target * (1.0 - margin), 1.0));
-    float pressure = uintBitsToFloat(overall(PRESSURE)) + (excess > 0.0 ? excess : max(excess, -4.0) * release);
+    // Far below the aim, as after a camera cut has passed, there is no need to be careful.
+    float change = excess > 0.0 ? excess : max(excess * max(excess * excess, 1.0), -8.0) * release;
+    float pressure = uintBitsToFloat(overall(PRESSURE)) + change;
     overall_set(PRESSURE, floatBitsToUint(clamp(pressure, 0.0, most + 2.0)));
 }
 
