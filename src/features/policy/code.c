@@ -58,7 +58,7 @@ static bool defines(Spirv code, const char *function) {
 static DeclaredParameter parameter_at(Spirv code, size_t at, const uint32_t *name) {
     const uint32_t *constant = &code.words[at];
     DeclaredParameter parameter = {(const char *)&name[2], PARAMETER_BOOL, opcode(*constant) == SpvOpSpecConstantTrue,
-                                   at};
+                                   .word = at};
     if (opcode(*constant) != SpvOpSpecConstant)
         return parameter;
     const uint32_t *integer = find(code, SpvOpTypeInt, constant[1]);
@@ -74,9 +74,14 @@ static void read_constant(PolicyTraits *traits, Spirv code, size_t at) {
     const uint32_t *name = find(code, SpvOpName, code.words[at + 2]);
     if (!number || !name || number[2] != SpvDecorationSpecId || number[3] < POLICY_FIRST_PARAMETER)
         return;
-    if (traits->parameter_count < MAX_POLICY_PARAMETERS)
-        traits->parameters[traits->parameter_count] = parameter_at(code, at, name);
-    traits->parameter_count++;
+    size_t place = traits->parameter_count++;
+    if (place >= MAX_POLICY_PARAMETERS)
+        return;
+    // The compiler lists them by first use, and their numbers follow their lines.
+    for (; place > 0 && traits->parameters[place - 1].number > number[3]; place--)
+        traits->parameters[place] = traits->parameters[place - 1];
+    traits->parameters[place] = parameter_at(code, at, name);
+    traits->parameters[place].number = number[3];
 }
 
 PolicyNeeds policy_needs(Spirv code, PolicyKind kind) {

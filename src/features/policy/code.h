@@ -36,7 +36,8 @@ typedef struct {
     const char *name; // points into the code
     ParameterType type;
     double initial;
-    size_t word; // where its instruction starts
+    size_t word;     // where its instruction starts
+    uint32_t number; // of its specialization constant
 } DeclaredParameter;
 
 // What must be kept and measured for a policy.
@@ -49,9 +50,9 @@ typedef struct {
 typedef struct {
     bool judges[POLICY_KINDS]; // it has that kind's function
     bool sets_global_bias;
-    bool needs_extensions; // such as doubles, which not every device has
-    DeclaredParameter parameters[MAX_POLICY_PARAMETERS];
-    size_t parameter_count; // may pass the array's length
+    bool needs_extensions;                               // such as doubles, which not every device has
+    DeclaredParameter parameters[MAX_POLICY_PARAMETERS]; // in the order of their lines
+    size_t parameter_count;                              // may pass the array's length
 } PolicyTraits;
 
 // The module must be well formed.

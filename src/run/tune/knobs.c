@@ -29,7 +29,7 @@ static char *policy_axis(const Search *search, PolicyKind kind) {
     fprintf(stream, "%s=%s", chooser->name, own ? own : chooser->initial);
     const ShippedPolicy *shipped = policies_shipped(&count);
     for (size_t i = 0; i < count; i++)
-        if (shipped[i].kind == kind && !policy_traits(shipped[i].code).needs.future)
+        if (shipped[i].kind == kind && !policy_needs(shipped[i].code, kind).future)
             fprintf(stream, ",%s", shipped[i].name);
     fclose(stream);
     return text;
