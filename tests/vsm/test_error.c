@@ -116,13 +116,14 @@ static const char *changing_scene(void) {
         ADD("far", "box", "'position':[6,1,1],'scale':2,'draw_distance':1"),
         ADD("hidden", "box", "'position':[-2,1,6],'visible':false,'cast_hidden_shadow':true"),
         ADD("coarse", "ball", "'position':[-6,1,-1],'scale':2,'nanite':false"),
-        LIGHT("faded", "point", "'position':[-1,3,7],'range':9,'draw_distance':1"),
+        LIGHT("faded", "point", "'position':[-1,3.7,7],'range':9,'draw_distance':1"),
         LIGHT("decor", "point", "'position':[1,3,7],'range':9,'cast_shadow':false"),
         ADD("sheet", "box", "'position':[3,2,5],'scale':[2,0,2]"),
         ADD("ghost", "box", "'position':[-5,1,3],'scale':2,'cast_shadow':false"));
     trace_at(1, UPDATE("canopy", "'position':[0,3.4,4.1]"), REMOVE("sheet"), UPDATE("ghost", "'mesh':'sphere'"),
              ADD("second", "figure", "'position':[-2,0,5],'scale':1.5,'animation':'pace'"));
-    trace_at(12, ADD("late", "box", "'position':[2,1,5],'scale':1.5,'surface':'unlit'"), REMOVE("guard"),
+    trace_at(12, REMOVE("coarse"), "{'op':'remove','mesh':'ball'},{'op':'mesh','id':'ball','shape':'box'},",
+             ADD("late", "ball", "'position':[2,1,5],'scale':1.5,'surface':'unlit'"), REMOVE("guard"),
              UPDATE("canopy", "'position':[-2,3,6]"), UPDATE("hedge", "'visible':false"),
              CAMERA("'position':[6,9,9],'look_at':[0,0,0],'ortho_width':18"));
     return trace_end(12);
@@ -201,6 +202,23 @@ TEST(the_counters_are_in_pixels_and_a_light_without_maps_is_unshadowed) {
     }
 }
 
+// The first view is in the sun, the second under the roof, and the third sees a lamp's pool of light there too.
+TEST(each_view_has_its_own_pairs) {
+    begin_roof("");
+#define VIEW(number, x, viewport) \
+    CAMERA("'view':" #number ",'position':[" #x ",0.5,0],'look_at':[" #x ",0,0],'ortho_width':1,'viewport':" viewport)
+    trace_at(0, VIEW(0, 5, "[0,0,128,64]"), VIEW(1, -5, "[128,0,64,64]"), VIEW(3, -15, "[192,0,64,32]"),
+             LIGHT("lamp", "point", "'position':[-15,3,0],'range':4"));
+    const char *trace = trace_end(0);
+    const History *history = measured(trace, NULL);
+    assert_int_equal(counter_at(history, 0, "error.pairs"), 128 * 64 + 64 * 64 + 2 * 64 * 32);
+    assert_int_equal(counter_at(history, 0, "error.wrong"), 0);
+    assert_int_equal(counter_at(measured(trace, "Enable=0"), 0, "error.wrong"), 64 * 64 + 2 * 64 * 32);
+    assert_int_equal(pixels_of(rendered("%s --mode error --light lamp --set Enable=0", trace),
+                               picture_legend(PICTURE_ERROR).colours[ERROR_LEAK - 1]),
+                     64 * 32);
+}
+
 TEST(a_stale_shadow_is_wrong_by_the_area_that_its_caster_has_left) {
     begin_roof(",'invalidation':'static'");
     trace_at(3, UPDATE("roof", "'position':[-20.4,2,0]"));
@@ -214,6 +232,32 @@ TEST(a_stale_shadow_is_wrong_by_the_area_that_its_caster_has_left) {
     assert_int_equal(pixels_of(picture, legend.colours[ERROR_LEAK - 1]), 0);
     assert_int_equal(pixels_of(rendered("%s --mode error --set Enable=0", trace), legend.colours[ERROR_LEAK - 1]),
                      128 * 64);
+}
+
+// The box holds the whole sphere, so every true point lies in its shadow. Yet the camera sees the box's lit top.
+TEST(a_coarse_lod_is_not_blamed_for_shadowing_the_surface_that_it_replaces) {
+    const char *const lenses[] = {"'fov':20", "'ortho_width':3"};
+    for (size_t i = 0; i < COUNT_OF(lenses); i++) {
+        trace_begin(64, 64);
+        trace_add(0,
+                  BALL ADD("ball", "ball", "'scale':2,'nanite':false")
+                      LIGHT("sun", "directional", "'direction':[0,-1,0]")
+                          CAMERA("'position':[0,9,0],'look_at':[0,0,0],%s"),
+                  lenses[i]);
+        const History *history = measured(trace_end(0), NULL);
+        assert_true(counter_at(history, 0, "error.pairs") > 1000);
+        assert_int_equal(counter_at(history, 0, "error.wrong"), 0);
+    }
+}
+
+// The roof's edge is 2 m up, so a sun that leans by 0.1 moves its shadow by 20 pixels.
+TEST(a_map_that_lags_behind_its_light_is_wrong_by_the_area_between_the_shadows) {
+    begin_roof("");
+    trace_at(3, LIGHT("sun", "directional", "'direction':[0.1,-1,0]"));
+    const char *trace = trace_end(3);
+    const History *lagging = measured(trace, EVERY_PIXEL " sim.LightPolicy=step sim.LightPolicy.texels=100000");
+    assert_int_equal(counter_at(lagging, 3, "error.wrong"), 20 * 64);
+    assert_true(counter_at(measured(trace, EVERY_PIXEL), 3, "error.wrong") <= 64);
 }
 
 TEST(thousands_of_lights_over_one_pixel_all_count) {
@@ -326,7 +370,10 @@ int main(void) {
         cmocka_unit_test(the_truth_agrees_with_embree_after_a_crowd_has_moved_20_km_out),
         cmocka_unit_test(the_truth_agrees_with_embree_on_a_race_and_on_the_city),
         cmocka_unit_test(the_counters_are_in_pixels_and_a_light_without_maps_is_unshadowed),
+        cmocka_unit_test(each_view_has_its_own_pairs),
         cmocka_unit_test(a_stale_shadow_is_wrong_by_the_area_that_its_caster_has_left),
+        cmocka_unit_test(a_coarse_lod_is_not_blamed_for_shadowing_the_surface_that_it_replaces),
+        cmocka_unit_test(a_map_that_lags_behind_its_light_is_wrong_by_the_area_between_the_shadows),
         cmocka_unit_test(thousands_of_lights_over_one_pixel_all_count),
         cmocka_unit_test(shadows_that_ignore_the_wind_are_wrong),
         cmocka_unit_test(every_loss_of_quality_raises_the_error_and_leaves_the_pairs),

@@ -6,18 +6,59 @@
 
 OWN_UNIFORMS(Comparison);
 
-#include "features/project/pixels.glsl"
+#include "mark/receiver.glsl"
+
+#include "mark/lights.glsl"
+
+#include "features/project/beam.glsl"
 
 const bool PAINT = (VARIANT & VARIANT_PAINT) != 0u;
 
-bool looks_shadowed(TruePoint point, uint light) {
+// A point that moves further than this many pixels onto a sample's plane has met it at too flat an angle.
+#define FARTHEST_FROM_SAMPLE 16.0
+
+Receiver receiver_of(TruePoint point) {
     float stretch = grid.perspective != 0u ? reciprocal(max(point.depth, 1e-20)) : 1.0;
-    Receiver receiver = Receiver(point.position, point.lift, point.depth, grid.pixel_size * stretch,
-                                 point.packed >> POINT_SURFACE_SHIFT, true);
+    return Receiver(point.position, point.lift, point.depth, grid.pixel_size * stretch,
+                    point.packed >> POINT_SURFACE_SHIFT, true);
+}
+
+bool looks_shadowed(Receiver receiver, uint light) {
     float bias_factor = dynamic_bias_factor(receiver, u.paging.feedback.at[0].factor);
     Beam beam = SUN ? sun_beam(receiver, bias_factor) : local_beam(receiver, bias_factor, light);
     bool has_map = beam.reaches && (SUN || beam.light.first_map != NONE);
-    return finds_caster(tap_at(beam, receiver.position, beam.level, has_map), beam, receiver, vec3(0.0), 0.0);
+    Tap tap = tap_at(beam, receiver.position, beam.level, has_map);
+    return has_map && (!beam.shaded || finds_caster(tap, beam, receiver, vec3(0.0), 0.0));
+}
+
+uvec2 nearest_sample(TruePoint point) {
+    vec3 from_corner = point.position * (grid.perspective != 0u ? point.depth : 1.0) - grid.corner;
+    return uvec2(max(vec2(dot3(from_corner, grid.across) * reciprocal(dot3(grid.across, grid.across)),
+                          dot3(from_corner, grid.down) * reciprocal(dot3(grid.down, grid.down))) +
+                         0.5,
+                     0.0));
+}
+
+// A coarse LOD that bulges out of the full mesh shadows the true point, but the camera sees the LOD's own surface.
+// Returns whether such a surface is in front of the point.
+bool find_drawn_surface(TruePoint point, out Receiver drawn) {
+    drawn = receiver_at(min(nearest_sample(point), grid.size - 1u));
+    vec3 offset = drawn.position - point.position;
+    float height = dot3(drawn.normal, offset);
+    vec3 ray = grid.perspective != 0u ? point.position : grid.ahead;
+    vec3 on_plane = point.position + ray * (height * reciprocal(min(dot3(drawn.normal, ray), -1e-9)));
+    if (max3(abs(on_plane - drawn.position)) < drawn.pixel_size * FARTHEST_FROM_SAMPLE)
+        drawn.position = on_plane;
+    return drawn.lit && height > 0.0 &&
+           max3(abs(offset)) < power_of_two(int((point.packed >> POINT_LOD_SIZE_SHIFT) & 63u));
+}
+
+bool is_wrong(TruePoint point, uint light, bool shadowed) {
+    bool wrong = looks_shadowed(receiver_of(point), light) != shadowed;
+    Receiver drawn;
+    if (wrong && !shadowed && has(point.packed, 63u << POINT_LOD_SIZE_SHIFT) && find_drawn_surface(point, drawn))
+        wrong = looks_shadowed(drawn, light);
+    return wrong;
 }
 
 void main() {
@@ -31,8 +72,8 @@ void main() {
     if (thread_index() < pair_count && pair.packed != PAIR_UNKNOWN && light - OWN.first_light < OWN.light_count) {
         TruePoint point = OWN.points.at[pair.point];
         bool shadowed = has(pair.packed, PAIR_SHADOWED);
-        pixels = point.packed % (1u << POINT_SURFACE_SHIFT);
-        wrong = looks_shadowed(point, light) != shadowed;
+        pixels = point.packed % (1u << POINT_LOD_SIZE_SHIFT);
+        wrong = is_wrong(point, light, shadowed);
         if (PAINT && wrong)
             atomicOr(OWN.shading.errors.at[pair.point - OWN.first_point], shadowed ? ERROR_LEAK : ERROR_FALSE_SHADOW);
     }

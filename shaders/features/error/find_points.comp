@@ -7,6 +7,7 @@
 OWN_UNIFORMS(Truth);
 
 #define SHADOW_RAY false
+#include "common/distance.glsl"
 #include "features/error/ray.glsl"
 #include "mark/receiver.glsl"
 
@@ -14,8 +15,7 @@ OWN_UNIFORMS(Truth);
 #define LEAST_LIFT 0.1
 #define LIFT_SHARE (1.0 / 1048576.0)
 
-vec3 lift_of(Ray ray, Hit hit) {
-    GpuInstance instance = frame.world.instances.at[hit.handle];
+vec3 lift_of(Ray ray, Hit hit, GpuInstance instance) {
     vec3 rows[3];
     invert(instance, rows);
     vec3 in_mesh = hit.normal * power_of_two(-clamp(exponent_of(max3(abs(hit.normal))), -100, 100));
@@ -25,6 +25,11 @@ vec3 lift_of(Ray ray, Hit hit) {
                  abs(instance.axis[2]) * hit.reach.z + abs(ray.direction) * hit.t;
     float height = LEAST_LIFT + LIFT_SHARE * max3(reach);
     return normal * (per_length * (dot3(normal, ray.direction) > 0.0 ? -height : height));
+}
+
+uint lod_size_of(GpuInstance instance) {
+    bool coarse = (instance.flags & INSTANCE_CHOICE) >> INSTANCE_LOD_SHIFT != 0u;
+    return coarse ? uint(clamp((exponent_of(squared_radius(instance)) >> 1) + 2, 1, 63)) : 0u;
 }
 
 void main() {
@@ -45,8 +50,13 @@ void main() {
     Hit hit = trace(ray);
 
     TruePoint point = TruePoint(vec3(0.0), 0.0, vec3(0.0), 0u);
-    if (hit.found && hit.finished && hit.surface != SURFACE_UNLIT)
-        point = TruePoint(start + ray.direction * hit.t, perspective ? reciprocal(1.0 + hit.t) : 1.0 - hit.t,
-                          lift_of(ray, hit), hit.surface << POINT_SURFACE_SHIFT | size.x * size.y);
+    if (hit.found && hit.finished && hit.surface != SURFACE_UNLIT) {
+        GpuInstance instance = frame.world.instances.at[hit.handle];
+        point.position = start + ray.direction * hit.t;
+        point.depth = perspective ? reciprocal(1.0 + hit.t) : 1.0 - hit.t;
+        point.lift = lift_of(ray, hit, instance);
+        point.packed =
+            hit.surface << POINT_SURFACE_SHIFT | lod_size_of(instance) << POINT_LOD_SIZE_SHIFT | size.x * size.y;
+    }
     OWN.points.at[squares.first_point + index] = point;
 }

@@ -14,10 +14,13 @@ SHARED_STRUCT(TruePoint) {
     vec3 position; // relative to the camera
     float depth;   // as a camera sample's
     vec3 lift;     // the normal on the camera's side, just long enough to clear the surface
-    uint packed;   // the Surface, above the number of pixels that it stands for. 0 if no shadow can fall on it.
+    uint packed;   // the next two, above the number of pixels that it stands for. 0 if no shadow can fall on it.
 };
 
 #define POINT_SURFACE_SHIFT 29u
+// 6 bits. 0 if its instance is drawn in full detail, and otherwise log2 of a bound on the instance's size in
+// centimetres.
+#define POINT_LOD_SIZE_SHIFT 23u
 
 // A point and a light that it faces.
 SHARED_STRUCT(TruePair) {
@@ -58,7 +61,9 @@ SHARED_STRUCT(Truth) {
 
 // The own uniforms of the pass that holds one configuration against the truth.
 SHARED_STRUCT(Comparison) {
-    LitPixels pixels; // its local lights are parallel to Truth.lights; one without maps has NONE as the first
+    // Its receivers are those that marking reads. Its local lights are parallel to Truth.lights, and one without maps
+    // has NONE as its first.
+    LitPixels pixels;
     Shading shading;
     TruePointArray points;
     TruePairArray true_pairs;

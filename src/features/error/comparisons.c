@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "features/project/projection.h"
+#include "vsm/pipeline.h"
 
 // Returns the part of the uniforms that all jobs have in common.
 static Comparison upload_local_lights(const TruthPlan *truth, const Cache *cache, const Scene *scene, GpuBatch *batch) {
@@ -36,13 +37,21 @@ static void find_clipmap(ComparisonJob *job, const Cache *cache, const Scene *sc
     }
 }
 
-void comparisons_plan(ComparisonJob **jobs, const TruthPlan *truth, const Cache *cache, const Scene *scene,
-                      GpuBatch *batch) {
+// A view's first grid is that of its opaque surfaces.
+static Receivers opaque_receivers(const Grid *grids, uint32_t camera) {
+    while (grids->view != camera)
+        grids++;
+    return grids->receivers;
+}
+
+void comparisons_plan(ComparisonJob **jobs, const TruthPlan *truth, const Frame *frame, size_t configuration,
+                      const Scene *scene) {
+    const Cache *cache = frame->pipeline->caches[configuration];
     arrclear(*jobs);
-    Comparison common = upload_local_lights(truth, cache, scene, batch);
+    Comparison common = upload_local_lights(truth, cache, scene, frame->batch);
     for (uint32_t n = 0; n < arrlenu(truth->views); n++) {
         const TracedView *view = &truth->views[n];
-        common.pixels.receivers = camera_receivers(&scene->cameras[view->camera], camera_rules(&cache->settings));
+        common.pixels.receivers = opaque_receivers(frame->grids, view->camera);
         common.first_point = view->grid.first_point;
         for (uint32_t i = 0; i <= view->sun_count && i < view->light_count; i++) {
             ComparisonJob job = {n, .uniforms = common};

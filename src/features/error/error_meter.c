@@ -60,7 +60,7 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
     gpu_buffer_reserve(self->gpu, &self->points, points * sizeof(TruePoint), "the error's ray tracing");
     queues_want(&frame->pipeline->cameras.set->queues, self->pairs, points * LIKELY_PAIRS_PER_POINT);
     for (size_t i = 0; i < arrlenu(caches); i++)
-        comparisons_plan(&planned->comparisons[i], &planned->truth, caches[i], scene, frame->batch);
+        comparisons_plan(&planned->comparisons[i], &planned->truth, frame, i, scene);
     return true;
 }
 
@@ -130,6 +130,7 @@ static void compare_each_job(const Pass *pass, Frame *frame) {
         Comparison uniforms[MAX_CONFIGURATIONS];
         for (size_t i = 0; i < count; i++) {
             uniforms[i] = jobs[i][n].uniforms;
+            uniforms[i].pixels.receivers.samples = camera_samples(frame);
             uniforms[i].points = self->points.address;
             uniforms[i].true_pairs = target->queue_items[self->pairs];
             uniforms[i].true_pair_count =
@@ -190,7 +191,8 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
     add(self, list, POOL_SET,
         (Pass){"features/error/compare.comp", .variant = flag_if(self->painter, VARIANT_PAINT), .has_work = is_traced,
                .add_dispatches = compare_each_job,
-               .uses = {.reads = {target_resource(cameras, R_QUEUE(self->pairs)), self->resources.points, R_FEEDBACK,
+               .uses = {.reads = {target_resource(cameras, R_QUEUE(self->pairs)),
+                                  target_resource(cameras, R_DYNAMIC_LAYER), self->resources.points, R_FEEDBACK,
                                   R_PAGE_TABLES, R_PAGES, R_DYNAMIC_LAYER},
                         .adds = {self->painter ? self->painter->resources.errors : R_NONE}},
                .counts = COUNTERS(COUNTER_ERROR_PAIRS, COUNTER_ERROR_WRONG)});
