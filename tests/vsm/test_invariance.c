@@ -187,7 +187,7 @@ TEST(a_pool_of_16384_pages_is_used_to_its_end) {
         trace_begin(64, 64);
         trace_at(0, ONLOOKER, ADD("ball", "sphere", "'scale':3"));
         for (int i = 0; i < large * 2720; i++)
-            trace_add(0, LIGHT("%d", "point", "'position':[0,0,-50],'range':1"), i);
+            trace_add(0, LIGHT("%d", "point", "'position':[0,0,-50],'range':2"), i);
         trace_at(0, LIGHT("lamp", "spot", "'position':[0,4,0],'direction':[0,-1,0]"));
         const char *settings = large ? "MaxPhysicalPages=16384" : "MaxPhysicalPages=8";
         const History *history = replay_with((ReplaySpec){trace_end(0), settings, .options.log_pages = true});

@@ -170,7 +170,7 @@ static void add_comparison(Verifier *self, PassList *list) {
         (Pass){"features/verify/label.comp", .add_dispatches = each_change, .uses = {.writes = {labels, choices}}});
     add(self, list,
         (Pass){"features/verify/follow_lods.comp", .has_work = lods_may_change, .add_dispatches = each_instance,
-               .uses = {.reads = {R_INSTANCES, choices}, .writes = {choices}, .adds = {lod_changes}}});
+               .uses = {.reads = {R_INSTANCES, choices}, .writes = {choices, lod_changes}}});
     add(self, list,
         (Pass){"features/verify/prepare.comp", .threads = page_threads, .has_work = compares, .size = EACH_PAGE,
                .uses = {.reads = {R_PAGES},
