@@ -2,11 +2,13 @@
 
 #include "analysis/agreement.h"
 #include "assets/gltf.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "import/camera_path.h"
 #include "scene/playback.h"
 #include "settings/unreal_config.h"
 #include "stats/engine_csv.h"
+#include "trace/field_rules.h"
 
 #include <assert.h>
 
@@ -143,7 +145,28 @@ static void fuzz_cost(const char *path) {
            cost_model_timed(&model, &busy).counters[COUNTER_TIME_SHADOW_MS]);
 }
 
+// The input as a table, and as what follows the pattern in --instances or --lights.
+static void fuzz_rules(const char *path) {
+    Error error;
+    Bytes text = {0};
+    bool has_text = file_read(path, 1 << 20, &text, &error);
+    for (FieldTarget target = 0; has_text && target < TARGET_COUNT; target++) {
+        FieldRules rules = {.target = target};
+        field_rules_read(&rules, path, &error);
+        field_rules_add(&rules, "*", (const char *)text.data, &error);
+        uint32_t *matched = NULL;
+        field_rules_match(&rules, "Torch#1", 7, &matched);
+        assert(arrlast(matched) == arrlenu(rules.rules) - 1);
+        for (size_t i = 0; i < arrlenu(rules.values); i++)
+            field_value_assign(&rules.values[i], &(Event){0}, &(WindFields){0});
+        arrfree(matched);
+        field_rules_free(&rules);
+    }
+    free(text.data);
+}
+
 const NamedTarget FUZZ_TARGETS[] = {
-    {"trace", fuzz_trace}, {"gltf", fuzz_gltf},       {"stats", fuzz_stats}, {"config", fuzz_config},
-    {"path", fuzz_path},   {"capture", fuzz_capture}, {"cost", fuzz_cost},   {0},
+    {"trace", fuzz_trace},   {"gltf", fuzz_gltf},   {"stats", fuzz_stats},
+    {"config", fuzz_config}, {"path", fuzz_path},   {"capture", fuzz_capture},
+    {"cost", fuzz_cost},     {"rules", fuzz_rules}, {0},
 };

@@ -92,6 +92,7 @@ TEST(the_archive_works_anywhere_with_its_own_libraries) {
     assert_string_equal(shell_ok("ln -s moved/bin/vsmsim $SCRATCH/link && LD_TRACE_LOADED_OBJECTS=1 $SCRATCH/link | "
                                  "awk '$2 == \"=>\" && $3 !~ /moved/ { print $1 }' | LC_ALL=C sort | xargs"),
                         "libc.so.6 libgcc_s.so.1 libm.so.6 libstdc++.so.6\n");
+    shell_ok("grep -q Zlib $SCRATCH/moved/share/doc/vsmsim/libraries/librecast*.txt");
 }
 
 TEST(uninstall_leaves_no_file) {
