@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "trace/limits.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define DOME_TOLERANCE 0.1 // of its radius, since it is made of flat faces
@@ -179,6 +180,7 @@ static int compare_doubles(const void *a, const void *b) {
 
 // Frees the stb_ds array.
 static double quantile(double *values, double share) {
+    assert(values);
     qsort(values, arrlenu(values), sizeof *values, compare_doubles);
     double result = values[(size_t)(share * (double)arrlenu(values))];
     arrfree(values);

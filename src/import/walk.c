@@ -6,6 +6,8 @@
 #include "import/tour.h"
 #include "trace/limits.h"
 
+#include <assert.h>
+
 // In metres, seconds and radians.
 #define EYE_HEIGHT 1.7
 #define ABOVE_THE_EYES 0.1
@@ -41,9 +43,9 @@ static int passes_to_spread(const Floor *floor, double metres) {
 }
 
 // A footprint moves only to where it is still a step from the one before and the one after.
-static void round_corners(const Floor *floor, Footprint *prints) {
+static void round_corners(const Floor *floor, Footprint *prints, size_t count) {
     for (int pass = passes_to_spread(floor, BEND_RADIUS); pass > 0; pass--) {
-        for (Footprint *print = prints + 1; print < &arrlast(prints); print++) {
+        for (Footprint *print = prints + 1; print + 1 < prints + count; print++) {
             Vec3 at = mean_around(print);
             uint32_t cell = cell_at(floor, print[-1].cell, at);
             if (cell != NO_CELL && cell == cell_at(floor, print[1].cell, at))
@@ -52,11 +54,11 @@ static void round_corners(const Floor *floor, Footprint *prints) {
     }
 }
 
-static void raise_to_eye_level(const Floor *floor, Footprint *prints) {
-    for (Footprint *print = prints; print <= &arrlast(prints); print++)
+static void raise_to_eye_level(const Floor *floor, Footprint *prints, size_t count) {
+    for (Footprint *print = prints; print < prints + count; print++)
         print->at.y = floor_point(floor, print->cell).y + EYE_HEIGHT;
     for (int pass = passes_to_spread(floor, 2 * STRIDE); pass > 0; pass--) {
-        for (Footprint *print = prints + 1; print < &arrlast(prints); print++) {
+        for (Footprint *print = prints + 1; print + 1 < prints + count; print++) {
             double ceiling = floor_point(floor, print->cell).y + floor->cells[print->cell].headroom;
             print->at.y = MIN(mean_around(print).y, ceiling - ABOVE_THE_EYES);
         }
@@ -65,11 +67,13 @@ static void raise_to_eye_level(const Floor *floor, Footprint *prints) {
 
 static Footprint *lay_route(const Floor *floor, const Tour *tour) {
     Footprint *prints = NULL;
-    for (size_t i = 0; i < arrlenu(tour->cells); i++)
+    size_t count = arrlenu(tour->cells);
+    assert(count > 1);
+    for (size_t i = 0; i < count; i++)
         arrput(prints, ((Footprint){floor_point(floor, tour->cells[i]), .cell = tour->cells[i]}));
-    round_corners(floor, prints);
-    raise_to_eye_level(floor, prints);
-    for (size_t i = 1; i < arrlenu(prints); i++)
+    round_corners(floor, prints, count);
+    raise_to_eye_level(floor, prints, count);
+    for (size_t i = 1; i < count; i++)
         prints[i].distance = prints[i - 1].distance + vec3_length(vec3_sub(prints[i].at, prints[i - 1].at));
     return prints;
 }

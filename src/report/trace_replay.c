@@ -84,6 +84,9 @@ static bool adopt_run(Session *session, const Timeline *timeline, Error *error) 
             return fail_input(error, "%s gives no resolution; give --resolution", timeline->name);
         plan->playback.resolution[axis] = (uint32_t)size;
     }
+    const char *what_ifs = cJSON_GetStringValue(header_member(timeline, "what_ifs"));
+    if (what_ifs && !plan->playback.what_ifs)
+        warning("%s was made with what-ifs; for the same replay, add %s", timeline->name, what_ifs);
     return adopt_settings(session, timeline, error);
 }
 
