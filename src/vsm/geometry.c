@@ -1,9 +1,8 @@
 #include "vsm/geometry.h"
 
-#include "assets/auto_lods.h"
-#include "assets/floats.h"
 #include "base/memory.h"
 #include "vsm/alpha_mask.h"
+#include "vsm/lod_chain.h"
 #include "vsm/units.h"
 
 #include <string.h>
@@ -13,12 +12,6 @@ typedef struct {
     Block block;
     uint32_t *words;
 } Staged;
-
-// The LODs of a mesh that is being uploaded. The arrays are stb_ds's.
-typedef struct {
-    GpuMesh *headers;   // with only a screen size, triangles, and a first level that counts from `nodes`
-    ClusterNode *nodes; // whose clusters count from the mesh's first
-} Chain;
 
 Geometry geometry_create(Gpu *gpu, uint32_t stream_count) {
     Geometry geometry = {.gpu = gpu, .stream_count = stream_count};
@@ -61,90 +54,6 @@ static void *stage(Staged *staged, size_t item_words, uint64_t count, const void
 }
 
 #define STAGE(staged, Type, count, items, index) ((Type *)stage(staged, WORDS_OF(Type), count, items, index))
-
-// It comes first in each of the set's arrays.
-static ClusterSet finest_level(ClusterSet set) {
-    if (set.level_count == 0)
-        return set;
-    set.level_count = 1;
-    set.node_count = set.levels[0].node_count;
-    set.cluster_count = set.nodes[set.node_count - 1].first_cluster + set.nodes[set.node_count - 1].cluster_count;
-    const Cluster *last = &set.clusters[set.cluster_count - 1];
-    set.vertex_count = last->first_vertex + last->vertex_count;
-    set.triangle_count = last->first_triangle + last->triangle_count;
-    return set;
-}
-
-static double bounding_radius(const SceneMesh *source) {
-    ClusterSet full = finest_level(*source->clusters);
-    Vec3 center = box_center(source->mesh->bounds);
-    double square = 0;
-    for (uint32_t i = 0; i < full.vertex_count; i++) {
-        Vec3 away = vec3_sub(widen3(full.positions[i]), center);
-        square = MAX(square, vec3_dot(away, away));
-    }
-    return sqrt(square);
-}
-
-static void begin_lod(Chain *chain, double screen_size) {
-    arrput(chain->headers, ((GpuMesh){.squared_screen_size = device_float(screen_size * screen_size),
-                                      .levels[0].first_node = (uint32_t)arrlenu(chain->nodes)}));
-}
-
-// Adds one of the part's clusters to the latest LOD. With `follows`, the cluster before it in its node is there too.
-static void add_to_lod(Chain *chain, const MeshPart *part, ClusterNode node, uint32_t cluster, bool follows) {
-    GpuMesh *header = &arrlast(chain->headers);
-    if (!follows) {
-        node.first_cluster = part->first_cluster + cluster;
-        node.cluster_count = 0;
-        arrput(chain->nodes, node);
-        header->levels[0].node_count++;
-        header->level_count = 1;
-    }
-    arrlast(chain->nodes).cluster_count++;
-    if (!part->mesh->materials[part->set.clusters[cluster].material].glass)
-        header->triangle_count += part->set.clusters[cluster].triangle_count;
-}
-
-// Adds the clusters that `cut` holds. Its error of 0 is the finest level.
-static void add_cut(Chain *chain, const MeshPart *part, AutoLod cut) {
-    for (const ClusterNode *node = part->set.nodes; node < part->set.nodes + part->set.node_count; node++) {
-        bool follows = false;
-        for (uint32_t i = node->first_cluster; i < node->first_cluster + node->cluster_count; i++) {
-            bool held = auto_lod_holds(cut, &part->set.clusters[i]);
-            if (held)
-                add_to_lod(chain, part, *node, i, follows);
-            follows = held;
-        }
-    }
-}
-
-// The part's `first_cluster` counts from the mesh's first until it is staged.
-static void add_part(StoredMesh *stored, const Mesh *mesh, ClusterSet set) {
-    arrput(stored->parts, ((MeshPart){mesh, set, .first_cluster = stored->cluster_count}));
-    stored->cluster_count += set.cluster_count;
-}
-
-static Chain gather_lods(const Scene *scene, const SceneMesh *source, double radius, StoredMesh *stored) {
-    Chain chain = {0};
-    for (size_t i = 0; i < arrlenu(source->lods); i++) {
-        MeshLod lod = source->lods[i];
-        begin_lod(&chain, lod.screen_size);
-        if (lod.mesh == NONE)
-            continue;
-        add_part(stored, scene->meshes[lod.mesh].mesh, finest_level(*scene->meshes[lod.mesh].clusters));
-        add_cut(&chain, &arrlast(stored->parts), (AutoLod){0});
-    }
-    AutoLod cuts[MAX_AUTO_LODS];
-    uint32_t cut_count = arrlenu(source->lods) ? 0 : auto_lods_choose(source->clusters, radius, cuts);
-    for (uint32_t i = 0; i < cut_count; i++) {
-        begin_lod(&chain, cuts[i].screen_size);
-        add_cut(&chain, stored->parts, cuts[i]);
-    }
-    stored->has_own_lods = arrlenu(source->lods) > 0;
-    stored->has_auto_lods = cut_count > 0;
-    return chain;
-}
 
 // Without its clusters.
 static uint64_t words_of_part(const Mesh *mesh, const ClusterSet *set) {
@@ -209,7 +118,7 @@ static uint32_t stage_nodes(Staged *staged, const ClusterNode *source, size_t co
     return first_node;
 }
 
-static void stage_hierarchy(Staged *staged, const Chain *chain, double radius, StoredMesh *stored) {
+static void stage_hierarchy(Staged *staged, const LodChain *chain, StoredMesh *stored) {
     const Mesh *mesh = stored->parts->mesh;
     const ClusterSet *set = &stored->parts->set;
     uint32_t first_node = stage_nodes(staged, set->nodes, set->node_count, stored->parts->first_cluster);
@@ -225,7 +134,7 @@ static void stage_hierarchy(Staged *staged, const Chain *chain, double radius, S
                         .triangle_count = mesh->triangle_count - mesh->glass_triangle_count,
                         .bend_scale = flat ? 0 : (float)(1 / height),
                         .bend_offset = flat ? 1 : device_float(-mesh->bounds.min.y / height),
-                        .radius = device_float(radius),
+                        .radius = device_float(chain->radius),
                         .lod_count = (uint32_t)arrlenu(chain->headers)};
     for (uint32_t i = 0; i < set->level_count; i++) {
         header->levels[i] = set->levels[i];
@@ -255,7 +164,7 @@ static void stage_rig(Staged *staged, MeshPart *part) {
     }
 }
 
-static uint64_t words_needed(const StoredMesh *stored, const Chain *chain) {
+static uint64_t words_needed(const StoredMesh *stored, const LodChain *chain) {
     uint64_t words =
         SECTION_WORDS(GpuMesh, 1 + arrlenu(chain->headers)) + SECTION_WORDS(Cluster, stored->cluster_count) +
         SECTION_WORDS(ClusterNode, stored->parts->set.node_count) + SECTION_WORDS(ClusterNode, arrlenu(chain->nodes));
@@ -277,16 +186,13 @@ static void stage_parts(Staged *staged, StoredMesh *stored) {
 
 static StoredMesh upload(Geometry *geometry, const Scene *scene, const SceneMesh *source) {
     StoredMesh stored = {.serial = source->serial};
-    double radius = bounding_radius(source);
-    add_part(&stored, source->mesh, *source->clusters);
-    Chain chain = gather_lods(scene, source, radius, &stored);
+    LodChain chain = lod_chain_gather(scene, source, &stored);
     Staged staged = {.block = geometry_take(geometry, words_needed(&stored, &chain))};
     staged.words = NEW_ARRAY(uint32_t, staged.block.words.count);
     stored.words = staged.block.words;
     stage_parts(&staged, &stored);
-    stage_hierarchy(&staged, &chain, radius, &stored);
-    arrfree(chain.headers);
-    arrfree(chain.nodes);
+    stage_hierarchy(&staged, &chain, &stored);
+    lod_chain_free(&chain);
     for (Stream stream = 0; stream < geometry->stream_count; stream++)
         gpu_write(geometry->gpu, gpu_place(&geometry->buffers[stream], stored.words.first * sizeof(uint32_t)),
                   staged.words, staged.block.used * sizeof(uint32_t));
