@@ -10,14 +10,17 @@ struct Spans {
     vec3 steps; // for each edge, how far its crossing moves along x as its equation grows by 1
 };
 
-Spans spans_of(SpanJob job, bool working) {
-    Spans spans;
-    spans.triangle = ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[job.triangle].setup;
-    spans.rect = working ? ivec4(unpack_page(job.rect), unpack_page(job.rect >> 16)) : EMPTY_RECT;
+Spans spans_within(Triangle triangle, ivec4 rect) {
+    Spans spans = Spans(triangle, rect, vec3(0.0));
     [[unroll]] for (int i = 0; i < 3; i++) {
-        spans.steps[i] = -reciprocal(spans.triangle.edges[i].x == 0 ? 1.0 : float(spans.triangle.edges[i].x));
+        spans.steps[i] = -reciprocal(triangle.edges[i].x == 0 ? 1.0 : float(triangle.edges[i].x));
     }
     return spans;
+}
+
+Spans spans_of(SpanJob job, bool working) {
+    return spans_within(ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[job.triangle].setup,
+                        working ? ivec4(unpack_page(job.rect), unpack_page(job.rect >> 16)) : EMPTY_RECT);
 }
 
 #define EACH_ROW(y, spans) \

@@ -11,7 +11,9 @@ static const Option options[] = {
     {"frame", OPTION_INTEGER, "N", "Explain this frame alone", .max = MAX_FRAME_NUMBER},
     {"range", OPTION_TEXT, "FIRST:LAST", .help = "Explain these frames; either end may be left out"},
     {"mark", OPTION_TEXT, "LABEL", .help = "Explain the frames under this mark"},
-    {"try", OPTION_FLAG, .help = "Replay once more for each suggestion, and show what it changes"},
+    {"try", OPTION_FLAG, .help = "Replay once more for each suggestion, and order them by what they save"},
+    {"project", OPTION_FLAG, .help = "Project the shadows onto every pixel, and count that in the cost"},
+    {"error", OPTION_FLAG, .help = "Compare the shadows with ray-traced ones, and give each saving's price in error"},
     {"top", OPTION_INTEGER, "N", "Rows in each ranking; default: 10, or with --json all", .min = 1, .max = 1e15},
     {"markdown", OPTION_FLAG, .help = "Print Markdown, for a pull request or a job summary"},
     {0},
@@ -40,7 +42,8 @@ static void print_json(const ExplainRun *run, size_t top) {
 
 static bool run_explain(const Arguments *arguments, Error *error) {
     Session session;
-    ExplainRun run = {0};
+    ExplainRun run = {
+        .parts = {.shading = argument_given(arguments, "project"), .error = argument_given(arguments, "error")}};
     bool tries = argument_given(arguments, "try");
     bool ok = session_prepare(&session, arguments, error) && cost_option_parse(arguments, &run.cost_model, error) &&
               choose_frames(arguments, &run.explanation.selection, error) &&
@@ -62,9 +65,10 @@ const Command explain_command = {
     .operands = "TRACE",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "Say why pages are redrawn, who is responsible, and what to change",
-    .description = "An instance's pages are the redraws that it asked for, alone or with others. Its exclusive pages\n"
-                   "are those that it alone asked for.",
+    .summary = "Say what the shadows cost, who is responsible, and what to change",
+    .description =
+        "After the findings, the cost is divided among causes, instances, groups, lights and levels. Then come\n"
+        "histograms of reuse distance and page lifetime, and a map of the cost from above.",
     .options = {options, cost_option, REPLAY_OPTION_TABLES},
     .examples = {"vsmsim explain traces/who-invalidates.jsonl --try", "vsmsim explain city.jsonl --frame 412",
                  "vsmsim explain city.jsonl --mark market --warmup 2 --json"},

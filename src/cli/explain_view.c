@@ -3,72 +3,62 @@
 #include "analysis/explain/output.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/table.h"
+#include "cli/explain_analyzer.h"
 
 #include <inttypes.h>
 
-enum { LINE_WIDTH = 110 };
+#define COUNT(number) number_text_grouped((double)(number)).text
 
-typedef struct {
-    const Explanation *explanation;
-    size_t top;
-    bool markdown;
-} View;
-
-// Takes over `text`. Without Markdown, later lines are indented as far as `lead` is long.
-static void print_paragraph(const View *view, Style style, const char *lead, char *text) {
-    if (view->markdown) {
-        fputs(lead, stdout);
-        text_write(stdout, text, ESCAPE_MARKDOWN);
-        puts("\n");
-    }
-    size_t indent = strlen(lead), room = LINE_WIDTH - indent;
-    for (const char *rest = text; *rest && !view->markdown; lead = "") {
-        const char *gap = strlen(rest) > room ? memrchr(rest, ' ', room) : NULL;
-        size_t length = gap ? (size_t)(gap - rest) : strlen(rest);
-        print_styled(stdout, style, "%*s%.*s", (int)indent, lead, (int)length, rest);
-        rest += length + (gap != NULL);
-    }
-    free(text);
-}
-
-static void finish_table(const View *view, Table *table, size_t rows) {
-    if (rows) {
-        if (!view->markdown)
-            putchar('\n');
-        (view->markdown ? table_print_markdown : table_print)(table, stdout);
-        if (view->markdown)
-            putchar('\n');
-    }
-    if (rows > view->top)
-        print_paragraph(view, STYLE_DIM, "",
-                        format_text("and %s more", number_text_grouped((double)(rows - view->top)).text));
-    table_free(table);
+static uint64_t total_cost(const View *view) {
+    return view->explanation->totals.counters[COUNTER_WORK_COST];
 }
 
 static void print_totals(const View *view, bool complete, RunSetup setup) {
     const Explanation *explanation = view->explanation;
     const Totals *totals = &explanation->totals;
     char *frames = totals->frames == 1 ? format_text("Frame %" PRId64, totals->first_frame)
-                                       : format_text("%s frames, from %" PRId64 " to %" PRId64,
-                                                     number_text_grouped((double)totals->frames).text,
+                                       : format_text("%s frames, from %" PRId64 " to %" PRId64, COUNT(totals->frames),
                                                      totals->first_frame, totals->last_frame);
     print_paragraph(view, STYLE_HEADING, "",
-                    format_text("%s%s: %s pages redrawn, %s triangles", totals->frames ? frames : "No frames",
-                                complete ? "" : " (interrupted)",
-                                number_text_grouped((double)totals_redrawn(totals)).text,
-                                number_text_grouped((double)totals_triangles(totals)).text));
+                    format_text("%s%s: cost %s ns, %s pages redrawn, %s triangles",
+                                totals->frames ? frames : "No frames", complete ? "" : " (interrupted)",
+                                COUNT(total_cost(view)), COUNT(totals_redrawn(totals)),
+                                COUNT(totals_triangles(totals))));
     free(frames);
-    print_paragraph(view, STYLE_PLAIN, "", format_text("At %s.", run_setup_text(setup).text));
+    print_paragraph(view, STYLE_PLAIN, "", format_text("At %s. " COST_UNIT_NOTE, run_setup_text(setup).text));
     if (totals->timed)
-        print_paragraph(
-            view, STYLE_PLAIN, "",
-            format_text("time.shadow_ms is %s a frame.", number_text_grouped(totals_ms_per_frame(totals)).text));
+        print_paragraph(view, STYLE_PLAIN, "",
+                        format_text("time.shadow_ms is %s a frame.", COUNT(totals_ms_per_frame(totals))));
+    if (totals->has_error)
+        print_paragraph(view, STYLE_PLAIN, "",
+                        format_text("The shadow error is %.3f%%.", totals_error_percent(totals)));
     if (explanation->all.pages)
         print_paragraph(view, STYLE_PLAIN, "",
                         format_text("Instances invalidated %s of those pages; %s had more than one culprit.",
-                                    number_text_grouped((double)explanation->all.pages).text,
-                                    number_text_grouped((double)explanation->shared_pages).text));
+                                    COUNT(explanation->all.pages), COUNT(explanation->shared_pages)));
+}
+
+// The options are never wrapped or cut, so that they can be pasted.
+static void print_options(const View *view, const Cure *cure, const char *indent) {
+    char *options = cure_command_line(cure);
+    fputs(indent, stdout);
+    text_write(stdout, options, view->markdown ? ESCAPE_MARKDOWN : ESCAPE_TERMINAL);
+    puts(view->markdown ? "\n" : "");
+    free(options);
+}
+
+static void print_cure(const View *view, const Cure *cure, const char *lead, const char *indent) {
+    char *inner = format_text("%s%s", indent, view->markdown ? "" : "  ");
+    print_paragraph(view, cure->tried && !cure->helped ? STYLE_DIM : STYLE_PLAIN, indent,
+                    format_text("%s: %s", lead, cure->text));
+    if (cure->arguments)
+        print_options(view, cure, inner);
+    if (cure->tried) {
+        char *effect = trial_effect(&view->explanation->totals, &cure->trial);
+        print_paragraph(view, cure->helped ? STYLE_GOOD : STYLE_DIM, inner, format_text("Tried: %s", effect));
+        free(effect);
+    }
+    free(inner);
 }
 
 static void print_advice(const View *view, const Advice *advice) {
@@ -76,128 +66,128 @@ static void print_advice(const View *view, const Advice *advice) {
         char number[32], indent[32];
         int width = snprintf(number, sizeof number, "%zu. ", i + 1);
         snprintf(indent, sizeof indent, "%*s", width, "");
-        if (!view->markdown)
-            putchar('\n');
+        print_gap(view);
+        if (advice_is_in_vain(&advice[i]) && (i == 0 || !advice_is_in_vain(&advice[i - 1]))) {
+            print_paragraph(view, STYLE_HEADING, "", copy_text("Nothing that was tried helped with these:"));
+            print_gap(view);
+        }
         print_paragraph(view, STYLE_HEADING, number, format_text("%s.", advice[i].headline));
         print_paragraph(view, STYLE_PLAIN, indent, copy_text(advice[i].evidence));
-        print_paragraph(view, STYLE_PLAIN, indent, format_text("Change: %s", advice[i].suggestion));
-        if (!advice[i].tried)
-            continue;
-        const Totals *before = &view->explanation->totals;
-        char *effect = trial_effect(before, &advice[i].trial);
-        CounterId work = before->timed ? COUNTER_TIME_SHADOW_MS : COUNTER_WORK_COST;
-        bool cheaper = advice[i].trial.counters[work] < before->counters[work];
-        print_paragraph(view, cheaper ? STYLE_GOOD : STYLE_PLAIN, indent, format_text("Tried: %s", effect));
-        free(effect);
+        for (size_t n = 0; n < arrlenu(advice[i].cures); n++) {
+            const Cure *cure = &advice[i].cures[n];
+            print_cure(view, cure, cure->tried && !cure->helped ? "Did not help" : n ? "Or" : "Change", indent);
+        }
     }
     if (!advice)
         print_paragraph(view, STYLE_GOOD, "", copy_text("No findings: nothing avoidable stands out."));
 }
 
-static void add_with_share(Table *table, uint64_t part, uint64_t whole) {
-    table_number(table, (double)part);
-    table_cell(table, "%s", percent_of(part, whole).text);
-}
-
-// The costliest of those that are not in `taken`, or CAUSE_COUNT.
-static size_t main_cause(const uint64_t pages[CAUSE_COUNT], uint32_t taken) {
-    size_t most = CAUSE_COUNT;
-    for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
-        if (!(taken >> cause & 1) && pages[cause] > (most < CAUSE_COUNT ? pages[most] : 0))
-            most = cause;
-    return most;
+static int compare_causes(const void *left, const void *right, void *amounts) {
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    uint64_t first = ((const Amount *)amounts)[a].picoseconds, second = ((const Amount *)amounts)[b].picoseconds;
+    return first != second ? (first < second) - (first > second) : (a > b) - (a < b);
 }
 
 static void print_causes(const View *view) {
-    const Totals *totals = &view->explanation->totals;
-    const uint64_t *pages = &totals->counters[FIRST_CAUSE];
+    const Explanation *explanation = view->explanation;
+    size_t order[COST_CAUSE_COUNT];
+    for (size_t cause = 0; cause < COST_CAUSE_COUNT; cause++)
+        order[cause] = cause;
+    qsort_r(order, COST_CAUSE_COUNT, sizeof *order, compare_causes, (void *)explanation->causes);
     Table table = {.alignment = "lr"};
-    table_headings(&table, "Cause|Pages|Share|Triangles|Share");
-    uint32_t taken = 0;
-    for (size_t cause; (cause = main_cause(pages, taken)) < CAUSE_COUNT; taken |= 1u << cause) {
-        table_row(&table, STYLE_PLAIN);
-        table_cell(&table, "%s", counter_table[FIRST_CAUSE + cause].name);
-        add_with_share(&table, pages[cause], totals_redrawn(totals));
-        add_with_share(&table, view->explanation->cause_triangles[cause], totals_triangles(totals));
-    }
-    finish_table(view, &table, taken != 0);
-}
-
-static void print_culprits(const View *view, const Ledger *ledger, const char *headings) {
-    const Account **ranked = ledger_rank(ledger, RANK_PAGES);
-    Table table = {.alignment = "lrrrrl"};
-    table_headings(&table, headings);
-    size_t rows = 0;
-    for (; rows < arrlenu(ranked) && ranked[rows]->pages; rows++) {
-        if (rows >= view->top)
+    table_headings(&table, "Cause|Cost (ns)|Share|Pages|Triangles");
+    for (size_t i = 0; i < COST_CAUSE_COUNT; i++) {
+        size_t cause = order[i];
+        uint64_t pages = cause < CAUSE_COUNT ? explanation->totals.counters[FIRST_CAUSE + cause] : 0;
+        if (!pages && !explanation->causes[cause].cost)
             continue;
         table_row(&table, STYLE_PLAIN);
-        table_cell(&table, "%s", ranked[rows]->id);
-        add_with_share(&table, ranked[rows]->pages, totals_redrawn(&view->explanation->totals));
-        table_number(&table, (double)ranked[rows]->exclusive_pages);
-        table_number(&table, (double)ranked[rows]->triangles);
-        table_cell(&table, "%s", reason_names[account_main_reason(ranked[rows])]);
+        table_cell(&table, "%s", cause_name(cause));
+        add_with_share(&table, explanation->causes[cause].cost, total_cost(view));
+        table_number(&table, (double)pages);
+        table_number(&table, cause < CAUSE_COUNT ? (double)explanation->cause_triangles[cause] : 0);
     }
-    finish_table(view, &table, rows);
+    print_and_free(view, &table);
+}
+
+static void add_costly_row(const View *view, Table *table, const Account *account) {
+    table_row(table, account->ownerless ? STYLE_DIM : STYLE_PLAIN);
+    table_cell(table, "%s", account->id);
+    add_with_share(table, account->amount.cost, total_cost(view));
+    if (account->ownerless)
+        return;
+    table_number(table, (double)account->pages);
+    table_number(table, (double)(account->light ? account->light->requested : account->exclusive_pages));
+    table_number(table, (double)account->triangles);
+    table_cell(table, "%s", account_main_reason(account));
+}
+
+// The rows that are cut become one, so that the table still adds up.
+static void print_costs(const View *view, const Ledger *ledger, const char *title) {
+    const Account **ranked = ledger_rank(ledger, RANK_COST);
+    Table table = {.alignment = "lrrrrrl"};
+    char *headings =
+        format_text("%s|Cost (ns)|Share|Pages|%s", title,
+                    ledger->of_lights ? "Requested|Triangles|Main cause" : "Exclusive|Triangles|Main reason");
+    table_headings(&table, headings);
+    free(headings);
+    uint64_t rest = 0, rest_count = 0;
+    size_t i = 0;
+    for (; i < arrlenu(ranked) && !ranked[i]->ownerless; i++) {
+        bool shows = ranked[i]->amount.picoseconds || ranked[i]->pages;
+        if (shows && i < view->top)
+            add_costly_row(view, &table, ranked[i]);
+        rest += i < view->top ? 0 : ranked[i]->amount.cost;
+        rest_count += shows && i >= view->top;
+    }
+    if (rest_count) {
+        table_row(&table, STYLE_DIM);
+        table_cell(&table, "(%s more)", COUNT(rest_count));
+        add_with_share(&table, rest, total_cost(view));
+    }
+    for (; i < arrlenu(ranked); i++)
+        add_costly_row(view, &table, ranked[i]);
+    print_and_free(view, &table);
     arrfree(ranked);
 }
 
-static void print_ranking(const View *view, Ranking ranking, const char *headings) {
-    const Account **ranked = ledger_rank(&view->explanation->instances, ranking);
+static void print_ranking(const View *view, const Ledger *ledger, Ranking ranking, uint64_t whole,
+                          const char *headings) {
+    const Account **ranked = ledger_rank(ledger, ranking);
     Table table = {.alignment = "llr"};
     table_headings(&table, headings);
     for (size_t i = 0; i < MIN(arrlenu(ranked), view->top); i++) {
         table_row(&table, STYLE_PLAIN);
         table_cell(&table, "%s", ranked[i]->id);
         table_cell(&table, "%s", ranked[i]->group);
-        add_with_share(&table, account_measure(ranked[i], ranking), account_measure(&view->explanation->all, ranking));
-        table_number(&table, (double)ranked[i]->pages);
+        add_with_share(&table, account_measure(ranked[i], ranking), whole);
+        table_number(&table, (double)(ranked[i]->light ? ranked[i]->light->overflow : ranked[i]->amount.cost));
     }
-    finish_table(view, &table, arrlenu(ranked));
-    arrfree(ranked);
-}
-
-static void print_lights(const View *view) {
-    const LightAccount **ranked = explanation_rank_lights(view->explanation, false);
-    Table table = {.alignment = "lrrrrl"};
-    table_headings(&table, "Light|Pages|Share|Requested|Triangles|Main cause");
-    for (size_t i = 0; i < MIN(arrlenu(ranked), view->top); i++) {
-        size_t cause = main_cause(ranked[i]->causes, 0);
-        table_row(&table, STYLE_PLAIN);
-        table_cell(&table, "%s", ranked[i]->key);
-        add_with_share(&table, ranked[i]->pages, totals_redrawn(&view->explanation->totals));
-        table_number(&table, (double)ranked[i]->requested);
-        table_number(&table, (double)ranked[i]->triangles);
-        table_cell(&table, "%s", cause < CAUSE_COUNT ? counter_table[FIRST_CAUSE + cause].name : "");
+    if (arrlenu(ranked) > view->top) {
+        table_row(&table, STYLE_DIM);
+        table_cell(&table, "(%s more)", COUNT(arrlenu(ranked) - view->top));
     }
-    finish_table(view, &table, arrlenu(ranked));
-    arrfree(ranked);
-}
-
-static void print_overflow(const View *view) {
-    const LightAccount **ranked = explanation_rank_lights(view->explanation, true);
-    Table table = {.alignment = "lr"};
-    table_headings(&table, "Light, in overflow frames|Requested|Share|Unserved");
-    for (size_t i = 0; i < MIN(arrlenu(ranked), view->top); i++) {
-        table_row(&table, STYLE_PLAIN);
-        table_cell(&table, "%s", ranked[i]->key);
-        add_with_share(&table, ranked[i]->overflow_demand, view->explanation->totals.overflow_demand);
-        table_number(&table, (double)ranked[i]->overflow);
-    }
-    finish_table(view, &table, arrlenu(ranked));
+    print_and_free(view, &table);
     arrfree(ranked);
 }
 
 void explanation_print(const ExplainRun *run, size_t top, bool markdown) {
-    const View view = {&run->explanation, top, markdown};
+    const Explanation *explanation = &run->explanation;
+    const View view = {explanation, top, markdown};
+    const Account *all = &explanation->all;
     print_totals(&view, run->complete, session_setup(run->session));
     print_advice(&view, run->advice);
     print_causes(&view);
-    print_culprits(&view, &run->explanation.instances, "Instance|Pages|Share|Exclusive|Triangles|Main reason");
-    print_culprits(&view, &run->explanation.groups, "Group|Pages|Share|Exclusive|Triangles|Main reason");
-    print_lights(&view);
-    print_overflow(&view);
-    print_ranking(&view, RANK_TRIANGLES, "Most triangles|Group|Triangles|Share|Pages");
-    print_ranking(&view, RANK_LARGE_JOBS, "Most large jobs|Group|Jobs|Share|Pages");
-    print_ranking(&view, RANK_RESENDS, "Most unchanged transforms|Group|Sent|Share|Pages");
+    print_costs(&view, &explanation->groups, "Group");
+    print_costs(&view, &explanation->instances, "Instance");
+    if (arrlenu(explanation->light_groups.accounts) < arrlenu(explanation->lights.accounts))
+        print_costs(&view, &explanation->light_groups, "Light group");
+    print_costs(&view, &explanation->lights, "Light");
+    print_ranking(&view, &explanation->lights, RANK_OVERFLOW_DEMAND, explanation->totals.overflow_demand,
+                  "Light, in overflow frames|Group|Requested|Share|Unserved");
+    const Ledger *instances = &explanation->instances;
+    print_ranking(&view, instances, RANK_TRIANGLES, all->triangles, "Most triangles|Group|Triangles|Share|Cost (ns)");
+    print_ranking(&view, instances, RANK_LARGE_JOBS, all->large_jobs, "Most large jobs|Group|Jobs|Share|Cost (ns)");
+    print_ranking(&view, instances, RANK_RESENDS, all->resends, "Most unchanged transforms|Group|Sent|Share|Cost (ns)");
+    analyzer_print(&view);
 }

@@ -107,6 +107,7 @@ static bool add_trace(Report *report, Timeline *timeline, Error *error) {
     arguments.operand_count = 1;
     Session session;
     TraceReplay trace = {&session, .tries_advice = argument_given(&arguments, "try"),
+                         .counts_error = argument_given(&arguments, "error"),
                          .picture_count = (size_t)argument_integer(&arguments, "pictures", DEFAULT_PICTURES)};
     bool ok = session_prepare(&session, &arguments, error) && trace_replay_write(&report->page, timeline, trace, error);
     session_close(&session);
@@ -188,6 +189,7 @@ static const Option options[] = {
     {"trace", OPTION_INPUT, "TRACE", .help = "Replay the run's trace too, for findings, culprits and pictures"},
     {"range", OPTION_TEXT, "FIRST:LAST", .help = "Only these frames; either end may be left out"},
     {"try", OPTION_FLAG, .help = "With a trace: replay each suggestion, and show what it changes"},
+    ERROR_OPTION,
     {"pictures", OPTION_INTEGER, "N", "With a trace: picture the N worst frames; default: 3", .max = MAX_PICTURES},
     BASELINE_OPTION,
     {0},

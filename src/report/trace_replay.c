@@ -163,10 +163,11 @@ static bool replay(Rerun *rerun, Error *error) {
     Session *session = rerun->session;
     if (!session_keep_trace(session, error))
         return false;
+    rerun->explain.parts.shading = rerun->has_file && counter_set_has_any_of(&rerun->timeline->table.set, "shading");
     if (rerun->has_file)
         return adopt_run(session, rerun->timeline, error) && explain_run(&rerun->explain, session, error);
     rerun->timeline->name = copy_text(session->plan.playback.path);
-    rerun->timeline->table.set = counter_set_of((StatsParts){0});
+    rerun->timeline->table.set = counter_set_of(rerun->explain.parts);
     return cost_model_extend(&rerun->timeline->cost_model, &rerun->timeline->table.set, error) &&
            explain_run(&rerun->explain, session, error) && finish_timeline(rerun, error);
 }
@@ -174,6 +175,7 @@ static bool replay(Rerun *rerun, Error *error) {
 bool trace_replay_write(Page *page, Timeline *timeline, TraceReplay trace, Error *error) {
     Rerun rerun = {.session = trace.session,
                    .explain = {.explanation.selection = timeline->selection,
+                               .parts.error = trace.counts_error,
                                .cost_model = timeline->cost_model,
                                .also = {&rerun, .on_frame = on_frame}},
                    .timeline = timeline,

@@ -7,7 +7,7 @@
 
 typedef struct {
     Session *session; // not yet open
-    bool tries_advice;
+    bool tries_advice, counts_error;
     size_t picture_count;
 } TraceReplay;
 

@@ -27,15 +27,19 @@ static bool check_selection(const ExplainRun *run, Error *error) {
 
 bool explain_run(ExplainRun *run, Session *session, Error *error) {
     run->session = session;
-    session->plan.outputs = (Outputs){counter_set_of((StatsParts){0}), .evidence = true};
-    CounterSet counters = counter_set_of((StatsParts){0});
+    CounterSet counters = counter_set_of(run->parts);
+    session->plan.outputs = (Outputs){counters, .evidence = true};
     if (!cost_model_extend(&run->cost_model, &counters, error))
         return false;
+    run->explanation.analyzes = true;
+    run->explanation.projects = run->parts.shading;
+    run->explanation.totals.has_error = run->parts.error;
     run->explanation.totals.timed = run->cost_model.given;
     session->plan.observer = (Observer){run, .on_frame = explain_frame};
     if (!session_open(session, error) || !session_play(session, run->explanation.selection.last, error))
         return false;
     run->complete = !session->replay->interrupted;
+    explanation_finish(&run->explanation);
     run->advice = advise(&run->explanation, replay_settings(session->replay, 0));
     return check_selection(run, error);
 }

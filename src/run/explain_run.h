@@ -9,6 +9,7 @@
 typedef struct {
     Explanation explanation;
     Advice *advice;       // stb_ds array
+    StatsParts parts;     // optional: `shading` and `error`
     CostModel cost_model; // optional
     Observer also;        // optional: gets every frame too
     Session *session;

@@ -34,8 +34,7 @@ static bool run_scout(Scout *scout, const Replay *replay, Error *error) {
                        .configurations = scout->configurations,
                        .configuration_count = arrlenu(scout->configurations),
                        .outputs = {.log = LOG_REQUESTS},
-                       .observer = {scout, .on_frame = add_frame},
-                       .editor = replay->editor};
+                       .observer = {scout, .on_frame = add_frame}};
     Replay *first = replay_open(&plan, error);
     bool ok = first && replay_play(first, ALL_FRAMES, (ReplayWatcher){0}, error);
     replay_close(first);

@@ -80,8 +80,6 @@ Replay *replay_open(const ReplayPlan *plan, Error *error) {
     Replay *replay = NEW(Replay);
     replay->frame_limit = plan->frame_limit;
     replay->source = plan->playback;
-    replay->editor = plan->editor;
-    replay->editor_state = plan->editor.begin ? plan->editor.begin(plan->editor.context) : NULL;
     bool ok = interruptible_run(load, &(Opening){replay, plan}, error);
     replay->load_seconds = clock_seconds() - start;
     if (ok || (interrupt_requested() && replay->pipeline))
@@ -93,8 +91,6 @@ Replay *replay_open(const ReplayPlan *plan, Error *error) {
 void replay_close(Replay *replay) {
     if (!replay || interrupt_requested())
         return;
-    if (replay->editor.end)
-        replay->editor.end(replay->editor_state);
     pipeline_free(replay->pipeline);
     gpu_close(replay->own_gpu);
     if (replay->playback)
@@ -141,8 +137,6 @@ bool replay_step(Replay *replay, Error *error) {
     }
     bool first = pipeline->submitted == 0;
     const Scene *scene = playback_scene(replay->playback);
-    if (replay->editor.edit)
-        scene = replay->editor.edit(replay->editor_state, scene);
     bool ok = pipeline_submit(pipeline, scene, error);
     if (first)
         replay->load_seconds += clock_seconds() - start;

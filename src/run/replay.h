@@ -6,14 +6,6 @@
 #include "settings/layers.h"
 #include "stats/writer.h"
 
-// Stands between the trace and the pipeline. Each replay, the one that finds the future too, has a state of its own.
-typedef struct {
-    const void *context;
-    void *(*begin)(const void *context);
-    const Scene *(*edit)(void *state, const Scene *scene); // gets every frame, and returns the scene to draw instead
-    void (*end)(void *state);
-} SceneEditor;
-
 typedef struct {
     PlaybackOptions playback;
     Gpu *gpu;           // must outlive the replay; if NULL, the replay opens its own
@@ -25,15 +17,12 @@ typedef struct {
     GpuTiming timing;
     bool hardware_raster;
     Observer observer;
-    SceneEditor editor; // optional
 } ReplayPlan;
 
 typedef struct {
     Playback *playback;
     PlaybackOptions source; // its paths must outlive the replay
     PolicyLibrary policy_library;
-    SceneEditor editor;
-    void *editor_state;
     RunEnd so_far; // a copy, since an interrupt may leave the playback in the middle of a frame
     Pipeline *pipeline;
     Features features;

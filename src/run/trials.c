@@ -20,55 +20,65 @@ static bool count_frame(void *context, size_t configuration, const FrameResult *
     return true;
 }
 
-static bool apply_settings(const Remedy *remedy, SettingLayers *layers, Error *error) {
-    for (size_t i = 0; i < remedy->setting_count; i++)
-        if (!setting_layers_assign(layers, LAYER_VARY, setting_table[remedy->settings[i].id].name,
-                                   number_text(remedy->settings[i].value).text, "--try", error))
-            return false;
-    return true;
+// As the command line would take it.
+static bool apply(const Cure *cure, SettingLayers *layers, WhatIfs *what_ifs, Error *error) {
+    FieldRules *rules = &what_ifs->rules[cure->option == CURE_LIGHTS ? TARGET_LIGHTS : TARGET_INSTANCES];
+    bool ok = true;
+    for (size_t i = 0; ok && i < arrlenu(cure->arguments); i++)
+        ok = cure->option == CURE_SET
+                 ? setting_layers_assign_pair(layers, LAYER_VARY, cure->arguments[i], "--try", error)
+                 : field_rules_read(rules, cure->arguments[i], error);
+    return ok;
 }
 
-static void *begin_editing(const void *remedy) {
-    EditedScene *edited = NEW(EditedScene);
-    edited->remedy = remedy;
-    return edited;
-}
-
-static void end_editing(void *edited) {
-    edited_scene_free(edited);
-    free(edited);
-}
-
-static bool try_remedy(const ExplainRun *run, Advice *advice, Error *error) {
-    TrialCount trial = {&run->explanation.selection, &run->cost_model, .totals = &advice->trial};
-    advice->trial.timed = run->cost_model.given;
+static bool try_cure(const ExplainRun *run, Cure *cure, Error *error) {
+    TrialCount trial = {&run->explanation.selection, &run->cost_model, .totals = &cure->trial};
+    cure->trial = (Totals){.timed = run->cost_model.given, .has_error = run->parts.error};
     Session session = {.options.layers = setting_layers_copy(run->session->plan.configurations),
                        .plan = run->session->plan};
     session.plan.configurations = &session.options.layers;
     session.plan.gpu = run->session->replay->pipeline->gpu;
-    session.plan.outputs = (Outputs){.counters = counter_set_of((StatsParts){0})};
+    session.plan.outputs = (Outputs){.counters = counter_set_of(run->parts)};
     session.plan.observer = (Observer){&trial, .on_frame = count_frame};
     WhatIfs *what_ifs = session.plan.playback.what_ifs = what_ifs_copy(session.plan.playback.what_ifs);
-    char *fields = remedy_instance_fields(&advice->remedy);
-    if (advice->remedy.edit != EDIT_NONE && !fields)
-        session.plan.editor = (SceneEditor){&advice->remedy, begin_editing, edited_scene_follow, end_editing};
-    bool ok = (!fields || field_rules_add(&what_ifs->rules[TARGET_INSTANCES], advice->remedy.target, fields, error)) &&
-              apply_settings(&advice->remedy, &session.options.layers, error) && session_open(&session, error) &&
+    bool ok = apply(cure, &session.options.layers, what_ifs, error) && session_open(&session, error) &&
               session_play(&session, trial.selection->last, error);
-    advice->tried = ok && !session.replay->interrupted;
+    cure->tried = ok && !session.replay->interrupted;
     session_close(&session);
     if (!interrupt_requested()) // see replay_close()
         what_ifs_free(what_ifs);
-    free(fields);
     return ok || interrupt_requested();
+}
+
+static bool are_same(const Cure *a, const Cure *b) {
+    bool same = a->option == b->option && arrlenu(a->arguments) == arrlenu(b->arguments);
+    for (size_t i = 0; same && i < arrlenu(a->arguments); i++)
+        same = text_equal(a->arguments[i], b->arguments[i]);
+    return same;
+}
+
+// Several findings may suggest one change.
+static bool recall_trial(const Advice *advice, Cure *cure) {
+    for (size_t i = 0; i < arrlenu(advice); i++) {
+        for (const Cure *other = advice[i].cures; other < advice[i].cures + arrlen(advice[i].cures); other++) {
+            if (other->tried && are_same(other, cure)) {
+                cure->trial = other->trial;
+                return cure->tried = true;
+            }
+        }
+    }
+    return false;
 }
 
 // A trial that fails, as with a pool too large for the device, does not cost the user the explanation.
 void trials_run(ExplainRun *run) {
-    for (size_t i = 0; i < arrlenu(run->advice) && !interrupt_requested(); i++) {
-        Advice *advice = &run->advice[i];
-        Error error = {0};
-        if (remedy_can_be_tried(&advice->remedy) && !try_remedy(run, advice, &error))
-            warning("could not try suggestion %zu: %s", i + 1, error.message);
+    for (size_t i = 0; i < arrlenu(run->advice); i++) {
+        for (size_t n = 0; n < arrlenu(run->advice[i].cures) && !interrupt_requested(); n++) {
+            Cure *cure = &run->advice[i].cures[n];
+            Error error = {0};
+            if (cure->arguments && !recall_trial(run->advice, cure) && !try_cure(run, cure, &error))
+                warning("could not try \"%s\": %s", cure->text, error.message);
+        }
     }
+    advice_order_by_saving(run->advice, &run->explanation.totals);
 }

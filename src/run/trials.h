@@ -3,5 +3,5 @@
 
 #include "run/explain_run.h"
 
-// Fills in `trial` and `tried` of the run's advice. The session needs session_keep_trace().
+// Tries the cures of the run's advice, and orders both by what they saved. The session needs session_keep_trace().
 void trials_run(ExplainRun *run);

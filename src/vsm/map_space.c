@@ -38,12 +38,27 @@ static Vec3 origin_of(const Map *map) {
         &axes, (Vec3){map->window.x * page, map->window.y * page, map->sun_depth_center + 0.5 / map->rows[2].w});
 }
 
+// From directions in view space to directions in the world.
+static Affine inverse_rows(const Map *map) {
+    Vec3 x = row_of(map, 0), y = row_of(map, 1), z = row_of(map, 2);
+    double scale = 1 / vec3_dot(x, vec3_cross(y, z));
+    return (Affine){.axis = {vec3_scale(vec3_cross(y, z), scale), vec3_scale(vec3_cross(z, x), scale),
+                             vec3_scale(vec3_cross(x, y), scale)}};
+}
+
+Affine map_to_world(const Map *map) {
+    Affine in_cm = inverse_rows(map), world = {.origin = vec3_scale(origin_of(map), 1 / CM_PER_METRE)};
+    in_cm.axis[2] = affine_vector(&in_cm, (Vec3){-map->center.x, -map->center.y, 1});
+    for (int i = 0; i < 3; i++)
+        world.axis[i] = vec3_scale(in_cm.axis[i], 1 / CM_PER_METRE);
+    return world;
+}
+
 // A homogeneous point of `map`'s view space, as (x, y, depth, w) in `previous`'s window. The Quat is only four numbers.
 static Quat in_previous(const Map *map, const Map *previous, Vec3 view, double weight) {
-    Vec3 x = row_of(map, 0), y = row_of(map, 1), z = row_of(map, 2);
-    Affine inverse = {.axis = {vec3_cross(y, z), vec3_cross(z, x), vec3_cross(x, y)}};
-    Vec3 world = vec3_add(vec3_scale(affine_vector(&inverse, view), 1 / vec3_dot(x, inverse.axis[0])),
-                          vec3_scale(vec3_sub(origin_of(map), origin_of(previous)), weight));
+    Affine inverse = inverse_rows(map);
+    Vec3 world =
+        vec3_add(affine_vector(&inverse, view), vec3_scale(vec3_sub(origin_of(map), origin_of(previous)), weight));
     double old_z = vec3_dot(row_of(previous, 2), world);
     bool perspective = previous->flags & MAP_PERSPECTIVE;
     double w = perspective ? old_z : weight;

@@ -1,5 +1,5 @@
 #version 460
-// Gives each draw an empty record for sum_work.comp to fill.
+// Gives each draw an empty record for the later passes to fill.
 #include "common/kernel.glsl"
 #include "common/attribution.h"
 
@@ -9,6 +9,10 @@ void main() {
     uint index = thread_index();
     if (index >= queue_length(QUEUE_DRAWS))
         return;
-    OWN.draw_work.at[index] =
-        DrawWork(ITEMS(DrawArray, QUEUE_DRAWS)[index].instance, ITEMS(DrawArray, QUEUE_DRAWS)[index].mip_view, 0u, 0u);
+#define DRAW ITEMS(DrawArray, QUEUE_DRAWS)[index]
+    uint dirty = DRAW.flags >> DRAW_DIRTY_SHIFT;
+    uint flags =
+        flag_if(has(dirty, DIRTY_BY_DEFORMATION), WORK_DEFORMING) | flag_if(has(dirty, DIRTY_BY_WPO), WORK_SWAYING);
+    Work none = Work(uvec2(0u), 0u);
+    OWN.draw_work.at[index] = DrawWork(none, none, DRAW.instance, DRAW.mip_view, flags, 0u, 0u, 0u);
 }

@@ -1,5 +1,6 @@
 #version 460
-// Adds a visible cluster's triangles to its draw, and to the first cause among the pages that it was drawn on.
+// Adds a visible cluster's triangles to its draw, and to the first cause among the pages that it was drawn on. Its
+// window has served by now, and starts the count of those pages.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 #include "finish/drawn.glsl"
@@ -12,11 +13,12 @@ void main() {
         return;
     VisibleCluster visible = ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[thread_index()];
     Outcome outcome = outcome_of(visible, ITEMS(DrawArray, QUEUE_DRAWS)[visible.draw]);
+    ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[thread_index()].window = 0u;
     if (outcome.triangles == 0u)
         return;
     atomicAdd(OWN.draw_work.at[visible.draw].triangles, outcome.triangles);
     if (outcome.large_job)
-        OWN.draw_work.at[visible.draw].large_jobs = 1u;
+        atomicOr(OWN.draw_work.at[visible.draw].flags, WORK_LARGE_JOB);
     uint causes = visible.result >> VISIBLE_FIRST_FREE_BIT | 1u << (CAUSE_COUNT - 1u);
     atomicAdd(OWN.cause_triangles.at[findLSB(causes)], outcome.triangles);
 }

@@ -6,6 +6,15 @@
 #define BIT(reason) (1u << (reason))
 #define LEAST_TO_MERGE 32
 
+static Reason reason_of_update(const Instance *instance) {
+    if (instance->changes & (CHANGE_ADDED | CHANGE_REMOVED | CHANGE_SHADOW))
+        return REASON_EDITED;
+    if (instance->invalidation == INVALIDATION_ALWAYS &&
+        (instance->changes & (CHANGE_TRANSFORM | CHANGE_RESENT)) != CHANGE_TRANSFORM)
+        return REASON_ALWAYS;
+    return instance->changes & CHANGE_RESENT ? REASON_RESENT : REASON_MOVED;
+}
+
 void culprits_follow_scene(Culprits *culprits, const Scene *scene, Ledger *instances, Ledger *groups) {
     while (arrlenu(culprits->handles) < arrlenu(scene->instances))
         arrput(culprits->handles, (HandleNames){0});
@@ -17,25 +26,40 @@ void culprits_follow_scene(Culprits *culprits, const Scene *scene, Ledger *insta
             handle->now.instance = ledger_name(instances, instance->id);
         if (instance->alive && instance->changes & (CHANGE_ADDED | CHANGE_OTHER))
             handle->now.group = ledger_name(groups, instance->group);
+        if (!instance->alive)
+            continue;
+        instances->names[handle->now.instance].group = groups->names[handle->now.group].key;
+        if (instance->changes & (CHANGE_ADDED | CHANGE_SHADOW | CHANGE_TRANSFORM))
+            handle->last_change = reason_of_update(instance);
+        else if (instance->changes & CHANGE_DEFORMATION)
+            handle->last_change = REASON_DEFORMATION;
     }
     while (arrlenu(culprits->places) < shlenu(instances->names))
         arrput(culprits->places, 0);
 }
 
-static Reason reason_of_update(const Instance *instance) {
-    if (instance->changes & (CHANGE_ADDED | CHANGE_REMOVED | CHANGE_SHADOW))
-        return REASON_EDITED;
-    if (instance->invalidation == INVALIDATION_ALWAYS &&
-        (instance->changes & (CHANGE_TRANSFORM | CHANGE_RESENT)) != CHANGE_TRANSFORM)
-        return REASON_ALWAYS;
-    return instance->changes & CHANGE_RESENT ? REASON_RESENT : REASON_MOVED;
+Reason culprits_reason_for_drawing(const Culprits *culprits, const Scene *scene, uint32_t handle, uint32_t flags) {
+    const Instance *instance = &scene->instances[handle];
+    bool ignores_transforms = instance->invalidation == INVALIDATION_STATIC;
+    bool updated = instance->changes & (CHANGE_ADDED | CHANGE_SHADOW | (ignores_transforms ? 0 : CHANGE_TRANSFORM)) ||
+                   instance->invalidation == INVALIDATION_ALWAYS;
+    uint32_t reasons = (updated ? BIT(reason_of_update(instance)) : 0) |
+                       (flags & WORK_DEFORMING ? BIT(REASON_DEFORMATION) : 0) |
+                       (flags & WORK_SWAYING ? BIT(REASON_WIND) : 0);
+    if (reasons)
+        return (Reason)__builtin_ctz(reasons);
+    bool waits_for_wind = instance->wind.amplitude > 0 && instance->invalidation == INVALIDATION_AUTO;
+    return waits_for_wind ? REASON_WIND : culprits->handles[handle].last_change;
 }
 
-static uint8_t band_of(const Scene *scene, Vec3 position) {
+uint8_t band_of(const Scene *scene, Box box) {
     double nearest = INFINITY;
-    for (int view = 0; view < MAX_VIEWS; view++)
-        if (scene->cameras[view].active)
-            nearest = MIN(nearest, vec3_length(vec3_sub(position, scene->cameras[view].position)));
+    for (int view = 0; view < MAX_VIEWS; view++) {
+        if (!scene->cameras[view].active)
+            continue;
+        Vec3 out = vec3_sub(vec3_abs(vec3_sub(scene->cameras[view].position, box_center(box))), box_extent(box));
+        nearest = MIN(nearest, vec3_length((Vec3){MAX(out.x, 0), MAX(out.y, 0), MAX(out.z, 0)}));
+    }
     uint8_t band = 0;
     while (band + 1 < BAND_COUNT && nearest > band_metres(band + 1))
         band++;
@@ -52,9 +76,10 @@ static Culprit culprit_of(const Culprits *culprits, const Scene *scene, Invalida
                        (invalidator.page & DIRTY_LOD_DELTA ? BIT(REASON_LOD_DELTA) : 0) |
                        (invalidator.page & DIRTY_BY_DEFORMATION ? BIT(REASON_DEFORMATION) : 0) |
                        (invalidator.page & DIRTY_BY_WPO ? BIT(REASON_WIND) : 0);
+    Vec3 origin = instance->transform.origin;
     return (Culprit){.names = before ? culprits->handles[handle].before : culprits->handles[handle].now,
                      .reasons = (uint16_t)reasons,
-                     .band = invalidator.page & DIRTY_BY_WPO ? band_of(scene, instance->transform.origin) : 0,
+                     .band = invalidator.page & DIRTY_BY_WPO ? band_of(scene, (Box){origin, origin}) : 0,
                      .of_static_layer = invalidator.page & DIRTY_INVALID_STATIC};
 }
 
@@ -103,10 +128,6 @@ static void append(Culprits *culprits, const Scene *scene, const Invalidator *in
 void culprits_add(Culprits *culprits, const Scene *scene, const Invalidator *invalidators, size_t count) {
     append(culprits, scene, invalidators, count, INSTANCE_BEFORE);
     append(culprits, scene, invalidators, count, 0);
-}
-
-static bool is_caused_by_instances(CounterId cause) {
-    return cause >= COUNTER_CAUSES_SCENE_UPDATE && cause <= COUNTER_CAUSES_WPO && cause != COUNTER_CAUSES_REQUEST_FLAGS;
 }
 
 // The reasons for which this culprit alone would have had the page redrawn.

@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct {
     Names now, before;
+    Reason last_change; // why it would be in the dynamic layer without swaying or deforming
 } HandleNames;
 
 // Repeats are merged when the list has doubled, so a page that nobody requests costs only its new invalidators.
@@ -36,10 +37,15 @@ typedef struct {
     Culprit *settled;
 } Culprits;
 
+// The band of the distance from the nearest camera to a box.
+uint8_t band_of(const Scene *scene, Box box);
+
 // At the start of each frame.
 void culprits_follow_scene(Culprits *culprits, const Scene *scene, Ledger *instances, Ledger *groups);
 void culprits_add(Culprits *culprits, const Scene *scene, const Invalidator *invalidators, size_t count);
 // Takes each request in turn, between the frame's invalidators of changes and its invalidators from drawing. Returns
 // those who asked for this redraw, each once: an stb_ds array, valid until the next call.
 const Culprit *culprits_settle(Culprits *culprits, const PageRecord *page);
+// Why an instance is drawn into a dynamic layer that instances invalidated. `flags` are its DrawWork's.
+Reason culprits_reason_for_drawing(const Culprits *culprits, const Scene *scene, uint32_t handle, uint32_t flags);
 void culprits_free(Culprits *culprits);

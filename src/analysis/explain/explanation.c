@@ -1,84 +1,59 @@
 #include "analysis/explain/explanation.h"
 
+#include "analysis/explain/billing.h"
 #include "base/memory.h"
-#include "common/pages.h"
 
-bool totals_add(Totals *totals, const Selection *selection, uint64_t *frames_seen, const FrameStats *frame) {
-    if (++*frames_seen <= selection->warmup || !selection_covers(selection, frame))
-        return false;
-    if (!totals->frames++)
-        totals->first_frame = totals->peak_frame = frame->frame;
-    totals->last_frame = frame->frame;
-    for (CounterId id = 0; id < COUNTER_COUNT; id++)
-        totals->counters[id] += frame->counters[id];
-    uint64_t requested = frame->counters[COUNTER_PAGES_REQUESTED];
-    double bias = counter_value(frame, COUNTER_RESOLUTION_GLOBAL_BIAS);
-    if (requested > totals->peak_requested) {
-        totals->peak_requested = requested;
-        totals->peak_frame = frame->frame;
-    }
-    totals->largest_pool = MAX(totals->largest_pool, frame->counters[COUNTER_PAGES_POOL]);
-    totals->overflow_frames += frame->counters[COUNTER_PAGES_OVERFLOW] > 0;
-    totals->overflow_demand += frame->counters[COUNTER_PAGES_OVERFLOW] ? requested : 0;
-    totals->biased_frames += bias > 0;
-    totals->peak_bias = MAX(totals->peak_bias, bias);
-    totals->full_demand = MAX(totals->full_demand, (double)requested * exact_exp2(2 * bias));
-    return true;
-}
-
-uint64_t totals_redrawn(const Totals *totals) {
-    return totals->counters[COUNTER_PAGES_NEW] + totals->counters[COUNTER_PAGES_DYNAMIC_INVALIDATED];
-}
-
-uint64_t totals_triangles(const Totals *totals) {
-    return totals->counters[COUNTER_WORK_STATIC_TRIANGLES] + totals->counters[COUNTER_WORK_DYNAMIC_TRIANGLES];
-}
-
-double totals_ms_per_frame(const Totals *totals) {
-    double stored = (double)totals->counters[COUNTER_TIME_SHADOW_MS];
-    return stored / counter_table[COUNTER_TIME_SHADOW_MS].scale / (double)MAX(totals->frames, 1);
-}
-
-static LightAccount *light_account(Explanation *explanation, const char *id) {
-    if (!explanation->lights)
-        sh_new_arena(explanation->lights);
-    if (shgeti(explanation->lights, id) < 0)
-        shputs(explanation->lights, (LightAccount){.key = (char *)id});
-    return shgetp(explanation->lights, id);
-}
-
-static void follow_lights(Explanation *explanation, const Scene *scene, bool selected) {
-    for (size_t i = 0; i < arrlenu(scene->lights) && scene->lights_changed; i++) {
-        const Light *light = &scene->lights[i];
-        LightAccount *account = light_account(explanation, light->id);
-        if (selected && light->moved) {
-            account->moves++;
-            account->turned_degrees += degrees_between(account->direction, light->direction);
-        }
-        account->is_sun = light->type == LIGHT_DIRECTIONAL;
-        account->direction = light->direction;
-    }
-}
-
-static Account *instance_account(Explanation *explanation, Names names) {
-    Account *account = ledger_account(&explanation->instances, names.instance);
-    account->group = explanation->groups.names[names.group].key;
+static Account *member_account(Ledger *members, Ledger *groups, Names names) {
+    Account *account = ledger_account(members, names.instance);
+    const char *group = groups->names[names.group].key;
+    account->regrouped |= account->group && account->group != group;
+    account->group = account->regrouped ? members->names[names.instance].group : group;
     return account;
 }
 
-enum { PAYER_COUNT = 3 };
+Payers payers_of(Explanation *explanation, Names names) {
+    return (Payers){{member_account(&explanation->instances, &explanation->groups, names),
+                     ledger_account(&explanation->groups, names.group), &explanation->all}};
+}
 
-typedef struct {
-    Account *at[PAYER_COUNT];
-} Payers;
+Payers light_payers_of(Explanation *explanation, uint32_t light) {
+    Names names = explanation->light_states[light].names;
+    return (Payers){{member_account(&explanation->lights, &explanation->light_groups, names),
+                     ledger_account(&explanation->light_groups, names.group)}};
+}
 
-static Payers payers_of(Explanation *explanation, Names names) {
-    return (Payers){
-        {instance_account(explanation, names), ledger_account(&explanation->groups, names.group), &explanation->all}};
+LevelAccount *level_of(Account *light, int32_t level) {
+    while (arrlen(light->light->levels) <= level)
+        arrput(light->light->levels, (LevelAccount){0});
+    return &light->light->levels[level];
+}
+
+static void follow_lights(Explanation *explanation, const Scene *scene, bool selected) {
+    explanation->lights.of_lights = explanation->light_groups.of_lights = true;
+    arrsetlen(explanation->light_states, arrlenu(scene->lights));
+    for (uint32_t i = 0; i < arrlenu(scene->lights); i++) {
+        const Light *light = &scene->lights[i];
+        LightState *state = &explanation->light_states[i];
+        state->band = band_of(scene, (Box){light->position, light->position});
+        if (!scene->lights_changed)
+            continue;
+        state->names = (Names){ledger_name(&explanation->lights, light->id),
+                               ledger_name(&explanation->light_groups, light->group)};
+        explanation->lights.names[state->names.instance].group =
+            explanation->light_groups.names[state->names.group].key;
+        Payers payers = light_payers_of(explanation, i);
+        for (int p = 0; p < LIGHT_PAYER_COUNT; p++) {
+            LightFigures *figures = payers.at[p]->light;
+            payers.at[p]->moves += selected && light->moved;
+            figures->is_sun |= light->type == LIGHT_DIRECTIONAL;
+            figures->range = MAX(figures->range, light->range);
+            figures->lod_bias = MAX(figures->lod_bias, light->lod_bias);
+        }
+    }
 }
 
 // `serial` tells this redraw from earlier ones, and `alone` whether the account holds all that asked for it.
-static void charge(Account *account, Culprit culprit, uint64_t serial, bool alone, bool masked) {
+static void count_page(Account *account, Culprit culprit, uint64_t serial, bool alone, bool masked) {
     if (account->page_serial != serial) {
         account->page_serial = serial;
         account->page_reasons = 0;
@@ -86,20 +61,12 @@ static void charge(Account *account, Culprit culprit, uint64_t serial, bool alon
         account->exclusive_pages += alone;
         account->masked_pages += masked;
     }
-    if (culprit.reasons >> REASON_WIND & 1) {
-        bool counted = account->page_reasons >> REASON_WIND & 1;
-        account->wind_bands[account->page_band] -= counted;
-        account->page_band = counted ? MIN(account->page_band, culprit.band) : culprit.band;
-        account->wind_bands[account->page_band]++;
-    }
-    for (uint32_t fresh = culprit.reasons & ~account->page_reasons; fresh; fresh &= fresh - 1) {
+    for (uint32_t fresh = culprit.reasons & ~account->page_reasons; fresh; fresh &= fresh - 1)
         account->reasons[__builtin_ctz(fresh)]++;
-        account->masked_reasons[__builtin_ctz(fresh)] += masked;
-    }
     account->page_reasons |= culprit.reasons;
 }
 
-static void blame(Explanation *explanation, const PageRecord *page, const Culprit *culprits) {
+static void count_culprits(Explanation *explanation, const PageRecord *page, const Culprit *culprits) {
     size_t count = arrlenu(culprits);
     bool avoidable = !(page->flags & REQUEST_FORCED);
     bool masked = page->flags & REQUEST_MASKED && page->state == PAGE_STATE_DYNAMIC_INVALIDATED;
@@ -111,64 +78,49 @@ static void blame(Explanation *explanation, const PageRecord *page, const Culpri
     for (size_t i = 0; i < count; i++) {
         Payers payers = payers_of(explanation, culprits[i].names);
         for (int p = 0; p < PAYER_COUNT; p++)
-            charge(payers.at[p], culprits[i], serial, alone[p], masked);
+            count_page(payers.at[p], culprits[i], serial, alone[p], masked);
     }
 }
 
-static void count_request(LightAccount *light, const PageRecord *page, bool frame_overflows) {
+static void count_request(Account *account, const PageRecord *page, bool frame_overflows) {
+    LightFigures *light = account->light;
+    LevelAccount *level = level_of(account, page->level);
     light->requested++;
+    level->requested++;
+    level->hits += page->state != PAGE_STATE_NEW && page->state != PAGE_STATE_OVERFLOW;
     light->overflow_demand += frame_overflows;
     light->overflow += page->state == PAGE_STATE_OVERFLOW;
     if (page->cause == COUNTER_COUNT)
         return;
-    light->pages++;
+    account->pages++;
+    level->redrawn++;
     light->causes[page->cause - FIRST_CAUSE]++;
 }
 
-static void settle_pages(Explanation *explanation, const FrameResult *frame, bool selected) {
-    LightAccount *light = NULL;
+// `billing` is NULL in a frame that is not selected.
+static void settle_pages(Explanation *explanation, const FrameResult *frame, const Billing *billing) {
     for (size_t i = 0; i < frame->page_count; i++) {
         const PageRecord *page = &frame->pages[i];
         const Culprit *culprits = culprits_settle(&explanation->culprits, page);
-        if (!selected)
+        if (!billing)
             continue;
-        if (!light || page->light != page[-1].light)
-            light = light_account(explanation, page->light);
-        count_request(light, page, frame->stats.counters[COUNTER_PAGES_OVERFLOW] > 0);
-        blame(explanation, page, culprits);
+        uint32_t light = frame->evidence->maps[frame->evidence->pages[i].mip_view / MAP_MIPS].light;
+        Payers payers = light_payers_of(explanation, light);
+        for (int p = 0; p < LIGHT_PAYER_COUNT; p++)
+            count_request(payers.at[p], page, frame->stats.counters[COUNTER_PAGES_OVERFLOW] > 0);
+        count_culprits(explanation, page, culprits);
+        bill_page(billing, i, culprits);
     }
 }
 
-static void count_work(Explanation *explanation, const Scene *scene, const Evidence *evidence) {
-    uint64_t *by_map = NEW_ARRAY(uint64_t, arrlenu(evidence->map_lights));
-    for (size_t i = 0; i < evidence->work_count; i++) {
-        DrawWork work = evidence->work[i];
-        if (!work.triangles)
-            continue;
-        by_map[work.mip_view / MAP_MIPS] += work.triangles;
-        Payers payers = payers_of(explanation, explanation->culprits.handles[work.instance].now);
-        for (int p = 0; p < PAYER_COUNT; p++) {
-            payers.at[p]->triangles += work.triangles;
-            payers.at[p]->non_nanite_triangles += scene->instances[work.instance].nanite ? 0 : work.triangles;
-            payers.at[p]->large_jobs += work.large_jobs;
-        }
-    }
-    for (size_t map = 0; map < arrlenu(evidence->map_lights); map++)
-        if (by_map[map])
-            light_account(explanation, evidence->map_lights[map])->triangles += by_map[map];
-    free(by_map);
-    for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
-        explanation->cause_triangles[cause] += evidence->cause_triangles[cause];
-}
-
-static void count_resends(Explanation *explanation, const Scene *scene) {
+static void count_transforms(Explanation *explanation, const Scene *scene) {
     for (size_t i = 0; i < arrlenu(scene->changed); i++) {
         const Instance *instance = &scene->instances[scene->changed[i]];
-        if (!instance->alive || (instance->changes & (CHANGE_RESENT | CHANGE_ADDED)) != CHANGE_RESENT)
+        if (!instance->alive || (instance->changes & (CHANGE_TRANSFORM | CHANGE_ADDED)) != CHANGE_TRANSFORM)
             continue;
         Payers payers = payers_of(explanation, explanation->culprits.handles[scene->changed[i]].now);
         for (int p = 0; p < PAYER_COUNT; p++)
-            payers.at[p]->resends++;
+            ++*(instance->changes & CHANGE_RESENT ? &payers.at[p]->resends : &payers.at[p]->moves);
     }
 }
 
@@ -176,43 +128,62 @@ void explanation_add(Explanation *explanation, const Scene *scene, const FrameRe
     const Evidence *evidence = frame->evidence;
     Culprits *culprits = &explanation->culprits;
     bool selected = totals_add(&explanation->totals, &explanation->selection, &explanation->frames_seen, &frame->stats);
+    Billing billing = selected ? billing_begin(explanation, scene, frame) : (Billing){0};
     follow_lights(explanation, scene, selected);
     culprits_follow_scene(culprits, scene, &explanation->instances, &explanation->groups);
     culprits_add(culprits, scene, evidence->invalidators[BY_CHANGE], evidence->invalidator_counts[BY_CHANGE]);
-    settle_pages(explanation, frame, selected);
+    settle_pages(explanation, frame, selected ? &billing : NULL);
     culprits_add(culprits, scene, evidence->invalidators[BY_DRAWING], evidence->invalidator_counts[BY_DRAWING]);
+    if (explanation->analyzes)
+        reuse_add(&explanation->reuse, frame, selected);
     if (!selected)
         return;
-    explanation->instances.uncached = explanation->groups.uncached =
-        explanation->totals.counters[COUNTER_CAUSES_CACHE_OFF] > 0;
-    count_work(explanation, scene, evidence);
-    count_resends(explanation, scene);
+    bill_draws(&billing);
+    bill_projection(&billing);
+    count_transforms(explanation, scene);
+    for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
+        explanation->cause_triangles[cause] += evidence->cause_triangles[cause];
+    if (explanation->analyzes)
+        heat_map_follow_cameras(&explanation->heat, scene);
+}
+
+static void round_levels(Account *account) {
+    Part *parts = NULL;
+    for (size_t i = 0; i < arrlenu(account->light->levels); i++)
+        arrput(parts, (Part){.amount = &account->light->levels[i].amount});
+    round_parts(parts, account->amount.cost);
+}
+
+void explanation_finish(Explanation *explanation) {
+    uint64_t total = explanation->totals.counters[COUNTER_WORK_COST];
+    Ledger *ledgers[] = {&explanation->instances, &explanation->groups, &explanation->lights,
+                         &explanation->light_groups};
+    for (size_t i = 0; i < COUNT_OF(ledgers); i++)
+        ledger_round(ledgers[i], total);
+    Part *causes = NULL;
+    for (size_t cause = 0; cause < COST_CAUSE_COUNT; cause++)
+        arrput(causes, (Part){.amount = &explanation->causes[cause]});
+    round_parts(causes, total);
+    for (size_t i = 0; i < arrlenu(explanation->lights.accounts); i++)
+        round_levels(&explanation->lights.accounts[i]);
+    reuse_finish(&explanation->reuse);
+    heat_map_finish(&explanation->heat, total);
+}
+
+uint64_t explanation_cost_of(const Explanation *explanation, uint64_t picoseconds) {
+    uint64_t whole = 0;
+    for (size_t cause = 0; cause < COST_CAUSE_COUNT; cause++)
+        whole += explanation->causes[cause].picoseconds;
+    return scaled(MIN(picoseconds, whole), explanation->totals.counters[COUNTER_WORK_COST], whole);
 }
 
 void explanation_free(Explanation *explanation) {
     ledger_free(&explanation->instances);
     ledger_free(&explanation->groups);
-    shfree(explanation->lights);
+    ledger_free(&explanation->lights);
+    ledger_free(&explanation->light_groups);
     culprits_free(&explanation->culprits);
-}
-
-static int compare_lights(const void *left, const void *right, void *by_overflow) {
-    const LightAccount *a = *(const LightAccount *const *)left, *b = *(const LightAccount *const *)right;
-    if (*(const bool *)by_overflow && a->overflow_demand != b->overflow_demand)
-        return a->overflow_demand > b->overflow_demand ? -1 : 1;
-    if (a->pages != b->pages)
-        return a->pages > b->pages ? -1 : 1;
-    if (a->triangles != b->triangles)
-        return a->triangles > b->triangles ? -1 : 1;
-    return strverscmp(a->key, b->key);
-}
-
-const LightAccount **explanation_rank_lights(const Explanation *explanation, bool by_overflow) {
-    const LightAccount **ranked = NULL;
-    for (size_t i = 0; i < shlenu(explanation->lights); i++)
-        if (!by_overflow || explanation->lights[i].overflow_demand)
-            arrput(ranked, &explanation->lights[i]);
-    if (ranked)
-        qsort_r(ranked, arrlenu(ranked), sizeof *ranked, compare_lights, &by_overflow);
-    return ranked;
+    arrfree(explanation->light_states);
+    reuse_free(&explanation->reuse);
+    heat_map_free(&explanation->heat);
 }

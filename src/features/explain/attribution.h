@@ -1,4 +1,4 @@
-// Records which instance invalidated which page, and how much each drew, for `explain`. Results get their Evidence.
+// Records which instance invalidated which page, and what each draw and page cost. Results get their Evidence.
 // It needs the pipeline to log page states.
 #pragma once
 

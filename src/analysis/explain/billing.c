@@ -1,0 +1,168 @@
+#include "analysis/explain/billing.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+// An instance that invalidates a static layer does so for none of these.
+static const uint32_t DYNAMIC_REASONS = 1 << REASON_DEFORMATION | 1 << REASON_WIND;
+
+static uint64_t measured(Work work) {
+    return (uint64_t)work.picoseconds.y << 32 | work.picoseconds.x;
+}
+
+static uint64_t cost_of(const Billing *billing, Work work) {
+    return measured(work) + (uint64_t)(work.masked_texels * billing->passed_per_test);
+}
+
+Billing billing_begin(Explanation *explanation, const Scene *scene, const FrameResult *frame) {
+    const uint64_t *counters = frame->stats.counters;
+    Billing billing = {explanation, scene, .frame = frame};
+    uint64_t drawing = 0, found = 0, tests = 0, finished = 0;
+    for (CounterId id = 0; id < COUNTER_COUNT; id++) {
+        if (is_cost_of_projection(id) && explanation->projects)
+            billing.projection += counters[id] * cost_weight(id);
+        if (strcmp(counter_table[id].group, "work") == 0 && id != COUNTER_WORK_HZB_PAGES)
+            drawing += counters[id] * cost_weight(id);
+    }
+    for (size_t i = 0; i < frame->page_count; i++) {
+        const Work *layers = frame->evidence->pages[i].layers;
+        found += measured(layers[0]) + measured(layers[1]);
+        tests += (uint64_t)layers[0].masked_texels + layers[1].masked_texels;
+        finished += !!(frame->pages[i].flags & REQUEST_FINISH);
+    }
+    billing.hzb_share = scaled(counters[COUNTER_WORK_HZB_PAGES], COST_OF_HZB, finished);
+    billing.passed_per_test = tests && drawing > found ? (double)(drawing - found) / (double)tests : 0;
+    return billing;
+}
+
+// `band` is that of its origin.
+static void bill_instance(Explanation *explanation, Names names, Reason reason, uint8_t band, uint64_t cost) {
+    Payers payers = payers_of(explanation, names);
+    for (int p = 0; p < PAYER_COUNT; p++) {
+        payers.at[p]->amount.picoseconds += cost;
+        payers.at[p]->reason_costs[reason] += cost;
+        payers.at[p]->wind_costs[band] += reason == REASON_WIND ? cost : 0;
+    }
+    if (reason != REASON_DRAWN) // that cause is the page's
+        explanation->causes[cause_of_reason(reason)].picoseconds += cost;
+}
+
+static void bill_nobody(Explanation *explanation, Ownerless kind, size_t cause, uint64_t cost) {
+    ledger_ownerless(&explanation->instances, kind)->amount.picoseconds += cost;
+    ledger_ownerless(&explanation->groups, kind)->amount.picoseconds += cost;
+    explanation->causes[cause].picoseconds += cost;
+}
+
+// The reasons for which a culprit shares in a redraw, perhaps none.
+static uint32_t reasons_to_pay(Culprit culprit, const PageRecord *page) {
+    if (page->state != PAGE_STATE_STATIC_INVALIDATED)
+        return culprit.reasons;
+    return culprit.reasons & (culprit.of_static_layer ? ~DYNAMIC_REASONS : 1 << REASON_LOD_DELTA);
+}
+
+// Returns whether any of them pays.
+static bool bill_culprits(Explanation *explanation, const PageRecord *page, const Culprit *culprits, uint64_t cost) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < arrlenu(culprits); i++)
+        count += reasons_to_pay(culprits[i], page) != 0;
+    for (size_t i = 0; count && i < arrlenu(culprits); i++) {
+        uint32_t reasons = reasons_to_pay(culprits[i], page);
+        if (reasons)
+            bill_instance(explanation, culprits[i].names, (Reason)__builtin_ctz(reasons), culprits[i].band,
+                          cost / count);
+    }
+    return count;
+}
+
+// As allocate/commit.comp and finish/merge.comp count it.
+static uint64_t upkeep_of(const Billing *billing, uint32_t flags, bool draws_static) {
+    uint64_t start = flags & REQUEST_REDRAW_STATIC ? COST_OF_CLEAR : COST_OF_SEED;
+    return (flags & REQUEST_CLEAR_STATIC ? COST_OF_CLEAR : 0) + (flags & REQUEST_START_DYNAMIC ? start : 0) +
+           (flags & REQUEST_CLEAR_STATIC || draws_static ? COST_OF_MERGE : 0) +
+           (flags & REQUEST_FINISH ? billing->hzb_share : 0);
+}
+
+void bill_page(const Billing *billing, size_t index, const Culprit *culprits) {
+    Explanation *explanation = billing->explanation;
+    const PageRecord *page = &billing->frame->pages[index];
+    const PageWork *work = &billing->frame->evidence->pages[index];
+    uint64_t static_layer = cost_of(billing, work->layers[LAYER_STATIC]);
+    uint64_t drawing = static_layer + cost_of(billing, work->layers[LAYER_DYNAMIC]);
+    uint64_t upkeep = upkeep_of(billing, page->flags, static_layer > 0), cost = drawing + upkeep;
+    if (!cost)
+        return;
+    size_t cause = page->cause == COUNTER_COUNT ? CAUSE_CACHED : page->cause - FIRST_CAUSE;
+    // The drawn instances pay for the rest, in bill_draws().
+    bool invalidated = is_caused_by_instances(page->cause);
+    uint64_t shared = upkeep + (invalidated ? static_layer : 0);
+    if (shared && !bill_culprits(explanation, page, culprits, shared))
+        bill_nobody(explanation, OWNERLESS_UPKEEP, cause, shared);
+    explanation->causes[cause].picoseconds += invalidated ? 0 : drawing;
+
+    const MapEvidence *map = &billing->frame->evidence->maps[work->mip_view / MAP_MIPS];
+    Payers lights = light_payers_of(explanation, map->light);
+    for (int p = 0; p < LIGHT_PAYER_COUNT; p++) {
+        lights.at[p]->amount.picoseconds += cost;
+        lights.at[p]->band_costs[explanation->light_states[map->light].band] += cost;
+        lights.at[p]->light->cause_picoseconds[cause] += cost;
+        level_of(lights.at[p], page->level)->amount.picoseconds += cost;
+    }
+    if (explanation->analyzes)
+        heat_map_add_page(&explanation->heat, map, work, cost);
+}
+
+static void count_drawing(const Billing *billing, const DrawWork *work, uint64_t cost) {
+    Explanation *explanation = billing->explanation;
+    const Instance *instance = &billing->scene->instances[work->instance];
+    uint8_t band = band_of(billing->scene,
+                           box_transformed(billing->scene->meshes[instance->mesh].mesh->bounds, &instance->transform));
+    uint64_t masked = (uint64_t)work->masked_triangles * COST_OF_MASKED_TRIANGLE +
+                      (uint64_t)(work->masked_texels * (COST_OF_MASKED_TEXEL + billing->passed_per_test));
+    Payers payers = payers_of(explanation, explanation->culprits.handles[work->instance].now);
+    for (int p = 0; p < PAYER_COUNT; p++) {
+        Account *account = payers.at[p];
+        account->band_costs[band] += cost;
+        account->triangle_cost += (uint64_t)work->triangles * COST_OF_TRIANGLE;
+        account->masked_cost += masked;
+        account->triangles += work->triangles;
+        account->non_nanite_triangles += instance->nanite ? 0 : work->triangles;
+        account->non_nanite_draws += !instance->nanite;
+        account->large_jobs += !!(work->flags & WORK_LARGE_JOB);
+    }
+    payers = light_payers_of(explanation, billing->frame->evidence->maps[work->mip_view / MAP_MIPS].light);
+    for (int p = 0; p < LIGHT_PAYER_COUNT; p++)
+        payers.at[p]->triangles += work->triangles;
+}
+
+void bill_draws(const Billing *billing) {
+    Explanation *explanation = billing->explanation;
+    const Evidence *evidence = billing->frame->evidence;
+    for (size_t i = 0; i < evidence->draw_count; i++) {
+        const DrawWork *work = &evidence->draws[i];
+        if (!work->triangles)
+            continue;
+        Names names = explanation->culprits.handles[work->instance].now;
+        uint64_t own = cost_of(billing, work->on_invalidated), others = cost_of(billing, work->on_others);
+        if (others)
+            bill_instance(explanation, names, REASON_DRAWN, 0, others);
+        if (own) {
+            Vec3 origin = billing->scene->instances[work->instance].transform.origin;
+            Reason reason =
+                culprits_reason_for_drawing(&explanation->culprits, billing->scene, work->instance, work->flags);
+            bill_instance(explanation, names, reason,
+                          reason == REASON_WIND ? band_of(billing->scene, (Box){origin, origin}) : 0, own);
+        }
+        count_drawing(billing, work, own + others);
+    }
+}
+
+void bill_projection(const Billing *billing) {
+    Explanation *explanation = billing->explanation;
+    if (!billing->projection)
+        return;
+    bill_nobody(explanation, OWNERLESS_PROJECTION, CAUSE_PROJECTION, billing->projection);
+    ledger_ownerless(&explanation->lights, OWNERLESS_PROJECTION)->amount.picoseconds += billing->projection;
+    ledger_ownerless(&explanation->light_groups, OWNERLESS_PROJECTION)->amount.picoseconds += billing->projection;
+    explanation->heat.elsewhere.picoseconds += billing->projection;
+}

@@ -1,0 +1,406 @@
+// Findings for which groups or lights are to blame. Within a kind, a large suspect gets a finding of its own, and the
+// rest make one crowd.
+#include "analysis/explain/adviser.h"
+#include "base/memory.h"
+
+// Of its kind's cost, what a suspect needs to stand alone.
+#define LARGE_SHARE 0.25
+// A mesh with fewer triangles gains nothing from levels of detail.
+#define DETAILED_TRIANGLES 500
+#define LEAST_DRAW_DISTANCE 20
+
+// One finding in the making.
+typedef struct {
+    Adviser *adviser;
+    const struct Kind *kind;
+    const Ledger *members, *groups;
+    const Account **suspects; // stb_ds array, costliest first
+    uint64_t cost;
+    Advice *advice;
+} Case;
+
+typedef struct Kind {
+    const char *name;
+    const char *source; // the headline's words before the suspects
+    uint64_t (*cost)(const struct Kind *kind, const Account *account);
+    void (*add_cures)(const Case *found);
+    Reason reason;
+    bool of_lights;
+    bool by_instance; // its suspects are instances, and all make one finding however little they cost
+} Kind;
+
+// Costs
+
+static uint64_t cost_of_reason(const Kind *kind, const Account *account) {
+    return account->reason_costs[kind->reason];
+}
+
+// What invalidates pages has a finding for that, with the same cures.
+static bool is_still(const Account *account) {
+    return 2 * account->reason_costs[REASON_DRAWN] >= account->amount.picoseconds;
+}
+
+static uint64_t cost_of_masks(const Kind *kind, const Account *account) {
+    (void)kind;
+    return is_still(account) && account->masked_cost > account->triangle_cost
+               ? account->masked_cost + account->triangle_cost
+               : 0;
+}
+
+static uint64_t cost_of_triangles(const Kind *kind, const Account *account) {
+    return is_still(account) && !cost_of_masks(kind, account) ? account->masked_cost + account->triangle_cost : 0;
+}
+
+static uint64_t cost_of_moving(const Account *account) {
+    return account->moves ? account->light->cause_picoseconds[COUNTER_CAUSES_LIGHT_MOVED - FIRST_CAUSE] : 0;
+}
+
+static uint64_t cost_of_moving_sun(const Kind *kind, const Account *account) {
+    (void)kind;
+    return account->light->is_sun ? cost_of_moving(account) : 0;
+}
+
+static uint64_t cost_of_moving_lamp(const Kind *kind, const Account *account) {
+    (void)kind;
+    return account->light->is_sun ? 0 : cost_of_moving(account);
+}
+
+// Its pages that would be drawn even in a still scene with a roomy pool.
+static uint64_t cost_of_still_lamp(const Kind *kind, const Account *account) {
+    (void)kind;
+    static const CounterId causes[] = {COUNTER_CAUSES_LIGHT_MOVED, COUNTER_CAUSES_DISTANT_REFRESH,
+                                       COUNTER_CAUSES_FIRST_USE, COUNTER_CAUSES_REQUEST_FLAGS};
+    uint64_t cost = 0;
+    for (size_t i = 0; i < COUNT_OF(causes) && !account->light->is_sun && !account->moves; i++)
+        cost += account->light->cause_picoseconds[causes[i] - FIRST_CAUSE];
+    return cost;
+}
+
+// Cures
+
+static bool is_any(const Account *account) {
+    return account;
+}
+
+static bool stays_put(const Account *account) {
+    return !account->moves;
+}
+
+static bool only_resends(const Account *account) {
+    return !account->moves && !account->reasons[REASON_DEFORMATION] && !account->reasons[REASON_WIND];
+}
+
+static bool is_drawn_whole(const Account *account) {
+    return 2 * account->non_nanite_triangles > account->triangles &&
+           account->non_nanite_triangles >= DETAILED_TRIANGLES * account->non_nanite_draws;
+}
+
+// Adds nothing if it suits none of the suspects. It takes over `text`.
+static void suggest_for(const Case *found, bool (*suits)(const Account *account), const char *fields, char *text) {
+    const Account **chosen = NULL;
+    for (size_t i = 0; i < arrlenu(found->suspects); i++)
+        if (suits(found->suspects[i]))
+            arrput(chosen, found->suspects[i]);
+    if (chosen)
+        arrput(found->advice->cures, cure_by_fields(text, chosen, found->members, found->groups, fields));
+    else
+        free(text);
+    arrfree(chosen);
+}
+
+static void suggest_setting(const Case *found, SettingId id, const char *value, const char *text) {
+    arrput(found->advice->cures, cure_by_setting(copy_text(text), id, value));
+}
+
+// The greatest distance beyond which over `share` of the suspects' cost arises, or 0.
+static double distance_of(const Case *found, bool of_wind, double share) {
+    uint64_t bands[BAND_COUNT] = {0}, whole = 0, beyond = 0;
+    for (size_t i = 0; i < arrlenu(found->suspects); i++) {
+        for (int band = 0; band < BAND_COUNT; band++) {
+            uint64_t cost = (of_wind ? found->suspects[i]->wind_costs : found->suspects[i]->band_costs)[band];
+            bands[band] += cost;
+            whole += cost;
+        }
+    }
+    int band = BAND_COUNT;
+    while (band > 0 && (double)beyond <= share * (double)whole)
+        beyond += bands[--band];
+    return band_metres(band);
+}
+
+static void suggest_less_drawing(const Case *found) {
+    double distance = distance_of(found, false, 0.25), least = LEAST_DRAW_DISTANCE;
+    for (size_t i = 0; found->kind->of_lights && i < arrlenu(found->suspects); i++)
+        least = MAX(least, found->suspects[i]->light->range);
+    char *fields = format_text("draw_distance=%g", distance);
+    if (distance >= least)
+        suggest_for(found, is_any, fields, format_text("Set a draw distance of %g m.", distance));
+    free(fields);
+    suggest_for(found, is_any, "cast_shadow=false", copy_text("If the shadows can be spared, cast none."));
+}
+
+static void suggest_less_geometry(const Case *found) {
+    suggest_for(found, is_drawn_whole, "auto_lods=true", copy_text("Give the detailed meshes LODs."));
+    if (found->kind->reason != REASON_DEFORMATION && found->kind->reason != REASON_MOVED)
+        suggest_for(found, is_drawn_whole, "nanite=true", copy_text("Enable Nanite on the detailed meshes."));
+    suggest_less_drawing(found);
+}
+
+static void cure_always(const Case *found) {
+    suggest_for(found, is_any, "invalidation=auto", copy_text("Set the invalidation mode to auto."));
+}
+
+static void cure_deformation(const Case *found) {
+    suggest_for(
+        found, stays_put, "invalidation=rigid",
+        copy_text("If the shadows of what stays in place may stand still, set its invalidation mode to rigid."));
+    suggest_less_geometry(found);
+}
+
+static void cure_wind(const Case *found) {
+    double distance = distance_of(found, true, 0.5);
+    char *fields = format_text("wpo.disable_distance=%g,wpo.always_evaluate=false", distance);
+    if (distance > 0)
+        suggest_for(found, is_any, fields,
+                    format_text("Most of it arises beyond %g m: disable the wind from there.", distance));
+    free(fields);
+    suggest_for(found, stays_put, "invalidation=rigid",
+                copy_text("If the shadows may stand still, set the invalidation mode to rigid."));
+}
+
+static void cure_resends(const Case *found) {
+    const char *text =
+        "Set a transform only when it differs, or make the invalidation mode static for what never moves.";
+    suggest_for(found, only_resends, "invalidation=static", copy_text(text));
+    if (!found->advice->cures)
+        arrput(found->advice->cures, cure_by_hand(copy_text("Set a transform only when it differs.")));
+}
+
+static void cure_lod_delta(const Case *found) {
+    suggest_for(found, is_any, "resident_lod=0",
+                copy_text("Keep all detail resident, or limit DeferredInvalidationBudget."));
+}
+
+static void cure_triangles(const Case *found) {
+    uint64_t triangles = 0, non_nanite = 0;
+    for (size_t i = 0; i < arrlenu(found->suspects); i++) {
+        triangles += found->suspects[i]->triangles;
+        non_nanite += found->suspects[i]->non_nanite_triangles;
+    }
+    if (2 * non_nanite < triangles)
+        suggest_setting(found, SETTING_SHADOW_NANITE_LOD_BIAS,
+                        adviser_setting(found->adviser, SETTING_SHADOW_NANITE_LOD_BIAS, 1, 1).text,
+                        "Draw all Nanite casters one step coarser.");
+    suggest_less_geometry(found);
+}
+
+static void suggest_light_policies(const Case *found) {
+    (void)found;
+}
+
+static void cure_moving_sun(const Case *found) {
+    SettingId bias = SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL_MOVING;
+    suggest_light_policies(found);
+    suggest_setting(found, bias, adviser_setting(found->adviser, bias, 1, 1).text,
+                    "Halve the resolution of a sun while it moves.");
+}
+
+static void cure_still_lamps(const Case *found) {
+    double bias = 0;
+    for (size_t i = 0; i < arrlenu(found->suspects); i++)
+        bias = MAX(bias, found->suspects[i]->light->lod_bias);
+    char *fields = format_text("lod_bias=%g", bias + 1);
+    suggest_for(found, is_any, fields, copy_text("Halve the shadows' resolution."));
+    free(fields);
+    suggest_less_drawing(found);
+}
+
+static void cure_moving_lamps(const Case *found) {
+    suggest_light_policies(found);
+    cure_still_lamps(found);
+}
+
+static const Kind kinds[] = {
+    {"edited", "instances added, removed or changed in", cost_of_reason, suggest_less_geometry,
+     .reason = REASON_EDITED},
+    {"moved", "movement in", cost_of_reason, suggest_less_geometry, .reason = REASON_MOVED},
+    {"always", "the invalidation mode `always` on", cost_of_reason, cure_always, .reason = REASON_ALWAYS},
+    {"deformation", "animation in", cost_of_reason, cure_deformation, .reason = REASON_DEFORMATION},
+    {"wpo", "wind on", cost_of_reason, cure_wind, .reason = REASON_WIND},
+    {"resent", "unchanged transforms that are sent to", cost_of_reason, cure_resends, REASON_RESENT,
+     .by_instance = true},
+    {"lod_delta", "detail that is not streamed in for", cost_of_reason, cure_lod_delta, .reason = REASON_LOD_DELTA},
+    {"masked", "the alpha-masked triangles of", cost_of_masks, suggest_less_geometry, .reason = REASON_DRAWN},
+    {"triangles", "the triangles of", cost_of_triangles, cure_triangles, .reason = REASON_DRAWN},
+    {"light_moved", "the movement of", cost_of_moving_sun, cure_moving_sun, .of_lights = true},
+    {"light_moved", "the movement of", cost_of_moving_lamp, cure_moving_lamps, .of_lights = true},
+    {"lamps", "the first drawing of pages for", cost_of_still_lamp, cure_still_lamps, .of_lights = true},
+};
+
+// Findings
+
+static int compare_suspects(const void *left, const void *right, void *context) {
+    const Kind *kind = context;
+    const Account *a = *(const Account *const *)left, *b = *(const Account *const *)right;
+    uint64_t first = kind->cost(kind, a), second = kind->cost(kind, b);
+    return first != second ? (first < second) - (first > second) : strverscmp(a->id, b->id);
+}
+
+// An stb_ds array of those with any of the kind's cost, costliest first; with `group`, only those that were always in
+// it.
+static const Account **suspects_in(const Ledger *ledger, const Kind *kind, const char *group) {
+    const Account **suspects = NULL;
+    for (size_t i = 0; i < arrlenu(ledger->accounts); i++) {
+        const Account *account = &ledger->accounts[i];
+        if ((!group || (account->group == group && !account->regrouped)) && kind->cost(kind, account))
+            arrput(suspects, account);
+    }
+    if (suspects)
+        qsort_r(suspects, arrlenu(suspects), sizeof *suspects, compare_suspects, (void *)kind);
+    return suspects;
+}
+
+static void describe_costliest(const Case *found, const Account *const *accounts, FILE *stream) {
+    uint64_t cost = found->kind->cost(found->kind, accounts[0]);
+    fprintf(stream, " `%s` has the most (%s of this)", accounts[0]->id,
+            percent_of(MIN(cost, found->cost), found->cost).text);
+    for (size_t i = 1; i < MIN(arrlenu(accounts), 3); i++)
+        fprintf(stream, "%s `%s`", i == 1 ? ", then" : " and", accounts[i]->id);
+    fputc('.', stream);
+}
+
+static void describe_work(const Case *found, FILE *stream) {
+    uint64_t triangles = 0, non_nanite = 0, pages = 0, resends = 0;
+    for (size_t i = 0; i < arrlenu(found->suspects); i++) {
+        triangles += found->suspects[i]->triangles;
+        non_nanite += found->suspects[i]->non_nanite_triangles;
+        pages += found->suspects[i]->pages;
+        resends += found->suspects[i]->resends;
+    }
+    if (found->kind->by_instance)
+        fprintf(stream, "Sent %s times to no purpose.", COUNT(resends));
+    else if (found->kind->of_lights)
+        fprintf(stream, "In all, %s pages are redrawn, with %s triangles.", COUNT(pages), COUNT(triangles));
+    else
+        fprintf(stream, "In all, %s triangles are drawn, %s of them without Nanite.", COUNT(triangles),
+                percent_of(non_nanite, triangles).text);
+    if (!pages)
+        fputs(" No page is invalidated: this is drawn whenever a page under it is.", stream);
+}
+
+// `members` are those of a single suspect.
+static char *evidence_of(const Case *found, const Account *const *members) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_text_stream(&text, &length);
+    describe_work(found, stream);
+    if (arrlenu(found->suspects) > 1) {
+        describe_costliest(found, found->suspects, stream);
+    } else if (arrlenu(members) > 1) {
+        fprintf(stream, " Among %s %s,", COUNT(arrlenu(members)), found->kind->of_lights ? "lights" : "instances");
+        describe_costliest(found, members, stream);
+    } else if (members && !text_equal(members[0]->id, found->suspects[0]->id)) {
+        fprintf(stream, " It comes from `%s`.", members[0]->id);
+    }
+    fclose(stream);
+    return text;
+}
+
+// A light without a group is a group of its own.
+static bool are_single_lights(const Case *found) {
+    const Ledger *lights = found->members;
+    for (size_t i = 0; i < arrlenu(lights->accounts); i++)
+        for (size_t n = 0;
+             !text_equal(lights->accounts[i].id, lights->accounts[i].group) && n < arrlenu(found->suspects); n++)
+            if (lights->accounts[i].group == found->suspects[n]->id)
+                return false;
+    return true;
+}
+
+static char *source_of(const Case *found) {
+    const Kind *kind = found->kind;
+    const char *noun = kind->by_instance          ? "instance"
+                       : !kind->of_lights         ? "group"
+                       : are_single_lights(found) ? "light"
+                                                  : "light group";
+    if (arrlenu(found->suspects) > 1)
+        return format_text("%s %s %ss", kind->source, COUNT(arrlenu(found->suspects)), noun);
+    return format_text("%s %s `%s`", kind->source, noun, found->suspects[0]->id);
+}
+
+static void add_finding(Case *found) {
+    const Kind *kind = found->kind;
+    bool single = arrlenu(found->suspects) == 1;
+    Advice *advice = found->advice = adviser_add(found->adviser, kind->name, found->cost, source_of(found));
+    advice->subject = single ? found->suspects[0]->id : NULL;
+    for (size_t i = 0; i < arrlenu(found->suspects); i++)
+        arrput(advice->members, found->suspects[i]->id);
+    const Account **members = single && !kind->by_instance ? suspects_in(found->members, kind, advice->subject) : NULL;
+    advice->evidence = evidence_of(found, members);
+    arrfree(members);
+    kind->add_cures(found);
+    if (!advice->cures)
+        suggest_less_geometry(found);
+}
+
+static void advise_on_kind(Adviser *adviser, const Kind *kind) {
+    const Explanation *explanation = adviser->explanation;
+    Case found = {adviser, kind, kind->of_lights ? &explanation->lights : &explanation->instances,
+                  .groups = kind->of_lights ? &explanation->light_groups : &explanation->groups};
+    const Account **ranked = suspects_in(kind->by_instance ? found.members : found.groups, kind, NULL);
+    uint64_t whole = 0;
+    for (size_t i = 0; i < arrlenu(ranked); i++)
+        whole += kind->cost(kind, ranked[i]);
+    for (size_t i = 0; i < arrlenu(ranked); i++) {
+        uint64_t cost = kind->cost(kind, ranked[i]);
+        arrput(found.suspects, ranked[i]);
+        found.cost += cost;
+        bool alone = !kind->by_instance && (double)cost > LARGE_SHARE * (double)whole && adviser_cares(adviser, cost);
+        if (!alone && i + 1 < arrlenu(ranked))
+            continue;
+        if (kind->by_instance || adviser_cares(adviser, found.cost))
+            add_finding(&found);
+        arrclear(found.suspects);
+        found.cost = 0;
+    }
+    arrfree(found.suspects);
+    arrfree(ranked);
+}
+
+// They cost us nothing, but overflow the engine's queue of such jobs.
+static void advise_on_large_jobs(Adviser *adviser) {
+    const Explanation *explanation = adviser->explanation;
+    uint64_t jobs = explanation->all.large_jobs;
+    if (!jobs || jobs < adviser->totals->frames)
+        return;
+    const Account **groups = ledger_rank(&explanation->groups, RANK_LARGE_JOBS);
+    const Account **instances = ledger_rank(&explanation->instances, RANK_LARGE_JOBS);
+    arrsetlen(groups, 1);
+    size_t worst = 0;
+    while (worst < arrlenu(instances) && (instances[worst]->group != groups[0]->id || instances[worst]->regrouped))
+        worst++;
+    char *who = worst < arrlenu(instances) ? format_text(", and `%s` has the most (%s)", instances[worst]->id,
+                                                         COUNT(instances[worst]->large_jobs))
+                                           : copy_text("");
+    Advice advice = {"large_jobs", .subject = groups[0]->id};
+    arrput(advice.members, advice.subject);
+    advice.headline = format_text("Non-Nanite group `%s` makes %s of the large marking jobs", advice.subject,
+                                  percent_of(groups[0]->large_jobs, jobs).text);
+    advice.evidence = format_text("It makes %s in %s frames%s. A larger pool does not help.",
+                                  COUNT(groups[0]->large_jobs), COUNT(adviser->totals->frames), who);
+    Case found = {adviser, NULL, &explanation->instances, &explanation->groups, groups, .advice = &advice};
+    suggest_for(&found, is_drawn_whole, "nanite=true", copy_text("Enable Nanite on it."));
+    if (!advice.cures)
+        arrput(advice.cures, cure_by_hand(copy_text(
+                                 "Split it into smaller pieces. Ground with nothing under it need not cast at all.")));
+    arrput(adviser->list, advice);
+    free(who);
+    arrfree(groups);
+    arrfree(instances);
+}
+
+void advise_on_suspects(Adviser *adviser) {
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        advise_on_kind(adviser, &kinds[i]);
+    advise_on_large_jobs(adviser);
+}
