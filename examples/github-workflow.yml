@@ -40,7 +40,8 @@ jobs:
           mkdir -p shadow-stats
           for trace in shadows/traces/*.jsonl*; do
             name=$(basename "${trace%.jsonl*}")
-            vsmsim/build/vsmsim run "$trace" --ini Config --quality high -o "shadow-stats/$name.stats.jsonl.zst"
+            vsmsim/build/vsmsim run "$trace" --ini Config --quality high --blame \
+              -o "shadow-stats/$name.stats.jsonl.zst"
           done
 
       - name: Compare with the golden stats

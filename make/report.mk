@@ -2,7 +2,7 @@
 DYGRAPHS ?= /usr/share/javascript/dygraphs
 DYGRAPHS_LICENSE ?= $(firstword $(wildcard $(DYGRAPHS)/LICENSE.txt /usr/share/doc/libjs-dygraphs/copyright))
 REPORT_PAGE := src/report/page
-REPORT_PARTS := parts names table figure xy_plot timelines view gestures timeline_figure run culprits compare sweep main
+REPORT_PARTS := parts names table figure xy_plot timelines view gestures timeline_figure run culprits analyzer compare sweep main
 GENERATED += $(BUILD)/generated/report_style.inc $(BUILD)/generated/report_script.inc
 
 $(BUILD)/generated/report_style.inc: $(DYGRAPHS)/dygraph.min.css $(REPORT_PAGE)/style.css

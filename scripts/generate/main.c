@@ -222,6 +222,13 @@ static const char *const frame_members[] = {
     "hash", "{\"type\": \"object\", \"required\": [\"depth\"], \"properties\": {\"depth\": " REFERENCE("hash") "}}",
     NULL,
 };
+static const char *const blame_members[] = {
+    "frame", "{\"type\": \"integer\"}",
+    "groups", "{\"type\": \"object\", \"additionalProperties\": " COUNT "}",
+    "lights", "{\"type\": \"object\", \"additionalProperties\": {\"required\": [\"cost\", \"redraws\"], "
+              "\"properties\": {\"cost\": " COUNT ", \"redraws\": " COUNT ", \"group\": " TEXT "}}}",
+    NULL,
+};
 static const char *const summary_members[] = {
     "frames", COUNT,
     "warmup", COUNT,
@@ -249,10 +256,13 @@ static void print_schema(void) {
     json_write_text(&json, "$schema", "https://json-schema.org/draft/2020-12/schema");
     json_write_text(&json, "title", "One line of a vsmsim stats file, version 1");
     json_write_text(&json, "$comment", "Written by `make generated` from src/stats/counters.def.");
-    json_write_raw(&json, "oneOf", "[" REFERENCE("header") ", " REFERENCE("frame") ", " REFERENCE("summary") "]");
+    json_write_raw(
+        &json, "oneOf",
+        "[" REFERENCE("header") ", " REFERENCE("frame") ", " REFERENCE("blame") ", " REFERENCE("summary") "]");
     json_begin_object(&json, "$defs");
     write_record_schema(&json, "header", header_members, 4);
     write_record_schema(&json, "frame", frame_members, 1);
+    write_record_schema(&json, "blame", blame_members, 0);
     write_record_schema(&json, "summary", summary_members, 4);
     json_write_raw(&json, "hash", "{\"type\": \"string\", \"pattern\": \"^[0-9a-f]{16}$\"}");
     write_counters_schema(&json, "counters", true);

@@ -43,6 +43,7 @@ SHARED_STRUCT(DrawWork) {
 // A page is cut into this many squares each way, and has a spot in each: the sampled texel that is nearest the light.
 #define SPOT_SIDE 4u
 #define SPOT_COUNT 16u
+#define SPOT_DYNAMIC 0x80000000u // above its depth: the static layer was kept, and a dynamic caster is there
 #define SPOT_STRIDE (PAGE_SIZE / SPOT_SIDE / SPOT_SIDE)
 
 // What was drawn into one requested page.

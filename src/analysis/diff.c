@@ -92,6 +92,7 @@ void diff_free(Diff *diff) {
         arrfree(diff->files[i].checks);
         texts_free(diff->files[i].problems);
         texts_free(diff->files[i].notes);
+        blame_changes_free(diff->files[i].blame);
         arrfree(diff->files[i].agreements);
         texts_free(diff->files[i].captured_headings);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/agreement.h"
+#include "analysis/diff_blame.h"
 #include "analysis/diff_rules.h"
 
 enum { SIDE_A, SIDE_B, SIDE_COUNT };
@@ -25,6 +26,7 @@ typedef struct {
     char **problems;          // each fails the diff, whatever the tolerances
     char **notes;             // likely causes, which fail nothing
     bool unsimulated_differs; // the engine may differ where the counters do not
+    BlameChange *blame;       // stb_ds; empty unless both sides have blame
     bool models_differ;
     bool passed;
     // Beside Unreal's capture, where equality is not asked for. Both are stb_ds, and parallel.

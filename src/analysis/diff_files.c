@@ -23,6 +23,7 @@ typedef struct {
     uint64_t frames_read;
     Difference unmatched; // its frames that the other side lacks
     SummaryBuilder builder;
+    BlameTotals blame;
 } Side;
 
 typedef struct {
@@ -107,18 +108,26 @@ static bool choose_counters(Comparison *comparison, Error *error) {
                              comparison->capture ? "; capture with -csvCategories=VSM, or give --cost-model" : "");
 }
 
+static bool add_blame(Side *side, bool counts, Error *error) {
+    return !side->stats || blame_totals_add(&side->blame, stats_reader_blame(side->stats), counts, error) ||
+           fail_within(error, "%s, frame %" PRId64, side->path, side->frame.frame);
+}
+
 // Moves to the next frame that the rules select. A CSV may start anywhere, so the stats beside it set the warm-up.
 static bool step(Comparison *comparison, int index, Error *error) {
     Side *side = &comparison->sides[index];
     const Selection *selection = &comparison->rules->selection;
     uint64_t warmup = side->csv && comparison->sides[!index].stats ? 0 : selection->warmup;
     bool takes_all = side == comparison->capture; // its lag is not known yet
-    do {
+    for (;;) {
         side->status = side->csv ? engine_csv_next(side->csv, &side->frame, error)
                                  : stats_reader_next(side->stats, &side->frame, error);
-    } while (side->status == READ_FRAME && !takes_all &&
-             (side->frames_read++ < warmup || !selection_covers(selection, &side->frame)));
-    return side->status != READ_FAILED;
+        if (side->status != READ_FRAME || takes_all ||
+            (side->frames_read++ >= warmup && selection_covers(selection, &side->frame)))
+            return side->status != READ_FAILED;
+        if (!add_blame(side, false, error))
+            return false;
+    }
 }
 
 static void count(Difference *difference, int64_t frame) {
@@ -157,13 +166,14 @@ static void pass_unmatched(Comparison *comparison, int index) {
 }
 
 static bool walk(Comparison *comparison, Error *error) {
-    const Side *a = &comparison->sides[SIDE_A];
-    const Side *b = &comparison->sides[SIDE_B];
+    Side *a = &comparison->sides[SIDE_A];
+    Side *b = &comparison->sides[SIDE_B];
     bool ok = step(comparison, SIDE_A, error) && step(comparison, SIDE_B, error);
     while (ok && (a->status == READ_FRAME || b->status == READ_FRAME)) {
         if (a->status == b->status && a->frame.frame == b->frame.frame) {
             compare_frames(comparison);
-            ok = step(comparison, SIDE_A, error) && step(comparison, SIDE_B, error);
+            ok = add_blame(a, true, error) && add_blame(b, true, error) && step(comparison, SIDE_A, error) &&
+                 step(comparison, SIDE_B, error);
         } else {
             int behind = a->status == READ_END || (b->status == READ_FRAME && b->frame.frame < a->frame.frame);
             pass_unmatched(comparison, behind);
@@ -292,7 +302,11 @@ bool diff_files(FileDiff *file, const char *const paths[SIDE_COUNT], const DiffR
         find_notes(&comparison);
         judge(&comparison);
     }
+    BlameTotals *a = &comparison.sides[SIDE_A].blame, *b = &comparison.sides[SIDE_B].blame;
+    if (ok && a->recorded && b->recorded && !rules->ignored.has[COUNTER_WORK_COST])
+        file->blame = blame_changes_between(a, b);
     for (int i = 0; i < SIDE_COUNT; i++) {
+        blame_totals_free(&comparison.sides[i].blame);
         stats_reader_close(comparison.sides[i].stats);
         engine_csv_close(comparison.sides[i].csv);
     }

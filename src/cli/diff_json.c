@@ -1,6 +1,7 @@
 #include "cli/diff_view.h"
 
 #include "base/memory.h"
+#include "cli/diff_blame_view.h"
 
 #include <math.h>
 
@@ -100,6 +101,7 @@ static void write_result(JsonWriter *json, const FileDiff *files, size_t count) 
     json_write_bool(json, "equal", equal);
     json_write_bool(json, "passed", passed);
     json_write_number(json, "first_frame", first_frame);
+    blame_write_json(files, count, json);
     json_begin_array(json, "counters");
     for (size_t i = 0; i < count; i++)
         write_counters(json, &files[i]);

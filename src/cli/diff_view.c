@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/diff_blame_view.h"
 #include "cli/junit.h"
 #include "cli/table.h"
 
@@ -118,6 +119,7 @@ static void print_file(const FileDiff *file, FILE *stream) {
     char *text = verdict(file);
     print_styled(stream, file->passed ? STYLE_GOOD : STYLE_BAD, "%s: %s", file->name, text);
     free(text);
+    blame_print(file->blame, false, stream);
     for (size_t i = 0; i < arrlenu(file->problems); i++)
         print_styled(stream, STYLE_BAD, "  %s", file->problems[i]);
     for (size_t i = 0; i < arrlenu(file->notes); i++)
@@ -133,12 +135,21 @@ static size_t count_failed(const Diff *diff) {
     return failed;
 }
 
+static void print_cost_unit(const Diff *diff, FILE *stream) {
+    bool shows_cost = false;
+    for (size_t i = 0; i < arrlenu(diff->files); i++)
+        shows_cost |= diff->files[i].counters[COUNTER_WORK_COST].frames || diff->files[i].blame;
+    if (shows_cost)
+        fputs("\n" COST_UNIT_NOTE "\n", stream);
+}
+
 void diff_print(const Diff *diff, FILE *stream) {
     for (size_t i = 0; i < arrlenu(diff->files); i++) {
         if (i > 0 && diff->files[i - 1].any.frames)
             fputc('\n', stream);
         print_file(&diff->files[i], stream);
     }
+    print_cost_unit(diff, stream);
     if (diff->of_folders)
         fprintf(stream, "\n%zu of %zu files passed.\n", arrlenu(diff->files) - count_failed(diff),
                 arrlenu(diff->files));
@@ -158,6 +169,7 @@ static void print_file_markdown(const FileDiff *file, FILE *stream) {
     text_write(stream, file->name, ESCAPE_MARKDOWN);
     fprintf(stream, "**: %s\n", text);
     free(text);
+    blame_print(file->blame, true, stream);
     print_bullets(file->problems, "Problem: ", stream);
     print_bullets(file->notes, "Note: ", stream);
     print_table(checks_table(file), table_print_markdown, stream);
@@ -177,6 +189,7 @@ void diff_print_markdown(const Diff *diff, FILE *stream) {
         for (size_t i = 0; i < arrlenu(diff->files); i++)
             if (diff->files[i].passed == passed)
                 print_file_markdown(&diff->files[i], stream);
+    print_cost_unit(diff, stream);
 }
 
 void diff_print_junit(const Diff *diff, FILE *stream) {

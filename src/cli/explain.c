@@ -19,18 +19,6 @@ static const Option options[] = {
     {0},
 };
 
-static bool choose_frames(const Arguments *arguments, Selection *selection, Error *error) {
-    if (argument_given(arguments, "frame") && argument_given(arguments, "range"))
-        return fail_input(error, "give --frame or --range, not both");
-    selection->mark = argument_text(arguments, "mark", NULL);
-    selection->warmup = (uint64_t)argument_integer(arguments, "warmup", 0);
-    if (!selection_set_range(selection, argument_text(arguments, "range", NULL), error))
-        return false;
-    if (argument_given(arguments, "frame"))
-        selection->first = selection->last = argument_integer(arguments, "frame", 0);
-    return true;
-}
-
 static void print_json(const ExplainRun *run, size_t top) {
     JsonWriter json = {.stream = stdout, .indented = true};
     json_begin_object(&json, NULL);
@@ -44,9 +32,10 @@ static bool run_explain(const Arguments *arguments, Error *error) {
     Session session;
     ExplainRun run = {
         .parts = {.shading = argument_given(arguments, "project"), .error = argument_given(arguments, "error")}};
+    run.explanation.selection.mark = argument_text(arguments, "mark", NULL);
     bool tries = argument_given(arguments, "try");
     bool ok = session_prepare(&session, arguments, error) && cost_option_parse(arguments, &run.cost_model, error) &&
-              choose_frames(arguments, &run.explanation.selection, error) &&
+              frame_options_parse(arguments, &run.explanation.selection, error) &&
               (!tries || session_keep_trace(&session, error)) && explain_run(&run, &session, error);
     if (ok && tries)
         trials_run(&run);

@@ -1,6 +1,7 @@
 #include "base/json_writer.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/render_heat.h"
 #include "cli/replay_options.h"
 #include "cli/table.h"
 #include "run/pictures.h"
@@ -67,6 +68,8 @@ static void print_text(const RenderRun *render) {
 }
 
 static bool run_render(const Arguments *arguments, Error *error) {
+    if (argument_integer(arguments, "mode", 0) + 1 == PICTURE_MODES) // after those that the device paints
+        return render_heat(arguments, error);
     Session session;
     RenderRun render = {0};
     bool ok = prepare(&render, &session, arguments, error) && render_run(&render, &session, error);
@@ -80,7 +83,7 @@ static bool run_render(const Arguments *arguments, Error *error) {
 static const Option options[] = {
     {"output", OPTION_TEXT, "FILE.png", "Where to write it; with --range the frame's number replaces ####, or is added",
      .letter = 'o', .required = true},
-    {"mode", OPTION_CHOICE, PICTURE_MODE_NAMES, .help = "What to show; default: lit"},
+    {"mode", OPTION_CHOICE, PICTURE_MODE_NAMES "|heat", .help = "What to show; default: lit"},
     {"frame", OPTION_INTEGER, "N", "The frame's number; default: the first", .max = MAX_FRAME_NUMBER},
     {"range", OPTION_TEXT, "FIRST:LAST", .help = "A picture of each of these frames; either end may be left out"},
     {"every", OPTION_INTEGER, "N", "Take every Nth frame of the range", .min = 1, .max = MAX_FRAME_NUMBER},
@@ -104,7 +107,8 @@ const Command render_command = {
                    "  overdraw  triangles drawn into each shadow texel in this frame\n"
                    "  pool      the physical pages\n"
                    "  stale     pixels whose cached shadow is out of date, by reason\n"
-                   "  error     pixels whose hard shadow differs from a ray-traced one",
+                   "  error     pixels whose hard shadow differs from a ray-traced one\n"
+                   "  heat      the level from above, by the cost of all frames or of --range, with the camera's path",
     .options = {options, REPLAY_OPTION_TABLES},
     .examples = {"vsmsim render traces/double-shadow.jsonl --frame 8 --mode stale -o stale.png",
                  "vsmsim render city.jsonl --frame 150 --mode mask --light sun -o mask.png",

@@ -88,6 +88,17 @@ bool setting_options_parse(const Arguments *arguments, SettingLayers *layers, Er
     return ok;
 }
 
+bool frame_options_parse(const Arguments *arguments, Selection *selection, Error *error) {
+    if (argument_given(arguments, "frame") && argument_given(arguments, "range"))
+        return fail_input(error, "give --frame or --range, not both");
+    selection->warmup = (uint64_t)argument_integer(arguments, "warmup", 0);
+    if (!selection_set_range(selection, argument_text(arguments, "range", NULL), error))
+        return false;
+    if (argument_given(arguments, "frame"))
+        selection->first = selection->last = argument_integer(arguments, "frame", 0);
+    return true;
+}
+
 bool parse_resolution(const char *text, uint32_t resolution[2], Error *error) {
     char *end = NULL;
     long width = strtol(text, &end, 10);

@@ -4,6 +4,7 @@
 #include "cli/import_options.h"
 #include "run/session.h"
 #include "stats/cost_model.h"
+#include "stats/selection.h"
 
 // --set, --quality, --ini and --device-profile.
 extern const Option setting_options[];
@@ -33,3 +34,5 @@ bool stats_parts_parse(const Arguments *arguments, const CostModel *model, Stats
 
 // Reads WxH.
 bool parse_resolution(const char *text, uint32_t resolution[2], Error *error);
+// --frame or --range, and --warmup, for the commands that sum over frames.
+bool frame_options_parse(const Arguments *arguments, Selection *selection, Error *error);

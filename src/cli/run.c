@@ -20,6 +20,7 @@ static bool prepare(StatsRun *run, const Arguments *arguments, const char *defau
     run->paths[REQUESTS_FILE] = argument_text(arguments, "requests", NULL);
     run->paths[PAGES_FILE] = argument_text(arguments, "pages", NULL);
     run->paths[PROFILE_FILE] = argument_text(arguments, "profile", NULL);
+    run->blames = argument_given(arguments, "blame");
     run->times_stages = arguments->json;
     if (arguments->json && uses_standard_output(run))
         return fail_input(error, "--json and an output file cannot both go to standard output");
@@ -79,6 +80,8 @@ static bool run_run(const Arguments *arguments, Error *error) {
 
 static const Option options[] = {
     {"output", OPTION_TEXT, "STATS", "Where to write the stats (default: NAME" STATS_SUFFIX ")", .letter = 'o'},
+    {"blame", OPTION_FLAG,
+     .help = "Keep each frame's cost by group and by light in the stats, so that diff can say who changed"},
     {"requests", OPTION_TEXT, "FILE.csv", .help = "Write each frame's requested pages, for cache simulators"},
     {"pages", OPTION_TEXT, "FILE.csv", .help = "Write each requested page's light, address, state and cause"},
     {"profile", OPTION_TEXT, "FILE", .help = "Write the time of every pass as Chrome trace JSON, which Perfetto opens"},

@@ -18,7 +18,9 @@ static bool on_frame(void *context, size_t configuration, const FrameResult *fra
     run->violated |= frame->findings && arrlenu(frame->findings->violations);
     FrameStats timed = cost_model_timed(&run->cost_model, &frame->stats);
     budgets_add(&run->budgets, &timed);
-    return stats_writer_add(run->writer, &timed, error);
+    return (!run->blame_log ||
+            blame_log_add(run->blame_log, playback_scene(run->session.replay->playback), frame, run->writer, error)) &&
+           stats_writer_add(run->writer, &timed, error);
 }
 
 static void on_spans(void *context, int64_t frame, const GpuSpan *spans, size_t count) {
@@ -34,6 +36,9 @@ static void complete_plan(StatsRun *run) {
         plan->outputs.counters.has[id] |= id != COUNTER_TIME_SHADOW_MS;
     }
     plan->outputs.log = run->paths[REQUESTS_FILE] || run->paths[PAGES_FILE] ? LOG_PAGE_STATES : LOG_NOTHING;
+    plan->outputs.evidence = run->blames;
+    plan->outputs.counters.has[COUNTER_WORK_COST] |= run->blames;
+    run->blame_log = run->blames ? blame_log_create(run->parts.shading) : NULL;
     plan->timing = run->paths[PROFILE_FILE] ? GPU_TIME_PASSES : run->times_stages ? GPU_TIME_STAGES : GPU_UNTIMED;
 }
 
@@ -106,6 +111,7 @@ void stats_run_free(StatsRun *run) {
     for (int i = 0; i < EXTRA_FILES; i++)
         output_discard(&run->extras[i]);
     session_close(&run->session);
+    blame_log_free(run->blame_log);
     budgets_free(&run->budgets);
     profile_free(&run->profile);
     free(run->kept_at);

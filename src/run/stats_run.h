@@ -1,6 +1,7 @@
 // Replays a trace, and writes its stats and the other files that are asked for.
 #pragma once
 
+#include "analysis/explain/blame_log.h"
 #include "base/output_file.h"
 #include "run/profile.h"
 #include "run/session.h"
@@ -17,6 +18,7 @@ typedef struct {
     StatsParts parts;
     Budgets budgets;
     CostModel cost_model;
+    bool blames;
     bool times_stages; // even without a profile file
 
     Summary summary;
@@ -24,6 +26,7 @@ typedef struct {
     double replay_seconds; // without loading
     char *kept_at;         // where the stats are instead, if they are unfinished and an earlier file has their name
     StatsWriter *writer;
+    BlameLog *blame_log;
     OutputFile extras[EXTRA_FILES];
     bool violated; // only the first frame that breaks an invariant gets warnings
 } StatsRun;

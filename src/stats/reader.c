@@ -4,6 +4,7 @@
 #include "base/line_reader.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "stats/blame.h"
 #include "stats/capture.h"
 #include "stats/model_version.h"
 #include "stats/writer.h"
@@ -23,6 +24,7 @@ struct StatsReader {
     Arena texts;      // of the line in hand, its mark among them
     Error fault;      // why that line is no good as a frame
     FrameStats frame; // the latest
+    char **blame;     // stb_ds array: the blame records before it
     uint64_t frames;
     bool frame_waits, ended, has_summary, complete, whole_trace, warned;
     bool is_choice;
@@ -158,9 +160,9 @@ static bool read_frame(StatsReader *reader, Json json, Error *error) {
     return true;
 }
 
-static bool is_frame(Json json) {
+static bool has_type(Json json, const char *wanted) {
     const char *type = NULL;
-    return json_find(&json, "type") == JSON_ITEM && take_text(&json, &type) && text_equal(type, "frame");
+    return json_find(&json, "type") == JSON_ITEM && take_text(&json, &type) && text_equal(type, wanted);
 }
 
 static void read_summary(StatsReader *reader, const cJSON *record) {
@@ -200,8 +202,10 @@ static bool read_line(StatsReader *reader, const Line *line, Error *error) {
     int64_t previous = reader->frame.frame;
     arena_reset(&reader->texts);
     Json json = {line->text, line->text + line->length, &reader->texts, &reader->fault};
-    reader->frame_waits = is_frame(json) && read_frame(reader, json, &reader->fault);
-    if (!reader->frame_waits && !read_other_record(reader, line, error))
+    reader->frame_waits = has_type(json, "frame") && read_frame(reader, json, &reader->fault);
+    if (!reader->frame_waits && has_type(json, BLAME_RECORD))
+        arrput(reader->blame, copy_text(line->text));
+    else if (!reader->frame_waits && !read_other_record(reader, line, error))
         return false;
     if (reader->frame_waits && reader->frames++ > 0 && reader->frame.frame <= previous)
         return fail_input(error, "frame %" PRId64 " comes after frame %" PRId64, reader->frame.frame, previous);
@@ -209,6 +213,10 @@ static bool read_line(StatsReader *reader, const Line *line, Error *error) {
 }
 
 static bool advance(StatsReader *reader, Error *error) {
+    if (!reader->frame_waits) {
+        texts_free(reader->blame);
+        reader->blame = NULL;
+    }
     while (!reader->frame_waits && !reader->ended) {
         Line line;
         LineStatus status = line_reader_next(reader->lines, &line, error);
@@ -297,6 +305,7 @@ void stats_reader_close(StatsReader *reader) {
         return;
     line_reader_close(reader->lines);
     cJSON_Delete(reader->header);
+    texts_free(reader->blame);
     arena_free(&reader->texts);
     free(reader);
 }
@@ -309,6 +318,10 @@ ReadStatus stats_reader_next(StatsReader *reader, FrameStats *frame, Error *erro
     reader->frame_waits = false;
     *frame = cost_model_timed(&reader->model, &reader->frame);
     return READ_FRAME;
+}
+
+char *const *stats_reader_blame(const StatsReader *reader) {
+    return reader->blame;
 }
 
 const cJSON *stats_reader_header(const StatsReader *reader) {

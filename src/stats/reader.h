@@ -32,6 +32,9 @@ void stats_reader_ending(const StatsReader *reader, Summary *summary);
 bool stats_summarize(const char *path, uint64_t warmup, Summary *summary, Error *error);
 bool stats_summarize_timed(const char *path, const CostModel *model, uint64_t warmup, Summary *summary, Error *error);
 
+// The blame records of the frame that was read last, as an stb_ds array of lines. Valid until the next frame.
+char *const *stats_reader_blame(const StatsReader *reader);
+
 // Stores a value from a file, which must fit the counter.
 bool counter_store(FrameStats *frame, CounterId id, double value, Error *error);
 // Reads up to 16 hex digits. `text` may be NULL.

@@ -26,14 +26,7 @@ char *stats_name_of_trace(const char *trace_path) {
     return name;
 }
 
-// One line of JSON on its way to the file.
-typedef struct {
-    JsonWriter json;
-    char *text;
-    size_t length;
-} Record;
-
-static JsonWriter *record_begin(Record *record) {
+JsonWriter *record_begin(Record *record) {
     record->json = (JsonWriter){.stream = open_text_stream(&record->text, &record->length)};
     json_begin_object(&record->json, NULL);
     return &record->json;
@@ -42,7 +35,7 @@ static JsonWriter *record_begin(Record *record) {
 static bool record_end(Record *record, LineWriter *lines, Error *error) {
     json_end_object(&record->json);
     fclose(record->json.stream);
-    bool ok = line_writer_add(lines, record->text, record->length, error);
+    bool ok = !lines || line_writer_add(lines, record->text, record->length, error);
     free(record->text);
     return ok;
 }
@@ -120,6 +113,10 @@ bool stats_writer_add(StatsWriter *writer, const FrameStats *frame, Error *error
     size_t length = 0;
     const char *line = frame_line_format(&writer->layout, frame, &length);
     return line_writer_add(writer->lines, line, length, error);
+}
+
+bool stats_writer_add_record(StatsWriter *writer, Record *record, Error *error) {
+    return record_end(record, writer->lines, error);
 }
 
 static bool end_file(StatsWriter *writer, const Summary *summary, RunEnd end, Error *error) {

@@ -46,6 +46,18 @@ bool stats_writer_close(StatsWriter *writer, RunEnd end, Summary *summary, Error
 // Frees the writer, and leaves no file.
 void stats_writer_discard(StatsWriter *writer);
 
+// One line of JSON on its way to the file.
+typedef struct {
+    JsonWriter json;
+    char *text;
+    size_t length;
+} Record;
+
+// Opens its object.
+JsonWriter *record_begin(Record *record);
+// Closes and frees it. This is for the types of record that the writer does not know.
+bool stats_writer_add_record(StatsWriter *writer, Record *record, Error *error);
+
 // "city" for "traces/city.trace.jsonl.zst". The caller frees it. The default output is that and STATS_SUFFIX.
 char *stats_name_of_trace(const char *trace_path);
 

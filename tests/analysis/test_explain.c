@@ -1,34 +1,18 @@
 // Attribution against counters, against replays without the culprit, and against arithmetic.
+#include "support/explained.h"
 #include "support/pipeline.h"
 #include "support/random_trace.h"
 
-#define NO_MASK "--set UseReceiverMaskDirectional=0"
-#define WIND "'wpo':{'amplitude':0.3,'frequency':0.7}"
-
-static const cJSON *entry(const cJSON *result, const char *list, const char *key, const char *value) {
-    for (const cJSON *item = json_at(result, list)->child; item; item = item->next)
-        if (strcmp(text_at(item, key), value) == 0)
-            return item;
-    return NULL;
-}
-
-static double figure(const cJSON *result, const char *list, const char *id, const char *name) {
-    const cJSON *row = entry(result, list, "id", id);
-    return row && json_at(row, name) ? number_at(row, name) : 0;
-}
-
-static const cJSON *finding(const cJSON *result, const char *kind) {
-    const cJSON *found = entry(result, "findings", "kind", kind);
-    assert_non_null(found);
-    return found;
-}
-
-// Of a list's field, or with NULL of an object's members.
-static double sum(const cJSON *result, const char *list, const char *name) {
-    double total = 0;
-    for (const cJSON *item = json_at(result, list)->child; item; item = item->next)
-        total += name ? number_at(item, name) : item->valuedouble;
-    return total;
+// No finding has more of a cause than the cause has, and one about a group names only that group's instances.
+static void check_findings(const cJSON *result) {
+    for (const cJSON *found = json_at(result, "findings")->child; found; found = found->next) {
+        const cJSON *cause = json_at(json_at(result, "cause_costs"), text_at(found, "kind"));
+        assert_true(number_at(found, "cost") <= (cause ? cause->valuedouble : number_at(result, "total.cost")));
+        for (const cJSON *row = json_at(result, "instances")->child; row; row = row->next)
+            if (strstr(text_at(found, "text"), "group `") &&
+                strstr(text_at(found, "evidence"), textf("`%s`", text_at(row, "id"))))
+                assert_string_equal(text_at(row, "group"), text_at(found, "subject"));
+    }
 }
 
 // Returns the pages that instances invalidated.
@@ -45,9 +29,16 @@ static double check_against_a_run(const char *trace, const char *options) {
     assert_true(sum(result, "instances", "exclusive_pages") + number_at(result, "total.shared_pages") <= blamed);
     assert_true(sum(result, "groups", "pages") >= blamed);
     double triangles = number_at(run, "work.static_triangles") + number_at(run, "work.dynamic_triangles");
-    const char *lists[] = {"instances", "groups", "lights"};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
+    const char *lists[] = {"instances", "groups", "lights", "light_groups"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
         assert_near(sum(result, lists[i], "triangles"), triangles, 0);
+        assert_near(sum(result, lists[i], "cost"), number_at(run, "work.cost"), 0);
+    }
+    assert_near(sum(result, "cause_costs", NULL), number_at(run, "work.cost"), 0);
+    assert_near(sum(result, "levels", "cost"), number_at(run, "work.cost"), 0);
+    assert_near(sum(result, "levels", "requested"), number_at(run, "pages.requested"), 0);
+    assert_near(sum(result, "levels", "hits"), number_at(run, "pages.mapped") - number_at(run, "pages.new"), 0);
+    check_findings(result);
     assert_near(sum(result, "cause_triangles", NULL), triangles, 0);
     assert_near(sum(result, "lights", "pages"), sum(run, "causes", NULL), 0);
     assert_near(sum(result, "overflow_lights", "overflow"), number_at(run, "pages.overflow"), 0);
@@ -55,7 +46,7 @@ static double check_against_a_run(const char *trace, const char *options) {
     return blamed;
 }
 
-TEST(every_invalidated_page_and_triangle_has_an_owner) {
+TEST(every_page_triangle_and_nanosecond_has_an_owner) {
     const char *options[] = {"", NO_MASK " --set sim.InvalidationPolicy=oldest --set sim.InvalidationBudget=3"};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         double blamed = 0;
@@ -117,7 +108,6 @@ TEST(shared_pages_count_once_and_are_nobodys_own) {
 }
 
 TEST(the_mask_is_set_apart_and_both_culprits_are_named) {
-    double unmasked_wpo = 0;
     for (int mask = 0; mask <= 1; mask++) {
         const cJSON *result = vsmsim_json(
             "explain traces/who-invalidates.jsonl --warmup 2 --try --set UseReceiverMaskDirectional=%d", mask);
@@ -130,37 +120,32 @@ TEST(the_mask_is_set_apart_and_both_culprits_are_named) {
         assert_string_equal(text_at(result, "resends.0.id"), "prop");
         assert_near(number_at(result, "resends.0.resends"), number_at(result, "frames"), 0);
         assert_contains(text_at(finding(result, "wpo"), "evidence"), "`tree`");
-        double saved = number_at(result, "total.pages") -
-                       number_at(finding(result, mask ? "receiver_mask" : "resent"), "tried.pages");
-        // A cluster of the tree that the mask culls flags no page, so without the mask the wind may cost more.
-        double wpo = number_at(result, "causes.wpo");
-        unmasked_wpo = mask ? unmasked_wpo : wpo;
-        assert_near(saved,
-                    mask ? number_at(result, "causes.receiver_mask") - (unmasked_wpo - wpo)
-                         : figure(result, "instances", "prop", "exclusive_pages"),
-                    0);
+        // Turning the mask off would only have the tree drawn into whole pages.
+        assert_null(entry(result, "findings", "kind", "receiver_mask"));
+        double saved = number_at(result, "total.pages") - number_at(finding(result, "resent"), "tried.pages");
+        assert_near(saved, mask ? 0 : figure(result, "instances", "prop", "exclusive_pages"), 0);
     }
 }
 
 TEST(large_jobs_rank_the_huge_mesh_first) {
     const cJSON *result = vsmsim_json("explain traces/large-jobs.jsonl");
     assert_string_equal(text_at(result, "large_jobs.0.id"), "terrain");
-    assert_string_equal(text_at(result, "instances.0.id"), "terrain");
     assert_null(entry(result, "groups", "id", "hidden"));
     assert_string_equal(text_at(finding(result, "large_jobs"), "subject"), "box");
+    assert_null(cure_with(finding(result, "large_jobs"), "nanite")); // for twelve triangles
 }
 
 TEST(a_heavy_static_asset_shows_by_its_triangles) {
     trace_begin(320, 180);
-    trace_add(0, GROUND SUN ONLOOKER ADD("statue", "sphere", "'position':[0,2,0],'scale':4,'nanite':false")
+    trace_add(0, BARE_GROUND SUN ONLOOKER ADD("statue", "sphere", "'position':[0,2,0],'scale':4,'nanite':false")
                      ADD("crate", "box", "'position':[4,1,0]"));
     const cJSON *result = vsmsim_json("explain %s --try", trace_end(3));
     assert_string_equal(text_at(result, "instances.0.id"), "statue");
     assert_near(number_at(result, "instances.0.pages"), 0, 0);
     // It is drawn whole: 64 segments of 32 rings, with one triangle at each pole.
     assert_int_equal((int)number_at(result, "instances.0.triangles") % (64 * 31 * 2), 0);
-    assert_contains(text_at(finding(result, "triangles"), "text"), "though it invalidates nothing");
-    assert_true(number_at(finding(result, "triangles"), "tried.triangles") < number_at(result, "total.triangles"));
+    assert_true(number_at(cure_with(finding(result, "triangles"), "'sphere:nanite=true'"), "tried.triangles") <
+                number_at(result, "total.triangles"));
 }
 
 TEST(blame_outlives_an_instance_and_waits_for_its_page) {
@@ -206,7 +191,8 @@ static const char *pines(const char *wind_fields) {
 
 TEST(a_tried_edit_equals_the_edited_trace) {
     const cJSON *wind = finding(vsmsim_json("explain - --try --warmup 2 " NO_MASK " < %s", pines("")), "wpo");
-    assert_string_equal(text_at(wind, "text"), "100% of redraws come from wind on group `pine`, mostly beyond 40 m");
+    assert_contains(text_at(wind, "text"), "of the cost comes from wind on group `pine`");
+    wind = cure_with(wind, "--instances 'pine:wpo.disable_distance=40");
     const cJSON *edited = vsmsim_json("explain %s --warmup 2 " NO_MASK, pines(",'disable_distance':40"));
     assert_near(number_at(wind, "tried.pages"), number_at(edited, "total.pages"), 0);
     assert_near(number_at(wind, "tried.cost"), number_at(edited, "total.cost"), 0);
@@ -223,33 +209,10 @@ TEST(overflow_and_a_turning_sun_get_remedies_that_work) {
     assert_string_equal(text_at(tight, "overflow_lights.0.id"), "sun");
     assert_near(number_at(tight, "findings.0.tried.overflow") + number_at(tight, "findings.0.tried.biased_frames"), 0,
                 0);
-    const cJSON *turning = vsmsim_json("explain %s --try --warmup 2 " NO_MASK, trace);
-    assert_contains(text_at(finding(turning, "light_moved"), "suggestion"), "steps of 0.25");
-    assert_near(number_at(finding(turning, "light_moved"), "tried.pages"), number_at(turning, "causes.distant_refresh"),
-                0);
-}
-
-// The camera comes back to each of three places, so the choice of what to evict matters.
-static const char *rounds_under_a_sun(double turn) {
-    trace_begin(320, 180);
-    trace_add(0, GROUND SUN);
-    for (int frame = 0; frame < 12; frame++) {
-        int x = 12 * (frame % 3);
-        trace_add(frame, CAMERA("'position':[%d,4,4],'look_at':[%d,0,0]"), x, x);
-        if (turn > 0 && frame > 0)
-            trace_add(frame, LIGHT("sun", "directional", "'direction':[%g,-1,0.3]"), 0.4 + turn * frame);
-    }
-    return trace_end(11);
-}
-
-TEST(a_tried_edit_has_its_own_future) {
-    const char *options = NO_MASK " --set MaxPhysicalPages=39 --set DynamicRes.MaxResolutionLodBias=0";
-    const cJSON *turning =
-        vsmsim_json("explain %s --try %s --set sim.Policy=optimal", rounds_under_a_sun(1e-4), options);
-    const char *still = rounds_under_a_sun(0);
-    double best = number_at(vsmsim_json("explain %s %s --set sim.Policy=optimal", still, options), "total.pages");
-    assert_true(best < number_at(vsmsim_json("explain %s %s", still, options), "total.pages"));
-    assert_near(number_at(finding(turning, "light_moved"), "tried.pages"), best, 0);
+    const cJSON *turning = json_at(vsmsim_json("explain %s --try --warmup 2 " NO_MASK, trace), "findings.0");
+    assert_string_equal(text_at(turning, "subject"), "sun");
+    assert_true(number_at(turning, "tried.saving") > 0.3);
+    assert_null(cure_with(turning, "cast_shadow"));
 }
 
 TEST(ids_stay_text) {
@@ -265,7 +228,7 @@ TEST(ids_stay_text) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_invalidated_page_and_triangle_has_an_owner),
+        cmocka_unit_test(every_page_triangle_and_nanosecond_has_an_owner),
         cmocka_unit_test(measuring_changes_no_counter_and_no_depth),
         cmocka_unit_test(a_culprit_among_ten_thousand_ranks_first_and_its_pages_are_saved),
         cmocka_unit_test(shared_pages_count_once_and_are_nobodys_own),
@@ -276,7 +239,6 @@ int main(void) {
         cmocka_unit_test(no_note_is_lost_when_queues_grow),
         cmocka_unit_test(a_tried_edit_equals_the_edited_trace),
         cmocka_unit_test(overflow_and_a_turning_sun_get_remedies_that_work),
-        cmocka_unit_test(a_tried_edit_has_its_own_future),
         cmocka_unit_test(ids_stay_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

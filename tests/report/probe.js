@@ -75,3 +75,18 @@ function coloursOnTop(plot) {
     );
     return [...new Set(seen)].filter(Boolean);
 }
+
+async function onMap(column, row) {
+    const [map] = all(".map");
+    await reach(map);
+    const { x, y } = new DOMPoint(column + 0.5, row + 0.5).matrixTransform(map.getScreenCTM());
+    return { x, y };
+}
+
+const markedCell = () => ["x", "y"].map((name) => all(".marker")[0].getAttribute(name)).join();
+
+function columnSum(title, heading) {
+    const titled = all(".card").find((node) => node.querySelector("h3")?.textContent === title);
+    const column = all("th", titled).findIndex((node) => node.textContent === heading);
+    return sum(rows(titled).map((row) => Number(row[column].replaceAll(",", ""))));
+}

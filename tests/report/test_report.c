@@ -1,4 +1,5 @@
 // Reports as headless Chromium shows them.
+#include "base/text.h"
 #include "report/browser.h"
 #include "support/stage.h"
 #include "support/stats_files.h"
@@ -317,15 +318,16 @@ static const char *windy_trace(void) {
 TEST(a_trace_adds_culprits_and_pictures_under_the_runs_own_settings) {
     const char *trace = windy_trace(), *options = "--resolution 160x90 --set UseReceiverMaskDirectional=0";
     shell_ok("vsmsim run %s %s -o $SCRATCH/run.jsonl", trace, options);
-    const cJSON *explained = vsmsim_json("explain %s %s", trace, options);
-    make_report(textf("$SCRATCH/run.jsonl %s --pictures 1 --try", trace));
+    const cJSON *explained = vsmsim_json("explain %s %s --warmup 2", trace, options);
+    make_report(textf("$SCRATCH/run.jsonl %s --pictures 1 --try --warmup 2", trace));
     const cJSON *found = in_browser(
         "return {culprits: rows(part('Culprits')), findings: part('Findings').textContent, notes: all('.note').length,"
         "widths: all('img').map((image) => image.naturalWidth), bold: all('b').some((b) => b.textContent === 'x')};");
     assert_string_equal(text_at(found, "culprits.0.0"), HOSTILE);
-    assert_string_equal(text_at(found, "culprits.0.1"), textf("%g", number_at(explained, "instances.0.pages")));
+    assert_string_equal(text_at(found, "culprits.0.1"),
+                        number_text_grouped(number_at(explained, "groups.0.cost")).text);
     assert_contains(text_at(found, "findings"), "wind on group " HOSTILE);
-    assert_contains(text_at(found, "findings"), "Tried: redrawn pages down");
+    assert_contains(text_at(found, "findings"), "Tried: cost down");
     assert_false(bool_at(found, "bold"));
     assert_near(number_at(found, "notes"), 0, 0);
     assert_near(number_at(found, "widths.0") + number_at(found, "widths.1"), 2 * 160, 0);
@@ -333,8 +335,60 @@ TEST(a_trace_adds_culprits_and_pictures_under_the_runs_own_settings) {
     assert_contains(vsmsim("report $SCRATCH/run.jsonl --trace %s --set Cache=0 --pictures 0 -o /dev/null", trace).err,
                     "differs from the stats from frame 0");
     const char *columns = "grep -o '\"columns\":.*'";
-    assert_string_equal(shell_ok("vsmsim report --trace - %s --pictures 0 -o - < %s | %s", options, trace, columns),
-                        shell_ok("%s $SCRATCH/report.html", columns));
+    assert_string_equal(
+        shell_ok("vsmsim report --trace - %s --warmup 2 --pictures 0 -o - < %s | %s", options, trace, columns),
+        shell_ok("%s $SCRATCH/report.html", columns));
+}
+
+static const cJSON *open_analyzed(Screen screen) {
+    static const cJSON *explained;
+    if (!explained) {
+        const char *arguments = "traces/who-invalidates.jsonl --resolution 320x180";
+        explained = vsmsim_json("explain %s", arguments);
+        shell_ok("vsmsim report %s --pictures 0 -o $SCRATCH/analyzed.html", arguments);
+    }
+    browser_open("analyzed.html", screen);
+    return explained;
+}
+
+static void check_readout(const cJSON *explained, int column, int row) {
+    double cost = number_at(explained, textf("map.rows.%d.%d", row, column));
+    assert_contains(page_text("all('.readout')[0].textContent"), textf(" m: %s ns", number_text_grouped(cost).text));
+    assert_string_equal(page_text("markedCell()"), textf("%d,%d", column, row));
+}
+
+TEST(the_map_reads_out_the_cell_under_the_mouse_or_chosen_by_keys) {
+    const cJSON *explained = open_analyzed(DESKTOP);
+    mouse_move("await onMap(20, 30)");
+    check_readout(explained, 20, 30);
+    mouse_click("await onMap(31, 22)", 1);
+    mouse_move("await onMap(5, 5)");
+    mouse_move("all('h1')[0]");
+    check_readout(explained, 31, 22);
+    key_press("ArrowRight");
+    key_press("ArrowUp");
+    check_readout(explained, 32, 21);
+    // The camera stands at x = 0, z = 9.
+    double side = number_at(explained, "map.cell_size");
+    assert_near(page_number("all('.route')[0].getBBox().x"), -number_at(explained, "map.x") / side, 0.01);
+    assert_near(page_number("all('.route')[0].getBBox().y"), (9 - number_at(explained, "map.z")) / side, 0.01);
+}
+
+TEST(the_analyzers_tables_add_up_and_fit_a_phone) {
+    const cJSON *explained = open_analyzed(PHONE);
+    touch_tap("await onMap(31, 22)");
+    check_readout(explained, 31, 22);
+    double top = page_number("scrollY");
+    touch_swipe("all('.map')[0]", 10, -150);
+    assert_true(cJSON_IsTrue(page_value("eventually(() => scrollY > %f)", top + 100)));
+    assert_page("document.documentElement.scrollWidth <= 375");
+    const char *tables[] = {"Groups", "Instances", "Causes", "Lights", "Lights and levels"};
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        assert_near(page_number(textf("columnSum('%s', 'Cost (ns)')", tables[i])), number_at(explained, "total.cost"),
+                    0);
+    assert_near(page_number("columnSum('Reuse distance', 'Requests')"), number_at(explained, "lights.0.requested"), 0);
+    assert_true(page_number("columnSum('Page lifetime', 'Pages')") > 0);
+    assert_string_equal(page_text("all('pre')[0].textContent"), text_at(explained, "findings.0.options"));
 }
 
 TEST(a_sweep_is_ranked_plotted_and_sortable) {
@@ -470,6 +524,8 @@ int main(void) {
         cmocka_unit_test(two_runs_show_their_differences),
         cmocka_unit_test(a_comparison_has_every_note_of_diff),
         cmocka_unit_test(a_trace_adds_culprits_and_pictures_under_the_runs_own_settings),
+        cmocka_unit_test(the_map_reads_out_the_cell_under_the_mouse_or_chosen_by_keys),
+        cmocka_unit_test(the_analyzers_tables_add_up_and_fit_a_phone),
         cmocka_unit_test(a_sweep_is_ranked_plotted_and_sortable),
         cmocka_unit_test(a_tie_is_said_and_drawn),
         cmocka_unit_test(a_sweep_shows_its_time_and_its_changes),

@@ -22,7 +22,10 @@ void main() {
         [[unroll]] for (uint i = 0u; i < SPOT_COUNT; i++) {
             uint texel = spot_texel(spot, i, 2u) * PAGE_SIZE + spot_texel(spot, i, 0u);
             uint depth = u.target.dynamic_layer.at[request.slot * PAGE_TEXELS + texel];
-            nearest = max(nearest, flag_if(depth != 0u, (depth & ~(SPOT_COUNT - 1u)) | i));
+            bool dynamic = !has(request.flags, REQUEST_REDRAW_STATIC) &&
+                           depth > u.target.static_layer.at[request.slot * PAGE_TEXELS + texel];
+            nearest =
+                max(nearest, flag_if(depth != 0u, flag_if(dynamic, SPOT_DYNAMIC) | (depth & ~(SPOT_COUNT - 1u)) | i));
         }
         RECORD.spots[spot] = nearest;
     }

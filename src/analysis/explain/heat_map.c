@@ -6,13 +6,14 @@
 #include <string.h>
 
 #define FINEST_CELL 0.125
-#define FARTHEST 1e8
+#define FARTHEST 1e7
 // Coarse pages reach kilometres beyond any level, so the map may leave out this share of the cost on each side.
 #define LEFT_OUT 0.02
-enum { MOST_FOUND = 1 << 16, MOST_ACROSS = 128, SHADE_STEP = 3 };
+enum { MOST_FOUND = 1 << 16, MOST_ACROSS = 128, MOST_DOUBLINGS = 24, SHADE_STEP = 3 };
 
 typedef struct {
-    int32_t at[2]; // x and z
+    int32_t at[2];     // x and z
+    int32_t doublings; // at least the map's; more for the cost of a coarse page, which is known less exactly
 } CellIndex;
 
 struct HeatCell {
@@ -40,9 +41,13 @@ static void add_to_cell(HeatCell **cells, CellIndex index, uint64_t picoseconds)
         hmput(*cells, index, picoseconds);
 }
 
-static void add_point(HeatMap *heat, Vec3 point, uint64_t picoseconds) {
-    double side = side_of(heat);
-    add_to_cell(&heat->found, (CellIndex){{index_of(point.x, side), index_of(point.z, side)}}, picoseconds);
+static void add_square(HeatMap *heat, Vec3 centre, double side, uint64_t picoseconds) {
+    int doublings = heat->doublings;
+    while (ldexp(FINEST_CELL, doublings) < side && doublings < MOST_DOUBLINGS)
+        doublings++;
+    side = ldexp(FINEST_CELL, doublings);
+    add_to_cell(&heat->found, (CellIndex){{index_of(centre.x, side), index_of(centre.z, side)}, doublings},
+                picoseconds);
 }
 
 static Vec3 point_of(const MapEvidence *map, const PageWork *work, uint32_t x, uint32_t y, double depth) {
@@ -52,32 +57,45 @@ static Vec3 point_of(const MapEvidence *map, const PageWork *work, uint32_t x, u
     return affine_point(&map->to_world, map->perspective ? vec3_scale(at, 1 / depth) : (Vec3){at.x, at.y, depth});
 }
 
+// The width of `texels` at this depth.
+static double width_of(const MapEvidence *map, const PageWork *work, uint32_t texels, double depth) {
+    return vec3_length(map->to_world.axis[0]) * (texels << work->mip_view % MAP_MIPS) / (map->perspective ? depth : 1);
+}
+
 void heat_map_add_page(HeatMap *heat, const MapEvidence *map, const PageWork *work, uint64_t picoseconds) {
-    uint32_t count = 0;
+    uint32_t least = 1, count = 0;
     for (uint32_t spot = 0; spot < SPOT_COUNT; spot++)
-        count += work->spots[spot] != 0;
-    // An empty page lies at its lamp, or for a sun at the camera's depth.
-    if (!count)
-        add_point(heat, point_of(map, work, PAGE_SIZE / 2, PAGE_SIZE / 2, map->perspective ? 1 : 0.5), picoseconds);
+        least = work->spots[spot] & SPOT_DYNAMIC ? SPOT_DYNAMIC : least;
+    for (uint32_t spot = 0; spot < SPOT_COUNT; spot++)
+        count += work->spots[spot] >= least;
+    if (!count) { // an empty page lies at its lamp, or for a sun at the camera's depth
+        double depth = map->perspective ? 1 : 0.5;
+        add_square(heat, point_of(map, work, PAGE_SIZE / 2, PAGE_SIZE / 2, depth),
+                   width_of(map, work, PAGE_SIZE, depth), picoseconds);
+    }
     for (uint32_t spot = 0; count && spot < SPOT_COUNT; spot++) {
-        uint32_t bits = work->spots[spot], sample = bits % SPOT_COUNT;
+        if (work->spots[spot] < least)
+            continue;
+        uint32_t bits = work->spots[spot] & ~SPOT_DYNAMIC, sample = bits % SPOT_COUNT;
         float depth;
         memcpy(&depth, &bits, sizeof depth);
-        if (bits)
-            add_point(heat, point_of(map, work, spot_texel(spot, sample, 0), spot_texel(spot, sample, 2), depth),
-                      picoseconds / count);
+        Vec3 point = point_of(map, work, spot_texel(spot, sample, 0), spot_texel(spot, sample, 2), depth);
+        uint32_t texels = least == SPOT_DYNAMIC ? SPOT_STRIDE : PAGE_SIZE / SPOT_SIDE;
+        add_square(heat, point, width_of(map, work, texels, depth), picoseconds / count);
     }
 }
 
 static void double_cells(HeatMap *heat) {
     HeatCell *merged = NULL;
+    heat->doublings++;
     for (size_t i = 0; i < hmlenu(heat->found); i++) {
-        const int32_t *at = heat->found[i].key.at;
-        add_to_cell(&merged, (CellIndex){{at[0] >> 1, at[1] >> 1}}, heat->found[i].value);
+        CellIndex index = heat->found[i].key;
+        if (index.doublings < heat->doublings)
+            index = (CellIndex){{index.at[0] >> 1, index.at[1] >> 1}, heat->doublings};
+        add_to_cell(&merged, index, heat->found[i].value);
     }
     hmfree(heat->found);
     heat->found = merged;
-    heat->doublings++;
 }
 
 void heat_map_follow_cameras(HeatMap *heat, const Scene *scene) {
@@ -111,8 +129,12 @@ static Reach reach_along(const HeatMap *heat, int axis) {
     size_t count = hmlenu(heat->found);
     HeatCell *cells = NEW_ARRAY(HeatCell, count);
     double whole = 0, before = 0;
-    for (size_t i = 0; i < count; i++)
-        whole += (double)(cells[i] = heat->found[i]).value;
+    for (size_t i = 0; i < count; i++) {
+        cells[i] = heat->found[i];
+        cells[i].key.at[axis] =
+            index_of(ldexp((cells[i].key.at[axis] + 0.5) * FINEST_CELL, cells[i].key.doublings), side_of(heat));
+        whole += (double)cells[i].value;
+    }
     qsort_r(cells, count, sizeof *cells, compare_along, &axis);
     for (size_t i = 0; i < count; before += (double)cells[i++].value)
         if (before + (double)cells[i].value > LEFT_OUT * whole && before < (1 - LEFT_OUT) * whole)
@@ -143,6 +165,20 @@ static Reach widened(Reach reach, int32_t longest) {
     return (Reach){reach.low - room, reach.high + room};
 }
 
+// Evenly over the map's cells that it covers.
+static void spread(HeatMap *heat, HeatCell cell, Reach x, Reach z) {
+    int shift = cell.key.doublings - heat->doublings;
+    int64_t side = INT64_C(1) << shift, first_x = cell.key.at[0] * side, first_z = cell.key.at[1] * side;
+    uint64_t share = cell.value >> 2 * shift;
+    for (int64_t row = MAX(first_z, z.low); row < first_z + side && row <= z.high; row++) {
+        for (int64_t column = MAX(first_x, x.low); column < first_x + side && column <= x.high; column++) {
+            heat->cells[(row - z.low) * heat->columns + column - x.low].picoseconds += share;
+            cell.value -= share;
+        }
+    }
+    heat->elsewhere.picoseconds += cell.value;
+}
+
 static void lay_out(HeatMap *heat, Reach x, Reach z) {
     int32_t longest;
     while ((longest = MAX(x.high - x.low, z.high - z.low)) + 3 > MOST_ACROSS) {
@@ -158,13 +194,10 @@ static void lay_out(HeatMap *heat, Reach x, Reach z) {
     heat->columns = (uint32_t)(x.high - x.low + 1);
     heat->rows = (uint32_t)(z.high - z.low + 1);
     heat->cells = NEW_ARRAY(Amount, (size_t)heat->columns * heat->rows);
-    for (size_t i = 0; i < hmlenu(heat->found); i++) {
-        uint32_t column = (uint32_t)(heat->found[i].key.at[0] - x.low),
-                 row = (uint32_t)(heat->found[i].key.at[1] - z.low);
-        bool inside = column < heat->columns && row < heat->rows;
-        (inside ? &heat->cells[row * heat->columns + column] : &heat->elsewhere)->picoseconds += heat->found[i].value;
-        heat->most = inside ? MAX(heat->most, heat->found[i].value) : heat->most;
-    }
+    for (size_t i = 0; i < hmlenu(heat->found); i++)
+        spread(heat, heat->found[i], x, z);
+    for (uint32_t i = 0; i < heat->columns * heat->rows; i++)
+        heat->most = MAX(heat->most, heat->cells[i].picoseconds);
 }
 
 void heat_map_finish(HeatMap *heat, uint64_t total) {

@@ -1,6 +1,7 @@
 #include "analysis/explain/ledger.h"
 
 #include "base/memory.h"
+#include "stats/blame.h"
 
 const char *const reason_names[REASON_COUNT + 1] = {"edited", "moved",        "always",    "deformation", "wpo",
                                                     "resent", "layer_change", "lod_delta", "drawn"};
@@ -44,7 +45,7 @@ Account *ledger_account(Ledger *ledger, uint32_t name) {
 
 Account *ledger_ownerless(Ledger *ledger, Ownerless kind) {
     Account *account =
-        account_at(ledger, &ledger->ownerless[kind], kind == OWNERLESS_UPKEEP ? "(page upkeep)" : "(projection)");
+        account_at(ledger, &ledger->ownerless[kind], kind == OWNERLESS_UPKEEP ? UPKEEP_ID : PROJECTION_ID);
     account->ownerless = true;
     return account;
 }

@@ -284,8 +284,8 @@ static void describe_work(const Case *found, FILE *stream) {
     else
         fprintf(stream, "In all, %s triangles are drawn, %s of them without Nanite.", COUNT(triangles),
                 percent_of(non_nanite, triangles).text);
-    if (!pages)
-        fputs(" No page is invalidated: this is drawn whenever a page under it is.", stream);
+    if (found->kind->reason == REASON_DRAWN)
+        fputs(" Most of this work is for pages that are redrawn in any case.", stream);
 }
 
 // `members` are those of a single suspect.

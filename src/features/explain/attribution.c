@@ -45,7 +45,7 @@ static void add_weighing(Attribution *self, PassList *list) {
         (Pass){"features/explain/start_work.comp", .size = ITEMS_OF(QUEUE_DRAWS), .uses = {.writes = {self->draws}}});
     add(self, list,
         (Pass){"features/explain/start_pages.comp", .size = ITEMS_OF(QUEUE_REQUESTS),
-               .uses = {.reads = {R_REQUESTS, R_DYNAMIC_LAYER}, .writes = {self->pages}}});
+               .uses = {.reads = {R_REQUESTS, R_STATIC_LAYER, R_DYNAMIC_LAYER}, .writes = {self->pages}}});
     add(self, list,
         (Pass){"features/explain/sum_work.comp", .size = ITEMS_OF(QUEUE_VISIBLE),
                .uses = {.reads = {R_QUEUE(QUEUE_DRAWS), R_GEOMETRY, R_INSTANCES},

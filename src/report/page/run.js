@@ -356,7 +356,7 @@ function runPage(run) {
             runTiles(run),
             report.explanation && findingsSection(report.explanation),
             runTimelines(run),
-            report.explanation && culpritsSection(report.explanation),
+            report.explanation && [culpritsSection(report.explanation), analyzerSection(report.explanation)],
             run.worst_by &&
                 section("Worst frames", worstFrames(run), report.pictures && picturesGrid(run, report.pictures)),
             marksSection(run),
