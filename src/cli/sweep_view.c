@@ -91,6 +91,8 @@ static void add_scores(Table *table, const Score *score, Extras extras, bool as_
 static void print_basis(const Rank *ranks) {
     const Score *score = &ranks->score;
     const char *work = ranks_work_name(ranks);
+    if (!isnan(score->cost))
+        puts(COST_UNIT_NOTE);
     if (score->has_error) {
         print_styled(stdout, STYLE_PLAIN,
                      "The front comes first: no other is as good in error, %s and memory, and better in one of them.",

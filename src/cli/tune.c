@@ -96,6 +96,8 @@ static void print_table(const Tuning *tuning, const ConfigBlock *block) {
     add_trial_row(&table, tuning, tuning->best, "best");
     table_print(&table, stdout);
     table_free(&table);
+    if (start->work_counter == COUNTER_WORK_COST)
+        puts(COST_UNIT_NOTE);
     printf("\nThe first trace ran at %s.\n", run_setup_text(tuning->start->setup).text);
     printf("The best of %zu configurations, for the end of %s:\n\n%s", arrlenu(tuning->trials), block->file,
            block->text);

@@ -211,7 +211,7 @@ TEST(overflow_and_a_turning_sun_get_remedies_that_work) {
                 0);
     const cJSON *turning = json_at(vsmsim_json("explain %s --try --warmup 2 " NO_MASK, trace), "findings.0");
     assert_string_equal(text_at(turning, "subject"), "sun");
-    assert_true(number_at(turning, "tried.saving") > 0.3);
+    assert_true(number_at(cure_with(turning, "sim.LightPolicy=step"), "tried.saving") > 0.3);
     assert_null(cure_with(turning, "cast_shadow"));
 }
 

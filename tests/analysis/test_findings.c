@@ -79,14 +79,18 @@ TEST(instances_that_come_and_go_come_first) {
     assert_string_equal(text_at(first_finding(trace_end(LAST_FRAME), "", "edited"), "subject"), "debris");
 }
 
+// A level square with an alpha mask.
+static void add_leaf_mesh(void) {
+    shell_ok("cp traces/device-check/leaf.gltf $SCRATCH/");
+    trace_add(0, "{'op':'mesh','id':'leaf','file':'leaf.gltf'},");
+}
+
 // The camera runs along a row of still things, so there are always new pages.
 static const char *passed_by(const char *mesh, const char *lamp_fields) {
     begin_stage();
-    trace_add(0, "{'op':'mesh','id':'leaf','file':'leaf.gltf'},");
-    shell_ok("cp traces/device-check/leaf.gltf $SCRATCH/");
+    add_leaf_mesh();
     for (int i = 0; i < 100 && mesh; i++)
-        trace_add(0, ADD("%d", "%s", HEAVY ",'scale':3,'rotation':[0.7071,0,0,0.7071],'group':'row'"), i, mesh,
-                  2.0 * i + 20, 0.0);
+        trace_add(0, ADD("%d", "%s", HEAVY ",'scale':3,'group':'row'"), i, mesh, 2.0 * i + 20, 0.0);
     for (int i = 0; i < 40 && lamp_fields; i++)
         trace_add(0,
                   LAMP("lamp %d", "'position':[%d,4,0]%s")
@@ -138,16 +142,11 @@ TEST(a_crowd_of_lamps_comes_first_and_its_options_do_what_the_trial_did) {
 // Out of sight and on pages of their own, so that each one's absence changes nothing else.
 TEST(a_groups_cost_is_what_its_absence_saves) {
     trace_begin(160, 90);
-    shell_ok("cp traces/device-check/leaf.gltf $SCRATCH/");
-    trace_add(
-        0, GROUND LIGHT("sun", "directional", "'direction':[0,-1,0]") CAMERA(
-               "'position':[0,9,0],'look_at':[0,0,0],'ortho_width':60") "{'op':'mesh','id':'leaf','file':'leaf.gltf'}"
-                                                                        "," ADD("a", "leaf",
-                                                                                "'position':[-26,20,0],'scale':3,'"
-                                                                                "rotation':[0.7071,0,0,0.7071]," WIND)
-                                                                            ADD("b", "sphere",
-                                                                                "'position':[26,20,0],'scale':3,'"
-                                                                                "nanite':false,'deforming':true"));
+    add_leaf_mesh();
+    trace_at(0, GROUND, LIGHT("sun", "directional", "'direction':[0,-1,0]"),
+             CAMERA("'position':[0,9,0],'look_at':[0,0,0],'ortho_width':60"),
+             ADD("a", "leaf", "'position':[-26,20,0],'scale':3," WIND),
+             ADD("b", "sphere", "'position':[26,20,0],'scale':3,'nanite':false,'deforming':true"));
     const char *trace = trace_end(LAST_FRAME), *options = "--warmup 2 --set ResolutionLodBiasDirectional=-2 " NO_MASK;
     const cJSON *both = vsmsim_json("explain %s %s", trace, options);
     assert_true(number_at(vsmsim_json("run %s %s -o /dev/null", trace, options), "total.work.masked_texels") > 0);

@@ -115,14 +115,16 @@ void bill_page(const Billing *billing, size_t index, const Culprit *culprits) {
 static void count_drawing(const Billing *billing, const DrawWork *work, uint64_t cost) {
     Explanation *explanation = billing->explanation;
     const Instance *instance = &billing->scene->instances[work->instance];
-    uint8_t band = band_of(billing->scene,
-                           box_transformed(billing->scene->meshes[instance->mesh].mesh->bounds, &instance->transform));
+    Box box = box_transformed(billing->scene->meshes[instance->mesh].mesh->bounds, &instance->transform);
+    Vec3 size = vec3_sub(box.max, box.min);
+    uint8_t band = band_of(billing->scene, box);
     uint64_t masked = (uint64_t)work->masked_triangles * COST_OF_MASKED_TRIANGLE +
                       (uint64_t)(work->masked_texels * (COST_OF_MASKED_TEXEL + billing->passed_per_test));
     Payers payers = payers_of(explanation, explanation->culprits.handles[work->instance].now);
     for (int p = 0; p < PAYER_COUNT; p++) {
         Account *account = payers.at[p];
         account->band_costs[band] += cost;
+        account->width = MAX(account->width, MAX(size.x, MAX(size.y, size.z)));
         account->triangle_cost += (uint64_t)work->triangles * COST_OF_TRIANGLE;
         account->masked_cost += masked;
         account->triangles += work->triangles;

@@ -63,6 +63,7 @@ typedef struct {
     uint64_t band_costs[BAND_COUNT];     // of drawing it, by its distance
     uint64_t wind_costs[BAND_COUNT];     // of its wind, by its origin's distance
     uint64_t triangle_cost, masked_cost; // of drawing it, whoever pays
+    double width;                        // metres: the longest side of any box that was drawn
 
     uint64_t pages;           // redraws that it asked for, alone or with others; all of a light's
     uint64_t exclusive_pages; // those that nothing else asked for, a receiver mask aside

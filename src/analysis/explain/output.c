@@ -269,6 +269,9 @@ static void write_totals(const Explanation *explanation, JsonWriter *json) {
     write_count(json, "overflow_frames", totals->overflow_frames);
     write_count(json, "instance_pages", explanation->all.pages);
     write_count(json, "shared_pages", explanation->shared_pages);
+    const Ledger *groups = &explanation->groups;
+    uint32_t upkeep = groups->ownerless[OWNERLESS_UPKEEP];
+    write_count(json, "upkeep_cost", upkeep ? groups->accounts[upkeep - 1].amount.cost : 0);
     write_count(json, "first_requests", explanation->reuse.first_requests);
     json_end_object(json);
     write_causes(&totals->counters[FIRST_CAUSE], json, "causes", true);

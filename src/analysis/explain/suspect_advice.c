@@ -3,11 +3,13 @@
 #include "analysis/explain/adviser.h"
 #include "base/memory.h"
 
-// Of its kind's cost, what a suspect needs to stand alone.
-#define LARGE_SHARE 0.25
+// To stand alone, a suspect needs most of its kind's cost, or this share of the whole.
+#define LARGE_SHARE 0.2
 // A mesh with fewer triangles gains nothing from levels of detail.
 #define DETAILED_TRIANGLES 500
 #define LEAST_DRAW_DISTANCE 20
+// What is wider, in metres, is taken for the level itself, which must be seen and must cast.
+#define WIDEST_PROP 100
 
 // One finding in the making.
 typedef struct {
@@ -82,6 +84,10 @@ static bool is_any(const Account *account) {
     return account;
 }
 
+static bool is_dispensable(const Account *account) {
+    return account->width <= WIDEST_PROP;
+}
+
 static bool stays_put(const Account *account) {
     return !account->moves;
 }
@@ -134,9 +140,9 @@ static void suggest_less_drawing(const Case *found) {
         least = MAX(least, found->suspects[i]->light->range);
     char *fields = format_text("draw_distance=%g", distance);
     if (distance >= least)
-        suggest_for(found, is_any, fields, format_text("Set a draw distance of %g m.", distance));
+        suggest_for(found, is_dispensable, fields, format_text("Set a draw distance of %g m.", distance));
     free(fields);
-    suggest_for(found, is_any, "cast_shadow=false", copy_text("If the shadows can be spared, cast none."));
+    suggest_for(found, is_dispensable, "cast_shadow=false", copy_text("If the shadows can be spared, cast none."));
 }
 
 static void suggest_less_geometry(const Case *found) {
@@ -195,7 +201,11 @@ static void cure_triangles(const Case *found) {
 }
 
 static void suggest_light_policies(const Case *found) {
-    (void)found;
+    const char *policy = settings_text(found->adviser->settings, SETTING_SIM_LIGHT_POLICY);
+    if (!text_equal(policy, "stagger"))
+        suggest_setting(found, SETTING_SIM_LIGHT_POLICY, "stagger", "Let the shadows of moving lights follow in turn.");
+    if (!text_equal(policy, "step"))
+        suggest_setting(found, SETTING_SIM_LIGHT_POLICY, "step", "Let the shadows of moving lights follow in steps.");
 }
 
 static void cure_moving_sun(const Case *found) {
@@ -234,7 +244,7 @@ static const Kind kinds[] = {
     {"triangles", "the triangles of", cost_of_triangles, cure_triangles, .reason = REASON_DRAWN},
     {"light_moved", "the movement of", cost_of_moving_sun, cure_moving_sun, .of_lights = true},
     {"light_moved", "the movement of", cost_of_moving_lamp, cure_moving_lamps, .of_lights = true},
-    {"lamps", "the first drawing of pages for", cost_of_still_lamp, cure_still_lamps, .of_lights = true},
+    {"lamps", "drawing and refreshing the pages of", cost_of_still_lamp, cure_still_lamps, .of_lights = true},
 };
 
 // Findings
@@ -341,6 +351,14 @@ static void add_finding(Case *found) {
     kind->add_cures(found);
     if (!advice->cures)
         suggest_less_geometry(found);
+    if (!advice->cures)
+        arrput(advice->cures, cure_by_hand(copy_text("Split it into pieces, or let a simpler mesh cast its shadows.")));
+}
+
+static bool stands_alone(const Adviser *adviser, const Kind *kind, uint64_t cost, uint64_t of_kind) {
+    double total = (double)adviser->totals->counters[COUNTER_WORK_COST];
+    bool is_large = 2 * cost > of_kind || (double)explanation_cost_of(adviser->explanation, cost) > LARGE_SHARE * total;
+    return !kind->by_instance && is_large && adviser_cares(adviser, cost);
 }
 
 static void advise_on_kind(Adviser *adviser, const Kind *kind) {
@@ -355,7 +373,7 @@ static void advise_on_kind(Adviser *adviser, const Kind *kind) {
         uint64_t cost = kind->cost(kind, ranked[i]);
         arrput(found.suspects, ranked[i]);
         found.cost += cost;
-        bool alone = !kind->by_instance && (double)cost > LARGE_SHARE * (double)whole && adviser_cares(adviser, cost);
+        bool alone = stands_alone(adviser, kind, cost, whole);
         if (!alone && i + 1 < arrlenu(ranked))
             continue;
         if (kind->by_instance || adviser_cares(adviser, found.cost))

@@ -70,7 +70,7 @@ function differencesTable(runs, rows) {
 
 function comparedTiles([a, b]) {
     const titles = {
-        "work.cost": `Cost per frame (${COST_UNIT})`,
+        "work.cost": "Cost per frame (ns)",
         "pages.new": "New pages",
         "pages.dynamic_invalidated": "Invalidated pages",
         "pages.overflow": "Overflow",

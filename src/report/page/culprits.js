@@ -43,6 +43,8 @@ function culpritsSection(explanation) {
         const all = [...rows, { id: "(the rest)", cost: rest }].filter((row) => row.cost || row.pages);
         return listing(title, all, name, costColumns(total), ...columns);
     }
+    const upkeep = { id: "(page upkeep)", cost: total.upkeep_cost };
+    const withUpkeep = (rows) => (rows.some((row) => row.ownerless) ? rows : [...rows, upkeep]);
     const exclusive = field("Exclusive", "exclusive_pages", { help: "Redraws that nothing else asked for" });
     const main = (name) => field(name, "main_reason", { text: true });
     const ofCasters = [pages, exclusive, triangles, main("Main reason")];
@@ -56,8 +58,8 @@ function culpritsSection(explanation) {
     return section(
         "Culprits",
         grid(
-            costs("Groups", id("Group"), explanation.groups, ofCasters),
-            costs("Instances", id("Instance"), explanation.instances, ofCasters),
+            costs("Groups", id("Group"), withUpkeep(explanation.groups), ofCasters),
+            costs("Instances", id("Instance"), withUpkeep(explanation.instances), ofCasters),
             costs("Causes", cause, causes, field("Pages", "pages"), triangles),
             costs("Lights", id("Light"), explanation.lights, ofLights),
             explanation.lights.some((light) => light.group && light.group !== light.id) &&

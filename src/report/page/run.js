@@ -197,7 +197,7 @@ function runTiles(run) {
         "div",
         { class: "tiles" },
         has(run, "work.cost")
-            ? meanTile(`Cost per frame (${COST_UNIT})`, "work.cost")
+            ? meanTile("Cost per frame (ns)", "work.cost")
             : run.worst_by && meanTile(`${run.worst_by} per frame`, run.worst_by),
         has(run, "pages.new", "pages.dynamic_invalidated", "pages.mapped") &&
             tile(

@@ -8,7 +8,7 @@ const describeSettings = (entries) =>
     entries.map(([name, value]) => `${shortName(name)}=${settingText(name, value)}`).join(", ");
 
 const hasError = (rank) => "error_percent" in rank;
-const workTitle = (name) => `${name === "work.cost" ? "Cost" : name} per frame`;
+const workTitle = (name) => (name === "work.cost" ? `Cost per frame (${COST_UNIT})` : `${name} per frame`);
 const tieText = (rank) => (rank.tied ? ", tied" : "");
 
 function pointOf(rank, x, y) {
@@ -16,7 +16,7 @@ function pointOf(rank, x, y) {
         `${number(rank.mib)} MiB`,
         hasError(rank) && `error ${number(rank.error_percent)}%`,
         "shadow_ms" in rank && `${number(rank.shadow_ms)} ms`,
-        rank.cost !== null && `cost ${number(rank.cost)}`,
+        rank.cost !== null && `cost ${number(rank.cost)} ns`,
         rank.new !== null && `${number(rank.new)} new pages`,
     ];
     const hint =
@@ -127,7 +127,7 @@ function rankingTable(ranks, varied, workName) {
             recorded("p99 ms", "p99_shadow_ms"),
             recorded("Worst ms", "worst_shadow_ms"),
             workName && !TABULATED.includes(workName) && field(workName, "work", { bar: true }),
-            recorded("Cost", "cost", { bar: true }),
+            recorded("Cost (ns)", "cost", { bar: true }),
             recorded("p99", "p99_cost"),
             recorded("Worst frame", "worst_cost"),
             recorded("New", "new"),
