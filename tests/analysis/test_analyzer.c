@@ -102,12 +102,12 @@ TEST(the_map_has_the_cost_where_the_caster_stands) {
             double x = number_at(map, "x") + side / 2;
             for (const cJSON *cell = row->child; cell; cell = cell->next, x += side) {
                 whole += cell->valuedouble;
-                near += hypot(x - 1006, z + 497) < 8 ? cell->valuedouble : 0;
+                near += hypot(x - 1006, z + 497) < 3 ? cell->valuedouble : 0;
             }
         }
         assert_near(whole + number_at(map, "elsewhere"), number_at(result, "total.cost"), 0);
-        print_message("%.0f%% of the cost lies within 8 m of the tree\n", 100 * near / number_at(result, "total.cost"));
-        assert_true(near > 0.6 * number_at(result, "total.cost")); // a page is about that wide
+        print_message("%.0f%% of the cost lies within 3 m of the tree\n", 100 * near / number_at(result, "total.cost"));
+        assert_true(near > 0.9 * number_at(result, "total.cost"));
         assert_int_equal(cJSON_GetArraySize(json_at(map, "paths")), 2);
         assert_near(number_at(map, "paths.0.0.0"), 1000, 0.01);
         assert_near(number_at(map, "paths.0.0.1"), -488, 0);

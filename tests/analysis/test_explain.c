@@ -219,9 +219,9 @@ TEST(ids_stay_text) {
     trace_begin(320, 180);
     trace_add(0, GROUND SUN ONLOOKER ADD("</script><b>|\\u001b[2J", "box", "'position':[0,1,0]," WIND));
     const char *trace = trace_end(3);
-    assert_string_equal(text_at(vsmsim_json("explain %s", trace), "instances.0.id"), "</script><b>|\033[2J");
-    assert_lacks(shell_ok("vsmsim explain %s", trace), "\033");
-    const char *markdown = shell_ok("vsmsim explain %s --markdown", trace);
+    assert_string_equal(text_at(vsmsim_json("explain %s --warmup 2", trace), "instances.0.id"), "</script><b>|\033[2J");
+    assert_lacks(shell_ok("vsmsim explain %s --warmup 2", trace), "\033");
+    const char *markdown = shell_ok("vsmsim explain %s --warmup 2 --markdown", trace);
     assert_contains(markdown, "script");
     assert_lacks(markdown, "<b>");
 }

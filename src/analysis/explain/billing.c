@@ -83,6 +83,16 @@ static uint64_t upkeep_of(const Billing *billing, uint32_t flags, bool draws_sta
            (flags & REQUEST_FINISH ? billing->hzb_share : 0);
 }
 
+// A small mover falls between the samples of a coarse page.
+static void add_heat(HeatMap *heat, const MapEvidence *map, const PageWork *work, const Culprit *movers,
+                     uint64_t cost) {
+    size_t count = page_shows_dynamic_casters(work) ? 0 : arrlenu(movers);
+    for (size_t i = 0; i < count; i++)
+        heat_map_add_point(heat, movers[i].x, movers[i].z, cost / count);
+    if (!count)
+        heat_map_add_page(heat, map, work, cost);
+}
+
 void bill_page(const Billing *billing, size_t index, const Culprit *culprits) {
     Explanation *explanation = billing->explanation;
     const PageRecord *page = &billing->frame->pages[index];
@@ -109,7 +119,7 @@ void bill_page(const Billing *billing, size_t index, const Culprit *culprits) {
         level_of(lights.at[p], page->level)->amount.picoseconds += cost;
     }
     if (explanation->analyzes)
-        heat_map_add_page(&explanation->heat, map, work, cost);
+        add_heat(&explanation->heat, map, work, page->state == PAGE_STATE_DYNAMIC_INVALIDATED ? culprits : NULL, cost);
 }
 
 static void count_drawing(const Billing *billing, const DrawWork *work, uint64_t cost) {

@@ -80,7 +80,9 @@ static Culprit culprit_of(const Culprits *culprits, const Scene *scene, Invalida
     return (Culprit){.names = before ? culprits->handles[handle].before : culprits->handles[handle].now,
                      .reasons = (uint16_t)reasons,
                      .band = invalidator.page & DIRTY_BY_WPO ? band_of(scene, (Box){origin, origin}) : 0,
-                     .of_static_layer = invalidator.page & DIRTY_INVALID_STATIC};
+                     .of_static_layer = invalidator.page & DIRTY_INVALID_STATIC,
+                     .x = (float)origin.x,
+                     .z = (float)origin.z};
 }
 
 // Later entries are from later frames, or from the same one and then agree, so the order of invalidators does not show.
@@ -97,6 +99,8 @@ static void merge_repeats(Culprits *culprits, Pending *pending) {
         }
         Culprit *first = &list[*place];
         first->names.group = next.names.group;
+        first->x = next.x;
+        first->z = next.z;
         first->reasons |= next.reasons;
         first->of_static_layer |= next.of_static_layer;
         if (next.reasons & BIT(REASON_WIND))

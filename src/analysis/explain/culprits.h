@@ -16,6 +16,7 @@ typedef struct {
     uint16_t reasons; // a bit for each Reason
     uint8_t band;     // where it last swayed
     bool of_static_layer;
+    float x, z; // its origin when it last did so
 } Culprit;
 
 typedef struct {

@@ -62,10 +62,19 @@ static double width_of(const MapEvidence *map, const PageWork *work, uint32_t te
     return vec3_length(map->to_world.axis[0]) * (texels << work->mip_view % MAP_MIPS) / (map->perspective ? depth : 1);
 }
 
-void heat_map_add_page(HeatMap *heat, const MapEvidence *map, const PageWork *work, uint64_t picoseconds) {
-    uint32_t least = 1, count = 0;
+bool page_shows_dynamic_casters(const PageWork *work) {
+    uint32_t bits = 0;
     for (uint32_t spot = 0; spot < SPOT_COUNT; spot++)
-        least = work->spots[spot] & SPOT_DYNAMIC ? SPOT_DYNAMIC : least;
+        bits |= work->spots[spot];
+    return bits & SPOT_DYNAMIC;
+}
+
+void heat_map_add_point(HeatMap *heat, double x, double z, uint64_t picoseconds) {
+    add_square(heat, (Vec3){x, 0, z}, 0, picoseconds);
+}
+
+void heat_map_add_page(HeatMap *heat, const MapEvidence *map, const PageWork *work, uint64_t picoseconds) {
+    uint32_t least = page_shows_dynamic_casters(work) ? SPOT_DYNAMIC : 1, count = 0;
     for (uint32_t spot = 0; spot < SPOT_COUNT; spot++)
         count += work->spots[spot] >= least;
     if (!count) { // an empty page lies at its lamp, or for a sun at the camera's depth

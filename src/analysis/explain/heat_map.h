@@ -30,7 +30,9 @@ typedef struct {
     PathPoint *path;        // all views', thinned
 } HeatMap;
 
-// Spreads a page's cost over what the light sees in it.
+bool page_shows_dynamic_casters(const PageWork *work);
+void heat_map_add_point(HeatMap *heat, double x, double z, uint64_t picoseconds);
+// Spreads a page's cost over those casters, or without any over all that the light sees in it.
 void heat_map_add_page(HeatMap *heat, const MapEvidence *map, const PageWork *work, uint64_t picoseconds);
 // Once for each frame, after its pages.
 void heat_map_follow_cameras(HeatMap *heat, const Scene *scene);
