@@ -1,21 +1,34 @@
 #include "base/parallel.h"
 
+#include "base/maths.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
-enum { MAX_EXTRA_THREADS = 63 };
+enum { MAX_WORKERS = 63 };
 
-typedef struct {
+typedef struct Loop {
     ParallelWork *work;
     void *context;
     size_t count;
     atomic_size_t next;
+    unsigned most_workers; // that may be busy, over all loops
+    unsigned workers;      // in this one
+    struct Loop *older;
 } Loop;
 
+// Workers start when they are first needed, and sleep between loops until the process ends.
+static struct {
+    pthread_mutex_t lock; // guards the rest, and each loop's `workers` and `older`
+    pthread_cond_t has_work, worker_left;
+    Loop *newest;
+    unsigned started, busy;
+} pool = {
+    .lock = PTHREAD_MUTEX_INITIALIZER, .has_work = PTHREAD_COND_INITIALIZER, .worker_left = PTHREAD_COND_INITIALIZER};
+
 static atomic_uint chosen_thread_count;
-static atomic_uint extra_threads; // running now, over all loops
 
 unsigned parallel_thread_count(void) {
     unsigned chosen = chosen_thread_count;
@@ -34,28 +47,68 @@ static void drain(Loop *loop) {
         loop->work(loop->context, index);
 }
 
-static void *run_extra_thread(void *loop) {
-    drain(loop);
-    extra_threads--;
-    return NULL;
+static Loop *loop_to_join(void) {
+    Loop *loop = pool.newest;
+    while (loop && (loop->next >= loop->count || pool.busy >= loop->most_workers))
+        loop = loop->older;
+    return loop;
 }
 
-static bool start_extra_thread(pthread_t *thread, Loop *loop, unsigned thread_limit) {
-    if (++extra_threads < thread_limit && pthread_create(thread, NULL, run_extra_thread, loop) == 0)
-        return true;
-    extra_threads--;
-    return false;
+static void *work_for_ever(void *unused);
+
+// Each worker that finds work calls the next, so that a short loop wakes few.
+static void call_worker(void) {
+    if (!loop_to_join())
+        return;
+    pthread_t thread;
+    if (pool.busy < pool.started) {
+        pthread_cond_signal(&pool.has_work);
+    } else if (pthread_create(&thread, NULL, work_for_ever, NULL) == 0) {
+        pthread_detach(thread);
+        pool.started++;
+    }
+}
+
+static void *work_for_ever(void *unused) {
+    pthread_mutex_lock(&pool.lock);
+    for (;;) {
+        Loop *loop = loop_to_join();
+        if (!loop) {
+            pthread_cond_wait(&pool.has_work, &pool.lock);
+            continue;
+        }
+        pool.busy++;
+        loop->workers++;
+        call_worker();
+        pthread_mutex_unlock(&pool.lock);
+        drain(loop);
+        pthread_mutex_lock(&pool.lock);
+        pool.busy--;
+        if (--loop->workers == 0)
+            pthread_cond_broadcast(&pool.worker_left);
+    }
+    return unused;
 }
 
 void parallel_for(size_t count, ParallelWork *work, void *context) {
     Loop loop = {.work = work, .context = context, .count = count};
-    pthread_t threads[MAX_EXTRA_THREADS];
-    unsigned thread_limit = parallel_thread_count();
-    size_t started = 0;
-    while (started + 1 < count && started < MAX_EXTRA_THREADS &&
-           start_extra_thread(&threads[started], &loop, thread_limit))
-        started++;
+    if (count <= 1) {
+        drain(&loop);
+        return;
+    }
+    loop.most_workers = MIN(parallel_thread_count() - 1, MAX_WORKERS);
+    pthread_mutex_lock(&pool.lock);
+    loop.older = pool.newest;
+    pool.newest = &loop;
+    call_worker();
+    pthread_mutex_unlock(&pool.lock);
     drain(&loop);
-    for (size_t i = 0; i < started; i++)
-        pthread_join(threads[i], NULL);
+    pthread_mutex_lock(&pool.lock);
+    Loop **link = &pool.newest;
+    while (*link != &loop)
+        link = &(*link)->older;
+    *link = loop.older;
+    while (loop.workers)
+        pthread_cond_wait(&pool.worker_left, &pool.lock);
+    pthread_mutex_unlock(&pool.lock);
 }

@@ -6,8 +6,8 @@
 typedef void ParallelWork(void *context, size_t index);
 
 // Calls work(context, index) for every index below `count`, in no fixed order, and returns when all are done.
-// Threads start and end with the call (some tens of microseconds), so an index should be worth more than that.
-// Calls may nest or overlap: together they start no more threads than parallel_thread_count() allows.
+// Waking the other threads takes some tens of microseconds, so the work should be worth more than that.
+// Calls may nest or overlap: together they use no more threads than parallel_thread_count() allows.
 void parallel_for(size_t count, ParallelWork *work, void *context);
 
 // The cores that this process may use, unless parallel_set_thread_count() said otherwise.

@@ -8,7 +8,7 @@
 
 // What the host remembers of an instance handle.
 typedef struct {
-    uint32_t flags, changed_tick, deformed_tick, pose_offset; // as in GpuInstance
+    uint32_t flags, changed_tick, deformed_tick, pose_offset; // as in GpuInstance, but without INSTANCE_MIRRORED
     uint32_t triangles;
     PoseKey pose;
     bool listed_recent, listed_always; // it is in GpuScene.recent, or in GpuScene.always
