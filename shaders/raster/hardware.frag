@@ -1,6 +1,6 @@
 #version 460
 // Looks a fragment up in the page table and writes its depth with an atomic max.
-#define LIST_ENTRY arguments.first // a draw serves one configuration
+#define LIST_ENTRY 0u // there is only one configuration
 #include "common/bindings.glsl"
 #include "common/tables.glsl"
 

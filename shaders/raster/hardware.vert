@@ -1,6 +1,6 @@
 #version 460
 // Fetches a cluster's vertices, one instance for each item of queue `arguments.index`.
-#define LIST_ENTRY arguments.first // a draw serves one configuration
+#define LIST_ENTRY 0u // there is only one configuration
 #include "common/bindings.glsl"
 #include "common/tables.glsl"
 

@@ -5,31 +5,27 @@
 
 static const GpuGraphics *graphics_of(TargetSet *set, bool masks) {
     GpuGraphics **graphics = &set->graphics[masks][gpu_heaps_read(&set->gpu->heaps)];
-    uint32_t variant = VARIANT_MANY | flag_if(masks, VARIANT_MASKS);
+    uint32_t variant = flag_if(masks, VARIANT_MASKS);
     if (!*graphics)
         *graphics = gpu_graphics_create(set->gpu, (GpuGraphicsOptions){"raster/hardware.vert", "raster/hardware.frag",
                                                                        variant, NARROW_PAGES * PAGE_SIZE});
     return *graphics;
 }
 
-// A render pass for each configuration, since a query counts its fragments.
 static void record_draws(const Pass *pass, const Frame *frame, PassArguments arguments) {
     const TargetFrame *target = &frame->targets[pass->set->index];
     const GpuGraphics *graphics = graphics_of(pass->set, target->block.configurations->rules.flags & RULE_ALPHA_MASKS);
-    for (arguments.first = 0; arguments.first < configuration_count(pass->set); arguments.first++) {
-        GpuPlace control = gpu_place_after(target->controls, arguments.first * sizeof(Control));
-        gpu_graphics_begin(graphics, frame->batch);
-        for (uint32_t two_sided = 0; two_sided < 2; two_sided++) {
-            arguments.index = pass->size.queue + two_sided;
-            gpu_batch_arguments(frame->batch, &arguments, sizeof arguments);
-            gpu_graphics_draw(graphics, frame->batch, !two_sided,
-                              gpu_place_after(control, offsetof(Control, hardware_draws) + two_sided * sizeof(uvec4)));
-        }
-        gpu_graphics_end(graphics, frame->batch,
-                         gpu_place_after(control, offsetof(Control, counters) + pass->bank.first_sum * sizeof(uvec2)));
-        // The next configuration resets the same query.
-        gpu_batch_barrier(frame->batch);
+    gpu_graphics_begin(graphics, frame->batch);
+    for (uint32_t two_sided = 0; two_sided < 2; two_sided++) {
+        arguments.index = pass->size.queue + two_sided;
+        gpu_batch_arguments(frame->batch, &arguments, sizeof arguments);
+        gpu_graphics_draw(
+            graphics, frame->batch, !two_sided,
+            gpu_place_after(target->controls, offsetof(Control, hardware_draws) + two_sided * sizeof(uvec4)));
     }
+    gpu_graphics_end(
+        graphics, frame->batch,
+        gpu_place_after(target->controls, offsetof(Control, counters) + pass->bank.first_sum * sizeof(uvec2)));
 }
 
 void hardware_add_rasterizer(const Drawing *drawing, uint32_t round) {

@@ -9,7 +9,9 @@
 // By then nearly every kernel has been used: the cache is first kept in the third frame.
 #define REHEARSED_FRAMES 3
 
-uint32_t pipeline_most_configurations(const GpuInfo *device) {
+uint32_t pipeline_most_configurations(const GpuInfo *device, bool hardware_raster) {
+    if (hardware_raster)
+        return 1;
     return (uint32_t)MIN((device->max_uniform_bytes - sizeof(FrameUniforms)) / sizeof(Uniforms), MAX_CONFIGURATIONS);
 }
 
@@ -27,7 +29,7 @@ static uint32_t streams_worth_having(Pipeline *pipeline) {
 
 Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count, PipelineOptions options,
                           Feature *const *features, Observer observer) {
-    assert(count <= pipeline_most_configurations(&gpu->info));
+    assert(count <= pipeline_most_configurations(&gpu->info, options.hardware_raster));
     Pipeline *pipeline = NEW(Pipeline);
     pipeline->gpu = pipeline->passes.gpu = gpu;
     pipeline->options = options;

@@ -35,8 +35,9 @@ struct Pipeline {
     uint64_t submitted, delivered;
 };
 
-// How many configurations one pipeline can have there.
-uint32_t pipeline_most_configurations(const GpuInfo *device);
+// How many configurations one pipeline can have there. A query counts the hardware rasterizer's fragments, and cannot
+// tell whose they are.
+uint32_t pipeline_most_configurations(const GpuInfo *device, bool hardware_raster);
 
 // All configurations must have equal CameraRules in every frame. It takes over the features, which end at a NULL.
 Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count, PipelineOptions options,

@@ -132,7 +132,7 @@ static bool can_share_drawing(const Pipeline *pipeline) {
                     return false;
         }
     }
-    return !pipeline->options.hardware_raster;
+    return true;
 }
 
 static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *error) {

@@ -186,8 +186,8 @@ static void add_to_groups(const Runner *runner, JobGroup **groups, Job *job, con
     JobGroup *group = NULL;
     for (size_t i = 0; !group && i < arrlenu(*groups); i++) {
         JobGroup *other = &(*groups)[i];
-        if (arrlenu(other->jobs) < pipeline_most_configurations(&runner->gpu->info) && other->bytes + bytes <= budget &&
-            camera_rules_equal(other->camera, camera))
+        if (arrlenu(other->jobs) < pipeline_most_configurations(&runner->gpu->info, runner->hardware_raster) &&
+            other->bytes + bytes <= budget && camera_rules_equal(other->camera, camera))
             group = other;
     }
     if (!group) {
