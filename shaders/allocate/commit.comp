@@ -78,6 +78,13 @@ void publish(PhysicalPage page) {
         GROW_PAGE_RECT(u.target.uncached_rects.at[page.mip_view], at);
 }
 
+// Whether the redrawn dynamic layer is never read, or is sure to be redrawn before it is.
+bool can_skip_dynamic(PhysicalPage page, Request request) {
+    bool masked = (request.flags & (REQUEST_MASKED | REQUEST_PIXEL)) == (REQUEST_MASKED | REQUEST_PIXEL);
+    return !rule(RULE_MERGED_HZB) && !has(page.flags, PAGE_UNCACHED_VIEW) &&
+           (rule(RULE_DYNAMIC_UNREAD) || (rule(RULE_LEAD_IN) && masked));
+}
+
 void choose_page_work(inout PhysicalPage page, inout Request request) {
     uint clean = rule(RULE_FULL_CLEARS) ? 0u : page.flags;
     bool clear_static = has(page.flags, WANTS_STATIC) && !has(clean, PAGE_STATIC_INITIALIZED);
@@ -89,28 +96,33 @@ void choose_page_work(inout PhysicalPage page, inout Request request) {
     bool finish = has(page.flags, WANTS_STATIC) || (rule(RULE_BUILD_HZB) && (lacks_hzb || rule(RULE_FULL_HZB)));
     page.flags |= flag_if(clear_static, PAGE_STATIC_INITIALIZED | PAGE_STATIC_CLEARED) |
                   flag_if(start_dynamic, PAGE_DYNAMIC_INITIALIZED);
+    bool was_skipped = has(page.flags, PAGE_DYNAMIC_SKIPPED), redrawn = has(request.flags, REQUEST_REDRAW_DYNAMIC);
+    bool skipped = redrawn ? can_skip_dynamic(page, request) : was_skipped;
+    page.flags = (page.flags & ~PAGE_DYNAMIC_SKIPPED) | flag_if(skipped, PAGE_DYNAMIC_SKIPPED);
     request.flags |= flag_if(clear_static, REQUEST_CLEAR_STATIC) | flag_if(start_dynamic, REQUEST_START_DYNAMIC) |
+                     flag_if((start_dynamic || was_skipped) && !skipped, REQUEST_FILL_DYNAMIC) |
                      flag_if(finish, REQUEST_FINISH);
-    count(COUNTER_PAGES_CLEARED, uint(clear_static) + uint(start_dynamic && !seed));
-    count(COUNTER_PAGES_SEEDED, uint(seed));
-    count(COUNTER_PAGES_INITIALIZED, uint(start_dynamic));
+    count_if(COUNTER_PAGES_CLEARED, clear_static);
+    count_if(COUNTER_PAGES_CLEARED, start_dynamic && !seed);
+    count_if(COUNTER_PAGES_SEEDED, seed);
+    count_if(COUNTER_PAGES_INITIALIZED, start_dynamic);
 }
 
 void count_request(Request request, bool evicts) {
     bool reused = !has(request.flags, REQUEST_NEW);
     bool redraw_static = has(request.flags, REQUEST_REDRAW_STATIC);
     bool redraw_dynamic = has(request.flags, REQUEST_REDRAW_DYNAMIC);
-    count(COUNTER_PAGES_MAPPED, 1u);
-    count(COUNTER_PAGES_NEW, uint(!reused));
-    count(COUNTER_PAGES_STATIC_CACHED, uint(reused && !redraw_static));
-    count(COUNTER_PAGES_STATIC_INVALIDATED, uint(reused && redraw_static));
-    count(COUNTER_PAGES_DYNAMIC_CACHED, uint(reused && !redraw_dynamic));
-    count(COUNTER_PAGES_DYNAMIC_INVALIDATED, uint(reused && redraw_dynamic));
-    count(COUNTER_PAGES_DEFERRED, uint(has(request.flags, REQUEST_DEFERRED)));
-    count(COUNTER_LRU_EVICTED, uint(evicts));
-    count(COUNTER_LRU_CHURN, uint(request.cause == COUNTER_CAUSES_EVICTED));
+    count_if(COUNTER_PAGES_MAPPED, true);
+    count_if(COUNTER_PAGES_NEW, !reused);
+    count_if(COUNTER_PAGES_STATIC_CACHED, reused && !redraw_static);
+    count_if(COUNTER_PAGES_STATIC_INVALIDATED, reused && redraw_static);
+    count_if(COUNTER_PAGES_DYNAMIC_CACHED, reused && !redraw_dynamic);
+    count_if(COUNTER_PAGES_DYNAMIC_INVALIDATED, reused && redraw_dynamic);
+    count_if(COUNTER_PAGES_DEFERRED, has(request.flags, REQUEST_DEFERRED));
+    count_if(COUNTER_LRU_EVICTED, evicts);
+    count_if(COUNTER_LRU_CHURN, request.cause == COUNTER_CAUSES_EVICTED);
     if (request.cause != NONE)
-        add_to_counter(request.cause, 1u);
+        atomicAdd(SUM_OF(request.cause)[0], 1u);
 }
 
 void main() {
@@ -118,7 +130,7 @@ void main() {
     if (index >= queue_length(QUEUE_REQUESTS))
         return;
     Request request = REQUESTS[index];
-    count(COUNTER_PAGES_OVERFLOW, uint(request.slot == NONE));
+    count_if(COUNTER_PAGES_OVERFLOW, request.slot == NONE);
     if (request.slot == NONE)
         return;
     grant_optional_redraw(request);
@@ -138,7 +150,9 @@ void main() {
     page.order = index;
     page.pyramid = pyramid_of(table, mip);
     page.page = request.page;
-    if (rule(RULE_DRAWING))
+    // An uncached page lasts one frame. Only a sun's guides the next frame's occlusion culling.
+    bool passing = rule(RULE_LEAD_IN) && (map.flags & (MAP_UNCACHED | MAP_SUN)) == MAP_UNCACHED;
+    if (rule(RULE_DRAWING) && !passing)
         choose_page_work(page, request);
     else
         page.flags &= ~WANTS_ANY;

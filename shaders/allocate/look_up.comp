@@ -78,7 +78,7 @@ void main() {
         PAGES[request.slot].last_tick = frame.world.tick;
     }
     REQUESTS[index] = request;
-    count(COUNTER_PAGES_REQUESTED, 1u);
-    count(COUNTER_PAGES_COARSE, uint(!has(request.flags, REQUEST_PIXEL)));
-    count(COUNTER_LRU_REVIVED, uint(revived));
+    count_if(COUNTER_PAGES_REQUESTED, true);
+    count_if(COUNTER_PAGES_COARSE, !has(request.flags, REQUEST_PIXEL));
+    count_if(COUNTER_LRU_REVIVED, revived);
 }

@@ -10,6 +10,6 @@ void main() {
     uint slot = REQUESTS[thread_index()].slot;
     uint seed = uint(!has(flags, REQUEST_REDRAW_STATIC));
     queue_push_word(QUEUE_CLEARS, has(flags, REQUEST_CLEAR_STATIC), (slot * 2u + LAYER_STATIC) << 1);
-    queue_push_word(QUEUE_CLEARS, has(flags, REQUEST_START_DYNAMIC), (slot * 2u + LAYER_DYNAMIC) << 1 | seed);
+    queue_push_word(QUEUE_CLEARS, has(flags, REQUEST_FILL_DYNAMIC), (slot * 2u + LAYER_DYNAMIC) << 1 | seed);
     queue_push_word(QUEUE_FINISHED_PAGES, has(flags, REQUEST_FINISH), slot);
 }

@@ -47,5 +47,5 @@ void main() {
     if (!kept)
         page.flags = 0u;
     PAGES[slot] = page;
-    count(COUNTER_LRU_DROPPED, uint(!kept));
+    count_if(COUNTER_LRU_DROPPED, !kept);
 }

@@ -80,11 +80,13 @@ void queue_push_word(uint queue, bool wanted, uint word) {
         ITEMS(WordArray, queue)[index] = word;
 }
 
+#define SUM_OF(counter) \
+    CONTROL.counters[arguments.counter_base + (counter) + group_index() % COUNTER_COPIES * arguments.counter_stride]
+
 // For one thread. The carry takes a second turn of the loop, for the same reason as in queue_grow().
 void add_to_counter(uint counter, uint amount) {
-    uint sum = arguments.counter_base + counter + group_index() % COUNTER_COPIES * arguments.counter_stride;
     for (uint word = 0u; amount != 0u; word++)
-        amount = uint(atomicAdd(CONTROL.counters[sum][word], amount) > ~amount && word == 0u);
+        amount = uint(atomicAdd(SUM_OF(counter)[word], amount) > ~amount && word == 0u);
 }
 
 // `counter` must be the same throughout the subgroup. Drawing the cameras counts nothing.
@@ -94,6 +96,15 @@ void count(uint counter, uint amount) {
     uint total = subgroupAdd(amount);
     if (subgroupElect())
         add_to_counter(counter, total);
+}
+
+// For one item of a queue or a pool. Those are too few to carry, so nothing waits for the atomic's answer.
+void count_if(uint counter, bool condition) {
+    if (CAMERA)
+        return;
+    uint total = subgroupBallotBitCount(subgroupBallot(condition));
+    if (subgroupElect() && total != 0u)
+        atomicAdd(SUM_OF(counter)[0], total);
 }
 
 // As two calls of count(), in the time of one: each counter is added to by a thread of its own, if there are two.

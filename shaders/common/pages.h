@@ -154,7 +154,8 @@ SHARED_STRUCT(ViewRequests) {
 #define PAGE_STATIC_INITIALIZED 0x4000u
 #define PAGE_HZB_VALID 0x8000u // shifted by 1 for the merged HZB
 #define PAGE_FORCE_CACHED 0x20000u
-#define PAGE_DYNAMIC_STALE 0x40000u // as a coarse page in mode 2, it passed over an invalidation of its dynamic layer
+#define PAGE_DYNAMIC_STALE 0x40000u   // as a coarse page in mode 2, it passed over an invalidation of its dynamic layer
+#define PAGE_DYNAMIC_SKIPPED 0x80000u // nothing could see its dynamic layer's last redraw, so it holds no depths
 
 // The dirty flags that drawing sets, and their causes. The next frame folds them into `flags` and `pending`.
 #define DIRTY_DYNAMIC 0x1u // shifted by the layer
@@ -210,6 +211,7 @@ SHARED_STRUCT(PageHead) {
 #define REQUEST_CLEAR_STATIC 0x1000u
 #define REQUEST_START_DYNAMIC 0x2000u // it is cleared, or seeded if the static layer is kept
 #define REQUEST_FINISH 0x4000u        // an HZB or a merge, once it is drawn
+#define REQUEST_FILL_DYNAMIC 0x8000u  // the start that really happens, which differs after PAGE_DYNAMIC_SKIPPED
 
 // A frame's requests are in address order: by mip view, then y, then x.
 SHARED_STRUCT(RequestedPage) {

@@ -9,19 +9,20 @@
 
 // Specialization constant 0.
 #define VARIANT_CAMERA 0x1u
-#define VARIANT_CPU 0x2u           // tuned for a software driver
-#define VARIANT_RECONVERGES 0x4u   // a subgroup's threads meet again after a branch
-#define VARIANT_MANY 0x8u          // the dispatch serves several configurations
-#define VARIANT_QUEUED 0x10u       // and takes its size from a queue
-#define VARIANT_WIDE 0x20u         // a group for each item, rather than a thread
-#define VARIANT_MERGED 0x40u       // the HZB of both layers
-#define VARIANT_RESOLVE 0x80u      // without 64-bit atomics, the camera's second drawing: payloads where the depth won
-#define VARIANT_HARDWARE 0x100u    // culls for the hardware rasterizer
-#define VARIANT_VERDICTS 0x200u    // candidates keep what became of them
-#define VARIANT_TILED 0x400u       // large triangles may go to tiles
-#define VARIANT_FROXELS 0x800u     // marks for the corners of the samples' froxels
-#define VARIANT_MASKS 0x1000u      // some material is alpha-masked
-#define VARIANT_SUN_LEVELS 0x8000u // each level of a sun has a pose and a bias of its own
+#define VARIANT_CPU 0x2u            // tuned for a software driver
+#define VARIANT_RECONVERGES 0x4u    // a subgroup's threads meet again after a branch
+#define VARIANT_MANY 0x8u           // the dispatch serves several configurations
+#define VARIANT_QUEUED 0x10u        // and takes its size from a queue
+#define VARIANT_WIDE 0x20u          // a group for each item, rather than a thread
+#define VARIANT_MERGED 0x40u        // the HZB of both layers
+#define VARIANT_RESOLVE 0x80u       // without 64-bit atomics, the camera's second drawing: payloads where the depth won
+#define VARIANT_HARDWARE 0x100u     // culls for the hardware rasterizer
+#define VARIANT_VERDICTS 0x200u     // candidates keep what became of them
+#define VARIANT_TILED 0x400u        // large triangles may go to tiles
+#define VARIANT_FROXELS 0x800u      // marks for the corners of the samples' froxels
+#define VARIANT_MASKS 0x1000u       // some material is alpha-masked
+#define VARIANT_SUN_LEVELS 0x8000u  // each level of a sun has a pose and a bias of its own
+#define VARIANT_PLAIN_MASKS 0x2000u // see RULE_PLAIN_MASKS
 #define VARIANT_FIRST_FREE 0x10000u
 
 #define RULE_NANITE_HZB 0x1u
@@ -44,6 +45,11 @@
 #define RULE_DRAWING 0x20000u     // without it a pool has no depths: pages are mapped, but never invalidated or drawn
 #define RULE_NON_NANITE_ROUND 0x40000u
 #define RULE_GIVEN_BIAS 0x40000000u // the global bias is Rules.max_bias, whatever the load
+#define RULE_PLAIN_MASKS 0x80000u   // every alpha mask has a bit for each texel, and wraps by AlphaMask.kept_bits
+// Work that the outputs can do without. No rule of the model depends on what a dynamic layer holds, unless it has an
+// HZB.
+#define RULE_DYNAMIC_UNREAD 0x100000u // no pass of any frame reads the dynamic layers of cached lights
+#define RULE_LEAD_IN 0x200000u        // the frame matters only for what it leaves to later ones
 #define RULES_OF_OCCLUSION \
     (RULE_NANITE_HZB | RULE_NON_NANITE_HZB | RULE_INVALIDATE_HZB | RULE_BUILD_HZB | RULE_MERGED_HZB | RULE_POST_PASS | \
      RULE_NON_NANITE_ROUND)

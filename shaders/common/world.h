@@ -39,7 +39,7 @@ SHARED_STRUCT(AlphaMask) {
     uvec2 period;
     uvec2 inverse_period; // times 2^32, rounded down
     uvec2 bias;           // whole periods that make `least` positive
-    uvec2 padding;
+    uvec2 kept_bits;      // of a clamped coordinate, if that is all that wrapping takes; otherwise 0
 };
 
 #define INSTANCE_VISIBLE 0x1u

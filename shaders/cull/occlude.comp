@@ -107,8 +107,10 @@ void main() {
             atomicOr(VISIBLE.result, result);
     }
     uint page_layer = candidate.slot * 2u + (CAMERA || has(draw_flags, DRAW_DYNAMIC) ? LAYER_DYNAMIC : LAYER_STATIC);
-    uint job =
-        queue_reserve(of_this_pass(QUEUE_RASTER_JOBS), uint(verdict == CANDIDATE_DRAWN && candidate.cluster != NONE));
+    bool skipped =
+        !CAMERA && rule(RULE_LEAD_IN) && has(page_flags, PAGE_DYNAMIC_SKIPPED) && has(draw_flags, DRAW_DYNAMIC);
+    uint job = queue_reserve(of_this_pass(QUEUE_RASTER_JOBS),
+                             uint(verdict == CANDIDATE_DRAWN && candidate.cluster != NONE && !skipped));
     if (job != NONE)
         ITEMS(RasterJobArray, of_this_pass(QUEUE_RASTER_JOBS))[job] =
             RasterJob(candidate.draw, candidate.cluster, page_layer, page);

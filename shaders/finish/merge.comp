@@ -10,7 +10,8 @@ void main() {
     uint first = slot * PAGE_QUADS;
     QuadArray merged = AS(QuadArray, u.target.dynamic_layer);
     // A layer that was only cleared has nothing to add.
-    for (uint i = LANE; i < (has(dirty, DIRTY_STATIC) ? PAGE_QUADS : 0u); i += LANES)
+    bool adds = has(dirty, DIRTY_STATIC) && !has(PAGES[slot].flags, PAGE_DYNAMIC_SKIPPED);
+    for (uint i = LANE; i < (adds ? PAGE_QUADS : 0u); i += LANES)
         merged.at[first + i] = max(merged.at[first + i], AS(QuadArray, u.target.static_layer).at[first + i]);
     if (working && LANE == 0u)
         add_to_counter(COUNTER_PAGES_MERGED,

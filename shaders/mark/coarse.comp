@@ -10,8 +10,8 @@ void main() {
     if (index >= unless_halted(u.target.map_count) || !has(u.target.maps.at[index].flags, MAP_IN_VIEW))
         return;
     Map map = u.target.maps.at[index];
-    count(COUNTER_MAPS_FULL, uint(!has(map.flags, MAP_DISTANT)));
-    count(COUNTER_MAPS_SINGLE_PAGE, uint(has(map.flags, MAP_DISTANT)));
+    count_if(COUNTER_MAPS_FULL, !has(map.flags, MAP_DISTANT));
+    count_if(COUNTER_MAPS_SINGLE_PAGE, has(map.flags, MAP_DISTANT));
     if (!has(map.flags, MAP_COARSE))
         return;
     uint mip_view = index * MAP_MIPS + map.mip_end - 1u;

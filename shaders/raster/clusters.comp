@@ -8,6 +8,10 @@
 #include "raster/setup.glsl"
 #include "raster/write.glsl"
 
+#include "raster/bin.glsl"
+
+const bool BINS = !CPU && !RESOLVE; // rather than raster/bin.comp
+
 #define SMALL_SIDE (64 * 256) // keeps short_edge() within 32 bits
 
 // Whether all three vertices are past the same side of the page.
@@ -75,12 +79,16 @@ void main() {
         if (min(size.x, size.y) <= 0 || (a.clipped && b.clipped && c.clipped) ||
             (compact && (area == 0 || is_culled_face(source, area > 0))) || (!snaps && misses_page(a, b, c)))
             continue;
-        if (compact && !masked && size.x * size.y <= int(frame.small_samples))
+        if (compact && !masked && size.x * size.y <= int(frame.small_samples)) {
             covered += draw_small(source, a, b, c, sign(area), bounds);
-        else
-            queued |= 1u << n;
+            continue;
+        }
+        queued |= 1u << n;
+        uint index = BINS ? queue_reserve(of_this_pass(QUEUE_LARGE), 1u) : NONE;
+        if (index != NONE)
+            bin_triangle(index, source, corners, a, b, c);
     }
-    if (!RESOLVE)
+    if (CPU && !RESOLVE)
         queue_triangles(group_index(), queued);
     count(masked ? COUNTER_WORK_MASKED_TRIANGLES : COUNTER_WORK_TEXELS, masked ? bitCount(queued) : covered);
 }

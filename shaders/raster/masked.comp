@@ -36,17 +36,18 @@ void main() {
     AlphaMask mask = GEOMETRY(AlphaMaskArray)[job.mask];
     uint covered = 0u, tested = 0u;
     EACH_ROW (y, spans) {
-        for (ivec2 span = row_span(spans, y); span.x <= span.y; span.x += RUN * COLUMNS) {
-            int length = min(RUN, span.y - span.x + 1);
+        for (ivec2 span = row_span(spans, y) + ivec2(int(LANE) % COLUMNS, 0); span.x <= span.y;
+             span.x += RUN * COLUMNS) {
+            int length = CPU ? min(RUN, span.y - span.x + 1) : 1;
             uint passed = 0u;
             int n = 0;
             do
                 passed |= test_samples(job, spans.triangle, mask, ivec2(span.x + n, y)) << n;
             while (CPU && (n += 4) < length);
             passed &= NONE >> (32 - length);
-            covered += bitCount(passed);
+            covered += CPU ? bitCount(passed) : passed;
             tested += length;
-            for (; passed != 0u; passed &= passed - 1u) {
+            for (; passed != 0u; passed &= CPU ? passed - 1u : 0u) {
                 ivec2 at = ivec2(span.x + (CPU ? findLSB(passed) : 0), y);
                 write_sample(spans.triangle, at, depth_at(spans.triangle, at));
             }

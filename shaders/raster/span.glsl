@@ -18,17 +18,12 @@ Spans spans_within(Triangle triangle, ivec4 rect) {
     return spans;
 }
 
-Spans spans_of(SpanJob job, bool working) {
-    return spans_within(ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[job.triangle].setup,
-                        working ? ivec4(unpack_page(job.rect), unpack_page(job.rect >> 16)) : EMPTY_RECT);
-}
+// Threads that share a row would all solve for it. Instead each solves for other rows, beforehand.
+shared ivec2 solved_rows[CPU ? 1u : PAGE_SIZE];
 
-#define EACH_ROW(y, spans) \
-    for (int y = spans.rect[1] + int(LANE) / COLUMNS; y <= spans.rect[3]; y += int(LANES) / COLUMNS)
-
-// This thread's first x, and the last covered one. A float finds the nearest sample to each crossing, and the exact
+// A row's first and last covered x. A float finds the nearest sample to each crossing, and the exact
 // test decides.
-ivec2 row_span(Spans spans, int y) {
+ivec2 solve_row(Spans spans, int y) {
     ivec2 span = spans.rect.xz;
     [[unroll]] for (int i = 0; i < 3; i++) {
         ivec3 edge = spans.triangle.edges[i];
@@ -38,5 +33,24 @@ ivec2 row_span(Spans spans, int y) {
         span.x = max(span.x, edge.x > 0 ? x + outside : 0);
         span.y = min(span.y, edge.x < 0 ? x - outside : edge.x == 0 && outside != 0 ? -1 : span.y);
     }
-    return ivec2(span.x + int(LANE) % COLUMNS, span.y);
+    return span;
+}
+
+// Every thread calls.
+Spans spans_of(SpanJob job, bool working) {
+    Spans spans = spans_within(ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[job.triangle].setup,
+                               working ? ivec4(unpack_page(job.rect), unpack_page(job.rect >> 16)) : EMPTY_RECT);
+    if (!CPU) {
+        for (int y = spans.rect[1] + int(LANE); y <= spans.rect[3]; y += int(LANES))
+            solved_rows[y] = solve_row(spans, y);
+        barrier();
+    }
+    return spans;
+}
+
+#define EACH_ROW(y, spans) \
+    for (int y = spans.rect[1] + int(LANE) / COLUMNS; y <= spans.rect[3]; y += int(LANES) / COLUMNS)
+
+ivec2 row_span(Spans spans, int y) {
+    return CPU ? solve_row(spans, y) : solved_rows[y];
 }

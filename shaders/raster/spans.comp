@@ -14,9 +14,10 @@ void main() {
     uint covered = 0u;
     EACH_ROW (y, spans) {
         ivec2 span = row_span(spans, y);
-        for (int x = span.x; x <= span.y; x += COLUMNS) {
+        // From a multiple of COLUMNS, so that the threads of a row write to one sector of a GPU's cache.
+        for (int x = (span.x & -COLUMNS) + int(LANE) % COLUMNS; x <= span.y; x += COLUMNS) {
             float depth = depth_at(spans.triangle, ivec2(x, y));
-            if (depth <= 1.0) {
+            if (depth <= 1.0 && (CPU || x >= span.x)) {
                 write_sample(spans.triangle, ivec2(x, y), depth);
                 covered++;
             }

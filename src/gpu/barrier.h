@@ -43,6 +43,8 @@ static inline void gpu_record_compute_barrier(VkCommandBuffer commands) {
                          NULL, 0, NULL);
 }
 
-static inline void gpu_record_host_barrier(VkCommandBuffer commands) {
-    gpu_record_memory_barrier(commands, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+// For the host, and for whatever the queue runs next.
+static inline void gpu_record_final_barrier(VkCommandBuffer commands) {
+    gpu_record_memory_barrier(commands, VK_PIPELINE_STAGE_HOST_BIT | VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                              VK_ACCESS_HOST_READ_BIT | VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
 }

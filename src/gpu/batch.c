@@ -284,46 +284,56 @@ const void *gpu_batch_read_back(GpuBatch *batch, GpuPlace from, size_t size) {
     return gpu_chunk_host(chunk, offset);
 }
 
-static void send(const GpuBatch *batch, const GpuBuffer *from, const GpuBuffer *to, uint64_t size) {
+static void send(VkCommandBuffer transfers, const GpuBuffer *from, const GpuBuffer *to, uint64_t size) {
     if (size)
-        vkCmdCopyBuffer(batch->transfers, from->handle, to->handle, 1, &(VkBufferCopy){.size = size});
+        vkCmdCopyBuffer(transfers, from->handle, to->handle, 1, &(VkBufferCopy){.size = size});
 }
 
 // The batch's own buffers are idle, so these need no barrier before them, and can overlap the previous batch.
-static void record_transfers(const GpuBatch *batch) {
-    send(batch, &batch->host_uniforms, &batch->device_uniforms, batch->uniforms_used);
+static void record_transfers(const GpuBatch *batch, VkCommandBuffer transfers) {
+    send(transfers, &batch->host_uniforms, &batch->device_uniforms, batch->uniforms_used);
     for (size_t i = 0; batch->send_data && i < arrlenu(batch->uploads.chunks); i++) {
         const GpuChunk *chunk = &batch->uploads.chunks[i];
-        send(batch, &chunk->host, &chunk->device, chunk->used);
+        send(transfers, &chunk->host, &chunk->device, chunk->used);
     }
     for (size_t i = 0; batch->send_data && i < arrlenu(batch->zeros.chunks); i++) {
         const GpuChunk *chunk = &batch->zeros.chunks[i];
         if (chunk->used)
-            vkCmdFillBuffer(batch->transfers, chunk->device.handle, 0, chunk->used, 0);
+            vkCmdFillBuffer(transfers, chunk->device.handle, 0, chunk->used, 0);
     }
     if (batch->span_count)
-        vkCmdResetQueryPool(batch->transfers, batch->timestamps, 0, batch->span_count + 1);
-    gpu_record_barrier(batch->transfers);
+        vkCmdResetQueryPool(transfers, batch->timestamps, 0, batch->span_count + 1);
 }
 
-// Either semaphore may be NULL.
+// `follower` may be NULL. Its data is sent here too, so that its own queue need not stop for that.
+static bool prepare_transfers(GpuBatch *batch, const GpuBatch *follower) {
+    if (!gpu_begin_commands(batch->gpu, batch->transfers))
+        return false;
+    record_transfers(batch, batch->transfers);
+    if (follower)
+        record_transfers(follower, batch->transfers);
+    gpu_record_barrier(batch->transfers);
+    return GPU_CALL(batch->gpu, vkEndCommandBuffer, batch->transfers);
+}
+
+// Either semaphore may be NULL. A batch that waits for another has had its data sent by it.
 static void submit(GpuBatch *batch, const VkSemaphore *awaited, const VkSemaphore *signalled) {
     Gpu *gpu = batch->gpu;
-    if (!gpu_begin_commands(gpu, batch->transfers))
+    if (gpu_failed(gpu))
         return;
-    record_transfers(batch);
     if (batch->span_count)
         write_timestamp(batch);
-    gpu_record_host_barrier(batch->commands);
+    gpu_record_final_barrier(batch->commands);
     VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                          .waitSemaphoreCount = awaited != NULL,
                          .pWaitSemaphores = awaited,
                          .pWaitDstStageMask = (VkPipelineStageFlags[]){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT},
-                         .commandBufferCount = 2,
-                         .pCommandBuffers = (VkCommandBuffer[]){batch->transfers, batch->commands},
+                         .commandBufferCount = awaited ? 1 : 2,
+                         .pCommandBuffers =
+                             awaited ? &batch->commands : (VkCommandBuffer[]){batch->transfers, batch->commands},
                          .signalSemaphoreCount = signalled != NULL,
                          .pSignalSemaphores = signalled};
-    if (!GPU_CALL(gpu, vkEndCommandBuffer, batch->transfers) || !GPU_CALL(gpu, vkEndCommandBuffer, batch->commands) ||
+    if (!GPU_CALL(gpu, vkEndCommandBuffer, batch->commands) ||
         !GPU_CALL(gpu, vkResetFences, gpu->device, 1, &batch->fence))
         return;
     VkResult result = vkQueueSubmit(batch->queue->handle, 1, &info, batch->fence);
@@ -332,6 +342,8 @@ static void submit(GpuBatch *batch, const VkSemaphore *awaited, const VkSemaphor
 }
 
 void gpu_batch_submit(GpuBatch *batch, GpuBatch *first) {
+    if (!(first ? prepare_transfers(first, batch) : prepare_transfers(batch, NULL)))
+        return;
     if (first)
         submit(first, NULL, &first->finished);
     submit(batch, first ? &first->finished : NULL, NULL);

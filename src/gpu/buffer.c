@@ -12,6 +12,9 @@
 // lavapipe takes one more turn of a loop with every thread off, and still loads from an address that they all share.
 // So there is room for such a load after the last item of any array.
 #define OVERRUN_BYTES 4096
+// A driver takes up to a millisecond for each allocation and may allow only 4,096, and a sweep has a thousand buffers.
+#define BLOCK_BYTES ((uint64_t)32 << 20)
+#define MOST_BYTES_IN_BLOCK (BLOCK_BYTES / 8)
 #define NOISE_BYTES ((uint64_t)1 << 20)
 
 static uint32_t memory_type(const Gpu *gpu, uint32_t allowed, GpuMemory memory) {
@@ -106,14 +109,48 @@ void gpu_end_buffers(Gpu *gpu) {
         gpu_buffer_free(gpu, gpu->noise);
     free(gpu->noise);
     gpu_heaps_free(&gpu->heaps, gpu->device);
+    for (size_t i = 0; i < arrlenu(gpu->blocks); i++) {
+        vkFreeMemory(gpu->device, gpu->blocks[i]->memory, NULL);
+        ranges_free(&gpu->blocks[i]->space);
+        free(gpu->blocks[i]);
+    }
+    arrfree(gpu->blocks);
+}
+
+// All our buffers have the same usage, and so the same alignment and memory types. NULL if the device has failed.
+static GpuBlock *place_in_block(Gpu *gpu, VkMemoryRequirements needs, Range *range) {
+    uint64_t size = (needs.size + needs.alignment - 1) / needs.alignment * needs.alignment;
+    needs.size = BLOCK_BYTES;
+    for (size_t i = 0;; i++) {
+        if (i == arrlenu(gpu->blocks)) {
+            VkDeviceMemory memory;
+            if (!GPU_CALL(gpu, allocate_memory, gpu, needs, GPU_DEVICE_MEMORY, &memory))
+                return NULL;
+            arrput(gpu->blocks, NEW(GpuBlock));
+            gpu->blocks[i]->memory = memory;
+        }
+        *range = ranges_take(&gpu->blocks[i]->space, size);
+        if (gpu->blocks[i]->space.end <= BLOCK_BYTES)
+            return gpu->blocks[i];
+        ranges_give_back(&gpu->blocks[i]->space, *range);
+    }
+}
+
+static bool bind_to_range(Gpu *gpu, GpuBuffer *buffer, VkDeviceMemory memory, Ranges *space) {
+    buffer->space = space;
+    return GPU_CALL(gpu, vkBindBufferMemory, gpu->device, buffer->handle, memory, buffer->range.first);
 }
 
 static bool bind_memory(Gpu *gpu, GpuBuffer *buffer, VkMemoryRequirements needs, GpuMemory kind) {
-    if (kind == GPU_DEVICE_MEMORY)
-        buffer->heap = gpu_heaps_place(&gpu->heaps, heap_source(gpu), needs.size, &buffer->in_heap);
-    if (buffer->heap)
-        return GPU_CALL(gpu, vkBindBufferMemory, gpu->device, buffer->handle, buffer->heap->memory,
-                        buffer->in_heap.first);
+    if (kind == GPU_DEVICE_MEMORY) {
+        GpuHeap *heap = gpu_heaps_place(&gpu->heaps, heap_source(gpu), needs.size, &buffer->range);
+        if (heap)
+            return bind_to_range(gpu, buffer, heap->memory, &heap->space);
+        if (needs.size <= MOST_BYTES_IN_BLOCK) {
+            GpuBlock *block = place_in_block(gpu, needs, &buffer->range);
+            return block && bind_to_range(gpu, buffer, block->memory, &block->space);
+        }
+    }
     return GPU_CALL(gpu, allocate_memory, gpu, needs, kind, &buffer->memory) &&
            GPU_CALL(gpu, vkBindBufferMemory, gpu->device, buffer->handle, buffer->memory, 0) &&
            (kind == GPU_DEVICE_MEMORY ||
@@ -145,8 +182,8 @@ GpuBuffer gpu_buffer_create(Gpu *gpu, uint64_t size, GpuMemory memory, const cha
 void gpu_buffer_free(Gpu *gpu, GpuBuffer *buffer) {
     vkDestroyBuffer(gpu->device, buffer->handle, NULL);
     vkFreeMemory(gpu->device, buffer->memory, NULL);
-    if (buffer->heap)
-        ranges_give_back(&buffer->heap->space, buffer->in_heap);
+    if (buffer->space)
+        ranges_give_back(buffer->space, buffer->range);
     gpu->allocated_bytes -= buffer->size;
     *buffer = (GpuBuffer){0};
 }
@@ -163,7 +200,7 @@ static VkCommandBuffer begin_transfer(Gpu *gpu) {
 
 static void finish_transfer(Gpu *gpu, VkCommandBuffer commands) {
     const GpuQueue *queue = &gpu->queues[GPU_MAIN_QUEUE];
-    gpu_record_host_barrier(commands);
+    gpu_record_final_barrier(commands);
     VkSubmitInfo submit = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
     (void)(GPU_CALL(gpu, vkEndCommandBuffer, commands) &&

@@ -10,9 +10,9 @@ typedef enum { GPU_DEVICE_MEMORY, GPU_HOST_MEMORY } GpuMemory;
 // All zeros is an empty buffer.
 struct GpuBuffer {
     VkBuffer handle;
-    VkDeviceMemory memory; // its own, unless it is in a heap
-    GpuHeap *heap;
-    Range in_heap;
+    VkDeviceMemory memory; // its own, unless it has `range` of the `space` of a block or a heap
+    Ranges *space;
+    Range range;
     uint64_t address, size;
     void *mapped; // NULL in device memory
 };

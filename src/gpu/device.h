@@ -17,6 +17,12 @@ typedef struct {
     uint32_t family;
 } GpuQueue;
 
+// Device memory that small buffers share.
+typedef struct {
+    VkDeviceMemory memory;
+    Ranges space; // in bytes
+} GpuBlock;
+
 typedef struct GpuBuffer GpuBuffer;
 typedef struct GpuKernel GpuKernel;
 
@@ -43,6 +49,7 @@ typedef struct {
     GpuBuffer *noise; // with a seed, random words to copy from
     uint64_t noise_state;
     GpuHeaps heaps;
+    GpuBlock **blocks; // stb_ds array
     bool rehearsing;
     GpuKernel **kernels;  // stb_ds array
     uint32_t **kept_code; // likewise, and so is each module

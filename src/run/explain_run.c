@@ -10,6 +10,11 @@ static bool explain_frame(void *context, size_t configuration, const FrameResult
     return !run->also.on_frame || run->also.on_frame(run->also.context, configuration, &timed, error);
 }
 
+static bool is_wanted(void *context, int64_t frame) {
+    const ExplainRun *run = context;
+    return run->also.on_frame || frame >= run->explanation.selection.first;
+}
+
 static bool check_selection(const ExplainRun *run, Error *error) {
     const Explanation *explanation = &run->explanation;
     const Selection *selection = &explanation->selection;
@@ -35,7 +40,7 @@ bool explain_run(ExplainRun *run, Session *session, Error *error) {
     run->explanation.projects = run->parts.shading;
     run->explanation.totals.has_error = run->parts.error;
     run->explanation.totals.timed = run->cost_model.given;
-    session->plan.observer = (Observer){run, .on_frame = explain_frame};
+    session->plan.observer = (Observer){run, .on_frame = explain_frame, .is_wanted = is_wanted};
     if (!session_open(session, error) || !session_play(session, run->explanation.selection.last, error))
         return false;
     run->complete = !session->replay->interrupted;

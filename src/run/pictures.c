@@ -9,6 +9,7 @@ typedef struct {
     const int64_t *frames;
     size_t count;
     Bytes *pngs;
+    PictureRequest request;
 } WantedPictures;
 
 static void append(void *stream, void *data, int size) {
@@ -34,6 +35,10 @@ static bool keep_picture(void *context, size_t configuration, const FrameResult 
     return true;
 }
 
+static bool is_wanted(void *context, int64_t frame) {
+    return picture_depends_on(&((const WantedPictures *)context)->request, frame);
+}
+
 bool pictures_render(ReplayPlan plan, uint32_t mode, const int64_t *frames, size_t count, Bytes *pngs, Error *error) {
     FrameRange *ranges = NEW_ARRAY(FrameRange, count);
     int64_t last = -1;
@@ -43,8 +48,9 @@ bool pictures_render(ReplayPlan plan, uint32_t mode, const int64_t *frames, size
         pngs[i] = (Bytes){0};
     }
     plan.configuration_count = 1;
-    plan.observer = (Observer){&(WantedPictures){frames, count, pngs}, .on_frame = keep_picture};
     plan.outputs = (Outputs){.picture = {.mode = mode, .ranges = ranges, .range_count = count}};
+    plan.observer = (Observer){&(WantedPictures){frames, count, pngs, plan.outputs.picture}, .on_frame = keep_picture,
+                               .is_wanted = is_wanted};
     Replay *replay = replay_open(&plan, error);
     bool ok = replay ? replay_play(replay, last, (ReplayWatcher){0}, error) : interrupt_requested();
     replay_close(replay);

@@ -39,6 +39,11 @@ static bool save_picture(void *context, size_t configuration, const FrameResult 
     return ok;
 }
 
+static bool is_wanted(void *context, int64_t frame) {
+    const RenderRun *render = context;
+    return picture_depends_on(&(PictureRequest){render->mode, .ranges = &render->range, .range_count = 1}, frame);
+}
+
 // So that a path which cannot be written is refused before the replay.
 static bool try_output(const RenderRun *render, Error *error) {
     char *path = render->numbered ? numbered_path(render->output, render->range.first) : copy_text(render->output);
@@ -63,7 +68,7 @@ static bool play(RenderRun *render, Session *session, Error *error) {
 bool render_run(RenderRun *render, Session *session, Error *error) {
     render->first_seen = INT64_MAX;
     ReplayPlan *plan = &session->plan;
-    plan->observer = (Observer){render, .on_frame = save_picture};
+    plan->observer = (Observer){render, .on_frame = save_picture, .is_wanted = is_wanted};
     plan->outputs.picture = (PictureRequest){render->mode, render->light, &render->range, 1};
     return try_output(render, error) && session_open(session, error) && play(render, session, error);
 }

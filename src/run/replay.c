@@ -42,8 +42,12 @@ static Gpu *open_device(Replay *replay, const char *device, Error *error) {
 
 static void create_pipeline(Replay *replay, const ReplayPlan *plan, Gpu *gpu, const Settings *settings) {
     const Outputs *outputs = &plan->outputs;
-    PipelineOptions options = {outputs->counters, outputs->evidence ? LOG_PAGE_STATES : outputs->log, plan->timing,
-                               plan->hardware_raster, .needs_depths = outputs->picture.mode != PICTURE_NONE};
+    PipelineOptions options = {outputs->counters,
+                               outputs->evidence ? LOG_PAGE_STATES : outputs->log,
+                               plan->timing,
+                               plan->hardware_raster,
+                               .needs_depths = outputs->picture.mode != PICTURE_NONE,
+                               .draws_in_full = plan->configuration_count == 1 && !outputs->evidence};
     Outputs inputs = *outputs;
     for (size_t i = 0; i < plan->configuration_count; i++)
         inputs.costs |= policies_read_costs(&replay->policy_library, &settings[i]);

@@ -29,7 +29,7 @@ static void on_spans(void *context, int64_t frame, const GpuSpan *spans, size_t 
 
 static void complete_plan(StatsRun *run) {
     ReplayPlan *plan = &run->session.plan;
-    plan->observer = (Observer){run, on_frame, on_spans};
+    plan->observer = (Observer){run, .on_frame = on_frame, .on_spans = on_spans};
     plan->outputs.counters = counters_to_count(run->parts);
     for (size_t i = 0; i < arrlenu(run->budgets.items); i++) {
         CounterId id = run->budgets.items[i].measure.counter;

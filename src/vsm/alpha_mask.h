@@ -6,3 +6,5 @@
 
 // All but `first_word`.
 AlphaMask alpha_mask_of(const Material *material);
+// As RULE_PLAIN_MASKS asks.
+bool alpha_mask_is_plain(const Material *material);

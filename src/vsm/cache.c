@@ -99,23 +99,30 @@ static uint64_t instance_limit(const Cache *cache, const SceneTotals *totals) {
                          settings_real(&cache->settings, SETTING_NON_NANITE_MAX_CULLED_INSTANCE_ALLOCATION_SIZE));
 }
 
-bool cache_plan(Cache *cache, CacheFrame *frame, TargetFrame *pools, GpuBatch *batch, const Scene *scene,
+bool cache_update_lights(Cache *cache, const Scene *scene, uint32_t tick, Error *error) {
+    if (!lights_update(&cache->lights, scene, &cache->settings, tick, cache->reset, error))
+        return false;
+    const Map *maps = cache->lights.list.maps;
+    cache->maps_hash = XXH3_128bits(maps, configuration_count(cache->pools) > 1 ? arrlenu(maps) * sizeof *maps : 0);
+    return true;
+}
+
+bool cache_plan(Cache *cache, CacheFrame *frame, TargetFrame *pools, GpuBatch *batch, const Cache *twin,
                 GpuScene *gpu_scene, Error *error) {
     const MapList *list = &cache->lights.list;
     uint32_t previous_slot_count = slot_count(cache);
-    if ((cache_needs_idle(cache) && !resize_pool(cache, error)) ||
-        !lights_update(&cache->lights, scene, &cache->settings, gpu_scene->tick, cache->reset, error))
+    if (cache_needs_idle(cache) && !resize_pool(cache, error))
         return false;
     if (cache->lights.by_level)
         lights_upload_levels(&cache->lights, batch);
     gpu_buffer_reserve(cache->pools->gpu, &cache->table_storage, list->tables.end * sizeof(uint), "page tables");
     queues_want(&cache->pools->queues, QUEUE_REQUESTED_VIEWS, arrlenu(list->maps) * MAP_MIPS);
 
-    target_frame_set_maps(pools, cache->configuration, batch, list->maps, arrlenu(list->maps));
+    uint64_t maps = twin ? pools->block.configurations[twin->configuration].target.maps : UPLOAD(batch, list->maps);
+    target_frame_set_maps(pools, cache->configuration, maps, arrlenu(list->maps));
     Uniforms *uniforms = &pools->block.configurations[cache->configuration];
     uniforms->rules = rules_of(&cache->settings, &gpu_scene->totals);
-    uniforms->rules.flags |=
-        flag_if(gpu_scene->geometry.has_masks, RULE_ALPHA_MASKS) | flag_if(cache->draws, RULE_DRAWING);
+    uniforms->rules.flags |= gpu_scene->geometry.mask_rules | flag_if(cache->draws, RULE_DRAWING);
     uniforms->paging = plan_paging(cache, frame, batch, gpu_scene, &uniforms->rules);
     uniforms->paging.previous_slot_count = previous_slot_count;
     frame->reset = cache->reset;

@@ -163,12 +163,13 @@ bool cameras_need_idle(const Cameras *cameras) {
     return slots_used(cameras) != cameras->set->targets->slot_count;
 }
 
-void cameras_plan(Cameras *cameras, TargetFrame *frame, GpuBatch *batch, const GpuScene *gpu_scene) {
+void cameras_plan(Cameras *cameras, TargetFrame *frame, const GpuScene *gpu_scene) {
     if (cameras_need_idle(cameras))
         target_resize(cameras->set, 0, slots_used(cameras), true);
-    target_frame_set_maps(frame, 0, batch, cameras->maps, arrlenu(cameras->maps));
+    size_t count = arrlenu(cameras->maps);
+    target_frame_set_maps(frame, 0, gpu_batch_copy(frame->batch, cameras->maps, count * sizeof(Map)), count);
     frame->block.configurations->rules.flags =
-        RULE_CHUNK_CULLING | RULE_TRUE_BOUNDS | flag_if(gpu_scene->geometry.has_masks, RULE_ALPHA_MASKS) |
+        RULE_CHUNK_CULLING | RULE_TRUE_BOUNDS | gpu_scene->geometry.mask_rules |
         flag_if(gpu_scene->totals.triangles > TRIANGLES_WORTH_CULLING, RULE_NANITE_HZB | RULE_POST_PASS);
 }
 

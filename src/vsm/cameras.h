@@ -41,5 +41,5 @@ Receivers camera_receivers(const Camera *camera, CameraRules rules);
 void cameras_update(Cameras *cameras, const Scene *scene, CameraRules rules, const SceneTotals *totals);
 // Whether cameras_plan() replaces buffers that frames in flight use.
 bool cameras_need_idle(const Cameras *cameras);
-void cameras_plan(Cameras *cameras, TargetFrame *frame, GpuBatch *batch, const GpuScene *gpu_scene);
+void cameras_plan(Cameras *cameras, TargetFrame *frame, const GpuScene *gpu_scene);
 void cameras_free(Cameras *cameras);

@@ -12,7 +12,9 @@ void dispatch_add(Frame *frame, const Pass *pass, Dispatch dispatch) {
         return;
     dispatch.pass = pass;
     uint32_t rules = frame->targets[pass->set->index].block.configurations->rules.flags;
-    dispatch.variant |= flag_if(pass->follows_masks && rules & RULE_ALPHA_MASKS, VARIANT_MASKS);
+    if (pass->follows_masks)
+        dispatch.variant |=
+            flag_if(rules & RULE_ALPHA_MASKS, VARIANT_MASKS) | flag_if(rules & RULE_PLAIN_MASKS, VARIANT_PLAIN_MASKS);
     if (!dispatch.list) {
         dispatch.list = frame->all_configurations;
         dispatch.configurations = dispatch.once || pass->once ? 1 : configuration_count(pass->set);

@@ -88,12 +88,13 @@ static Scatter scatter_passes(const Drawing *drawing, uint32_t round) {
     Scatter scatter = {pass, pass, pass};
 
     scatter.small.shader = int64 ? "raster/clusters.comp.int64" : "raster/clusters.comp";
-    scatter.small.threads = group_threads(gpu, 64);
+    scatter.small.threads = group_threads(gpu, CLUSTER_TRIANGLES);
     scatter.small.size = (PassSize)ITEMS_OF(THIS_ROUND(QUEUE_RASTER_JOBS));
     scatter.masked.shader = int64 ? "raster/masked.comp.int64" : "raster/masked.comp";
     scatter.masked.size = (PassSize)ITEMS_OF(THIS_ROUND(QUEUE_MASKED));
     scatter.masked.threads = group_threads(gpu, 64);
     scatter.masked.rules = RULE_ALPHA_MASKS;
+    scatter.masked.follows_masks = true;
     scatter.small.uses.reads[1] = R_QUEUE(QUEUE_DRAWS);
     scatter.small.uses.reads[2] = scatter.masked.uses.reads[2] = R_GEOMETRY;
     scatter.spans.shader = int64 ? "raster/spans.comp.int64" : "raster/spans.comp";
@@ -107,15 +108,25 @@ static void add_compute_rasterizer(const Drawing *drawing, uint32_t round) {
     Resource bin_counts = (Resource)(R_BIN_COUNTS + round);
     Scatter scatter = scatter_passes(drawing, round);
     scatter.small.uses.fills[0] = R_QUEUE(THIS_ROUND(QUEUE_LARGE));
-    draw_add(drawing, scatter.small);
-    draw_add(
-        drawing,
-        (Pass){"raster/bin.comp", drawing->raster_stage, .variant = flag_if(tiled, VARIANT_TILED), .round = round,
-               .follows_masks = true, .size = ITEMS_OF(THIS_ROUND(QUEUE_LARGE)),
-               .uses = {.reads = {R_QUEUE(THIS_ROUND(QUEUE_RASTER_JOBS)), R_QUEUE(QUEUE_DRAWS), R_GEOMETRY},
-                        .writes = {R_QUEUE(THIS_ROUND(QUEUE_LARGE)), tiled ? R_BINS : R_NONE},
-                        .fills = {R_QUEUE(THIS_ROUND(QUEUE_SPANS)), R_QUEUE(THIS_ROUND(QUEUE_MASKED)),
-                                  tiled ? R_QUEUE(THIS_ROUND(QUEUE_TILES)) : R_NONE, tiled ? bin_counts : R_NONE}}});
+    Pass bin = {"raster/bin.comp",
+                drawing->raster_stage,
+                .variant = flag_if(tiled, VARIANT_TILED),
+                .round = round,
+                .follows_masks = true,
+                .size = ITEMS_OF(THIS_ROUND(QUEUE_LARGE)),
+                .uses = {.reads = {R_QUEUE(THIS_ROUND(QUEUE_RASTER_JOBS)), R_QUEUE(QUEUE_DRAWS), R_GEOMETRY},
+                         .writes = {R_QUEUE(THIS_ROUND(QUEUE_LARGE)), tiled ? R_BINS : R_NONE},
+                         .fills = {R_QUEUE(THIS_ROUND(QUEUE_SPANS)), R_QUEUE(THIS_ROUND(QUEUE_MASKED)),
+                                   tiled ? R_QUEUE(THIS_ROUND(QUEUE_TILES)) : R_NONE, tiled ? bin_counts : R_NONE}}};
+    if (drawing->list->gpu->tuned_for_cpu) {
+        draw_add(drawing, scatter.small);
+        draw_add(drawing, bin);
+    } else { // it bins the large triangles itself, and there are no tiles
+        scatter.small.follows_masks = true;
+        scatter.small.uses.fills[1] = bin.uses.fills[0];
+        scatter.small.uses.fills[2] = bin.uses.fills[1];
+        draw_add(drawing, scatter.small);
+    }
     draw_add(drawing, scatter.masked);
     draw_add(drawing, scatter.spans);
     if (tiled)

@@ -1,6 +1,7 @@
 #include "vsm/geometry.h"
 
 #include "base/memory.h"
+#include "common/uniforms.h"
 #include "vsm/alpha_mask.h"
 #include "vsm/lod_chain.h"
 #include "vsm/units.h"
@@ -106,6 +107,7 @@ static void stage_clusters(Staged *staged, MeshPart *part, Cluster *clusters, St
                             flag_if(material->two_sided, MATERIAL_TWO_SIDED) |
                             flag_if(material->mask_bits, MATERIAL_MASKED) | flag_if(material->glass, MATERIAL_GLASS);
         stored->masked |= material->mask_bits != NULL;
+        stored->has_other_than_plain_masks |= material->mask_bits && !alpha_mask_is_plain(material);
     }
 }
 
@@ -203,7 +205,7 @@ static StoredMesh upload(Geometry *geometry, const Scene *scene, const SceneMesh
 void geometry_update(Geometry *geometry, const Scene *scene) {
     while (arrlenu(geometry->meshes) < arrlenu(scene->meshes))
         arrput(geometry->meshes, (StoredMesh){0});
-    geometry->has_masks = false;
+    bool masked = false, plain = true;
     for (size_t i = 0; i < arrlenu(scene->meshes); i++) {
         StoredMesh *stored = &geometry->meshes[i];
         if (stored->serial != scene->meshes[i].serial) {
@@ -211,6 +213,8 @@ void geometry_update(Geometry *geometry, const Scene *scene) {
             arrfree(stored->parts);
             *stored = scene->meshes[i].serial ? upload(geometry, scene, &scene->meshes[i]) : (StoredMesh){0};
         }
-        geometry->has_masks |= stored->masked;
+        masked |= stored->masked;
+        plain &= !stored->has_other_than_plain_masks;
     }
+    geometry->mask_rules = flag_if(masked, RULE_ALPHA_MASKS | flag_if(plain, RULE_PLAIN_MASKS));
 }

@@ -22,16 +22,16 @@ typedef struct {
     // from any of them to its posed copy.
     MeshPart *parts;
     uint32_t cluster_count; // of all parts
-    bool masked, has_own_lods, has_auto_lods;
+    bool has_other_than_plain_masks, masked, has_own_lods, has_auto_lods;
 } StoredMesh;
 
 typedef struct {
     Gpu *gpu;
     uint32_t stream_count;
     GpuBuffer buffers[MAX_STREAMS];
-    Ranges space;       // in words
-    StoredMesh *meshes; // stb_ds array, parallel to the scene's
-    bool has_masks;
+    Ranges space;        // in words
+    StoredMesh *meshes;  // stb_ds array, parallel to the scene's
+    uint32_t mask_rules; // RULE_ALPHA_MASKS and RULE_PLAIN_MASKS
 } Geometry;
 
 // Sections of different types within one range of the buffer.

@@ -69,13 +69,13 @@ static void follow_maps(PageLog *log, const MapLabel *labels) {
     }
 }
 
-static uint64_t id_of(PageLog *log, uint64_t generation, Address address) {
-    LoggedMap *map = hmgetp(log->maps, generation);
-    if (hmgeti(map->pages, address) < 0) {
-        uint64_t id = ++log->last_id;
-        hmput(map->pages, address, id);
-    }
-    return hmget(map->pages, address);
+static uint64_t id_of(PageLog *log, LoggedMap *map, Address address) {
+    const PageId *known = hmgetp_null(map->pages, address);
+    if (known)
+        return known->value;
+    uint64_t id = ++log->last_id;
+    hmput(map->pages, address, id);
+    return id;
 }
 
 static PageState state_of(const Request *request) {
@@ -91,15 +91,18 @@ void page_log_add(PageLog *log, const MapLabel *labels, LoggedRequests requests,
     arrclear(log->held);
     arrsetlen(log->records, count);
     follow_maps(log, labels);
+    LoggedMap *map = NULL;
     for (size_t i = 0; i < count; i++) {
         const Request *request = requests.served ? &requests.served[i]
                                                  : &(Request){requests.pages[i].mip_view, requests.pages[i].page,
                                                               requests.pages[i].flags, .slot = NONE};
         const MapLabel *label = &labels[request->mip_view / MAP_MIPS];
+        if (!map || map->key != label->generation)
+            map = hmgetp(log->maps, label->generation);
         Address address = {(int32_t)(request->mip_view % MAP_MIPS), label->window.x + (int32_t)(request->page & 255),
                            label->window.y + (int32_t)(request->page >> 8)};
         bool redrawn = request->slot != NONE && request->cause != NONE;
-        log->records[i] = (PageRecord){.id = id_of(log, label->generation, address),
+        log->records[i] = (PageRecord){.id = id_of(log, map, address),
                                        .light = label->light,
                                        .part = label->part,
                                        .level = label->sun_level + address.mip,

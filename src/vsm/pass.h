@@ -42,7 +42,7 @@ struct Pass {
     uint32_t round, index;  // as in PassArguments
     uint32_t rules;         // it runs only in frames in which some configuration has all these RULE_ flags
     uint32_t without_rules; // and none of these
-    bool follows_masks;     // it has VARIANT_MASKS in the frames with RULE_ALPHA_MASKS
+    bool follows_masks;     // it has VARIANT_MASKS and VARIANT_PLAIN_MASKS as the frame's rules say
     bool once;              // it works on the scene, so it is not repeated for each configuration
     PassSize size;
     Uses uses;

@@ -1,6 +1,7 @@
 #include "vsm/pipeline.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "vsm/frame_stats.h"
 #include "vsm/passes.h"
 
@@ -27,6 +28,14 @@ static uint32_t streams_worth_having(Pipeline *pipeline) {
     return overlaps ? MAX_STREAMS : 1;
 }
 
+static bool reads_dynamic_layers(const PassList *list) {
+    Resource layers = target_resource(list->sets[POOL_SET], R_DYNAMIC_LAYER);
+    for (size_t i = 0; i < list->graph.pass_count; i++)
+        if (list->graph.passes[i].live && !list->passes[i].by_leader && USES_HAS(list->passes[i].uses.reads, layers))
+            return true;
+    return false;
+}
+
 Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count, PipelineOptions options,
                           Feature *const *features, Observer observer) {
     assert(count <= pipeline_most_configurations(&gpu->info, options.hardware_raster));
@@ -43,6 +52,7 @@ Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count
     pipeline->cameras.set = pass_list_add_set(&pipeline->passes, "cameras", 1);
     TargetSet *pools = pass_list_add_set(&pipeline->passes, "pools", (uint32_t)count);
     passes_declare(pipeline);
+    pipeline->reads_dynamic_layers = reads_dynamic_layers(&pipeline->passes);
 
     pipeline->gpu_scene = gpu_scene_create(gpu, stream_count);
     gpu_buffer_grow(gpu, &pipeline->halt, (MAX_STREAMS + 1) * sizeof(uint), "the halt words");
@@ -201,7 +211,7 @@ static bool plan_cameras(Pipeline *pipeline, Frame *frame, const Scene *scene, E
     cameras_update(cameras, scene, camera_rules(&pipeline->caches[0]->settings), &pipeline->gpu_scene.totals);
     if (cameras_need_idle(cameras) && !pipeline_drain(pipeline, error))
         return false;
-    cameras_plan(cameras, &frame->targets[CAMERA_SET], frame->targets[CAMERA_SET].batch, &pipeline->gpu_scene);
+    cameras_plan(cameras, &frame->targets[CAMERA_SET], &pipeline->gpu_scene);
     arrclear(frame->grids);
     for (size_t i = 0; i < arrlenu(cameras->grids); i++)
         arrput(frame->grids, cameras->grids[i]);
@@ -217,13 +227,59 @@ static Active everyone_active(Frame *frame) {
     return (Active){upload};
 }
 
-static bool must_draw(Pipeline *pipeline, size_t configuration) {
-    const PipelineOptions *options = &pipeline->options;
-    bool needed = options->needs_depths || options->log == LOG_PAGE_STATES || counters_need_drawing(&options->counters);
+static bool feature_needs_drawing(Pipeline *pipeline, size_t configuration) {
+    bool needed = false;
     EACH_FEATURE (feature, pipeline, needs_drawing) {
         needed |= (*feature)->needs_drawing(*feature, configuration);
     }
     return needed;
+}
+
+static bool must_draw(Pipeline *pipeline, size_t configuration) {
+    const PipelineOptions *options = &pipeline->options;
+    return options->needs_depths || options->log == LOG_PAGE_STATES || counters_need_drawing(&options->counters) ||
+           feature_needs_drawing(pipeline, configuration);
+}
+
+// The frame before a wanted one is drawn in full, since its depths decide which round draws what.
+static uint32_t skipping_rules(Pipeline *pipeline, size_t configuration, int64_t frame) {
+    const Observer *observer = &pipeline->observer;
+    bool leads_in = observer->is_wanted && !observer->is_wanted(observer->context, frame) &&
+                    !observer->is_wanted(observer->context, frame + 1) &&
+                    !feature_needs_drawing(pipeline, configuration);
+    return flag_if(leads_in, RULE_LEAD_IN) |
+           flag_if(!pipeline->options.draws_in_full && !pipeline->reads_dynamic_layers, RULE_DYNAMIC_UNREAD);
+}
+
+typedef struct {
+    Pipeline *pipeline;
+    const Scene *scene;
+    Error *errors; // by configuration
+} LightsUpdate;
+
+static void update_lights_of(void *context, size_t configuration) {
+    const LightsUpdate *update = context;
+    cache_update_lights(update->pipeline->caches[configuration], update->scene, update->pipeline->gpu_scene.tick,
+                        &update->errors[configuration]);
+}
+
+static bool update_lights(Pipeline *pipeline, const Scene *scene, Error *error) {
+    size_t count = arrlenu(pipeline->caches), first_failed = 0;
+    Error *errors = NEW_ARRAY(Error, count);
+    parallel_for(count, update_lights_of, &(LightsUpdate){pipeline, scene, errors});
+    while (first_failed < count && errors[first_failed].status == STATUS_OK)
+        first_failed++;
+    if (first_failed < count)
+        *error = errors[first_failed];
+    free(errors);
+    return first_failed == count;
+}
+
+static const Cache *earlier_twin(Cache *const *caches, size_t configuration) {
+    for (size_t i = 0; i < configuration; i++)
+        if (caches_have_same_maps(caches[i], caches[configuration]))
+            return caches[i];
+    return NULL;
 }
 
 static bool plan_caches(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *error) {
@@ -234,12 +290,16 @@ static bool plan_caches(Pipeline *pipeline, Frame *frame, const Scene *scene, Er
         if (!(*feature)->direct_lights(*feature, frame, scene, error))
             return false;
     }
+    if (!update_lights(pipeline, scene, error))
+        return false;
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
         Cache *cache = pipeline->caches[i];
         cache->draws = must_draw(pipeline, i);
         if ((cache_needs_idle(cache) && !pipeline_drain(pipeline, error)) ||
-            !cache_plan(cache, &frame->caches[i], pools, frame->batch, scene, &pipeline->gpu_scene, error))
+            !cache_plan(cache, &frame->caches[i], pools, frame->batch, earlier_twin(pipeline->caches, i),
+                        &pipeline->gpu_scene, error))
             return false;
+        pool_uniforms(frame, i)->rules.flags |= skipping_rules(pipeline, i, scene->frame);
         if (pipeline->options.log != LOG_NOTHING)
             map_labels_set(&frame->caches[i].labels, &cache->lights.list, scene);
     }
@@ -260,7 +320,7 @@ static bool has_depths(const TargetSet *set) {
 
 static bool plan_queues(Pipeline *pipeline, const Scene *scene, Error *error) {
     const SceneTotals *totals = &pipeline->gpu_scene.totals;
-    uint32_t rules = flag_if(pipeline->gpu_scene.geometry.has_masks, RULE_ALPHA_MASKS) |
+    uint32_t rules = pipeline->gpu_scene.geometry.mask_rules |
                      flag_if(totals->nanite_casters && totals->non_nanite_casters, RULE_NON_NANITE_ROUND);
     for (uint32_t i = 0; i < pipeline->passes.set_count; i++) {
         TargetSet *set = pipeline->passes.sets[i];

@@ -10,6 +10,8 @@ typedef struct {
     void *context;
     bool (*on_frame)(void *context, size_t configuration, const FrameResult *result, Error *error);
     void (*on_spans)(void *context, int64_t frame, const GpuSpan *spans, size_t count); // optional
+    // Optional. A frame that is not wanted is still delivered, but its counters and evidence of drawing may be wrong.
+    bool (*is_wanted)(void *context, int64_t frame);
 } Observer;
 
 // Passes that neither these outputs nor a feature's depend on are left out.
@@ -18,7 +20,8 @@ typedef struct {
     PageLogging log;
     GpuTiming timing;
     bool hardware_raster;
-    bool needs_depths; // a feature's results do
+    bool needs_depths;  // a feature's results do
+    bool draws_in_full; // even the dynamic layers that nothing reads, as the engine would
 } PipelineOptions;
 
 struct Pipeline {
@@ -27,6 +30,7 @@ struct Pipeline {
     Observer observer;
     Feature *features[MAX_FEATURES + 1]; // up to a NULL
     PassList passes;
+    bool reads_dynamic_layers; // some live pass does, besides those that draw them
     GpuScene gpu_scene;
     Cameras cameras;
     Cache **caches; // stb_ds array, by configuration

@@ -130,10 +130,10 @@ void target_frame_start(TargetFrame *frame, TargetSet *set, GpuBatch *batch, con
         frame->block.configurations[i] = (Uniforms){.target.control = frame->controls.address + i * sizeof(Control)};
 }
 
-void target_frame_set_maps(TargetFrame *frame, uint32_t configuration, GpuBatch *batch, const Map *maps, size_t count) {
+void target_frame_set_maps(TargetFrame *frame, uint32_t configuration, uint64_t maps, size_t count) {
     Target *target = &frame->block.configurations[configuration].target;
-    target->maps = gpu_batch_copy(batch, maps, count * sizeof *maps);
-    target->uncached_rects = gpu_batch_zeros(batch, count * MAP_MIPS * sizeof(uvec4)).address;
+    target->maps = maps;
+    target->uncached_rects = gpu_batch_zeros(frame->batch, count * MAP_MIPS * sizeof(uvec4)).address;
     target->map_count = (uint32_t)count;
     target->slot_count = frame->set->targets[configuration].slot_count;
 }

@@ -99,6 +99,7 @@ uint64_t target_pool_bytes(const GpuInfo *device, uint32_t slot_count);
 
 // Starts a frame's plan, in which every configuration has no maps until it is given some.
 void target_frame_start(TargetFrame *frame, TargetSet *set, GpuBatch *batch, const World *world);
-void target_frame_set_maps(TargetFrame *frame, uint32_t configuration, GpuBatch *batch, const Map *maps, size_t count);
+// `maps` is their address.
+void target_frame_set_maps(TargetFrame *frame, uint32_t configuration, uint64_t maps, size_t count);
 // Fills in the set's buffers, and its queues as they are when empty.
 void target_frame_bind(TargetFrame *frame, uint32_t ring_index);

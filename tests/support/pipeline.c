@@ -124,7 +124,7 @@ const History *replay_start(ReplaySpec spec) {
                                         .configuration_count = 1,
                                         .outputs = outputs_of(spec.options),
                                         .hardware_raster = spec.options.hardware_raster,
-                                        .observer = {history, keep_frame, NULL}},
+                                        .observer = {history, .on_frame = keep_frame, .is_wanted = spec.is_wanted}},
                           &error);
     setting_layers_free(&layers);
     assert_string_equal(error.message, "");

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t resolution[2];
     uint64_t frame_limit; // 0 for all
     TestOptions options;
+    bool (*is_wanted)(void *context, int64_t frame); // as in Observer
 } ReplaySpec;
 
 typedef struct {

@@ -89,11 +89,37 @@ TEST(a_counter_alone_has_its_value) {
     const History *whole = replay_with(spec);
     for (size_t i = 0; i < COUNT_OF(ids); i++) {
         CounterSet set = alone(ids[i]);
+        set.has[COUNTER_SHADING_RAYS] = ids[i] == COUNTER_WORK_COST; // projection costs only where it is asked for
         spec.options.only = &set;
         if (counter_total(whole, 0, counter_table[ids[i]].full_name) == 0)
             fail_msg("%s is never counted", counter_table[ids[i]].full_name);
         assert_same_values(replay_with(spec), whole, &set);
     }
+}
+
+static bool is_every_fifth(void *context, int64_t frame) {
+    (void)context;
+    return frame % 5 == 4;
+}
+
+TEST(frames_that_only_lead_to_a_wanted_one_draw_less_and_change_nothing_in_it) {
+    uint64_t texels[2] = {0};
+    for (uint32_t seed = 1; seed <= 4; seed++) {
+        ReplaySpec spec = {random_trace(seed, false), .options.hash_depth = true};
+        const History *whole = replay_with(spec);
+        spec.is_wanted = is_every_fifth;
+        const History *led = replay_with(spec);
+        for (size_t i = 0; i < arrlenu(whole->frames); i++) {
+            const FrameStats *expected = &whole->frames[i].stats, *got = &led->frames[i].stats;
+            texels[0] += expected->counters[COUNTER_WORK_TEXELS];
+            texels[1] += got->counters[COUNTER_WORK_TEXELS];
+            if (!is_every_fifth(NULL, got->frame))
+                continue;
+            assert_int_equal(got->depth_hash, expected->depth_hash);
+            assert_memory_equal(got->counters, expected->counters, sizeof got->counters);
+        }
+    }
+    assert_true(texels[1] < texels[0]);
 }
 
 int main(void) {
@@ -102,6 +128,7 @@ int main(void) {
         cmocka_unit_test(a_policy_that_reads_costs_brings_drawing_back_even_in_the_middle_of_a_trace),
         cmocka_unit_test(a_fact_is_found_however_a_policy_reads_it),
         cmocka_unit_test(a_counter_alone_has_its_value),
+        cmocka_unit_test(frames_that_only_lead_to_a_wanted_one_draw_less_and_change_nothing_in_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,7 +46,7 @@ static void replay_together(Together *together, const char *path, const SettingL
                                                  .configurations = layers,
                                                  .configuration_count = count,
                                                  .outputs = outputs_of(options),
-                                                 .observer = {together, keep_frame, NULL}},
+                                                 .observer = {together, .on_frame = keep_frame}},
                                    &error);
     assert_non_null(together->replay);
     TargetSet *pools = together->replay->pipeline->passes.sets[POOL_SET];

@@ -22,7 +22,7 @@ uvec2 measure(Source source, uint index) {
     Spans spans = spans_within(triangle, bounds);
     uint texels = 0u;
     for (int y = bounds.y; y <= bounds.w; y++) {
-        ivec2 span = row_span(spans, y) - ivec2(int(LANE) % COLUMNS, 0);
+        ivec2 span = solve_row(spans, y);
         texels += max(span.y - span.x + 1, 0);
     }
     // Near the light, bounds are the whole page, and the rasterizer has other means to cull.

@@ -34,6 +34,11 @@ static const Legend legends[PICTURE_MODES] = {
                        {"a shadow is missing", "a shadow is false", "both, from different lights"}},
 };
 
+// Two modes show what every earlier frame left: retained pages, and why a page is stale.
+bool picture_depends_on(const PictureRequest *request, int64_t frame) {
+    return request->mode == PICTURE_POOL || request->mode == PICTURE_STALE || picture_is_wanted(request, frame);
+}
+
 bool picture_is_wanted(const PictureRequest *request, int64_t frame) {
     for (size_t i = 0; i < request->range_count; i++) {
         FrameRange range = request->ranges[i];

@@ -36,6 +36,8 @@ typedef struct {
 } Legend;
 
 bool picture_is_wanted(const PictureRequest *request, int64_t frame);
+// Whether a picture needs that frame drawn in full.
+bool picture_depends_on(const PictureRequest *request, int64_t frame);
 // Empty for the modes without a palette.
 Legend picture_legend(uint32_t mode);
 // Fills in `bytes` from the device's words, for a picture whose size is set.

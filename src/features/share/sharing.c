@@ -78,8 +78,7 @@ static bool agree(const Cache *a, const Cache *b, uint32_t kind) {
     for (SettingId id = 0; id < SETTING_COUNT; id++)
         if (a->settings.numbers[id] != b->settings.numbers[id] && !(leaves_alone[id] >> kind & 1))
             return false;
-    return SAME_ITEMS(a->lights.list.maps, b->lights.list.maps) &&
-           (kind != SHARED_MARKING || mark_alike(&a->lights, &b->lights));
+    return caches_have_same_maps(a, b) && (kind != SHARED_MARKING || mark_alike(&a->lights, &b->lights));
 }
 
 // Once two configurations have disagreed they are never peers again, because lights remember earlier frames' settings.

@@ -45,7 +45,8 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
         Suspects *suspects = &self->audits[i].suspects;
         follow_sizes(self, frame, i);
         suspects_update(suspects, cache, scene, frame_world(frame));
-        target_frame_set_maps(scratch, i, frame->batch, maps, compares ? arrlenu(maps) : 0);
+        size_t count = compares ? arrlenu(maps) : 0;
+        target_frame_set_maps(scratch, i, gpu_batch_copy(frame->batch, maps, count * sizeof *maps), count);
         Uniforms *fresh = &scratch->block.configurations[i];
         fresh->rules = pool_uniforms(frame, i)->rules;
         fresh->rules.flags = (fresh->rules.flags & ~RULES_OF_OCCLUSION) | RULE_TRUE_BOUNDS;

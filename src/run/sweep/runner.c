@@ -70,7 +70,7 @@ static bool open_replay(Attempt *attempt, const PlaybackOptions *trace, Error *e
                        .configuration_count = attempt->count,
                        .outputs.counters = counters_to_count(runner->parts),
                        .hardware_raster = runner->hardware_raster,
-                       .observer = {attempt, on_frame, NULL}};
+                       .observer = {attempt, .on_frame = on_frame}};
     attempt->replay = replay_open(&plan, error);
     free(configurations);
     return attempt->replay;
