@@ -120,6 +120,7 @@ TEST(a_budget_on_time_buys_the_least_error) {
     assert_fails(vsmsim("tune %s %s --max-error 0 -o $SCRATCH/none.ini", trace, options), 1, "meets the limits");
     assert_false(file_exists(scratch_path("none.ini")));
     assert_fails(vsmsim("tune %s --budget 'time.shadow_ms.max<=1'", trace), 2, "needs --cost-model");
+    assert_fails(vsmsim("tune %s --error --policies wroth", trace), 2, "did you mean worth");
 }
 
 TEST(a_budget_that_is_too_small_is_a_failed_check) {

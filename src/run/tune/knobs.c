@@ -35,6 +35,19 @@ static char *policy_axis(const Search *search, PolicyKind kind) {
     return text;
 }
 
+// A trial that fails is only left out, so a mistake in the user's policies must be found first.
+static bool check_eviction_policies(const SettingGrid *grid, Error *error) {
+    const Axis *axis = grid_axis(grid, setting_table[SETTING_SIM_POLICY].name);
+    PolicyLibrary library = {.silent = true};
+    Settings settings = settings_defaults();
+    bool ok = true;
+    for (const cJSON *name = axis ? axis->values->child : NULL; ok && name; name = name->next)
+        ok = settings_assign(&settings, axis->name, name->valuestring, error) &&
+             policy_choose(&(PolicyKernel){0}, &library, POLICY_EVICTION, &settings, NULL, error);
+    policy_library_free(&library);
+    return ok;
+}
+
 bool knobs_open(Knobs *knobs, Search *search, Error *error) {
     *knobs = (Knobs){.search = search};
     search_add_cache_axes(search, &knobs->caching);
@@ -45,7 +58,8 @@ bool knobs_open(Knobs *knobs, Search *search, Error *error) {
         free(axis);
     }
     search->unread = unread_settings_find(&knobs->policies, search->plan->layers);
-    return ok && (knobs->playback = playback_open(search->plan->traces, error));
+    return ok && check_eviction_policies(&knobs->policies, error) &&
+           (knobs->playback = playback_open(search->plan->traces, error));
 }
 
 void knobs_close(Knobs *knobs) {

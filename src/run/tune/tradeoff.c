@@ -151,6 +151,7 @@ static Trial **combined_moves(Tradeoff *self, const Trial *center, const Knob *k
     for (size_t k = 0; k < arrlenu(knobs); k++)
         if (!self->inert[k])
             add_knob(self, &front, center, &knobs[k], k);
+    assert(front);
     Trial **trials = NULL;
     for (size_t i = 0, at = 0; i < COUNT_OF(strains); i++) {
         while (at + 1 < arrlenu(front) && front[at + 1].outlook.strain <= strains[i])
