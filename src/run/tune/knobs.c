@@ -13,7 +13,7 @@ typedef struct {
     const Search *search;
     const Trial *center;
     Settings start, now; // the second is the center's
-    bool first_round;
+    Stride stride;
 } Place;
 
 // Every shipped policy that a game could use, and the user's. NULL if there is no choice. The caller frees it.
@@ -93,14 +93,20 @@ static void offer_number(Knob *knob, const Place *place, const char *name, doubl
         cJSON_AddNumberToObject(add_move(knob), name, value);
 }
 
+// Going back to the start's value takes the setting out, unless another tier would then give it one.
 static void offer_setting(Knob *knob, const Place *place, SettingId id, double value) {
-    offer_number(knob, place, setting_table[id].name, settings_real(&place->now, id), value);
+    const char *name = setting_table[id].name;
+    const cJSON *changed = place->center->settings;
+    if (value == settings_real(&place->start, id) && cJSON_HasObjectItem(changed, name) &&
+        !cJSON_HasObjectItem(changed, setting_table[SETTING_SHADOW_QUALITY].name))
+        cJSON_AddNullToObject(add_move(knob), name);
+    else
+        offer_number(knob, place, name, settings_real(&place->now, id), value);
 }
 
-// Only in the first round: later, the biases that were found would override a tier's.
 static void offer_tiers(Knob *knob, const Place *place) {
     knob->stands_alone = true;
-    for (int tier = 0; place->first_round && tier < TIER_COUNT; tier++)
+    for (int tier = 0; place->stride == STRIDE_FIRST && tier < TIER_COUNT; tier++)
         offer_setting(knob, place, SETTING_SHADOW_QUALITY, tier);
 }
 
@@ -108,7 +114,7 @@ static void offer_biases(Knob *knob, const Place *place, SettingId id) {
     static const double steps[2][4] = {{-0.5, -0.25, 0.25, 0.5}, {-1, 0.5, 1, 2}};
     double now = settings_real(&place->now, id);
     for (size_t i = 0; i < COUNT_OF(*steps); i++) {
-        double bias = now + steps[place->first_round][i];
+        double bias = now + steps[place->stride != STRIDE_SHORT][i];
         if (bias >= MIN(LEAST_BIAS, now) && bias <= MAX(MOST_BIAS, now))
             offer_setting(knob, place, id, bias);
     }
@@ -188,12 +194,12 @@ static void offer_strengths(Knob *knob, const Place *place, PolicyKind kind) {
     free(name);
 }
 
-Knob *knobs_around(const Knobs *knobs, const Trial *center, bool first_round) {
+Knob *knobs_around(const Knobs *knobs, const Trial *center, Stride stride) {
     static const SettingId biases[] = {SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL,
                                        SETTING_RESOLUTION_LOD_BIAS_DIRECTIONAL_MOVING,
                                        SETTING_RESOLUTION_LOD_BIAS_LOCAL, SETTING_RESOLUTION_LOD_BIAS_LOCAL_MOVING};
     Place place = {knobs->search, center, settings_of(knobs, knobs->search->tuning->start), settings_of(knobs, center),
-                   first_round};
+                   stride};
     Knob *all = NULL;
     offer_tiers(add_knob(&all), &place);
     for (size_t i = 0; i < COUNT_OF(biases); i++)

@@ -20,8 +20,11 @@ typedef struct {
 bool knobs_open(Knobs *knobs, Search *search, Error *error);
 void knobs_close(Knobs *knobs);
 
-// An stb_ds array of knobs with the moves away from a measured trial. After the first round the steps are finer.
-Knob *knobs_around(const Knobs *knobs, const Trial *center, bool first_round);
+// How far moves go. Only the first has the tiers, since the biases that it finds would override a tier's.
+typedef enum { STRIDE_FIRST, STRIDE_LONG, STRIDE_SHORT } Stride;
+
+// An stb_ds array of knobs with the moves away from a measured trial.
+Knob *knobs_around(const Knobs *knobs, const Trial *center, Stride stride);
 void knob_array_free(Knob *knobs);
 
 void move_apply(const cJSON *move, cJSON *settings);

@@ -10,6 +10,8 @@
 enum { MAX_ROUNDS = 3, MAX_KNOBS = 32 };
 // A smaller gain, as a share, is not worth another setting.
 static const double LEAST_GAIN = 0.005;
+// Past a limit by this share, it keeps to long steps.
+static const double FAR_OFF = 0.2;
 
 typedef struct {
     Search *search;
@@ -171,7 +173,8 @@ static bool descend(Tradeoff *self, const Trial **center, Error *error) {
     const Trial *previous = NULL;
     // A first round without gain may only have taken steps that were too long.
     for (int round = 0; ok && round < MAX_ROUNDS && (*center != previous || round == 1); round++) {
-        Knob *knobs = knobs_around(&self->knobs, *center, round == 0);
+        Stride stride = round == 0 ? STRIDE_FIRST : excess_of(self, *center) > FAR_OFF ? STRIDE_LONG : STRIDE_SHORT;
+        Knob *knobs = knobs_around(&self->knobs, *center, stride);
         assert(arrlenu(knobs) <= MAX_KNOBS);
         ok = search_measure(self->search, single_moves(self, *center, knobs), MEASURE_TENTATIVE, error) &&
              search_measure(self->search, combined_moves(self, *center, knobs), MEASURE_TENTATIVE, error);
