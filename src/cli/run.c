@@ -22,6 +22,9 @@ static bool prepare(StatsRun *run, const Arguments *arguments, const char *defau
     run->paths[PROFILE_FILE] = argument_text(arguments, "profile", NULL);
     run->blames = argument_given(arguments, "blame");
     run->times_stages = arguments->json;
+    run->requests.with_costs = argument_integer(arguments, "requests-format", 0) == 1;
+    if (argument_given(arguments, "requests-format") && !run->paths[REQUESTS_FILE])
+        return fail_input(error, "--requests-format needs --requests FILE.csv");
     if (arguments->json && uses_standard_output(run))
         return fail_input(error, "--json and an output file cannot both go to standard output");
     if (!cost_option_parse(arguments, &run->cost_model, error) ||
@@ -83,6 +86,8 @@ static const Option options[] = {
     {"blame", OPTION_FLAG,
      .help = "Keep each frame's cost by group and by light in the stats, so that diff can say who changed"},
     {"requests", OPTION_TEXT, "FILE.csv", .help = "Write each frame's requested pages, for cache simulators"},
+    {"requests-format", OPTION_CHOICE, "plain|libcachesim",
+     .help = "With libcachesim, each request also has its page's size and the cost of a miss; default: plain"},
     {"pages", OPTION_TEXT, "FILE.csv", .help = "Write each requested page's light, address, state and cause"},
     {"profile", OPTION_TEXT, "FILE", .help = "Write the time of every pass as Chrome trace JSON, which Perfetto opens"},
     {0},

@@ -3,13 +3,12 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "stats/choice.h"
-#include "stats/page_files.h"
 
 static bool on_frame(void *context, size_t configuration, const FrameResult *frame, Error *error) {
     (void)configuration;
     StatsRun *run = context;
     if (run->extras[REQUESTS_FILE].stream)
-        requests_write(run->extras[REQUESTS_FILE].stream, frame);
+        requests_write(&run->requests, run->extras[REQUESTS_FILE].stream, frame);
     if (run->extras[PAGES_FILE].stream)
         pages_write(run->extras[PAGES_FILE].stream, frame);
     for (size_t i = 0; frame->findings && i < arrlenu(frame->findings->violations) && !run->violated; i++)
@@ -36,8 +35,8 @@ static void complete_plan(StatsRun *run) {
         plan->outputs.counters.has[id] |= id != COUNTER_TIME_SHADOW_MS;
     }
     plan->outputs.log = run->paths[REQUESTS_FILE] || run->paths[PAGES_FILE] ? LOG_PAGE_STATES : LOG_NOTHING;
-    plan->outputs.evidence = run->blames;
-    plan->outputs.counters.has[COUNTER_WORK_COST] |= run->blames;
+    plan->outputs.evidence = run->blames || run->requests.with_costs;
+    plan->outputs.counters.has[COUNTER_WORK_COST] |= plan->outputs.evidence;
     run->blame_log = run->blames ? blame_log_create(run->parts.shading) : NULL;
     plan->timing = run->paths[PROFILE_FILE] ? GPU_TIME_PASSES : run->times_stages ? GPU_TIME_STAGES : GPU_UNTIMED;
 }
@@ -47,7 +46,7 @@ static bool open_outputs(StatsRun *run, Error *error) {
         if (run->paths[i] && !output_open(&run->extras[i], run->paths[i], error))
             return false;
     if (run->extras[REQUESTS_FILE].stream)
-        requests_write_heading(run->extras[REQUESTS_FILE].stream);
+        requests_write_heading(&run->requests, run->extras[REQUESTS_FILE].stream);
     if (run->extras[PAGES_FILE].stream)
         pages_write_heading(run->extras[PAGES_FILE].stream);
     if (run->extras[PROFILE_FILE].stream)
@@ -113,6 +112,7 @@ void stats_run_free(StatsRun *run) {
     session_close(&run->session);
     blame_log_free(run->blame_log);
     budgets_free(&run->budgets);
+    requests_writer_free(&run->requests);
     profile_free(&run->profile);
     free(run->kept_at);
 }

@@ -7,6 +7,7 @@
 #include "run/session.h"
 #include "stats/budget.h"
 #include "stats/cost_model.h"
+#include "stats/page_files.h"
 
 // The optional files come first.
 enum { REQUESTS_FILE, PAGES_FILE, PROFILE_FILE, EXTRA_FILES, STATS_FILE = EXTRA_FILES, RUN_FILES };
@@ -18,6 +19,7 @@ typedef struct {
     StatsParts parts;
     Budgets budgets;
     CostModel cost_model;
+    RequestsWriter requests;
     bool blames;
     bool times_stages; // even without a profile file
 

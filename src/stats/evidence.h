@@ -24,3 +24,7 @@ typedef struct Evidence {
     const uint32_t *cause_triangles; // CAUSE_COUNT of them, in the counters' order
     MapEvidence *maps;               // stb_ds array
 } Evidence;
+
+static inline uint64_t work_picoseconds(Work work) {
+    return (uint64_t)work.picoseconds.y << 32 | work.picoseconds.x;
+}

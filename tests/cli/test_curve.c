@@ -1,4 +1,5 @@
 #include "support/played.h"
+#include "support/stage.h"
 
 // Pages 1 and 2, then 3 and 4, then all four.
 #define REQUESTS \
@@ -99,6 +100,26 @@ TEST(the_pool_for_full_resolution_has_no_bias) {
     assert_true(number_at(vsmsim_json("%s=%g", run, number_at(curve, "min_pool")), "max.resolution.global_bias") > 0);
 }
 
+// In frame 1 the sun comes to rest, so every page is drawn whole and the misses' costs are the frame's.
+TEST(requests_for_libcachesim_have_sizes_and_the_costs_of_misses) {
+    trace_begin(160, 90);
+    trace_add(0, GROUND SUN ONLOOKER ADD("ball", "sphere", "'scale':6,'nanite':false"));
+    const char *run =
+        textf("run %s --set MaxPhysicalPages=128 --set ForceFullPageClears=1 -o $SCRATCH/costs.jsonl", trace_end(3));
+    shell_ok("vsmsim %s --requests $SCRATCH/plain.csv", run);
+    shell_ok("vsmsim %s --requests $SCRATCH/costs.csv --requests-format libcachesim", run);
+    assert_string_equal(shell_ok("cut -d, -f1,2 $SCRATCH/costs.csv"), file_text(scratch_path("plain.csv")));
+    assert_string_equal(shell_ok("cut -d, -f3 $SCRATCH/costs.csv | uniq"), "size\n131072\n");
+    const cJSON *drawn = vsmsim_json("show $SCRATCH/costs.jsonl --range 1:1");
+    for (int frame = 1; frame <= 3; frame++) { // a hit costs what the miss would have
+        double sum = atof(shell_ok("awk -F, '$1 == %d { sum += $4 } END { print sum }' $SCRATCH/costs.csv", frame));
+        assert_near(sum, number_at(drawn, "total.work.cost"), number_at(drawn, "total.pages.requested") / 2 + 1);
+    }
+    assert_string_equal(shell_ok("vsmsim curve --requests $SCRATCH/costs.csv --csv"),
+                        shell_ok("vsmsim curve --requests $SCRATCH/plain.csv --csv"));
+    assert_fails(vsmsim("%s --requests-format libcachesim", run), 2, "needs --requests");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_requests_file_gives_every_size),
@@ -107,6 +128,7 @@ int main(void) {
         cmocka_unit_test(lru_equals_the_gpu_at_each_size),
         cmocka_unit_test(lru_equals_the_gpu_when_pages_expire),
         cmocka_unit_test(the_pool_for_full_resolution_has_no_bias),
+        cmocka_unit_test(requests_for_libcachesim_have_sizes_and_the_costs_of_misses),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

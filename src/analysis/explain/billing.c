@@ -7,12 +7,8 @@
 // An instance that invalidates a static layer does so for none of these.
 static const uint32_t DYNAMIC_REASONS = 1 << REASON_DEFORMATION | 1 << REASON_WIND;
 
-static uint64_t measured(Work work) {
-    return (uint64_t)work.picoseconds.y << 32 | work.picoseconds.x;
-}
-
 static uint64_t cost_of(const Billing *billing, Work work) {
-    return measured(work) + (uint64_t)(work.masked_texels * billing->passed_per_test);
+    return work_picoseconds(work) + (uint64_t)(work.masked_texels * billing->passed_per_test);
 }
 
 Billing billing_begin(Explanation *explanation, const Scene *scene, const FrameResult *frame) {
@@ -27,7 +23,7 @@ Billing billing_begin(Explanation *explanation, const Scene *scene, const FrameR
     }
     for (size_t i = 0; i < frame->page_count; i++) {
         const Work *layers = frame->evidence->pages[i].layers;
-        found += measured(layers[0]) + measured(layers[1]);
+        found += work_picoseconds(layers[0]) + work_picoseconds(layers[1]);
         tests += (uint64_t)layers[0].masked_texels + layers[1].masked_texels;
         finished += !!(frame->pages[i].flags & REQUEST_FINISH);
     }
