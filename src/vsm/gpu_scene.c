@@ -22,7 +22,7 @@ typedef struct {
 } Updates;
 
 GpuScene gpu_scene_create(Gpu *gpu, uint32_t stream_count) {
-    return (GpuScene){.gpu = gpu, .geometry = geometry_create(gpu, stream_count), .chunks = {gpu, stream_count}};
+    return (GpuScene){.gpu = gpu, .geometry = geometry_create(gpu, stream_count), .chunks = {.gpu = gpu, stream_count}};
 }
 
 void gpu_scene_free(GpuScene *gpu_scene) {

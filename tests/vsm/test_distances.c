@@ -15,18 +15,17 @@
 #define BALL_OF(mesh, fields) ADD("ball", mesh, "'position':[0,2,0],'scale':2,'nanite':false" fields)
 enum { SPHERE_TRIANGLES = 2 * 64 * 31, BOX_TRIANGLES = 12, PLANE_TRIANGLES = 2 };
 
-// In each frame the camera is the next of these distances from [0,2,0]. They end with 0.
-static const char *walk(const char *events, const double *distances) {
+// In each frame the camera is the next of these distances from [0,2,0].
+static const char *walk(const char *events, const double *distances, int count) {
     trace_begin(96, 54);
     trace_add(0, "%s", events);
-    int frame = 0;
-    for (; distances[frame] > 0; frame++)
+    for (int frame = 0; frame < count; frame++)
         trace_add(frame, CAMERA("'position':[0,%.6f,%.6f],'look_at':[0,2,0]"), 2 + 0.6 * distances[frame],
                   0.8 * distances[frame]);
-    return trace_end(frame - 1);
+    return trace_end(count - 1);
 }
 
-#define WALK(events, ...) walk(events, (const double[]){__VA_ARGS__, 0})
+#define WALK(events, ...) walk(events, (const double[]){__VA_ARGS__}, COUNT_OF(((const double[]){__VA_ARGS__})))
 
 static const History *run(const char *path, const char *settings) {
     return replay_file(path, textf(BASE "%s", settings));
@@ -113,13 +112,14 @@ static uint64_t triangles_within(const ClusterSet *set, double error) {
 }
 
 TEST(automatic_lods_halve_the_triangles_within_a_pixel_of_error) {
-    static const double distances[] = {2, 3, 5, 9, 16, 30, 60, 120, 0};
-    const History *history = run(walk(BARE_GROUND SUN BALL_OF("sphere", ",'auto_lods':true"), distances), AFRESH);
+    static const double distances[] = {2, 3, 5, 9, 16, 30, 60, 120};
+    const History *history =
+        run(walk(BARE_GROUND SUN BALL_OF("sphere", ",'auto_lods':true"), distances, COUNT_OF(distances)), AFRESH);
     const Scene *scene = replayed_scene();
     const ClusterSet *set = scene->meshes[scene->instances[1].mesh].clusters;
     uint64_t before = SPHERE_TRIANGLES;
     assert_int_equal(triangles_each(history, 0), SPHERE_TRIANGLES);
-    for (size_t frame = 1; distances[frame] > 0; frame++) {
+    for (size_t frame = 1; frame < COUNT_OF(distances); frame++) {
         // One of 1,080 rows, in units of the mesh, which is scaled by 2.
         double pixel = distances[frame] * 2 * 9 / 16 / 1080 / 2;
         uint64_t triangles = triangles_each(history, frame);

@@ -80,12 +80,13 @@ void read_lods(Model *model, uint32_t index) {
     for (uint32_t count = 1; id && !model->failed; id = id->next, count++) {
         if (count == MAX_MESH_LODS)
             model_fail(model, "it has more LODs than the limit of %d", MAX_MESH_LODS - 1);
-        size = cJSON_IsNumber(coverage) ? CLAMP(coverage->valuedouble, 0, size) : MIN(size, 1) * DEFAULT_SIZE_SHARE;
+        double given = cJSON_GetNumberValue(coverage);
+        size = isnan(given) ? MIN(size, 1) * DEFAULT_SIZE_SHARE : CLAMP(given, 0, size);
         add_lod(model, index, owners, item_index(model, id, NODES), size);
         coverage = coverage ? coverage->next : NULL;
     }
-    if (cJSON_IsNumber(coverage) && coverage->valuedouble > 0)
-        add_lod(model, index, owners, NONE, MIN(coverage->valuedouble, size));
+    if (cJSON_GetNumberValue(coverage) > 0)
+        add_lod(model, index, owners, NONE, fmin(cJSON_GetNumberValue(coverage), size));
     arrfree(owners);
 }
 
