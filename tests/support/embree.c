@@ -2,6 +2,7 @@
 
 #include "assets/floats.h"
 #include "base/memory.h"
+#include "support/stage.h"
 
 #include <embree3/rtcore.h>
 
@@ -87,13 +88,6 @@ static bool wind_blows(const Scene *scene, const Instance *instance) {
     return near && instance->wind.amplitude > 0;
 }
 
-// MurmurHash3's finalizer.
-static uint32_t hashed(uint32_t x) {
-    x = (x ^ x >> 16) * 0x85ebca6bU;
-    x = (x ^ x >> 13) * 0xc2b2ae35U;
-    return x ^ x >> 16;
-}
-
 static double wave(double turns) {
     double x = 2 * (turns - floor(turns + 0.5));
     return 4 * x * (1 - fabs(x));
@@ -103,7 +97,7 @@ static double wave(double turns) {
 static Vec3 sway_of(const Scene *scene, const Instance *instance) {
     Vec3 cm = vec3_scale(instance->transform.origin, 100);
     double turns = scene->time * instance->wind.frequency +
-                   ldexp(hashed((uint32_t)(int32_t)cm.x + hashed((uint32_t)(int32_t)cm.z)), -32);
+                   ldexp(murmur_mix((uint32_t)(int32_t)cm.x + murmur_mix((uint32_t)(int32_t)cm.z)), -32);
     return vec3_scale((Vec3){0.8 * wave(turns), 0, 0.59375 * wave(turns + 0.25)},
                       wind_blows(scene, instance) ? instance->wind.amplitude : 0);
 }

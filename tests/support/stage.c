@@ -47,6 +47,12 @@ int random_below(uint64_t *seed, int end) {
     return (int)random_between(seed, 0, end);
 }
 
+uint32_t murmur_mix(uint32_t x) {
+    x = (x ^ x >> 16) * 0x85ebca6bU;
+    x = (x ^ x >> 13) * 0xc2b2ae35U;
+    return x ^ x >> 16;
+}
+
 void trace_add_clutter(uint64_t seed, int count, Vec3 center, double reach, const char *fields) {
     for (int i = 0; i < count; i++) {
         double n[10];

@@ -44,3 +44,5 @@ void trace_add_mesh(const char *id, Outline *outline, bool two_sided);
 
 double random_between(uint64_t *seed, double low, double high);
 int random_below(uint64_t *seed, int end);
+// MurmurHash3's finalizer.
+uint32_t murmur_mix(uint32_t x);

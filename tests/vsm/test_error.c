@@ -4,17 +4,12 @@
 #include "support/images.h"
 #include "support/pipeline.h"
 #include "support/random_trace.h"
+#include "support/sample_scenes.h"
 #include "vsm/local_light.h"
-
-#include <unistd.h>
 
 #define EVERY_PIXEL "sim.ErrorSamples=1000000"
 // The truth needs no maps, and is found sooner without them.
 #define TRUTH_ALONE EVERY_PIXEL " Enable=0"
-#define LAMPS \
-    LIGHT("spot", "spot", "'position':[5,7,3],'direction':[-0.6,-1,-0.4],'range':20,'cone':50") \
-    LIGHT("point", "point", "'position':[0.5,4.5,1],'range':14") \
-    LIGHT("rect", "rect", "'position':[-6,4,2],'direction':[1,-0.5,0],'range':16,'size':[2,1]")
 
 // A sphere that is always drawn as a box, unless it is Nanite.
 #define BALL "{'op':'mesh','id':'ball','shape':'sphere','lods':[{'mesh':'box','screen_size':4}]},"
@@ -93,24 +88,15 @@ static void check_against_embree(const char *name) {
     }
 }
 
-static void add_file_meshes(void) {
-    char root[4096];
-    assert_non_null(getcwd(root, sizeof root));
-    trace_add(0,
-              "{'op':'mesh','id':'leaf','file':'%s/traces/device-check/leaf.gltf'},"
-              "{'op':'mesh','id':'figure','file':'%s/traces/double-shadow/figure.gltf'}",
-              root, root);
-}
-
-// Each of its oddities covers well over 0.5% of the pairs.
+// Masks, wind, poses, a flat box, and all that a setting may hide, with changes in frames 1 and 12.
 static const char *changing_scene(void) {
+    write_masked_card(REPEAT, MIRRORED_REPEAT);
     trace_begin(192, 108);
-    add_file_meshes();
-    trace_at(0, BALL);
+    trace_at(0, BALL, MODEL, figure_mesh());
     trace_add_clutter(7, 14, (Vec3){0, 0, 0}, 5, NULL);
     trace_at(
-        0, GROUND SUN LAMPS ONLOOKER, ADD("canopy", "leaf", "'position':[-3,3.4,3],'scale':2"),
-        ADD("hedge", "leaf", "'position':[4,1,4],'scale':1.5,'surface':'subsurface','rotation':[0.6,0,0,0.8]"),
+        0, GROUND SUN LAMPS ONLOOKER, ADD("canopy", "model", "'position':[-3,3.4,3],'scale':2"),
+        ADD("hedge", "model", "'position':[4,1,4],'scale':1.5,'surface':'subsurface','rotation':[0.6,0,0,0.8]"),
         ADD("guard", "figure", "'position':[0,0,5],'scale':1.5,'animation':'pace'"),
         ADD("tree", "sphere", "'position':[2,2,2],'scale':[-1,4,1],'rotation':[0,0.6,0,0.8],'wpo':{'amplitude':1.5}"),
         ADD("far", "box", "'position':[6,1,1],'scale':2,'draw_distance':1"),

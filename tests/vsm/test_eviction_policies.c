@@ -39,15 +39,8 @@ static double lfu(const Model *model __attribute__((unused)), const ModelPage *p
     return page->uses;
 }
 
-// MurmurHash3's finalizer.
-static uint32_t mix(uint32_t x) {
-    x = (x ^ x >> 16) * 0x85ebca6bU;
-    x = (x ^ x >> 13) * 0xc2b2ae35U;
-    return x ^ x >> 16;
-}
-
 static double seeded(const Model *model, const ModelPage *page) {
-    return mix(mix(mix(SEED) + model->tick) + page->record.slot);
+    return murmur_mix(murmur_mix(murmur_mix(SEED) + model->tick) + page->record.slot);
 }
 
 static double nearest_in_metres(const Model *model, const ModelPage *page) {

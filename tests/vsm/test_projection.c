@@ -2,12 +2,9 @@
 #include "support/embree.h"
 #include "support/images.h"
 #include "support/pipeline.h"
+#include "support/sample_scenes.h"
 
 #define HARD "--mode mask --set SMRT.RayCountDirectional=0 --set SMRT.RayCountLocal=0"
-#define LAMPS \
-    LIGHT("spot", "spot", "'position':[5,7,3],'direction':[-0.6,-1,-0.4],'range':20,'cone':50") \
-    LIGHT("point", "point", "'position':[0.5,4.5,1],'range':14") \
-    LIGHT("rect", "rect", "'position':[-6,4,2],'direction':[1,-0.5,0],'range':16,'size':[2,1]")
 
 typedef struct {
     double facing, shadowed, agreeing; // pixels

@@ -33,10 +33,9 @@ bool looks_shadowed(Receiver receiver, uint light) {
 
 uvec2 nearest_sample(TruePoint point) {
     vec3 from_corner = point.position * (grid.perspective != 0u ? point.depth : 1.0) - grid.corner;
-    return uvec2(max(vec2(dot3(from_corner, grid.across) * reciprocal(dot3(grid.across, grid.across)),
-                          dot3(from_corner, grid.down) * reciprocal(dot3(grid.down, grid.down))) +
-                         0.5,
-                     0.0));
+    float x = dot3(from_corner, grid.across) * reciprocal(dot3(grid.across, grid.across));
+    float y = dot3(from_corner, grid.down) * reciprocal(dot3(grid.down, grid.down));
+    return uvec2(max(vec2(x, y) + 0.5, 0.0));
 }
 
 // A coarse LOD that bulges out of the full mesh shadows the true point, but the camera sees the LOD's own surface.

@@ -205,6 +205,7 @@ void push_children(BvhNode node, uint moving, uvec4 entries) {
     }
 }
 
+// A step does each kind of work that is due, so that threads which differ in it do not wait for each other's loops.
 Hit trace(Ray ray) {
     vec3 world_origin = vec3(ray.eye.cell) + (ray.eye.offset + ray.origin);
     vec3 world_inverse = inverse_of(ray.direction);
@@ -223,10 +224,8 @@ Hit trace(Ray ray) {
         }
         if (!has(next, CHILD_LEAF)) {
             bool in_mesh = mesh_floor != NONE;
-            BvhNode node = BvhNodeArray(in_mesh                   ? trees_address
-                                        : has(next, CHILD_MOVING) ? moving
-                                                                  : still)
-                               .at[(in_mesh ? inner.tree.first_node : 0u) + (next & CHILD_INDEX)];
+            uvec2 nodes = in_mesh ? trees_address : has(next, CHILD_MOVING) ? moving : still;
+            BvhNode node = BvhNodeArray(nodes).at[(in_mesh ? inner.tree.first_node : 0u) + (next & CHILD_INDEX)];
             push_children(node, next & CHILD_MOVING,
                           enter_boxes(node, in_mesh ? inner.origin : world_origin,
                                       in_mesh ? inner.inverse_direction : world_inverse, inner,
