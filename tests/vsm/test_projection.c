@@ -161,7 +161,7 @@ TEST(taps_and_rays_are_counted_and_cost) {
     uint64_t rays = counter_at(soft, 0, "shading.rays"), taps = counter_at(soft, 0, "shading.taps");
     assert_int_equal(rays, 256 * 64 * 16);
     assert_true(taps > rays);
-    uint64_t plain = counter_at(replay_with((ReplaySpec){trace}), 0, "work.cost");
+    uint64_t plain = counter_at(replay_with((ReplaySpec){.path = trace}), 0, "work.cost");
     assert_near(counter_at(soft, 0, "work.cost") - plain, (taps * COST_OF_TAP + rays * COST_OF_RAY) / 1e3, 1);
 }
 
