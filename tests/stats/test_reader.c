@@ -11,7 +11,7 @@ static void scatter(FrameStats *frame) {
 }
 
 static const char *sample(const char *name, uint64_t frames) {
-    return stats_file(name, (MadeUpRun){frames, scatter, .parts = {true, true, .depth_hash = true}});
+    return stats_file(name, (MadeUpRun){frames, scatter, .parts = {true, true, .depth_hash = true, .error = true}});
 }
 
 static void assert_reads_back(const char *path) {
