@@ -12,6 +12,11 @@ uint light_words() {
     return (local_light_count + 31u) / 32u;
 }
 
+void include_receiver(Receiver receiver, inout vec3 low, inout vec3 high) {
+    low = receiver.lit ? min(low, receiver.position) : low;
+    high = receiver.lit ? max(high, receiver.position) : high;
+}
+
 // Every thread calls, with the box around its own lit samples.
 void find_cell_lights(vec3 low, vec3 high) {
     if (LANE < 3u) {

@@ -28,9 +28,7 @@ void main() {
     uint samples = samples_to_mark();
     for (uint n = 0u; n < samples; n++) {
         uvec2 at;
-        Receiver receiver = thread_receiver(n, at);
-        low = receiver.lit ? min(low, receiver.position) : low;
-        high = receiver.lit ? max(high, receiver.position) : high;
+        include_receiver(thread_receiver(n, at), low, high);
     }
     find_cell_lights(low, high);
     uvec2 cursor = uvec2(0u);

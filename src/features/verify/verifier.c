@@ -198,7 +198,8 @@ static void add_comparison(Verifier *self, PassList *list) {
                .has_work = compares, .add_dispatches = each_page_and_instance,
                .uses = {.reads = {R_PAGES, R_REQUESTS, R_INSTANCES, labels, checks}, .adds = {checks}}});
     add(self, list,
-        (Pass){"features/verify/judge.comp", .add_dispatches = each_lighting,
+        (Pass){"features/verify/judge.comp", .threads = group_threads(list->gpu, PIXEL_TILE * PIXEL_TILE),
+               .add_dispatches = each_lighting,
                .uses = {.reads = {target_resource(list->sets[CAMERA_SET], R_DYNAMIC_LAYER), R_FEEDBACK, R_PAGE_TABLES,
                                   R_PAGES, R_REQUESTS, R_DYNAMIC_LAYER, FRESH(R_DYNAMIC_LAYER), FRESH(R_STATIC_LAYER),
                                   checks},
