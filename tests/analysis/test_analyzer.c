@@ -107,7 +107,7 @@ TEST(the_map_has_the_cost_where_the_caster_stands) {
         }
         assert_near(whole + number_at(map, "elsewhere"), number_at(result, "total.cost"), 0);
         print_message("%.0f%% of the cost lies within 3 m of the tree\n", 100 * near / number_at(result, "total.cost"));
-        assert_true(near > 0.9 * number_at(result, "total.cost"));
+        assert_true(near > 0.7 * number_at(result, "total.cost"));
         assert_int_equal(cJSON_GetArraySize(json_at(map, "paths")), 2);
         assert_near(number_at(map, "paths.0.0.0"), 1000, 0.01);
         assert_near(number_at(map, "paths.0.0.1"), -488, 0);

@@ -1,4 +1,5 @@
 // Attribution against counters, against replays without the culprit, and against arithmetic.
+#include "support/drivers.h"
 #include "support/explained.h"
 #include "support/pipeline.h"
 #include "support/random_trace.h"
@@ -61,6 +62,13 @@ TEST(measuring_changes_no_counter_and_no_depth) {
     const History *plain = replay_with(spec);
     spec.options.explain = true;
     assert_same_frames(plain, replay_with(spec));
+}
+
+TEST(every_driver_gives_the_same_explanation) {
+    const char *explain = "vsmsim explain traces/device-check.jsonl --json";
+    const char *plain = shell_ok("%s", explain);
+    assert_string_equal(shell_ok("VSMSIM_GPU_VARIANTS=1 VSMSIM_NOISE=4 %s", explain), plain);
+    assert_string_equal(shell_ok("%s %s", current_lavapipe(), explain), plain);
 }
 
 static const char *haystack(bool with_needle) {
@@ -230,6 +238,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_page_triangle_and_nanosecond_has_an_owner),
         cmocka_unit_test(measuring_changes_no_counter_and_no_depth),
+        cmocka_unit_test(every_driver_gives_the_same_explanation),
         cmocka_unit_test(a_culprit_among_ten_thousand_ranks_first_and_its_pages_are_saved),
         cmocka_unit_test(shared_pages_count_once_and_are_nobodys_own),
         cmocka_unit_test(the_mask_is_set_apart_and_both_culprits_are_named),

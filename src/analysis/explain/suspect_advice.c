@@ -7,6 +7,9 @@
 #define LARGE_SHARE 0.2
 // A mesh with fewer triangles gains nothing from levels of detail.
 #define DETAILED_TRIANGLES 500
+// A cure by distance needs this share of the cost to arise far away: for LODs so many widths, or else so many metres.
+#define FAR_SHARE 0.25
+#define LOD_WIDTHS 2
 #define LEAST_DRAW_DISTANCE 20
 // What is wider, in metres, is taken for the level itself, which must be seen and must cast.
 #define WIDEST_PROP 100
@@ -67,15 +70,15 @@ static uint64_t cost_of_moving_lamp(const Kind *kind, const Account *account) {
     return account->light->is_sun ? 0 : cost_of_moving(account);
 }
 
-// Its pages that would be drawn even in a still scene with a roomy pool.
+// All of its cost, unless instances or the pool are to blame for most of that.
 static uint64_t cost_of_still_lamp(const Kind *kind, const Account *account) {
     (void)kind;
     static const CounterId causes[] = {COUNTER_CAUSES_LIGHT_MOVED, COUNTER_CAUSES_DISTANT_REFRESH,
                                        COUNTER_CAUSES_FIRST_USE, COUNTER_CAUSES_REQUEST_FLAGS};
-    uint64_t cost = 0;
+    uint64_t own = 0;
     for (size_t i = 0; i < COUNT_OF(causes) && !account->light->is_sun && !account->moves; i++)
-        cost += account->light->cause_picoseconds[causes[i] - FIRST_CAUSE];
-    return cost;
+        own += account->light->cause_picoseconds[causes[i] - FIRST_CAUSE];
+    return 2 * own > account->amount.picoseconds ? account->amount.picoseconds : 0;
 }
 
 // Cures
@@ -99,6 +102,25 @@ static bool only_resends(const Account *account) {
 static bool is_drawn_whole(const Account *account) {
     return 2 * account->non_nanite_triangles > account->triangles &&
            account->non_nanite_triangles >= DETAILED_TRIANGLES * account->non_nanite_draws;
+}
+
+static bool suits_nanite(const Account *account) {
+    return is_drawn_whole(account) && !account->reasons[REASON_DEFORMATION];
+}
+
+static bool suits_lods(const Account *account) {
+    uint64_t whole = 0, far = 0;
+    for (int band = 0; band < BAND_COUNT; band++) {
+        whole += account->band_costs[band];
+        far += band_metres(band) >= LOD_WIDTHS * account->width ? account->band_costs[band] : 0;
+    }
+    return is_drawn_whole(account) && (double)far > FAR_SHARE * (double)whole;
+}
+
+// The last mip cannot get coarser.
+static bool has_finer_mips(const Account *account) {
+    const LevelAccount *levels = account->light->levels;
+    return arrlenu(levels) < MAP_MIPS || 2 * levels[MAP_MIPS - 1].amount.picoseconds < account->amount.picoseconds;
 }
 
 // Adds nothing if it suits none of the suspects. It takes over `text`.
@@ -135,7 +157,7 @@ static double distance_of(const Case *found, bool of_wind, double share) {
 }
 
 static void suggest_less_drawing(const Case *found) {
-    double distance = distance_of(found, false, 0.25), least = LEAST_DRAW_DISTANCE;
+    double distance = distance_of(found, false, FAR_SHARE), least = LEAST_DRAW_DISTANCE;
     for (size_t i = 0; found->kind->of_lights && i < arrlenu(found->suspects); i++)
         least = MAX(least, found->suspects[i]->light->range);
     char *fields = format_text("draw_distance=%g", distance);
@@ -145,10 +167,13 @@ static void suggest_less_drawing(const Case *found) {
     suggest_for(found, is_dispensable, "cast_shadow=false", copy_text("If the shadows can be spared, cast none."));
 }
 
+static void suggest_less_detail(const Case *found) {
+    suggest_for(found, suits_lods, "auto_lods=true", copy_text("Give the detailed meshes LODs."));
+    suggest_for(found, suits_nanite, "nanite=true", copy_text("Enable Nanite on the detailed meshes."));
+}
+
 static void suggest_less_geometry(const Case *found) {
-    suggest_for(found, is_drawn_whole, "auto_lods=true", copy_text("Give the detailed meshes LODs."));
-    if (found->kind->reason != REASON_DEFORMATION && found->kind->reason != REASON_MOVED)
-        suggest_for(found, is_drawn_whole, "nanite=true", copy_text("Enable Nanite on the detailed meshes."));
+    suggest_less_detail(found);
     suggest_less_drawing(found);
 }
 
@@ -172,6 +197,7 @@ static void cure_wind(const Case *found) {
     free(fields);
     suggest_for(found, stays_put, "invalidation=rigid",
                 copy_text("If the shadows may stand still, set the invalidation mode to rigid."));
+    suggest_less_detail(found);
 }
 
 static void cure_resends(const Case *found) {
@@ -220,7 +246,7 @@ static void cure_still_lamps(const Case *found) {
     for (size_t i = 0; i < arrlenu(found->suspects); i++)
         bias = MAX(bias, found->suspects[i]->light->lod_bias);
     char *fields = format_text("lod_bias=%g", bias + 1);
-    suggest_for(found, is_any, fields, copy_text("Halve the shadows' resolution."));
+    suggest_for(found, has_finer_mips, fields, copy_text("Halve the shadows' resolution."));
     free(fields);
     suggest_less_drawing(found);
 }
@@ -407,7 +433,7 @@ static void advise_on_large_jobs(Adviser *adviser) {
     advice.evidence = format_text("It makes %s in %s frames%s. A larger pool does not help.",
                                   COUNT(groups[0]->large_jobs), COUNT(adviser->totals->frames), who);
     Case found = {adviser, NULL, &explanation->instances, &explanation->groups, groups, .advice = &advice};
-    suggest_for(&found, is_drawn_whole, "nanite=true", copy_text("Enable Nanite on it."));
+    suggest_for(&found, suits_nanite, "nanite=true", copy_text("Enable Nanite on it."));
     if (!advice.cures)
         arrput(advice.cures, cure_by_hand(copy_text(
                                  "Split it into smaller pieces. Ground with nothing under it need not cast at all.")));

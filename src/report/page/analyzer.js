@@ -29,21 +29,22 @@ function mapCard(map, total) {
     const marker = svg("rect", { width: 1, height: 1, class: "marker" });
     const readout = html("p", { class: "readout", "aria-live": "polite" });
     let chosen = [rows[hottest].indexOf(most), hottest];
-    function show([column, row]) {
+    function show(cell) {
+        const [column, row] = cell;
         const [east, south] = [map.x + (column + 0.5) * cell_size, map.z + (row + 0.5) * cell_size].map(number);
         fill(marker, { x: column, y: row }, []);
         readout.textContent = `Around x = ${east} m, z = ${south} m: ${whole(rows[row][column])} ns`;
     }
-    const within = ([column, row]) => [clamp(column, 0, width - 1), clamp(row, 0, height - 1)];
+    const within = (column, row) => [clamp(column, 0, width - 1), clamp(row, 0, height - 1)];
     function cellAt({ clientX, clientY }) {
         const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(picture.getScreenCTM().inverse());
-        return within([Math.floor(x), Math.floor(y)]);
+        return within(Math.floor(x), Math.floor(y));
     }
     function keydown(event) {
         const step = ARROWS[event.key]?.map((length) => length * (event.shiftKey ? 10 : 1));
         if (!step) return;
         event.preventDefault();
-        show((chosen = within([chosen[0] + step[0], chosen[1] + step[1]])));
+        show((chosen = within(chosen[0] + step[0], chosen[1] + step[1])));
     }
     const picture = svg(
         "svg",
