@@ -83,7 +83,7 @@ async function onMap(column, row) {
     return { x, y };
 }
 
-const markedCell = () => ["x", "y"].map((name) => all(".marker")[0].getAttribute(name)).join();
+const markedCell = () => ["x", "y"].map((name) => all(".map .cell")[0].getAttribute(name)).join();
 
 function columnSum(title, heading) {
     const titled = all(".card").find((node) => node.querySelector("h3")?.textContent === title);

@@ -26,7 +26,7 @@ function mapCard(map, total) {
     const [width, height] = [rows[0].length, rows.length];
     const most = largest(rows.map(largest));
     const hottest = rows.findIndex((costs) => costs.includes(most));
-    const marker = svg("rect", { width: 1, height: 1, class: "marker" });
+    const marker = svg("rect", { width: 1, height: 1, class: "cell" });
     const readout = html("p", { class: "readout", "aria-live": "polite" });
     let chosen = [rows[hottest].indexOf(most), hottest];
     function show(cell) {
