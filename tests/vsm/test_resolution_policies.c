@@ -105,6 +105,23 @@ TEST(budget_holds_its_target_and_leaves_cached_lights_sharper) {
     assert_true(shadows()[arrlenu(shadows()) - 3].facts.bias < sun_bias); // the lamp
 }
 
+// Coarser pages would reach ever more of the spheres, each with all its triangles.
+TEST(a_target_out_of_reach_does_not_make_budget_dearer_than_the_engine) {
+    enum { LAST = 14 };
+    trace_begin(96, 64);
+    trace_add(0, GROUND CAMERA("'position':[0,2,0],'look_at':[0,0,-3],'fov':40"));
+    trace_add_clutter(2, 1500, (Vec3){0, 0, 0}, 60, "'nanite':false");
+    for (int frame = 0; frame <= LAST; frame++)
+        trace_add(frame, LIGHT("sun", "directional", "'direction':[%g,-1,0.3]"), 0.4 + frame * 0.001);
+    const char *trace = trace_end(LAST), *plain = ROOMY "MarkCoarsePagesDirectional=0 ";
+    uint64_t engine = counter_at(replay_file(trace, textf("%s" SUN_BIAS(2), plain)), LAST, "work.cost");
+    uint64_t coarsest = counter_at(replay_file(trace, textf("%s" SUN_BIAS(6), plain)), LAST, "work.cost");
+    const History *held =
+        replay_file(trace, textf("%s" SUN_BIAS(2) "sim.ResolutionPolicy=budget sim.ResolutionPolicy.target=1", plain));
+    assert_true(coarsest > 2 * engine);
+    assert_in_range(counter_at(held, LAST, "work.cost"), 1, engine * 5 / 4);
+}
+
 TEST(a_policy_that_reads_costs_gets_them_whatever_is_counted) {
     const char *trace = drifting_trace(DRIFT_ALL);
     const char *settings =
@@ -123,6 +140,7 @@ int main(void) {
         cmocka_unit_test(a_level_with_a_bias_of_one_hands_its_pixels_to_the_next),
         cmocka_unit_test(a_policy_sees_the_previous_frame),
         cmocka_unit_test(budget_holds_its_target_and_leaves_cached_lights_sharper),
+        cmocka_unit_test(a_target_out_of_reach_does_not_make_budget_dearer_than_the_engine),
         cmocka_unit_test(a_policy_that_reads_costs_gets_them_whatever_is_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-// What eviction and invalidation policies see, besides interface.glsl. Released policies may use any name that is not
+// What eviction and invalidation policies see, besides interface.glsl. Users' policies may use any name that is not
 // here yet, so new ones must be members or start with `policy_`.
 
 struct Page {

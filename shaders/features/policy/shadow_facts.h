@@ -24,6 +24,7 @@ SHARED_STRUCT(ShadowFacts) {
     uint pages;
     uint pixels;
     uint cost;
+    uint triangle_cost;
     uint full_cost;
     float bias;
 };
@@ -43,7 +44,7 @@ SHARED_STRUCT(DynamicRes) {
     uint calm_frames;
 };
 
-SHARED_ARRAY(ShadowFactsArray, ShadowFacts, 16);
+SHARED_ARRAY(ShadowFactsArray, ShadowFacts, 4);
 SHARED_ARRAY(ShadowVerdictArray, ShadowVerdict, 8);
 
 // All that a policy's kernel is given.

@@ -15,13 +15,14 @@ struct Shadow {
     float turn;     // the distance between their unit directions, which is radians if it is small
     uint waited;    // frames that have shown it behind
     uint rested;    // frames since its light last moved
-    // These four are of the previous frame, and 0 if it was not in view.
-    uint pages;     // requested
-    uint pixels;    // that asked for them
-    uint cost;      // its share of Frame.cost
-    float bias;     // what bias() gave it
-    uint full_cost; // `cost` of the last frame that drew all its pages anew
-    uvec4 state;    // the policy's own; zeros when it comes into view
+    // These five are of the previous frame, and 0 if it was not in view.
+    uint pages;         // requested
+    uint pixels;        // that asked for them
+    uint cost;          // its share of Frame.cost
+    uint triangle_cost; // the part of that which triangles make, and not pages or texels
+    float bias;         // what bias() gave it
+    uint full_cost;     // `cost` of the last frame that drew all its pages anew
+    uvec4 state;        // the policy's own; zeros when it comes into view
 };
 
 struct Frame {
@@ -39,14 +40,14 @@ struct Frame {
 Frame frame;
 DynamicRes dynamic_res;
 
-// For an index below frame.shadows. Its state is as it was when the frame began.
+// From frame.shadows on, all is zeros. A sun's levels follow each other, finest first. The state is as it was when the
+// frame began.
 Shadow shadow_at(uint index) {
-    // lavapipe may load for one more turn of a loop, so there is a spare entry.
     uint kept = min(index, policy_uniforms.shadow_count);
     ShadowFacts facts = policy_uniforms.facts.at[kept];
     return Shadow(index, facts.light, (facts.flags & SHADOW_SUN) != 0u, facts.view, facts.level, facts.distance,
                   facts.range, facts.texel, (facts.flags & SHADOW_BEHIND) != 0u, facts.shift, facts.turn, facts.waited,
-                  facts.rested, facts.pages, facts.pixels, facts.cost, facts.bias, facts.full_cost,
+                  facts.rested, facts.pages, facts.pixels, facts.cost, facts.triangle_cost, facts.bias, facts.full_cost,
                   policy_uniforms.states.at[kept]);
 }
 

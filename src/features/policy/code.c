@@ -87,10 +87,14 @@ static void read_constant(PolicyTraits *traits, Spirv code, size_t at) {
 PolicyNeeds policy_needs(Spirv code, PolicyKind kind) {
     // A policy on pages may have a struct Shadow of its own.
     const char *type = kind < PAGE_POLICY_KINDS ? "Page" : "Shadow";
-    static const char *const drawn_facts[][2] = {
-        {"Page", "cost"},           {"Page", "dynamic_cost"},    {"Page", "waited"},
-        {"Page", "static_invalid"}, {"Page", "dynamic_invalid"}, {"Shadow", "cost"},
-        {"Shadow", "full_cost"}};
+    static const char *const drawn_facts[][2] = {{"Page", "cost"},
+                                                 {"Page", "dynamic_cost"},
+                                                 {"Page", "waited"},
+                                                 {"Page", "static_invalid"},
+                                                 {"Page", "dynamic_invalid"},
+                                                 {"Shadow", "cost"},
+                                                 {"Shadow", "triangle_cost"},
+                                                 {"Shadow", "full_cost"}};
     PolicyNeeds needs = {.overall_state = defines(code, "policy_on_frame(") || calls(code, "overall(", ""),
                          .memories = defines(code, "policy_on_evict("),
                          .future = kind < PAGE_POLICY_KINDS && calls(code, "next_use(", ""),

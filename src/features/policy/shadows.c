@@ -119,8 +119,9 @@ void shadows_measure(ShadowLoad *loads, const ShadowLoad *earlier, FrameMeasures
         add_maps(&own, load, measures);
         load->pages = saturated(own.pages);
         load->pixels = saturated(own.pixels);
-        load->cost = saturated((double)measures.triangle_cost * own.triangles / MAX(all.triangles, 1) +
-                               (double)measures.other_cost * own.drawn_pages / MAX(all.drawn_pages, 1));
+        double triangle_cost = (double)measures.triangle_cost * own.triangles / MAX(all.triangles, 1);
+        load->triangle_cost = saturated(triangle_cost);
+        load->cost = saturated(triangle_cost + (double)measures.other_cost * own.drawn_pages / MAX(all.drawn_pages, 1));
         const ShadowLoad *before = FIND(earlier, &load->key);
         load->full_cost = load->redrawn || !before ? load->cost : before->full_cost;
     }
@@ -134,6 +135,7 @@ void shadows_take_loads(TrackedShadow *shadows, const ShadowLoad *loads) {
         shadow->facts.pages = load->pages;
         shadow->facts.pixels = load->pixels;
         shadow->facts.cost = load->cost;
+        shadow->facts.triangle_cost = load->triangle_cost;
         shadow->facts.full_cost = load->full_cost;
     }
 }

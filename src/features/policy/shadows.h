@@ -22,7 +22,7 @@ typedef struct {
     ShadowKey key;
     uint32_t first_map, map_count;
     bool redrawn; // all of it
-    uint32_t pages, pixels, cost, full_cost;
+    uint32_t pages, pixels, cost, triangle_cost, full_cost;
 } ShadowLoad;
 
 // After the cache's plan: replaces the stb_ds array with the frame's shadows, by key.

@@ -30,14 +30,27 @@ void on_frame() {
     overall_set(PRESSURE, floatBitsToUint(clamp(pressure, 0.0, most + 2.0)));
 }
 
-// state.x and y are the means of its cost and its pixels.
+float triangle_share(Shadow shadow) {
+    return (uintBitsToFloat(shadow.state.z) - 1.0) * reciprocal(max(uintBitsToFloat(shadow.state.x), 1.0));
+}
+
+// A sun's coarser pages hold more casters, and non-Nanite ones get no simpler. So where triangles make most of the
+// cost, on a level or on the next one, which would get its pixels, the level takes less of its bias, or none.
+float worth_coarsening(Shadow shadow) {
+    Shadow next = shadow_at(shadow.index + 1u);
+    float share = max(triangle_share(shadow), next.level == shadow.level + 1 ? triangle_share(next) : 0.0);
+    return shadow.sun ? clamp((0.7 - share) * 4.0, 0.0, 1.0) : 1.0;
+}
+
+// state.x, y and z are the means of its cost, its pixels and its triangles' cost.
 float bias(inout Shadow shadow) {
-    shadow.state.xy =
-        uvec2(smoothed(shadow.state.x, float(shadow.cost)), smoothed(shadow.state.y, float(shadow.pixels)));
+    shadow.state.x = smoothed(shadow.state.x, float(shadow.cost));
+    shadow.state.y = smoothed(shadow.state.y, float(shadow.pixels));
+    shadow.state.z = smoothed(shadow.state.z, float(shadow.triangle_cost));
     // A shadow that few pixels see says little about itself, so it is blended with a thousandth of the whole frame.
     vec2 whole = uintBitsToFloat(uvec2(overall(MEAN_COST), overall(MEAN_PIXELS)));
     vec2 own = uintBitsToFloat(shadow.state.xy) + whole * 0.001;
     float dearness = rough_log2(own.x * whole.y) - rough_log2(own.y * whole.x);
     float pressure = uintBitsToFloat(overall(PRESSURE));
-    return clamp(pressure + dearness * 0.5, 0.0, min(most, 2.0 * pressure));
+    return clamp(pressure + dearness * 0.5, 0.0, min(most, 2.0 * pressure)) * worth_coarsening(shadow);
 }
