@@ -1,10 +1,11 @@
 # `make verify-random SEEDS='1 1000'` writes two random traces for each seed to build/seeds, and verifies them.
 SEEDS ?= 1 200
+FRAMES ?= 40
 
 .PHONY: random-traces verify-random
 random-traces: $(BUILD)/random-traces
 	rm -rf $(BUILD)/seeds
-	VSMSIM=$(abspath $(BUILD)/vsmsim) $< $(BUILD)/seeds $(SEEDS)
+	VSMSIM=$(abspath $(BUILD)/vsmsim) $< $(BUILD)/seeds $(SEEDS) $(FRAMES)
 
 verify-random: random-traces $(BUILD)/vsmsim
 	VSMSIM=$(BUILD)/vsmsim scripts/verify-traces $(BUILD)/seeds/random/*.jsonl

@@ -8,9 +8,9 @@
 #define INVALIDATOR_SLOT_SHIFT 12u
 #define CAUSE_COUNT 14u
 
-SHARED_FUNCTION bool is_caused_by_instances(uint cause) {
-    return cause >= COUNTER_CAUSES_SCENE_UPDATE && cause <= COUNTER_CAUSES_WPO && cause != COUNTER_CAUSES_REQUEST_FLAGS;
-}
+// A macro, since the counters are declared elsewhere.
+#define IS_CAUSED_BY_INSTANCES(cause) \
+    ((cause) >= COUNTER_CAUSES_SCENE_UPDATE && (cause) <= COUNTER_CAUSES_WPO && (cause) != COUNTER_CAUSES_REQUEST_FLAGS)
 
 // An instance invalidated a physical page. These come in any order, and may repeat.
 SHARED_STRUCT(Invalidator) {

@@ -1,7 +1,7 @@
 #include "vsm/frame_stats.h"
 
 #include "base/memory.h"
-#include "common/cost.h"
+#include "stats/cost.h"
 #include "vsm/pipeline.h"
 
 // Which pages are mapped, and why one is new, never depends on what a page holds.

@@ -270,14 +270,14 @@ static void put_start(Writer *writer, const char *policies) {
     put(writer, "]}\n");
 }
 
-const char *random_trace(uint32_t seed, bool exact) {
+const char *random_trace_of_length(uint32_t seed, bool exact, uint32_t frames) {
     char *text = NULL;
     size_t length = 0;
     Writer writer = {open_text_stream(&text, &length), seed * 0x9e3779b97f4a7c15ULL, .exact = exact};
     blockout("random/rig.gltf", "0,1", "{" CUBE "},{" BALL ",'translation':[0,1,0]}", SLIDE("slide", 0));
     blockout("random/far.gltf", "0", "{" CUBE ",'scale':[1,2,1]}", SLIDE("slide", 0));
     put_start(&writer, policies_of(seed));
-    for (uint32_t frame = 1; frame < FRAMES; frame++) {
+    for (uint32_t frame = 1; frame < frames; frame++) {
         put(&writer, "{'frame':%u,'events':[", frame);
         for (uint32_t left = below(&writer, 4); left > 0; left--) {
             put_event(&writer);
@@ -291,4 +291,8 @@ const char *random_trace(uint32_t seed, bool exact) {
     const char *path = quoted_file(textf("random/%s-%u.jsonl", exact ? "exact" : "seed", seed), text);
     free(text);
     return path;
+}
+
+const char *random_trace(uint32_t seed, bool exact) {
+    return random_trace_of_length(seed, exact, FRAMES);
 }

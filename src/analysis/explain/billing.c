@@ -1,6 +1,7 @@
 #include "analysis/explain/billing.h"
 
 #include "base/memory.h"
+#include "stats/cost.h"
 
 #include <string.h>
 
@@ -100,7 +101,7 @@ void bill_page(const Billing *billing, size_t index, const Culprit *culprits) {
         return;
     size_t cause = page->cause == COUNTER_COUNT ? CAUSE_CACHED : page->cause - FIRST_CAUSE;
     // The drawn instances pay for the rest, in bill_draws().
-    bool invalidated = is_caused_by_instances(page->cause);
+    bool invalidated = IS_CAUSED_BY_INSTANCES(page->cause);
     uint64_t shared = upkeep + (invalidated ? static_layer : 0);
     if (shared && !bill_culprits(explanation, page, culprits, shared))
         bill_nobody(explanation, OWNERLESS_UPKEEP, cause, shared);

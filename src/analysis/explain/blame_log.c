@@ -17,7 +17,7 @@ BlameLog *blame_log_create(bool projects) {
 static uint64_t own_redraws(const Account *account) {
     uint64_t pages = 0;
     for (CounterId cause = FIRST_CAUSE; account->light && cause < COUNTER_CAUSES_RECEIVER_MASK; cause++)
-        pages += is_caused_by_instances(cause) ? 0 : account->light->causes[cause - FIRST_CAUSE];
+        pages += IS_CAUSED_BY_INSTANCES(cause) ? 0 : account->light->causes[cause - FIRST_CAUSE];
     return pages;
 }
 

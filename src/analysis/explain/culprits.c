@@ -157,7 +157,7 @@ const Culprit *culprits_settle(Culprits *culprits, const PageRecord *page) {
         if (page->flags & REQUEST_DEFERRED && culprit.reasons & BIT(REASON_LOD_DELTA))
             list[kept++] = (Culprit){.names = culprit.names, .reasons = BIT(REASON_LOD_DELTA)};
         culprit.reasons = reasons_heeded(culprit, page);
-        if (culprit.reasons && is_caused_by_instances(page->cause))
+        if (culprit.reasons && IS_CAUSED_BY_INSTANCES(page->cause))
             arrput(culprits->settled, culprit);
     }
     arrsetlen(pending->list, kept);
