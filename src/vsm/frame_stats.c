@@ -67,6 +67,9 @@ FrameStats frame_stats(const Frame *frame, size_t configuration) {
 
     uint64_t drawn = counters[COUNTER_NON_NANITE_DRAWN];
     counters[COUNTER_NON_NANITE_OVER_INSTANCE_LIMIT] = drawn - MIN(drawn, frame->caches[configuration].instance_limit);
+    const Uniforms *uniforms = &pools->block.configurations[configuration];
+    for (uint32_t round = 0; round < ROUND_COUNT && uniforms->target.map_count; round++)
+        counters[COUNTER_WORK_ROUNDS] += (uniforms->rules.flags & rule_of_round(round)) == rule_of_round(round);
     counters[COUNTER_WORK_COST] = cost_of(counters, &frame->pipeline->options.counters);
     return stats;
 }
