@@ -1,9 +1,9 @@
 #include "import/voxels.h"
 
-#include <cmath>
-#include <initializer_list>
 #include <Recast.h>
 #include <RecastAlloc.h>
+#include <cmath>
+#include <initializer_list>
 
 extern "C" {
 #include "base/memory.h"
@@ -40,7 +40,8 @@ bool is_enclosed(const Voxels &voxels, size_t column, unsigned layer) {
 uint32_t neighbour_of(const rcCompactHeightfield &open, int x, int z, const rcCompactSpan &span, int direction) {
     if (rcGetCon(span, direction) == RC_NOT_CONNECTED)
         return NO_CELL;
-    const rcCompactCell &column = open.cells[x + rcGetDirOffsetX(direction) + (z + rcGetDirOffsetY(direction)) * open.width];
+    const rcCompactCell &column =
+        open.cells[x + rcGetDirOffsetX(direction) + (z + rcGetDirOffsetY(direction)) * open.width];
     return column.index + static_cast<uint32_t>(rcGetCon(span, direction));
 }
 
@@ -86,7 +87,8 @@ Voxels *voxels_create(VoxelLayout layout) {
     voxels->layout = layout;
     voxels->step_layers = static_cast<int>(std::lround(layout.step_height / layout.layer_height));
     const float min[3] = {0, 0, 0};
-    const float max[3] = {static_cast<float>(layout.columns[0]) * layout.cell_width, MAX_VOXEL_LAYERS * layout.layer_height,
+    const float max[3] = {static_cast<float>(layout.columns[0]) * layout.cell_width,
+                          MAX_VOXEL_LAYERS * layout.layer_height,
                           static_cast<float>(layout.columns[1]) * layout.cell_width};
     for (rcHeightfield *field : {&voxels->solid, &voxels->undersides})
         rcCreateHeightfield(&voxels->context, *field, layout.columns[0], layout.columns[1], min, max, layout.cell_width,
