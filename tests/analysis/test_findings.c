@@ -31,8 +31,9 @@ static double z_of(int i) {
 static const char *planted(int count, const char *fields, const char *event, bool drifts) {
     begin_stage();
     for (int i = 0; i < count; i++)
-        trace_add(0, ADD("thing %d", "sphere", HEAVY ",'group':'%s'%s"), i, x_of(i), z_of(i),
-                  count == CROWD ? textf("kind %d", i) : "planted", fields);
+        trace_add(0, ADD("thing %d", "sphere", "'position':[%g,1,%g],'group':'%s'%s%s"), i, x_of(i), z_of(i),
+                  count == CROWD ? textf("kind %d", i) : "planted", fields,
+                  strstr(fields, "resident_lod") ? "" : ",'nanite':false");
     for (int frame = 1; frame <= LAST_FRAME; frame++) {
         roll_pebble(frame);
         for (int i = 0; event && i < count; i++)
@@ -64,6 +65,8 @@ TEST(a_planted_group_of_each_kind_comes_first) {
     }
     const cJSON *resent = first_finding(planted(6, "", "", false), "", "resent");
     assert_string_equal(text_at(resent, "options"), "--instances 'thing *:invalidation=static'");
+    first_finding(planted(6, ",'resident_lod':9,'scale':3", NULL, false), "--set r.Nanite.VSMInvalidateOnLODDelta=1",
+                  "lod_delta");
     first_finding(planted(6, "", NULL, false), "--set Cache=0", "cache_off");
     first_finding(planted(6, "", NULL, false), "--set MaxPhysicalPages=8", "overflow");
 }
@@ -106,6 +109,37 @@ TEST(still_things_that_are_costly_to_draw_come_first) {
     assert_string_equal(text_at(first_finding(passed_by("leaf", NULL), "", "masked"), "subject"), "row");
     const cJSON *lamps = first_finding(passed_by(NULL, ",'group':'street'"), "", "lamps");
     assert_contains(text_at(lamps, "text"), "light group `street`");
+}
+
+// The camera goes back and forth between two places.
+static const char *commuted(void) {
+    trace_begin(160, 90);
+    trace_add(0, GROUND SUN);
+    for (int frame = 0; frame <= LAST_FRAME; frame++)
+        trace_add(frame, CAMERA("'position':[%d,4,4],'look_at':[%d,0,0]"), 9 * (frame % 2), 9 * (frame % 2));
+    return trace_end(LAST_FRAME);
+}
+
+// It is moved once, in frame 1.
+static const char *nudged(void) {
+    trace_begin(160, 90);
+    trace_add(0, BARE_GROUND SUN ONLOOKER ADD("boulder", "sphere", "'position':[0,2,0],'scale':4"));
+    trace_add(1, UPDATE("boulder", "'position':[1,2,0]"));
+    return trace_end(LAST_FRAME);
+}
+
+TEST(a_planted_setting_of_each_kind_comes_first_and_its_cure_helps) {
+    const struct {
+        const char *kind, *(*trace)(void), *options;
+    } cases[] = {{"expired", commuted, "--set Cache.MaxPageAgeSinceLastRequest=0"},
+                 {"receiver_mask", nudged, ""},
+                 {"layer_change", nudged, NO_MASK " --set Cache.FramesStaticThreshold=2"},
+                 {"projection", commuted, "--project --set SMRT.AdaptiveRayCount=0"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *trace = cases[i].trace();
+        first_finding(trace, cases[i].options, cases[i].kind);
+        assert_true(bool_at(first_finding(trace, textf("%s --try", cases[i].options), cases[i].kind), "tried.helped"));
+    }
 }
 
 // Each is below what a finding needs.
@@ -230,6 +264,7 @@ int main(void) {
         cmocka_unit_test(a_planted_group_of_each_kind_comes_first),
         cmocka_unit_test(instances_that_come_and_go_come_first),
         cmocka_unit_test(still_things_that_are_costly_to_draw_come_first),
+        cmocka_unit_test(a_planted_setting_of_each_kind_comes_first_and_its_cure_helps),
         cmocka_unit_test(a_crowd_of_small_groups_is_one_finding),
         cmocka_unit_test(a_crowd_of_lamps_comes_first_and_its_options_do_what_the_trial_did),
         cmocka_unit_test(a_groups_cost_is_what_its_absence_saves),

@@ -332,6 +332,8 @@ TEST(a_trace_adds_culprits_and_pictures_under_the_runs_own_settings) {
     assert_near(number_at(found, "notes"), 0, 0);
     assert_near(number_at(found, "widths.0") + number_at(found, "widths.1"), 2 * 160, 0);
 
+    shell_ok("vsmsim run %s %s --project -o $SCRATCH/projected.jsonl", trace, options);
+    assert_string_equal(vsmsim("report $SCRATCH/projected.jsonl %s --pictures 0 -o /dev/null", trace).err, "");
     assert_contains(vsmsim("report $SCRATCH/run.jsonl --trace %s --set Cache=0 --pictures 0 -o /dev/null", trace).err,
                     "differs from the stats from frame 0");
     const char *columns = "grep -o '\"columns\":.*'";

@@ -119,19 +119,32 @@ void bill_page(const Billing *billing, size_t index, const Culprit *culprits) {
         add_heat(&explanation->heat, map, work, page->state == PAGE_STATE_DYNAMIC_INVALIDATED ? culprits : NULL, cost);
 }
 
-static void count_drawing(const Billing *billing, const DrawWork *work, uint64_t cost) {
+// An instance has many draws in a frame.
+static Whereabouts whereabouts_of(const Billing *billing, uint32_t handle) {
+    Explanation *explanation = billing->explanation;
+    const Scene *scene = billing->scene;
+    while (arrlenu(explanation->whereabouts) <= handle)
+        arrput(explanation->whereabouts, (Whereabouts){0});
+    Whereabouts *known = &explanation->whereabouts[handle];
+    if (known->frame == explanation->frames_seen)
+        return *known;
+    const Affine *transform = &scene->instances[handle].transform;
+    Box box = box_transformed(scene->meshes[scene->instances[handle].mesh].mesh->bounds, transform);
+    Vec3 size = vec3_sub(box.max, box.min);
+    return *known = (Whereabouts){explanation->frames_seen, MAX(size.x, MAX(size.y, size.z)), band_of(scene, box),
+                                  band_of(scene, (Box){transform->origin, transform->origin})};
+}
+
+static void count_drawing(const Billing *billing, const DrawWork *work, Whereabouts where, uint64_t cost) {
     Explanation *explanation = billing->explanation;
     const Instance *instance = &billing->scene->instances[work->instance];
-    Box box = box_transformed(billing->scene->meshes[instance->mesh].mesh->bounds, &instance->transform);
-    Vec3 size = vec3_sub(box.max, box.min);
-    uint8_t band = band_of(billing->scene, box);
     uint64_t masked = (uint64_t)work->masked_triangles * COST_OF_MASKED_TRIANGLE +
                       (uint64_t)(work->masked_texels * (COST_OF_MASKED_TEXEL + billing->passed_per_test));
     Payers payers = payers_of(explanation, explanation->culprits.handles[work->instance].now);
     for (int p = 0; p < PAYER_COUNT; p++) {
         Account *account = payers.at[p];
-        account->band_costs[band] += cost;
-        account->width = MAX(account->width, MAX(size.x, MAX(size.y, size.z)));
+        account->band_costs[where.band] += cost;
+        account->width = MAX(account->width, where.width);
         account->triangle_cost += (uint64_t)work->triangles * COST_OF_TRIANGLE;
         account->masked_cost += masked;
         account->triangles += work->triangles;
@@ -155,14 +168,13 @@ void bill_draws(const Billing *billing) {
         uint64_t own = cost_of(billing, work->on_invalidated), others = cost_of(billing, work->on_others);
         if (others)
             bill_instance(explanation, names, REASON_DRAWN, 0, others);
+        Whereabouts where = whereabouts_of(billing, work->instance);
         if (own) {
-            Vec3 origin = billing->scene->instances[work->instance].transform.origin;
             Reason reason =
                 culprits_reason_for_drawing(&explanation->culprits, billing->scene, work->instance, work->flags);
-            bill_instance(explanation, names, reason,
-                          reason == REASON_WIND ? band_of(billing->scene, (Box){origin, origin}) : 0, own);
+            bill_instance(explanation, names, reason, where.origin_band, own);
         }
-        count_drawing(billing, work, own + others);
+        count_drawing(billing, work, where, own + others);
     }
 }
 

@@ -13,7 +13,8 @@ void cure_add_setting(Cure *cure, SettingId id, const char *value) {
 }
 
 Cure cure_by_setting(char *text, SettingId id, const char *value) {
-    Cure cure = {text, .option = CURE_SET};
+    Cure cure = cure_by_hand(text);
+    cure.option = CURE_SET;
     cure_add_setting(&cure, id, value);
     return cure;
 }
@@ -40,7 +41,8 @@ static const char **names_to_spare(const char **wanted, const Ledger *members, c
 
 Cure cure_by_fields(char *text, const Account *const *chosen, const Ledger *members, const Ledger *groups,
                     const char *fields) {
-    Cure cure = {text, .option = members->of_lights ? CURE_LIGHTS : CURE_INSTANCES};
+    Cure cure = cure_by_hand(text);
+    cure.option = members->of_lights ? CURE_LIGHTS : CURE_INSTANCES;
     const char **wanted = NULL;
     for (size_t i = 0; i < arrlenu(chosen); i++)
         arrput(wanted, chosen[i]->id);

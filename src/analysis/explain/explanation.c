@@ -184,6 +184,7 @@ void explanation_free(Explanation *explanation) {
     ledger_free(&explanation->light_groups);
     culprits_free(&explanation->culprits);
     arrfree(explanation->light_states);
+    arrfree(explanation->whereabouts);
     reuse_free(&explanation->reuse);
     heat_map_free(&explanation->heat);
 }

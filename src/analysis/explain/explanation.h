@@ -12,6 +12,13 @@ typedef struct {
     uint8_t band;
 } LightState;
 
+// Where an instance was when it was last drawn.
+typedef struct {
+    uint64_t frame; // as Explanation.frames_seen
+    double width;
+    uint8_t band, origin_band;
+} Whereabouts;
+
 // Start with {.selection = ...}, and perhaps the next two.
 typedef struct {
     Selection selection;
@@ -26,6 +33,7 @@ typedef struct {
     uint64_t shared_pages; // with more than one culprit
     Culprits culprits;
     LightState *light_states; // stb_ds array, parallel to Scene.lights
+    Whereabouts *whereabouts; // stb_ds array, by instance handle
     Reuse reuse;
     HeatMap heat;
 } Explanation;
