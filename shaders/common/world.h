@@ -6,6 +6,7 @@
 #include "common/geometry.h"
 
 #define CHUNK_INSTANCES 32u
+#define REVEALED_PER_GROUP 4096u // of World.revealed, in invalidate/revealed.comp
 
 // All geometry is one buffer, and each index counts items of its own type from the buffer's start.
 // A mesh is followed by one of these for each of its LODs, which have one level, or none if they draw nothing.
@@ -62,6 +63,8 @@ SHARED_STRUCT(AlphaMask) {
 #define INSTANCE_OUT_OF_RANGE 0x4000000u
 #define INSTANCE_LOD_SHIFT 27u // 4 bits
 #define INSTANCE_CHOICE 0x7c000000u
+// Between an update and that choice: distance kept the state that was replaced from casting.
+#define INSTANCE_WAS_HIDDEN 0x80000000u
 
 #ifdef VULKAN // Surface in C
 #define SURFACE_UNLIT 1u
@@ -144,6 +147,7 @@ SHARED_STRUCT(World) {
     PoseJobArray pose_jobs;
     Vec4Array joints;
     WordArray morph_weights;
+    WordArray revealed; // a count, then the handles that distance has stopped hiding from lights in this frame
     uint update_count;
     uint chunk_count;
     uint stale_chunk_count;
@@ -157,7 +161,8 @@ SHARED_STRUCT(World) {
     vec4 screen_spreads;
     vec4 screen_areas;
     float draw_distance_scale;
-    uint padding[3];
+    uint most_revealed; // the instances with INSTANCE_BY_DISTANCE
+    uint padding[2];
 };
 
 #endif

@@ -1,6 +1,7 @@
 #version 460
 // Gives each instance the LOD for its size on screen, or hides it past its draw distance. The choice is stored in the
 // instance and its chunk, so culling pays nothing for it, and passes over the chunks that are wholly out of range.
+// Casters that come back are listed for invalidation.
 #include "common/kernel.glsl"
 
 #include "common/distance.glsl"
@@ -32,11 +33,13 @@ void main() {
     uint full_mesh = instance.mesh - ((instance.flags & INSTANCE_CHOICE) >> INSTANCE_LOD_SHIFT);
     uint lod = out_of_range ? 0u : lod_for(instance, full_mesh, distances);
     bool drawn = !out_of_range && GEOMETRY(MeshArray)[full_mesh + lod].level_count != 0u;
-    uint flags = (instance.flags & ~(INSTANCE_CHOICE | INSTANCE_DRAWN)) | lod << INSTANCE_LOD_SHIFT |
-                 flag_if(out_of_range, INSTANCE_OUT_OF_RANGE) |
+    uint flags = (instance.flags & ~(INSTANCE_CHOICE | INSTANCE_DRAWN | INSTANCE_WAS_HIDDEN)) |
+                 lod << INSTANCE_LOD_SHIFT | flag_if(out_of_range, INSTANCE_OUT_OF_RANGE) |
                  flag_if(drawn, (instance.flags >> INSTANCE_IN_RANGE_SHIFT) & INSTANCE_DRAWN);
     if (flags == instance.flags)
         return;
+    if (has(flags, INSTANCE_CASTS) && (instance.flags & (INSTANCE_CASTS | INSTANCE_WAS_HIDDEN)) != INSTANCE_CASTS)
+        frame.world.revealed.at[1u + atomicAdd(frame.world.revealed.at[0], 1u)] = handle;
     frame.world.instances.at[handle].flags = flags;
     frame.world.instances.at[handle].mesh = full_mesh + lod;
     atomicAdd(frame.world.chunks.at[chunk].counts, counts_of(flags) - counts_of(instance.flags));

@@ -7,6 +7,9 @@ void main() {
     if (index >= unless_halted(frame.world.update_count))
         return;
     uint handle = frame.world.update_handles.at[index];
-    frame.world.before.at[index] = frame.world.instances.at[handle];
-    frame.world.instances.at[handle] = frame.world.updates.at[index];
+    GpuInstance before = frame.world.instances.at[handle], now = frame.world.updates.at[index];
+    bool hidden = has(before.flags, INSTANCE_CASTS << INSTANCE_IN_RANGE_SHIFT) && !has(before.flags, INSTANCE_CASTS);
+    now.flags |= flag_if(hidden && has(now.flags, INSTANCE_BY_DISTANCE), INSTANCE_WAS_HIDDEN);
+    frame.world.before.at[index] = before;
+    frame.world.instances.at[handle] = now;
 }

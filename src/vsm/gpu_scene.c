@@ -318,7 +318,8 @@ World gpu_scene_plan(GpuScene *gpu_scene, const Scene *scene, DistanceScales sca
     chunks_plan(&gpu_scene->chunks, scene, batch, &world);
     poses_plan(&gpu_scene->poses, &gpu_scene->geometry, scene, batch, &world);
     plan_eyes(scene, scales, &world);
-    world.choice_count = gpu_scene->totals.by_distance ? world.chunk_count * CHUNK_INSTANCES : 0;
+    world.most_revealed = (uint32_t)gpu_scene->totals.by_distance;
+    world.choice_count = world.most_revealed ? world.chunk_count * CHUNK_INSTANCES : 0;
     return world;
 }
 

@@ -31,10 +31,11 @@ static void add_scene(PassList *list, TargetSet *set) {
              (Pass){"scene/refit_chunks.comp", "scene", CHUNK_INSTANCES, .once = true,
                     .size = GROUP_EACH(OF_WORLD(stale_chunk_count)),
                     .uses = {.reads = {R_INSTANCES}, .writes = {R_CHUNKS}}});
-    pass_add(
-        list, set,
-        (Pass){"scene/choose_lods.comp", "scene", .once = true, .size = THREAD_EACH(OF_WORLD(choice_count)),
-               .uses = {.reads = {R_INSTANCES, R_CHUNKS, R_GEOMETRY}, .writes = {R_INSTANCES}, .adds = {R_CHUNKS}}});
+    pass_add(list, set,
+             (Pass){"scene/choose_lods.comp", "scene", .once = true, .size = THREAD_EACH(OF_WORLD(choice_count)),
+                    .uses = {.reads = {R_INSTANCES, R_CHUNKS, R_GEOMETRY},
+                             .writes = {R_INSTANCES, R_REVEALED},
+                             .adds = {R_CHUNKS}}});
 }
 
 // 4.2, 4.5 and 7.1.
@@ -62,13 +63,25 @@ static void add_carrying_over(PassList *list, TargetSet *pools) {
                     .uses = {.reads = {R_PAGE_TABLES}, .writes = {R_PAGE_TABLES}, .adds = {R_REUSED_STORAGE}}});
 }
 
-// 8.2.
+static void each_map_and_revealed_caster(const Pass *pass, Frame *frame) {
+    uint32_t most = largest_count(frame, pass, OF_WORLD(most_revealed));
+    dispatch_add(frame, pass,
+                 (Dispatch){.columns = groups_for(most, REVEALED_PER_GROUP),
+                            .rows = largest_count(frame, pass, OF_CONFIGURATION(paging.cached_map_count))});
+}
+
+// 6.5 and 8.2.
 static void add_invalidation(PassList *list, TargetSet *pools) {
     pass_add(list, pools,
              (Pass){"invalidate/instances.comp", "invalidate",
                     .size = THREAD_EACH(OF_CONFIGURATION(paging.invalidation_count),
                                         .rows_at = OF_CONFIGURATION(paging.cached_map_count)),
                     .uses = {.reads = {R_INSTANCES, R_OLD_INSTANCES, R_RESIDENT_RECTS},
+                             .fills = {R_QUEUE(QUEUE_INVALIDATIONS), R_QUEUE(QUEUE_WIDE_INVALIDATIONS)}}});
+    pass_add(list, pools,
+             (Pass){"invalidate/revealed.comp", "invalidate", .rules = RULE_DRAWING,
+                    .add_dispatches = each_map_and_revealed_caster,
+                    .uses = {.reads = {R_INSTANCES, R_REVEALED, R_RESIDENT_RECTS},
                              .fills = {R_QUEUE(QUEUE_INVALIDATIONS), R_QUEUE(QUEUE_WIDE_INVALIDATIONS)}}});
     Pass pages = {"invalidate/pages.comp", "invalidate", .uses = {.reads = {R_PAGE_TABLES, R_HZB}, .adds = {R_PAGES}}};
     passes_add_invalidation_walk(list, pages);

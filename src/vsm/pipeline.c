@@ -347,8 +347,14 @@ static bool plan(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *er
     World world =
         gpu_scene_plan(&pipeline->gpu_scene, scene, camera_rules(&pipeline->caches[0]->settings).distance_scales,
                        frame->streams[sets[CAMERA_SET]->stream].batch);
-    for (uint32_t i = 0; i < pipeline->passes.set_count; i++)
+    uint64_t revealed[MAX_STREAMS] = {0};
+    for (Stream stream = 0; stream < pipeline->passes.stream_count && world.most_revealed; stream++)
+        revealed[stream] =
+            gpu_batch_zeros(frame->streams[stream].batch, (1 + (size_t)world.most_revealed) * sizeof(uint)).address;
+    for (uint32_t i = 0; i < pipeline->passes.set_count; i++) {
+        world.revealed = revealed[sets[i]->stream];
         target_frame_start(&frame->targets[i], sets[i], frame->streams[sets[i]->stream].batch, &world);
+    }
     bool ok = plan_cameras(pipeline, frame, scene, error) && plan_caches(pipeline, frame, scene, error);
     EACH_FEATURE (feature, pipeline, plan) {
         ok = ok && (*feature)->plan(*feature, frame, scene, error);

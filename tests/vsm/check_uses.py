@@ -176,7 +176,7 @@ class Trace:
 
 def may_mean(name, resource, own_set):
     scope, short = resource.split(".")
-    is_of_scene = short in ("instances", "before", "chunks", "geometry")
+    is_of_scene = short in ("instances", "before", "revealed", "chunks", "geometry")
     return (
         name in (resource, resource.split("[")[0])
         or name == short

@@ -156,6 +156,24 @@ TEST(a_crowd_is_counted_as_far_as_it_is_in_range) {
     assert_same_frames(history, run(trace, "sim.HierarchicalCulling=0"));
 }
 
+TEST(a_caster_that_comes_into_range_invalidates_as_if_it_were_added) {
+    trace_begin(96, 54);
+    trace_at(0, BARE_GROUND, SUN, CHAIN, CAMERA("'position':[0,26,32],'look_at':[0,2,0]"));
+    trace_at(3, CAMERA("'position':[0,23,28]"), BALL_OF("plane", ""));
+    const History *added = run(trace_end(4), "ResolutionLodBiasDirectional=-3");
+    uint64_t pages = counter_at(added, 3, "causes.scene_update");
+    assert_true(pages > 0);
+    // By its draw distance, and by a last LOD that draws nothing.
+    const char *const balls[] = {BALL_OF("plane", ",'draw_distance':36"), BALL_OF("fading", "")};
+    for (size_t i = 0; i < COUNT_OF(balls); i++) {
+        const char *events = textf(BARE_GROUND SUN CHAIN "{'op':'mesh','id':'fading','shape':'plane','lods':["
+                                                         "{'mesh':'nothing','screen_size':0.07}]},%s",
+                                   balls[i]);
+        const History *revealed = run(WALK(events, 40, 40, 40, 35, 35), "ResolutionLodBiasDirectional=-3");
+        assert_counts(revealed, "causes.scene_update", 0, 0, 0, pages, 0);
+    }
+}
+
 TEST(a_sweep_keeps_distance_scales_apart) {
     const char *trace = WALK(BARE_GROUND SUN BALL_OF("box", ",'draw_distance':10"), 15);
     shell_ok("vsmsim sweep %s --vary r.ViewDistanceScale=1,2 --set MaxPhysicalPages=64 -o $SCRATCH/scales", trace);
@@ -242,6 +260,7 @@ int main(void) {
         cmocka_unit_test(automatic_lods_halve_the_triangles_within_a_pixel_of_error),
         cmocka_unit_test(past_its_draw_distance_an_instance_is_neither_seen_nor_counted),
         cmocka_unit_test(a_crowd_is_counted_as_far_as_it_is_in_range),
+        cmocka_unit_test(a_caster_that_comes_into_range_invalidates_as_if_it_were_added),
         cmocka_unit_test(a_sweep_keeps_distance_scales_apart),
         cmocka_unit_test(a_hidden_instance_can_cast_and_hiding_it_invalidates_nothing),
         cmocka_unit_test(a_small_caster_stays_out_of_uncached_maps_only),

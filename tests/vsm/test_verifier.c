@@ -180,12 +180,20 @@ TEST(a_page_that_holds_another_lod_is_stale) {
     check_clean(findings_at(trace, "Cache=0", 3, NO_FAULT));
 }
 
-TEST(a_caster_that_leaves_or_enters_its_range_is_stale) {
+TEST(a_caster_that_leaves_its_range_is_stale) {
     const char *trace = yard(SUN CRATE(",'draw_distance':10"), STEP_BACK);
     check_clean(findings_at(trace, "", 2, NO_FAULT));
     check_blame(findings_at(trace, "", 6, NO_FAULT), "draw_distance", "crate");
-    trace = yard(STEP_BACK SUN CRATE(",'draw_distance':10"), ONLOOKER);
-    check_blame(findings_at(trace, "", 6, NO_FAULT), "draw_distance", "crate");
+}
+
+// An update that invalidates nothing itself must not hide the crossing.
+TEST(a_caster_that_enters_its_range_must_invalidate) {
+    const char *const changes[] = {ONLOOKER, ONLOOKER UPDATE("crate", "'group':'near'")};
+    for (size_t i = 0; i < COUNT_OF(changes); i++) {
+        const char *trace = yard(STEP_BACK SUN CRATE(",'draw_distance':10"), changes[i]);
+        check_clean(findings_at(trace, "", 3, NO_FAULT));
+        check_blame(findings_at(trace, "", 3, SKIP_INVALIDATION), "unexplained", "");
+    }
 }
 
 TEST(a_move_out_of_range_must_still_invalidate) {
@@ -230,7 +238,8 @@ int main(void) {
         cmocka_unit_test(wind_that_starts_is_one_frame_late),
         cmocka_unit_test(detail_that_streams_in_is_stale_unless_it_invalidates),
         cmocka_unit_test(a_page_that_holds_another_lod_is_stale),
-        cmocka_unit_test(a_caster_that_leaves_or_enters_its_range_is_stale),
+        cmocka_unit_test(a_caster_that_leaves_its_range_is_stale),
+        cmocka_unit_test(a_caster_that_enters_its_range_must_invalidate),
         cmocka_unit_test(a_move_out_of_range_must_still_invalidate),
         cmocka_unit_test(a_redraw_that_a_policy_puts_off_is_deferred),
         cmocka_unit_test(a_redraw_that_fills_its_queues_is_resumed),

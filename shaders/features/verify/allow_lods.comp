@@ -17,13 +17,16 @@ void main() {
         return;
     PhysicalPage page = PAGES[slot];
     Map map = u.target.maps.at[page.mip_view / MAP_MIPS];
-    uint redrawn = status_of(slot).redrawn;
+    PageStatus status = status_of(slot);
     for (uint i = first_suspect(); i < end; i += LANES) {
         uint change = OWN.lod_changes.at[1u + i];
-        uint handle = change & ~LOD_CHANGE_OF_RANGE;
+        uint handle = change & ~(LOD_CHANGE_OF_RANGE | LOD_CHANGE_REVEALS);
         Caster caster = caster_on(map, frame.world.instances.at[handle], frame.world.tick);
-        uint reason = has(change, LOD_CHANGE_OF_RANGE) ? STALE_DRAW_DISTANCE : STALE_MESH_LOD;
-        if (!has(redrawn, 1u << layer_of(caster)))
+        // A caster that comes into range invalidates, so only a page that passes over invalidations may lack it.
+        uint reason = has(change, LOD_CHANGE_REVEALS)    ? skipped_for(status, caster)
+                      : has(change, LOD_CHANGE_OF_RANGE) ? STALE_DRAW_DISTANCE
+                                                         : STALE_MESH_LOD;
+        if (!has(status.redrawn, 1u << layer_of(caster)))
             allow_staleness(slot, page, layer_of(caster), map, caster,
                             reason << BLAME_SHIFT | (OWN.labels.at[handle] & BLAME_NAME));
     }

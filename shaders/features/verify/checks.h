@@ -16,6 +16,7 @@ SHARED_STRUCT(Change) {
 
 // In VerifyUniforms.lod_changes, above an instance's handle.
 #define LOD_CHANGE_OF_RANGE 0x80000000u
+#define LOD_CHANGE_REVEALS 0x40000000u
 
 // A page has three planes of 8x8 stale regions. Planes LAYER_DYNAMIC and LAYER_STATIC last until that layer is redrawn,
 // and PLANE_NOW for one frame.
@@ -61,7 +62,7 @@ SHARED_STRUCT(VerifyUniforms) {
     WordArray fresh_static_layer;
     PageCheckArray checks;
     WordArray labels;      // by instance handle
-    WordArray choices;     // likewise: last frame's INSTANCE_CHOICE, or NONE if no page should hold an earlier one
+    WordArray choices;     // likewise: last frame's choice by distance, or NONE if no page should hold an earlier one
     WordArray lod_changes; // a count, and then the casters whose choice changed in this frame
     ChangeArray changes;   // those with a reason come first
     WordArray broken;      // a count for each kind

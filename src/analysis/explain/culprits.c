@@ -12,6 +12,8 @@ static Reason reason_of_update(const Instance *instance) {
     if (instance->invalidation == INVALIDATION_ALWAYS &&
         (instance->changes & (CHANGE_TRANSFORM | CHANGE_RESENT)) != CHANGE_TRANSFORM)
         return REASON_ALWAYS;
+    if (!(instance->changes & CHANGE_TRANSFORM))
+        return REASON_EDITED; // it has come into range
     return instance->changes & CHANGE_RESENT ? REASON_RESENT : REASON_MOVED;
 }
 

@@ -7,7 +7,7 @@
 
 // What an instance did to a page. Where several apply, its cost goes to the first.
 typedef enum {
-    REASON_EDITED, // added, removed, or given another mesh or flag
+    REASON_EDITED, // added, removed, come into range, or given another mesh or flag
     REASON_MOVED,
     REASON_ALWAYS,
     REASON_DEFORMATION,
