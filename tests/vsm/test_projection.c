@@ -227,6 +227,32 @@ TEST(every_one_of_many_overlapping_lights_counts) {
     assert_int_equal(pixels_differing(alone, among), 0);
 }
 
+static const char *lit_yard(const char *crate, const char *lights) {
+    trace_begin(96, 54);
+    trace_add(0, GROUND ONLOOKER ADD("crate", "box", "'position':[0,1,0],'scale':2%s"), crate);
+    trace_add(0, LIGHT("sun", "directional", "'direction':[0.4,-1,0.3]%s"), lights);
+    trace_add(0, LIGHT("spot", "spot", "'position':[3,5,0],'direction':[-1,-2,0]%s"), lights);
+    trace_add(0, LIGHT("point", "point", "'position':[-3,3,2]%s"), lights);
+    return textf("%s --set MaxPhysicalPages=128", trace_end(0));
+}
+
+// As where nothing is in its way.
+TEST(a_light_without_maps_shines_without_a_shadow) {
+    const char *shadowed = lit_yard("", ""), *unblocked = lit_yard(",'cast_shadow':false", "");
+    const char *unshadowed = lit_yard("", ",'cast_shadow':false");
+    const Picture *all = rendered("%s", unblocked), *spot = rendered("%s --light spot", unblocked);
+    assert_true(pixels_differing(all, rendered("%s", shadowed)) > 50);
+    assert_int_equal(pixels_differing(all, rendered("%s", unshadowed)), 0);
+    assert_int_equal(pixels_differing(spot, rendered("%s --light spot", unshadowed)), 0);
+    assert_int_equal(
+        pixels_differing(spot, rendered("%s --light spot --set r.MegaLights.EnableForProject=1", shadowed)), 0);
+    assert_int_equal(pixels_differing(rendered("%s --light sun", unblocked),
+                                      rendered("%s --lights '*:draw_distance=1'", unshadowed)),
+                     0);
+    assert_int_equal(pixels_differing(rendered("%s --mode stale", unblocked), rendered("%s --mode stale", unshadowed)),
+                     0);
+}
+
 static const Picture *moved_by(Vec3 at, const char *options) {
     trace_begin(640, 360);
     trace_add_clutter(7, 14, at, 5, NULL);
@@ -259,6 +285,7 @@ int main(void) {
         cmocka_unit_test(projection_and_verification_change_no_other_counter),
         cmocka_unit_test(scenario_light_limit),
         cmocka_unit_test(every_one_of_many_overlapping_lights_counts),
+        cmocka_unit_test(a_light_without_maps_shines_without_a_shadow),
         cmocka_unit_test(a_scene_20_km_out_gives_the_same_picture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

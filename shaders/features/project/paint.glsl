@@ -35,20 +35,27 @@ vec3 page_colour(Tap tap) {
     return (0.3 + 0.7 * unpack_colour(scramble(scramble(name + uint(page.address.x)) + uint(page.address.y)))) * line;
 }
 
-void paint(Beam beam, Tap tap, float lit) {
 #define SUM OWN.shading.sums.at[own_pixel_index()]
-    float cosine = max(dot3(beam.normal, beam.to_light), 0.0);
+
+float cosine_of(Beam beam) {
+    return max(dot3(beam.normal, beam.to_light), 0.0);
+}
+
+void paint_light(Beam beam, float lit) {
+    atomicAdd(SUM[SUN ? 0 : 1], uint(lit * cosine_of(beam) * falloff(beam) * SUM_UNIT));
+    atomicAdd(SUM[SUN ? 2 : 3], uint(falloff(beam) * SUM_UNIT));
+}
+
+void paint(Beam beam, Tap tap, float lit) {
     if (OWN.shading.mode == PICTURE_MASK) {
         atomicAdd(SUM.x, uint(lit * 255.0 + 0.5));
         atomicAdd(SUM.y, 1u);
-    } else if (OWN.shading.mode == PICTURE_LIT || OWN.shading.mode == PICTURE_STALE ||
-               OWN.shading.mode == PICTURE_ERROR) {
-        atomicAdd(SUM[SUN ? 0 : 1], uint(lit * cosine * falloff(beam) * SUM_UNIT));
-        atomicAdd(SUM[SUN ? 2 : 3], uint(falloff(beam) * SUM_UNIT));
+    } else if (PICTURE_SHOWS_LIGHT(OWN.shading.mode)) {
+        paint_light(beam, lit);
     } else if (beam.shaded || SUN) {
         // The page of the first sun, or without one of the strongest light.
         uint rank = SUN ? 255u - arguments.index : 1u + uint(falloff(beam) * 200.0);
-        vec3 colour = page_colour(tap) * (0.6 + 0.4 * lit * min(2.0 * cosine, 1.0));
+        vec3 colour = page_colour(tap) * (0.6 + 0.4 * lit * min(2.0 * cosine_of(beam), 1.0));
         atomicMax(SUM.x, rank << 24 | (beam.shaded ? pack_colour(colour) : 0u));
     }
 }

@@ -18,11 +18,21 @@ const bool RAYS = (VARIANT & VARIANT_RAYS) != 0u;
 const bool PCF = (VARIANT & VARIANT_PCF) != 0u;
 const bool PAINT = (VARIANT & VARIANT_PAINT) != 0u;
 const bool SPLIT = (VARIANT & VARIANT_SPLIT) != 0u;
+const bool UNSHADOWED = (VARIANT & VARIANT_UNSHADOWED) != 0u;
 
 uint lights_met = 0u;
 uvec3 found = uvec3(0u); // shadowed, coarser, missing
 
+bool is_painted(Beam beam, uint index) {
+    return PAINT && beam.reaches && (OWN.shading.painted_light == NONE || OWN.shading.painted_light == index);
+}
+
 void meet_light(Receiver receiver, Beam beam, uint index) {
+    if (UNSHADOWED) {
+        if (is_painted(beam, index))
+            paint_light(beam, float(beam.shaded));
+        return;
+    }
     lights_met += uint(beam.shaded);
     taps_made += uint(beam.shaded);
     Tap center = tap_at(beam, receiver.position, beam.level, beam.shaded);
@@ -40,7 +50,7 @@ void meet_light(Receiver receiver, Beam beam, uint index) {
     }
     found += uvec3(beam.shaded && lit < 0.499, center.slot != NONE && center.level != beam.level,
                    beam.shaded && center.slot == NONE);
-    if (PAINT && beam.reaches && (OWN.shading.painted_light == NONE || OWN.shading.painted_light == index))
+    if (is_painted(beam, index))
         paint(beam, center, lit);
 }
 

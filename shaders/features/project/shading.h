@@ -11,7 +11,8 @@
 #define VARIANT_RAYS (VARIANT_FIRST_FREE << 1)
 #define VARIANT_PCF (VARIANT_FIRST_FREE << 2)
 #define VARIANT_PAINT (VARIANT_FIRST_FREE << 3)
-#define VARIANT_SPLIT (VARIANT_FIRST_FREE << 4) // the local lights take several passes
+#define VARIANT_SPLIT (VARIANT_FIRST_FREE << 4)      // the local lights take several passes
+#define VARIANT_UNSHADOWED (VARIANT_FIRST_FREE << 5) // the lights have no maps, and are only painted
 
 // A group of ITEM_THREADS takes a square of pixels.
 #define PIXEL_TILE 8u
@@ -28,6 +29,7 @@
 #define PICTURE_STALE 9u
 #define PICTURE_ERROR 10u
 #define PICTURE_MODES 11u
+#define PICTURE_SHOWS_LIGHT(mode) ((mode) == PICTURE_LIT || (mode) == PICTURE_STALE || (mode) == PICTURE_ERROR)
 
 // The palettes of `cache` and `pool`.
 #define SWATCH_CACHED 0u

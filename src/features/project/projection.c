@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "vsm/clipmap.h"
 #include "vsm/map_space.h"
 #include "vsm/pipeline.h"
 #include "vsm/units.h"
@@ -166,6 +167,39 @@ static void plan_local_lights(const Plan *plan, uint32_t view) {
     mapped_lights_free(&mapped);
 }
 
+static void plan_unshadowed_sun(const Plan *plan, Lighting lighting, const Light *light, const Camera *camera) {
+    Map map = clipmap_level(light, camera, settings_int(plan->settings, SETTING_CLIPMAP_FIRST_LEVEL), plan->settings);
+    lighting.variant |= VARIANT_SUN;
+    lighting.pixels.sun = clipmap_sun(&map, 0, camera, 0, plan->settings);
+    arrput(plan->projection->lightings, lighting);
+}
+
+// A light without maps still shines. One that is too small or too far away does not.
+static void plan_unshadowed_lights(const Plan *plan, uint32_t view) {
+    const Camera *camera = &plan->scene->cameras[view];
+    Frustum frustum = frustum_of(camera, plan->settings);
+    Lighting lighting = {.view = (uint32_t)arrlenu(plan->projection->views) - 1,
+                         .variant = VARIANT_UNSHADOWED | VARIANT_PAINT,
+                         .shading = plan->projection->shading};
+    lighting.shading.painted_light = NONE;
+    LocalLight *locals = NULL;
+    for (uint32_t i = 0; i < arrlenu(plan->scene->lights); i++) {
+        const Light *light = &plan->scene->lights[i];
+        if (light_has_maps(light, plan->settings) || (plan->painted_light != NONE && plan->painted_light != i))
+            continue;
+        if (light->type == LIGHT_DIRECTIONAL) {
+            plan_unshadowed_sun(plan, lighting, light, camera);
+        } else if (local_light_in_view(light, &frustum)) {
+            Map map = local_light_map(light, 0);
+            arrput(locals, local_light_seen(light, &map, 0, camera, 0));
+        }
+    }
+    Emitter *emitters = NEW_ARRAY(Emitter, arrlenu(locals));
+    plan_local_batches(plan, lighting, locals, emitters, (uint32_t)arrlenu(locals), 0);
+    free(emitters);
+    arrfree(locals);
+}
+
 static void plan_view(const Plan *plan, const Grid *grid, bool blames) {
     GpuBatch *batch = plan->batch;
     const uint32_t *viewport = plan->scene->cameras[grid->view].viewport;
@@ -181,6 +215,8 @@ static void plan_view(const Plan *plan, const Grid *grid, bool blames) {
     for (uint32_t i = 0; i < arrlenu(plan->cache->lights.views[grid->view].suns); i++)
         plan_sun(plan, grid->view, i);
     plan_local_lights(plan, grid->view);
+    if (PICTURE_SHOWS_LIGHT(plan->projection->shading.mode))
+        plan_unshadowed_lights(plan, grid->view);
 }
 
 // About square, with pages shrunk until it fits.

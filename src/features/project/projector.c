@@ -69,6 +69,9 @@ void projector_dispatch_lightings(const Projector *projector, const Pass *pass, 
             if (n >= arrlenu(projection->lightings))
                 continue;
             const Lighting *lighting = &projection->lightings[n];
+            found++;
+            if (lighting->variant & VARIANT_UNSHADOWED & ~variants)
+                continue;
             const ShadedView *view = &projection->views[lighting->view];
             ProjectionUniforms uniforms = uniforms_for(projector, frame, i, lighting->shading, lighting->pixels, view);
             memcpy((char *)own_uniforms + i * own_bytes, &uniforms, sizeof uniforms);
@@ -76,7 +79,6 @@ void projector_dispatch_lightings(const Projector *projector, const Pass *pass, 
                                  groups_for(view->receivers.size.y, PIXEL_TILE),
                                  lighting->variant & (variants | VARIANT_SUN_LEVELS), lighting->index,
                                  .after_barrier = lighting->variant & variants & VARIANT_SPLIT && lighting->index};
-            found++;
         }
         uint32_t handle = found ? gpu_batch_uniforms(frame->batch, own_uniforms, count * own_bytes) : 0;
         for (size_t i = 0; i < count; i++)

@@ -26,6 +26,7 @@ typedef struct {
 Projector *projector_create(Gpu *gpu, ProjectorOptions options);
 
 // Adds dispatches over the tiles of every lighting, with those of its variant bits that are in `variants`.
+// Lights without maps take part only if that has VARIANT_UNSHADOWED.
 // `own_uniforms` has `own_bytes` for each configuration, which start with room for a ProjectionUniforms.
 void projector_dispatch_lightings(const Projector *projector, const Pass *pass, Frame *frame, uint32_t variants,
                                   void *own_uniforms, size_t own_bytes);
