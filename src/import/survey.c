@@ -11,6 +11,9 @@
 #define LARGEST_LEVEL 50000.0
 #define SMALLEST_LEVEL 0.9
 #define TALLEST_BULK 80.0 // of the heights that hold most of a level's triangles
+#define MINIATURE_TRIANGLE 0.05
+#define MINIATURE_HEIGHT 1.5
+#define MINIATURE_WIDTH 20.0
 
 enum {
     SAMPLES = 4096,
@@ -190,6 +193,7 @@ static double quantile(double *values, double share) {
 static void pick_samples(Survey *survey) {
     uint64_t stride = survey->triangles / SAMPLES + 1;
     uint64_t triangle = 0;
+    double *sizes = NULL;
     for (const Placement *p = survey->placements; p < survey->placements + arrlen(survey->placements); p++) {
         if (p->is_sky)
             continue;
@@ -198,10 +202,12 @@ static void pick_samples(Survey *survey) {
             Vec3 a = placed_vertex(p, corners[0]), b = placed_vertex(p, corners[1]), c = placed_vertex(p, corners[2]);
             Vec3 normal = vec3_cross(vec3_sub(b, a), vec3_sub(c, a));
             arrput(survey->samples, vec3_scale(vec3_add(vec3_add(a, b), c), 1.0 / 3));
+            arrput(sizes, sqrt(vec3_length(normal)));
             survey->upright_samples += fabs(normal.y) < 0.1 * vec3_length(normal);
         }
         triangle -= p->mesh->triangle_count;
     }
+    survey->usual_triangle = sizes ? quantile(sizes, 0.5) : 0;
 }
 
 // The point that this share of the samples lies below, in each axis.
@@ -223,12 +229,19 @@ bool survey_looks_too_large(const Survey *survey) {
     return box_width(survey->focus) > LARGEST_LEVEL || (has_walls && rise > TALLEST_BULK);
 }
 
+// Like a model railway: finely made, spread out, and too low for a person.
+static bool is_miniature(const Survey *survey) {
+    double width = box_width(survey->bulk), height = box_height(survey->bulk);
+    return survey->usual_triangle < MINIATURE_TRIANGLE && height < MINIATURE_HEIGHT && width < MINIATURE_WIDTH &&
+           width > DWARFING_RATIO * height;
+}
+
 bool survey_looks_too_small(const Survey *survey) {
     double *sizes = NULL;
     for (size_t i = 0; i < arrlenu(survey->placements); i++)
         arrput(sizes, MAX(box_width(survey->placements[i].bounds), box_height(survey->placements[i].bounds)));
     double usual = quantile(sizes, 0.5), size = MAX(box_width(survey->focus), box_height(survey->focus));
-    return size < SMALLEST_LEVEL || (size < 10 * SMALLEST_LEVEL && usual < SMALLEST_LEVEL / 10);
+    return size < SMALLEST_LEVEL || (size < 10 * SMALLEST_LEVEL && usual < SMALLEST_LEVEL / 10) || is_miniature(survey);
 }
 
 bool survey_model(Survey *survey, Gltf *gltf, double scale, Error *error) {

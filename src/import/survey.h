@@ -22,6 +22,7 @@ typedef struct {
     Box focus;              // also without ground that reaches far beyond all else
     Vec3 *samples;          // stb_ds: the centres of a few thousand triangles, evenly picked
     size_t upright_samples; // how many of them are upright, like a wall
+    double usual_triangle;  // their median size: the root of twice the area
     Box bulk;               // holds nine tenths of the samples in each axis
     Vec3 heart;             // where the detail is: the samples' median in each axis
 } Survey;

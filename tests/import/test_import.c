@@ -42,6 +42,16 @@ TEST(a_level_in_the_wrong_unit_gets_a_warning) {
     assert_contains(import_output(), "for centimetres give --scale 1,");
     play_imported(model, "--scale 0.01");
     assert_contains(import_output(), "converted twice, give --scale 1\n");
+
+    // A landscape is still several metres wide at a hundredth of its size.
+    model = blockout("a/hills.gltf", "0,1",
+                     "{'name':'west'," BALL ",'translation':[-200,0,0],'scale':[60,20,60]},"
+                     "{'name':'east'," BALL ",'translation':[200,0,0],'scale':[60,20,60]}",
+                     NULL);
+    play_imported(model, "");
+    assert_lacks(import_output(), "wrong unit");
+    play_imported(model, "--scale 0.01");
+    assert_contains(import_output(), "converted twice");
 }
 
 TEST(the_files_own_camera_lights_and_animation_are_used) {
@@ -157,6 +167,7 @@ TEST(faulty_fields_are_refused) {
     assert_fails(vsmsim("%s '*:nanit=false'", import), 2, "did you mean nanite?");
     assert_fails(vsmsim("%s '*:wpo.amplitude=-1'", import), 2, "wpo.amplitude: -1 is outside the limits of 0 to 1000");
     assert_fails(vsmsim("%s nanite=false", import), 2, "PATTERN:FIELD=VALUE");
+    assert_fails(vsmsim("%s 'Tree*'", import), 2, "neither a file nor PATTERN:FIELD=VALUE");
     assert_fails(vsmsim("%s %s", import, scratch_file("bad.csv", "name,nanite\ncube,maybe\n")), 2, "bad.csv:2: nanite");
 }
 
