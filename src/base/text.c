@@ -202,7 +202,7 @@ static size_t edit_distance(const char *a, const char *b) {
 
 bool nearest_offer(Nearest *nearest, const char *candidate) {
     size_t length = strlen(nearest->wanted);
-    size_t allowed = length < 3 ? 1 : 2 + length / 4;
+    size_t allowed = smaller(2 + length / 4, (length + 1) / 2);
     size_t distance = edit_distance(nearest->wanted, candidate);
     if (length >= 3 && strcasestr(candidate, nearest->wanted))
         distance = smaller(distance, allowed);

@@ -65,10 +65,13 @@ void scene_mesh_free(SceneMesh mesh) {
     mesh_free(mesh.mesh);
 }
 
-static bool add_named_lods(SceneState *state, uint32_t handle, List list, Error *error) {
-    const LodFields *lods = list.items;
-    for (size_t i = 0; i < list.count; i++) {
+static bool add_named_lods(SceneState *state, uint32_t handle, const Event *event, Error *error) {
+    const LodFields *lods = event->arrays.lods.items;
+    for (size_t i = 0; i < event->arrays.lods.count; i++) {
         MeshLod lod = {.screen_size = lods[i].screen_size};
+        if (text_equal(lods[i].mesh.text, event->id.text))
+            return fail_input(error, "\"lods\" names the mesh \"%.200s\" itself; list only its coarser LODs",
+                              event->id.text);
         if (!state_mesh_find(state, lods[i].mesh, &lod.mesh, error))
             return fail_within(error, "\"lods\"");
         if (state->meshes.records[lod.mesh].units_per_metre != state->meshes.records[handle].units_per_metre)
@@ -101,7 +104,7 @@ bool state_mesh_define(SceneState *state, const Event *event, Load *load, Error 
     load->mesh = NULL;
     if (event->given & BIT(SHAPE))
         state->meshes.records[handle].units_per_metre = space_units_per_metre((Space)state->header->space);
-    if (!add_named_lods(state, handle, event->arrays.lods, error) || !add_loaded_lods(state, handle, load->lods, error))
+    if (!add_named_lods(state, handle, event, error) || !add_loaded_lods(state, handle, load->lods, error))
         return false;
     state->meshes.records[handle].id = copy_text(event->id.text);
     id_table_insert(&state->meshes.ids, event->id.key, KIND_MESH, handle);

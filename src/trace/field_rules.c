@@ -174,12 +174,15 @@ static bool read_table(FieldRules *rules, const char *path, Error *error) {
 }
 
 bool field_rules_read(FieldRules *rules, const char *argument, Error *error) {
-    if (!strpbrk(argument, ":=") || path_exists(argument))
-        return read_table(rules, argument, error);
-    // Names may hold colons, as in "rig:Hips", but no field's name does.
     const char *option = FIELD_TARGET_NAMES[rules->target];
+    if (path_exists(argument))
+        return read_table(rules, argument, error);
+    if (!strpbrk(argument, ":="))
+        return fail_input(error, "--%s '%s' is neither a file nor PATTERN:FIELD=VALUE,...", option, argument);
+    // Names may hold colons, as in "rig:Hips", and equals signs, but no field's name does.
     char *copy = copy_text(argument);
-    char *colon = memrchr(copy, ':', strcspn(copy, "="));
+    size_t first_colon = strcspn(copy, ":");
+    char *colon = memrchr(copy, ':', first_colon + strcspn(copy + first_colon, "="));
     bool ok = colon || fail_input(error, "write PATTERN:FIELD=VALUE,... with * for all %s", option);
     if (ok) {
         *colon = '\0';

@@ -100,6 +100,10 @@ TEST(patterns_match_ids_groups_and_the_names_in_a_scene) {
     play_next();
     assert_true(instance_named("floor")->deforming);
 
+    play_what_if(RULES(TARGET_INSTANCES, "x=1,rig:Hips:group=a:b"),
+                 TRACE_HEADER FRAME(0, YARD "},{'op':'add','id':'x=1,rig:Hips','mesh':'box'}"));
+    assert_string_equal(instance_named("x=1,rig:Hips")->group, "a:b");
+
     play_what_if(RULES(TARGET_LIGHTS, "moon:type=Spot,direction=0,-2,0,cone=30,size=[2, 3]"), trace);
     const Light *light = light_named("town/moon/light");
     assert_true(light->type == LIGHT_SPOT && light->size[1] == 3);
