@@ -40,6 +40,7 @@ const char *busy_trace(void) {
              ADD("walker", "figure", "'position':[1,0,5],'animation':'pace'"),
              ADD("boulder", "sphere", "'position':[5,1,-3],'nanite':false,'auto_lods':true"),
              ADD("sign", "box", "'position':[-1,1,4],'nanite':false,'draw_distance':9"),
+             ADD("post", "box", "'position':[7,1,-4],'draw_distance':9"),
              ADD("pond", "plane", "'position':[-3,0.2,4],'scale':4,'surface':'water'"),
              LIGHT("spot", "spot", "'position':[0,9,0],'direction':[0,-1,-0.1],'range':16"),
              LIGHT("point", "point", "'position':[3,2,3],'range':5"),

@@ -243,8 +243,8 @@ void cure_large_jobs(const Case *found) {
 }
 
 const Kind suspect_kinds[] = {
-    {"edited", "instances added, removed or changed in", cost_of_reason, suggest_less_geometry,
-     .reason = REASON_EDITED},
+    {"edited", "instances that are added, removed, changed or come into range in", cost_of_reason,
+     suggest_less_geometry, .reason = REASON_EDITED},
     {"moved", "movement in", cost_of_reason, suggest_less_geometry, .reason = REASON_MOVED},
     {"always", "the invalidation mode `always` on", cost_of_reason, cure_always, .reason = REASON_ALWAYS},
     {"deformation", "animation in", cost_of_reason, cure_deformation, .reason = REASON_DEFORMATION},
