@@ -1,15 +1,30 @@
 #version 460
-// Invalidates under the changes that the host lists. A thread takes one change on one map.
+// Invalidates under the changes that the host lists. A thread takes `arguments.index` of them on one map.
 #include "common/kernel.glsl"
 #include "common/tables.glsl"
 #include "invalidate/change.glsl"
 
 void main() {
-    uint index = (arguments.first + gl_WorkGroupID.x) * LANES + LANE;
-    if (index >= unless_halted(u.paging.invalidation_count) || gl_WorkGroupID.y >= u.paging.cached_map_count)
+    uint first = (arguments.first + gl_WorkGroupID.x) * LANES * arguments.index;
+    uint end = min(first + LANES * arguments.index, unless_halted(u.paging.invalidation_count));
+    if (first >= end || gl_WorkGroupID.y >= u.paging.cached_map_count)
         return;
-    Invalidation change = u.paging.invalidations.at[index];
-    bool old = change.before != NONE;
-    InstanceArray states = EITHER(InstanceArray, old, frame.world.before, frame.world.instances);
-    invalidate_under(change, states.at[old ? change.before : change.handle], u.paging.cached_maps.at[gl_WorkGroupID.y]);
+    uint map_index = u.paging.cached_maps.at[gl_WorkGroupID.y];
+    Map map = u.target.maps.at[map_index];
+    // A first test, which only a map of one mip can make.
+    ivec4 resident = has(map.flags, MAP_SUN) ? resident_texels(map_index, 0u) : ivec4(0, 0, MAP_SIZE, MAP_SIZE);
+    while (first < end) {
+        Touch touch;
+        bool hits;
+        do {
+            Invalidation change = u.paging.invalidations.at[min(first + LANE, end - 1u)];
+            bool old = change.before != NONE;
+            InstanceArray states = EITHER(InstanceArray, old, frame.world.before, frame.world.instances);
+            touch = touch_of(map, change, states.at[old ? change.before : change.handle]);
+            hits = first + LANE < end && !is_empty(intersect(touch.rect, resident));
+            first += LANES;
+        } while (first < end && !subgroupAny(hits));
+        if (hits)
+            invalidate_under(touch, map, map_index);
+    }
 }

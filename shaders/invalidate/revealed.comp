@@ -10,9 +10,11 @@ void main() {
         return;
     uint first = (arguments.first + gl_WorkGroupID.x) * REVEALED_PER_GROUP;
     uint end = min(first + REVEALED_PER_GROUP, unless_halted(frame.world.revealed.at[0]));
+    uint map_index = u.paging.cached_maps.at[gl_WorkGroupID.y];
+    Map map = u.target.maps.at[map_index];
     for (uint i = first + LANE; i < end; i += LANES) {
         uint handle = frame.world.revealed.at[1u + i];
-        invalidate_under(Invalidation(handle, NONE, DIRTY_BY_SCENE_UPDATE), frame.world.instances.at[handle],
-                         u.paging.cached_maps.at[gl_WorkGroupID.y]);
+        Invalidation change = Invalidation(handle, NONE, DIRTY_BY_SCENE_UPDATE);
+        invalidate_under(touch_of(map, change, frame.world.instances.at[handle]), map, map_index);
     }
 }

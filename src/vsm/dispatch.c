@@ -102,8 +102,6 @@ void dispatch_add_all(Frame *frame, const Pass *pass) {
     } else {
         uint32_t columns =
             groups_for(largest_count(frame, pass, size->items_at), size->thread_each ? pass->threads : 1);
-        dispatch_add(
-            frame, pass,
-            (Dispatch){.columns = columns, .rows = size->rows_at ? largest_count(frame, pass, size->rows_at) : 1});
+        dispatch_add(frame, pass, (Dispatch){.columns = columns, .rows = 1});
     }
 }

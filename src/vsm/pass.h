@@ -17,8 +17,8 @@ typedef enum { SIZE_FROM_CALLBACK, SIZE_FROM_QUEUE, SIZE_FROM_UNIFORMS, SIZE_ONE
 typedef struct {
     SizeSource source;
     uint32_t queue;
-    size_t items_at, rows_at; // of counts in a UniformBlock; without the second there is one row
-    bool thread_each;         // rather than a group for each item
+    size_t items_at;  // of a count in a UniformBlock
+    bool thread_each; // rather than a group for each item
 } PassSize;
 
 #define OF_WORLD(field) offsetof(UniformBlock, frame.world.field)
@@ -26,8 +26,8 @@ typedef struct {
 // clang-format off
 // The pass reads that queue too. Its QueueKind says whether a thread or a group takes an item.
 #define ITEMS_OF(number) {SIZE_FROM_QUEUE, .queue = (number)}
-#define THREAD_EACH(...) {SIZE_FROM_UNIFORMS, .thread_each = true, .items_at = __VA_ARGS__}
-#define GROUP_EACH(...) {SIZE_FROM_UNIFORMS, .items_at = __VA_ARGS__}
+#define THREAD_EACH(count) {SIZE_FROM_UNIFORMS, .thread_each = true, .items_at = (count)}
+#define GROUP_EACH(count) {SIZE_FROM_UNIFORMS, .items_at = (count)}
 #define ONE_GROUP {.source = SIZE_ONE_GROUP}
 // clang-format on
 

@@ -63,6 +63,18 @@ static void add_carrying_over(PassList *list, TargetSet *pools) {
                     .uses = {.reads = {R_PAGE_TABLES}, .writes = {R_PAGE_TABLES}, .adds = {R_REUSED_STORAGE}}});
 }
 
+// Only for the configurations that have changes: one that draws nothing has none.
+static void each_change_and_map(const Pass *pass, Frame *frame) {
+    uint32_t per_thread = pass->set->gpu->tuned_for_cpu ? 32 : 1;
+    Dispatch each[MAX_CONFIGURATIONS];
+    for (uint32_t i = 0; i < configuration_count(pass->set); i++) {
+        const Paging *paging = &pool_uniforms(frame, i)->paging;
+        each[i] = (Dispatch){groups_for(paging->invalidation_count, pass->threads * per_thread),
+                             paging->cached_map_count, .index = per_thread};
+    }
+    dispatch_add_grouped(frame, pass, each);
+}
+
 static void each_map_and_revealed_caster(const Pass *pass, Frame *frame) {
     uint32_t most = largest_count(frame, pass, OF_WORLD(most_revealed));
     dispatch_add(frame, pass,
@@ -73,9 +85,8 @@ static void each_map_and_revealed_caster(const Pass *pass, Frame *frame) {
 // 6.5 and 8.2.
 static void add_invalidation(PassList *list, TargetSet *pools) {
     pass_add(list, pools,
-             (Pass){"invalidate/instances.comp", "invalidate",
-                    .size = THREAD_EACH(OF_CONFIGURATION(paging.invalidation_count),
-                                        .rows_at = OF_CONFIGURATION(paging.cached_map_count)),
+             (Pass){"invalidate/instances.comp", "invalidate", group_threads(list->gpu, ITEM_THREADS),
+                    .add_dispatches = each_change_and_map,
                     .uses = {.reads = {R_INSTANCES, R_OLD_INSTANCES, R_RESIDENT_RECTS},
                              .fills = {R_QUEUE(QUEUE_INVALIDATIONS), R_QUEUE(QUEUE_WIDE_INVALIDATIONS)}}});
     pass_add(list, pools,

@@ -89,7 +89,8 @@ TEST(a_counter_alone_has_its_value) {
     const History *whole = replay_with(spec);
     for (size_t i = 0; i < COUNT_OF(ids); i++) {
         CounterSet set = alone(ids[i]);
-        set.has[COUNTER_SHADING_RAYS] = ids[i] == COUNTER_WORK_COST; // projection costs only where it is asked for
+        set.has[COUNTER_SHADING_TAPS] = set.has[COUNTER_SHADING_RAYS] =
+            ids[i] == COUNTER_WORK_COST; // projection costs only where it is asked for
         spec.options.only = &set;
         if (counter_total(whole, 0, counter_table[ids[i]].full_name) == 0)
             fail_msg("%s is never counted", counter_table[ids[i]].full_name);
