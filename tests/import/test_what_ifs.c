@@ -212,6 +212,19 @@ TEST(a_sweep_resumes_only_under_the_same_what_ifs) {
     assert_false(sweep_is_reused("name,range\nTorch1,4\n"));
 }
 
+TEST(names_that_come_again_are_kept_whole) {
+    FieldRules rules = {.target = TARGET_INSTANCES};
+    assert_true(field_rules_add(&rules, "other", "cast_shadow=false", &(Error){0}));
+    uint32_t *matched = NULL;
+    for (int i = 0; i < 4000; i++) {
+        const char *name = textf("%d", i % 2 ? i / 4 : i / 2);
+        field_rules_match(&rules, name, strlen(name), &matched);
+    }
+    for (int i = 0; i < 2000; i++)
+        assert_string_equal(rules.names[i].key, textf("%d", i));
+    field_rules_free(&rules);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_stats_are_those_of_the_edited_trace),
@@ -223,6 +236,7 @@ int main(void) {
         cmocka_unit_test(a_model_takes_light_fields_and_groups),
         cmocka_unit_test(every_field_of_the_schema_can_be_assigned),
         cmocka_unit_test(a_pattern_that_matches_nothing_is_named_once),
+        cmocka_unit_test(names_that_come_again_are_kept_whole),
         cmocka_unit_test(a_sweep_resumes_only_under_the_same_what_ifs),
     };
     return cmocka_run_group_tests(tests, NULL, free_what_ifs);
