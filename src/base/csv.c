@@ -222,7 +222,6 @@ static bool headings_are_distinct(const Csv *csv, Error *error) {
     } *seen = NULL;
     const Heading *repeat = NULL;
     for (const Heading *heading = csv->headings; heading < csv->headings + arrlen(csv->headings); heading++) {
-        // shputs() can corrupt the key of an entry that is already there.
         if (shgeti(seen, heading->name) < 0)
             shputs(seen, (typeof(*seen)){heading->name});
         else if (heading->name[0])

@@ -25,11 +25,16 @@ static void *unguarded_shmode_func(size_t elemsize, int mode);
 static pthread_mutex_t seed_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void *stbds_hmput_key(void *a, size_t elemsize, void *key, size_t keysize, int mode) {
-    if (a && stbds_hash_table(STBDS_HASH_TO_ARR(a, elemsize)))
-        return unguarded_hmput_key(a, elemsize, key, keysize, mode);
-    pthread_mutex_lock(&seed_lock);
+    bool makes_table = !a || !stbds_hash_table(STBDS_HASH_TO_ARR(a, elemsize));
+    if (makes_table)
+        pthread_mutex_lock(&seed_lock);
     a = unguarded_hmput_key(a, elemsize, key, keysize, mode);
-    pthread_mutex_unlock(&seed_lock);
+    if (makes_table)
+        pthread_mutex_unlock(&seed_lock);
+    // shputs() takes the entry's key from here. For some keys that are already there, stb_ds leaves an older one.
+    void *array = STBDS_HASH_TO_ARR(a, elemsize);
+    if (mode == STBDS_HM_STRING)
+        stbds_temp_key(array) = *(char **)((char *)a + elemsize * (size_t)stbds_temp(array));
     return a;
 }
 

@@ -218,8 +218,7 @@ static void match_whole(FieldRules *rules, const char *name, uint32_t **matched)
     for (size_t i = 0; i < arrlenu(rules->with_wildcards); i++)
         if (fnmatch(rules->rules[rules->with_wildcards[i]].pattern, name, FNM_CASEFOLD) == 0)
             add_match(rules, rules->with_wildcards[i], matched);
-    // shputs() can corrupt the key of an entry that is already there.
-    if (shlenu(rules->names) < MAX_NAMES_KEPT && shgeti(rules->names, name) < 0)
+    if (shlenu(rules->names) < MAX_NAMES_KEPT)
         shputs(rules->names, (typeof(*rules->names)){(char *)name});
 }
 
