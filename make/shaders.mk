@@ -1,7 +1,7 @@
 # Shaders are compiled without optimization, which would fuse float operations (see src/spirv/spirv.h), and embedded.
 SHADER_SOURCES := $(patsubst shaders/%,%,$(shell find shaders -name '*.comp' -o -name '*.vert' -o -name '*.frag'))
 # These write camera samples, and have a second form for devices with 64-bit atomics.
-INT64_SHADERS := raster/clusters.comp raster/spans.comp raster/masked.comp
+INT64_SHADERS := raster/clusters.comp raster/clusters_and_bins.comp raster/spans.comp raster/masked.comp
 SHADERS := $(sort $(SHADER_SOURCES) $(INT64_SHADERS:%=%.int64))
 SHADER_CODE := $(SHADERS:%=$(BUILD)/generated/shaders/%.inc)
 GLSLC := glslc --target-env=vulkan1.2 -O0 -Werror -Ishaders -I$(BUILD)/generated -mfmt=c -MD

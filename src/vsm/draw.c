@@ -69,14 +69,19 @@ static void add_occlusion(const Drawing *drawing, uint32_t round) {
                              .fills = {R_QUEUE(THIS_ROUND(QUEUE_RASTER_JOBS))}}});
 }
 
-// The three passes that write samples with atomics. A camera's sample has 64 bits, where the device can do that.
+// A camera's sample has 64 bits, where the device can do that.
+static bool has_wide_samples(const Drawing *drawing) {
+    return drawing->set->for_cameras && drawing->list->gpu->info.has_int64_atomics;
+}
+
+// The three passes that write samples with atomics.
 typedef struct {
     Pass small, masked, spans;
 } Scatter;
 
 static Scatter scatter_passes(const Drawing *drawing, uint32_t round) {
     const Gpu *gpu = drawing->list->gpu;
-    bool int64 = drawing->set->for_cameras && gpu->info.has_int64_atomics;
+    bool int64 = has_wide_samples(drawing);
     Pass pass = {.stage = drawing->raster_stage,
                  .threads = group_threads(gpu, 32),
                  .round = round,
@@ -122,6 +127,8 @@ static void add_compute_rasterizer(const Drawing *drawing, uint32_t round) {
         draw_add(drawing, scatter.small);
         draw_add(drawing, bin);
     } else { // it bins the large triangles itself, and there are no tiles
+        scatter.small.shader =
+            has_wide_samples(drawing) ? "raster/clusters_and_bins.comp.int64" : "raster/clusters_and_bins.comp";
         scatter.small.follows_masks = true;
         scatter.small.uses.fills[1] = bin.uses.fills[0];
         scatter.small.uses.fills[2] = bin.uses.fills[1];

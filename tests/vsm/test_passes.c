@@ -119,10 +119,13 @@ static void log_every_kind_of_pass(void) {
     // So many rays that each local light takes a dispatch of its own.
     run_through(open_replay(trace, (const char *[]){"SMRT.RayCountLocal=64 SMRT.SamplesPerRayLocal=64", ""}, 1,
                             outputs_of((TestOptions){.project = true}), false));
-    // As on a GPU without 64-bit atomics.
+    // As on GPUs without and with 64-bit atomics.
     Gpu *gpu = test_gpu(), real = *gpu;
-    gpu->tuned_for_cpu = gpu->info.has_int64_atomics = false;
-    run_through(open_replay(trace, everything, 1, (Outputs){.log = LOG_REQUESTS}, false));
+    gpu->tuned_for_cpu = false;
+    for (int wide = 0; wide < 2; wide++) {
+        gpu->info.has_int64_atomics = wide;
+        run_through(open_replay(trace, everything, 1, (Outputs){.log = LOG_REQUESTS}, false));
+    }
     gpu->tuned_for_cpu = real.tuned_for_cpu;
     gpu->info = real.info;
 }
@@ -173,6 +176,29 @@ TEST(any_queue_can_fill_and_only_passes_that_may_run_twice_are_undone) {
     replay_close(replay);
 }
 
+// Fewer outputs only leave passes out. So if a table is too short for any command, these trip its assertion.
+TEST(the_tables_have_room_for_every_output_at_once) {
+    Outputs all =
+        outputs_of((TestOptions){.hash_depth = true, .explain = true, .project = true, .verify = true, .error = true});
+    all.second_mode = PICTURE_OVERDRAW;
+    const char *trace = busy_trace();
+    Gpu *gpu = test_gpu(), real = *gpu;
+    size_t most_features = 0;
+    for (uint32_t kind = 0; kind < 16; kind++) {
+        bool hardware = kind & 1;
+        gpu->tuned_for_cpu = kind & 2;
+        gpu->info.has_int64_atomics = kind & 4;
+        all.picture.mode = kind & 8 ? PICTURE_ERROR : PICTURE_OVERDRAW;
+        Replay *replay = open_replay(trace, (const char *[]){"", ""}, hardware ? 1 : 2, all, hardware);
+        while (replay->pipeline->features[most_features])
+            most_features++;
+        replay_close(replay);
+    }
+    gpu->tuned_for_cpu = real.tuned_for_cpu;
+    gpu->info = real.info;
+    assert_int_equal(most_features, MAX_FEATURES);
+}
+
 TEST(requests_alone_are_those_of_a_whole_run_and_need_no_pool) {
     for (uint32_t seed = 1; seed <= 3; seed++) {
         const History *whole = replay_file(random_trace(seed, false), NULL);
@@ -213,6 +239,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_pass_declares_what_its_shader_touches),
         cmocka_unit_test(any_queue_can_fill_and_only_passes_that_may_run_twice_are_undone),
+        cmocka_unit_test(the_tables_have_room_for_every_output_at_once),
         cmocka_unit_test(requests_alone_are_those_of_a_whole_run_and_need_no_pool),
         cmocka_unit_test(more_configurations_take_no_more_dispatches),
     };
