@@ -31,7 +31,8 @@ static uint32_t flags_of(const Settings *settings, const SceneTotals *totals) {
     flags |= flag_if(flags & RULE_NANITE_HZB, RULE_POST_PASS) |
              flag_if(flags & RULE_BUILD_HZB && totals->non_nanite_casters > 0, RULE_NON_NANITE_ROUND);
     // HZBs are built before non-Nanite casters are drawn, so without Nanite casters there are none (5.6).
-    return totals->nanite_casters > 0 ? flags : flags & ~RULES_OF_OCCLUSION;
+    // RULE_MERGED_HZB stays, so that the dynamic layers are whole when the first such caster has HZBs built from them.
+    return totals->nanite_casters > 0 ? flags : flags & ~(RULES_OF_OCCLUSION & ~RULE_MERGED_HZB);
 }
 
 static uint32_t whole(const Settings *settings, SettingId id) {

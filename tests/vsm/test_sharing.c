@@ -121,6 +121,17 @@ TEST(a_follower_has_the_depths_for_an_hzb_that_is_switched_on_later) {
     assert_in_range(together.followed[1][SHARED_DRAWING], 9, TOUR_FRAMES - 1);
 }
 
+// The HZB of both layers is then built from a dynamic layer that was drawn while nothing could read it.
+TEST(dynamic_layers_are_kept_for_the_first_nanite_caster) {
+    trace_begin(128, 128);
+    trace_at(0, BARE_GROUND, SUN, ONLOOKER, ADD("roof", "box", "'position':[0,3,0],'scale':[6,0.2,6],'nanite':false"));
+    trace_at(2, UPDATE("roof", "'position':[0,3.1,0]"));
+    trace_at(4, ADD("far", "box", "'position':[900,1,900]"), ADD("ball", "sphere", "'position':[900,1,0]"));
+    trace_at(6, UPDATE("ball", "'position':[0.5,1,0.5],'scale':0.3"));
+#define UNMASKED "DynamicHZB=1 UseReceiverMaskDirectional=0 MaxPhysicalPages="
+    check_against_lone_runs(trace_end(7), counters_only, CONFIGURATIONS(UNMASKED "128", UNMASKED "160"));
+}
+
 TEST(moving_lights_and_a_reset_of_one_pool) {
     const char *path = tour_trace(LIGHT("sun", "directional", "'direction':[0.41,-1,0.3]")
                                       LIGHT("lamp", "spot", "'position':[2,6,0]") SET("MaxPhysicalPages", "200"));
@@ -211,6 +222,7 @@ int main(void) {
         cmocka_unit_test(policies_learn_the_same_from_shared_drawing),
         cmocka_unit_test(marking_is_shared_while_the_bias_agrees),
         cmocka_unit_test(a_follower_has_the_depths_for_an_hzb_that_is_switched_on_later),
+        cmocka_unit_test(dynamic_layers_are_kept_for_the_first_nanite_caster),
         cmocka_unit_test(moving_lights_and_a_reset_of_one_pool),
         cmocka_unit_test(only_marking_is_shared_when_depths_are_looked_at),
         cmocka_unit_test(drawing_is_not_shared_when_its_queues_are_looked_at),
