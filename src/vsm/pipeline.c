@@ -71,6 +71,13 @@ Pipeline *pipeline_create(Gpu *gpu, const Settings *configurations, size_t count
     return pipeline;
 }
 
+static bool wait_for(Frame *frame, Error *error) {
+    Pipeline *pipeline = frame->pipeline;
+    for (Stream stream = 0; stream < pipeline->passes.stream_count; stream++)
+        gpu_batch_wait(frame->streams[stream].batch);
+    return gpu_ok(pipeline->gpu, error);
+}
+
 static void free_frame(Frame *frame) {
     for (Stream stream = 0; stream < MAX_STREAMS; stream++)
         gpu_batch_free(frame->streams[stream].batch);
@@ -86,6 +93,9 @@ static void free_frame(Frame *frame) {
 void pipeline_free(Pipeline *pipeline) {
     if (!pipeline)
         return;
+    // The camera stream sends the main one's data, and may be running alone if that one's submission has failed.
+    for (int ring_index = 0; ring_index < FRAMES_IN_FLIGHT; ring_index++)
+        wait_for(&pipeline->frames[ring_index], &(Error){0});
     for (int ring_index = 0; ring_index < FRAMES_IN_FLIGHT; ring_index++)
         free_frame(&pipeline->frames[ring_index]);
     EACH_FEATURE (feature, pipeline, free) {
@@ -114,13 +124,6 @@ static GpuBatch *record(Frame *frame, Stream stream, bool from_start) {
     }
     frame_record(frame, stream, from_start);
     return frame->streams[stream].batch;
-}
-
-static bool wait_for(Frame *frame, Error *error) {
-    Pipeline *pipeline = frame->pipeline;
-    for (Stream stream = 0; stream < pipeline->passes.stream_count; stream++)
-        gpu_batch_wait(frame->streams[stream].batch);
-    return gpu_ok(pipeline->gpu, error);
 }
 
 static void report_spans(const Frame *frame) {

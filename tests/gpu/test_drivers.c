@@ -44,6 +44,20 @@ TEST(noise_and_the_variants_for_gpus_change_nothing) {
     assert_contains(shell("VSMSIM_NOISE=yes vsmsim run %s", busy).err, "VSMSIM_NOISE must be a whole number");
 }
 
+TEST(cameras_that_run_two_frames_ahead_on_another_queue_change_nothing) {
+    const char *mocked = textf(LAVAPIPE " %s", side_queue());
+    assert_string_equal(frame_lines(mocked, "llvmpipe", busy), busy_lines);
+    assert_contains(shell("%s vsmsim run %s -o /dev/null", mocked, busy).err, "overtaken: 2");
+    for (uint32_t seed = 1; seed <= 2; seed++)
+        assert_string_equal(frame_lines(mocked, "llvmpipe", random_trace(seed, false)),
+                            frame_lines(LAVAPIPE, "llvmpipe", random_trace(seed, false)));
+}
+
+TEST(a_submission_that_fails_behind_the_cameras_ends_the_run_in_good_order) {
+    assert_fails(shell(LAVAPIPE " %s MOCK_FAILED_SUBMIT=2 vsmsim run %s -o /dev/null", side_queue(), busy), 3,
+                 "the device is out of memory");
+}
+
 // It runs loads that no thread asks for, and crashes where such an address comes from noise.
 TEST(the_current_lavapipe_gives_the_same_bytes) {
     const char *modes[] = {"", NOISY, NOISY AS_GPU};
@@ -107,6 +121,8 @@ int main(void) {
         cmocka_unit_test(frame_lines_are_the_same_bytes_on_every_driver_and_thread_count),
         cmocka_unit_test(swiftshader_sweeps_alike),
         cmocka_unit_test(noise_and_the_variants_for_gpus_change_nothing),
+        cmocka_unit_test(cameras_that_run_two_frames_ahead_on_another_queue_change_nothing),
+        cmocka_unit_test(a_submission_that_fails_behind_the_cameras_ends_the_run_in_good_order),
         cmocka_unit_test(the_current_lavapipe_gives_the_same_bytes),
         cmocka_unit_test(the_current_lavapipe_verifies_explains_sweeps_and_renders_alike),
         cmocka_unit_test(real_races_give_the_same_bytes_on_both_lavapipes),

@@ -12,9 +12,16 @@ const char *current_lavapipe(void) {
     return "VK_DRIVER_FILES=$VSMSIM_CURRENT_LAVAPIPE";
 }
 
+static const char *preloaded(const char *mock) {
+    if (!file_exists(scratch_path(textf("%s.so", mock))))
+        shell_ok("cc -D_GNU_SOURCE -shared -fPIC tests/support/mock/%s.c -lm -o $SCRATCH/%s.so", mock, mock);
+    return textf("LD_PRELOAD=$SCRATCH/%s.so", mock);
+}
+
 const char *other_hardware(void) {
-    if (!file_exists(scratch_path("other_hardware.so")))
-        shell_ok(
-            "cc -D_GNU_SOURCE -shared -fPIC tests/support/mock/other_hardware.c -lm -o $SCRATCH/other_hardware.so");
-    return "LD_PRELOAD=$SCRATCH/other_hardware.so";
+    return preloaded("other_hardware");
+}
+
+const char *side_queue(void) {
+    return textf("VSMSIM_GPU_VARIANTS=1 %s", preloaded("side_queue"));
 }

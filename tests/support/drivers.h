@@ -8,3 +8,5 @@
 const char *current_lavapipe(void);
 // Builds tests/support/mock/other_hardware.c, and preloads it.
 const char *other_hardware(void);
+// Likewise for side_queue.c, with a GPU's shader variants.
+const char *side_queue(void);
