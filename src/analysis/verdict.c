@@ -78,3 +78,27 @@ void verdict_free(Verdict *verdict) {
     hmfree(verdict->broken);
     hmfree(verdict->stale);
 }
+
+void verdict_sum_add(VerdictSum *sum, const Verdict *verdict) {
+    bool passed = verdict_passed(verdict);
+    sum->traces++;
+    sum->failed += !passed;
+    sum->worst = MAX(sum->worst, passed ? STATUS_OK : STATUS_CHECK_FAILED);
+    sum->counts.frames += verdict->frames;
+    sum->counts.violations += verdict->violations;
+    sum->counts.stale_pixels += verdict->stale_pixels;
+    sum->counts.unexplained_pixels += verdict->unexplained_pixels;
+}
+
+void verdict_sum_add_fault(VerdictSum *sum, const Error *fault) {
+    sum->traces++;
+    sum->not_replayed++;
+    sum->worst = MAX(sum->worst, fault->status);
+}
+
+bool verdict_sum_check(const VerdictSum *sum, Error *error) {
+    if (sum->worst != STATUS_OK)
+        error_set(error, sum->worst, "of %zu traces, %zu did not pass and %zu could not be replayed", sum->traces,
+                  sum->failed, sum->not_replayed);
+    return sum->worst == STATUS_OK;
+}

@@ -44,3 +44,16 @@ bool verdict_passed(const Verdict *verdict);
 // Fails, with the gravest reason, unless it passed.
 bool verdict_check(const Verdict *verdict, Error *error);
 void verdict_free(Verdict *verdict);
+
+// Over several traces. Zeroed, it is empty.
+typedef struct {
+    Verdict counts; // frames, violations and pixels alone
+    size_t traces, failed, not_replayed;
+    Status worst;
+} VerdictSum;
+
+void verdict_sum_add(VerdictSum *sum, const Verdict *verdict);
+// For a trace that could not be replayed.
+void verdict_sum_add_fault(VerdictSum *sum, const Error *fault);
+// Fails, with the gravest status, unless all passed.
+bool verdict_sum_check(const VerdictSum *sum, Error *error);

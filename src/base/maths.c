@@ -117,7 +117,3 @@ double exact_exp2(double x) {
         sum = 1 + sum * (x - whole) * LN2 / n;
     return ldexp(sum, (int)whole);
 }
-
-double degrees_between(Vec3 a, Vec3 b) {
-    return exact_atan2(vec3_length(vec3_cross(a, b)), vec3_dot(a, b)) * 180 / PI;
-}

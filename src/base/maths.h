@@ -122,7 +122,6 @@ Affine affine_multiply(const Affine *outer, const Affine *inner);
 // Its determinant is not 0.
 Affine affine_inverse(const Affine *m);
 Box box_transformed(Box box, const Affine *m);
-double degrees_between(Vec3 a, Vec3 b);
 
 // Stand-ins for the C library's functions, whose last bit differs between systems. Angles are in radians.
 double exact_sin(double angle);

@@ -6,6 +6,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+// Opens the running program, even after its file is replaced.
+#define OWN_PROGRAM_PATH "/proc/self/exe"
+
 // NULL if it is not set. The text is the process's.
 const char *environment_variable(const char *name);
 // The machine's physical memory.

@@ -1,16 +1,7 @@
-#include "base/memory.h"
 #include "cli/cost_option.h"
 #include "cli/sweep_view.h"
 #include "run/sweep/baseline.h"
 #include "run/sweep/shards.h"
-
-static bool check_whole(const SweepResults *results, Error *error) {
-    size_t total = results->trace_count * results->configuration_count, missing = total;
-    for (size_t i = 0; i < arrlenu(results->runs); i++)
-        missing -= results->runs[i].stats != NULL;
-    return missing == 0 ||
-           fail_check(error, "%zu of the sweep's %zu runs are missing: a shard has not finished", missing, total);
-}
 
 static bool run_join(const Arguments *arguments, Error *error) {
     const char *output = argument_text(arguments, "output", arguments->operand_count == 1 ? *arguments->operands : "");
@@ -25,7 +16,7 @@ static bool run_join(const Arguments *arguments, Error *error) {
               sweep_results_add_time(&results, output, &model, error);
     if (ok)
         sweep_results_print(&results, arguments);
-    ok = ok && sweep_results_check(&results, error) && check_whole(&results, error);
+    ok = ok && sweep_results_check(&results, error) && shards_check_whole(&results, error);
     sweep_results_free(&results);
     return ok;
 }

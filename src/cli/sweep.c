@@ -3,8 +3,8 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/progress.h"
-#include "cli/batch_session.h"
 #include "cli/cost_option.h"
+#include "cli/runner_session.h"
 #include "cli/sweep_view.h"
 #include "cli/table.h"
 
@@ -39,7 +39,7 @@ static void print_outcome(const SweepResults *results, const Runner *runner, dou
         warning("interrupted; the same command goes on from here");
 }
 
-static bool run_plan(const Arguments *arguments, SweepPlan *plan, BatchSession *session, Error *error) {
+static bool run_plan(const Arguments *arguments, SweepPlan *plan, RunnerSession *session, Error *error) {
     Runner *runner = &session->runner;
     if (!cost_option_parse(arguments, &runner->cost_model, error) ||
         !stats_parts_parse(arguments, &runner->cost_model, &runner->parts, error))
@@ -66,10 +66,10 @@ static bool run_plan(const Arguments *arguments, SweepPlan *plan, BatchSession *
 static bool run_sweep(const Arguments *arguments, Error *error) {
     SettingGrid grid = {0};
     SweepPlan plan = {.grid = &grid, .on_progress = on_progress};
-    BatchSession session = {0};
-    bool ok = parse_plan(arguments, &grid, &plan, error) && batch_session_prepare(&session, arguments, error) &&
+    RunnerSession session = {0};
+    bool ok = parse_plan(arguments, &grid, &plan, error) && runner_session_prepare(&session, arguments, error) &&
               run_plan(arguments, &plan, &session, error);
-    batch_session_close(&session);
+    runner_session_close(&session);
     grid_free(&grid);
     return ok;
 }
@@ -88,7 +88,7 @@ const Command sweep_command = {
     .max_operands = ANY_NUMBER,
     .summary = "Replay traces under every combination of settings, and rank the combinations",
     .description = "Results in DIR are reused while their inputs are unchanged, so the same command resumes a sweep.",
-    .options = {options, ranking_options, parts_options, batch_options, cost_option, REPLAY_OPTION_TABLES},
+    .options = {options, ranking_options, parts_options, runner_options, cost_option, REPLAY_OPTION_TABLES},
     .examples =
         {"vsmsim sweep city.jsonl --vary MaxPhysicalPages=512,1024,2048 --vary sim.Policy=lru,lfu -o pools",
          "vsmsim sweep city.jsonl --vary sim.Policy=lru,lfu --counters pages.new,lru -o policies",

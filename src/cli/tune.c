@@ -4,33 +4,19 @@
 #include "base/output_file.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "cli/batch_session.h"
 #include "cli/cost_option.h"
+#include "cli/runner_session.h"
 #include "cli/summary_view.h"
 #include "cli/table.h"
 #include "run/sweep/grid.h"
 #include "settings/names.h"
 #include "settings/pool_memory.h"
-#include "settings/unreal_config.h"
 #include "stats/run_list.h"
 
 #include <string.h>
 
 static void on_progress(void *context, size_t trials, double share) {
     progress_update(context, trials, share);
-}
-
-static ConfigBlock ini_block(const Trial *best, const SettingLayers *layers, const char *device_profile) {
-    const char *pool = setting_table[SETTING_MAX_PHYSICAL_PAGES].name;
-    Assignment *values = NULL;
-    arrput(values, ((Assignment){copy_text(pool), .value = format_text("%.0f", best->score.pool)}));
-    for (const cJSON *item = best->settings->child; item; item = item->next)
-        if (strcmp(item->string, pool) != 0)
-            arrput(values,
-                   ((Assignment){copy_text(item->string), .value = setting_value_text(best->settings, item->string)}));
-    ConfigBlock block = unreal_config_block(layers, device_profile, values);
-    assignments_free(values);
-    return block;
 }
 
 static void write_trial(const Trial *trial, JsonWriter *json, const char *key) {
@@ -133,7 +119,7 @@ static bool parse_limits(const Arguments *arguments, Runner *runner, TunePlan *p
            budgets_require(&plan->budgets, &counters, error);
 }
 
-static bool search_and_print(const Arguments *arguments, BatchSession *session, OutputFile *file, Error *error) {
+static bool search_and_print(const Arguments *arguments, RunnerSession *session, OutputFile *file, Error *error) {
     Progress progress = progress_begin("configurations");
     TunePlan plan = {.traces = session->traces,
                      .trace_count = arrlenu(session->traces),
@@ -148,7 +134,8 @@ static bool search_and_print(const Arguments *arguments, BatchSession *session, 
               tune(&plan, &session->runner, &tuning, error);
     progress_end(&progress);
     if (ok) {
-        ConfigBlock block = ini_block(tuning.best, plan.layers, argument_text(arguments, "device-profile", NULL));
+        ConfigBlock block =
+            trial_config_block(tuning.best, plan.layers, argument_text(arguments, "device-profile", NULL));
         if (file->stream)
             fputs(block.text, file->stream);
         if (file->stream != stdout)
@@ -164,15 +151,15 @@ static bool run_tune(const Arguments *arguments, Error *error) {
     const char *path = argument_text(arguments, "output", NULL);
     if (arguments->json && text_equal(path, "-"))
         return fail_input(error, "--json and an output file cannot both go to standard output");
-    BatchSession session;
+    RunnerSession session;
     OutputFile file = {0};
-    bool ok = batch_session_prepare(&session, arguments, error);
+    bool ok = runner_session_prepare(&session, arguments, error);
     session.runner.parts.error |= argument_given(arguments, "max-error") || argument_given(arguments, "budget");
-    ok = ok && batch_session_read_cost_model(&session, arguments, error) &&
+    ok = ok && runner_session_read_cost_model(&session, arguments, error) &&
          (!path || output_open(&file, path, error)) && search_and_print(arguments, &session, &file, error) &&
          output_commit(&file, error);
     output_discard(&file);
-    batch_session_close(&session);
+    runner_session_close(&session);
     return ok;
 }
 
@@ -202,7 +189,7 @@ const Command tune_command = {
         "It tries pool sizes, ages, the static threshold and receiver masks, and accepts no overflow, loss\n"
         "of resolution or added staleness. With --error it also trades quality for cost, through tiers, biases\n"
         "and policies. A setting given with --set stays as it is.",
-    .options = {options, batch_options, cost_option, REPLAY_OPTION_TABLES},
+    .options = {options, runner_options, cost_option, REPLAY_OPTION_TABLES},
     .examples = {"vsmsim tune city.jsonl --memory 256M", "vsmsim tune city.jsonl --memory 256M --max-error 1.5",
                  "vsmsim tune city.jsonl --memory 256M --cost-model gpu.json --budget 'time.shadow_ms.p95<=2'",
                  "vsmsim tune traces/*.jsonl --memory 128M --ini MyGame/Config --warmup 1 -o shadows.ini"},

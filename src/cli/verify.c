@@ -15,9 +15,7 @@ typedef struct {
     JunitCase *cases; // stb_ds
     // With several traces.
     Runner runner; // keeps the device, and so its kernels, from one to the next
-    Verdict total; // its counts alone
-    size_t done, failed, not_replayed;
-    Status worst;
+    VerdictSum sum;
 } Verification;
 
 static Verdict begin_verdict(const Verification *verification, const Session *session) {
@@ -56,12 +54,7 @@ static bool verify_one(Verification *verification, Error *error) {
 
 static void report_verdict(Verification *verification, const char *trace, const Verdict *verdict, bool complete) {
     bool passed = verdict_passed(verdict);
-    verification->failed += !passed;
-    verification->worst = MAX(verification->worst, passed ? STATUS_OK : STATUS_CHECK_FAILED);
-    verification->total.frames += verdict->frames;
-    verification->total.violations += verdict->violations;
-    verification->total.stale_pixels += verdict->stale_pixels;
-    verification->total.unexplained_pixels += verdict->unexplained_pixels;
+    verdict_sum_add(&verification->sum, verdict);
     char *name = format_text("%s: ", trace);
     char *label = format_text("%s %s", !passed ? "FAILED" : complete ? "passed" : "stopped", name);
     if (verification->junit.stream)
@@ -77,8 +70,7 @@ static void report_verdict(Verification *verification, const char *trace, const 
 }
 
 static void report_fault(Verification *verification, const char *trace, const Error *fault) {
-    verification->not_replayed++;
-    verification->worst = MAX(verification->worst, fault->status);
+    verdict_sum_add_fault(&verification->sum, fault);
     arrput(verification->cases, ((JunitCase){format_text("%s: replay", trace), "the trace could not be replayed",
                                              copy_text(fault->message)}));
     if (verification->arguments->json) {
@@ -99,7 +91,6 @@ static bool verify_next(Verification *verification, const char *trace, Error *er
     Verdict verdict = begin_verdict(verification, &session);
     replayed = replayed && verify_run(&session, &verdict, error);
     if (replayed || !interrupt_requested()) {
-        verification->done++;
         if (verification->arguments->json) {
             json_begin_object(&verification->json, NULL);
             json_write_text(&verification->json, "trace", trace);
@@ -118,18 +109,19 @@ static bool verify_next(Verification *verification, const char *trace, Error *er
 }
 
 static void report_total(Verification *verification, bool complete) {
-    bool passed = verification->worst == STATUS_OK;
+    const VerdictSum *sum = &verification->sum;
+    bool passed = sum->worst == STATUS_OK;
     if (verification->arguments->json) {
         json_end_array(&verification->json);
         json_write_bool(&verification->json, "passed", passed);
         json_write_bool(&verification->json, "complete", complete);
-        verdict_write_counts(&verification->total, &verification->json);
+        verdict_write_counts(&sum->counts, &verification->json);
         json_end_object(&verification->json);
         return;
     }
-    char *label = format_text("Traces: %s, of which failed: %s. ", number_text_grouped((double)verification->done).text,
-                              number_text_grouped((double)(verification->failed + verification->not_replayed)).text);
-    verdict_print_counts(&verification->total, label, passed ? STYLE_GOOD : STYLE_BAD, verification->stream);
+    char *label = format_text("Traces: %s, of which failed: %s. ", number_text_grouped((double)sum->traces).text,
+                              number_text_grouped((double)(sum->failed + sum->not_replayed)).text);
+    verdict_print_counts(&sum->counts, label, passed ? STYLE_GOOD : STYLE_BAD, verification->stream);
     free(label);
 }
 
@@ -156,14 +148,10 @@ static bool verify_many(Verification *verification, Error *error) {
     for (size_t i = 0; ok && i < arguments->operand_count && !interrupt_requested(); i++)
         ok = verify_next(verification, arguments->operands[i], error);
     if (!ok)
-        verification->worst = STATUS_SYSTEM_FAILED;
+        verification->sum.worst = STATUS_SYSTEM_FAILED;
     report_total(verification, ok && !interrupt_requested());
     runner_close(&verification->runner);
-    if (!ok || !save_junit(verification, NULL, error))
-        return false;
-    error_set(error, verification->worst, "of %zu traces, %zu did not pass and %zu could not be replayed",
-              verification->done, verification->failed, verification->not_replayed);
-    return verification->worst == STATUS_OK;
+    return ok && save_junit(verification, NULL, error) && verdict_sum_check(&verification->sum, error);
 }
 
 static bool run_verify(const Arguments *arguments, Error *error) {

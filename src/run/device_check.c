@@ -53,9 +53,7 @@ static bool replay_against(const char *trace, StatsReader *golden, const char *d
                                                .outputs.counters = counter_set_of((StatsParts){.depth_hash = true}),
                                                .observer = {golden, .on_frame = compare_frame}},
                                  error);
-    bool ok = replay;
-    while (ok && !replay->ended)
-        ok = replay_step(replay, error);
+    bool ok = replay && replay_play(replay, ALL_FRAMES, (ReplayWatcher){0}, error);
     replay_close(replay);
     return ok;
 }

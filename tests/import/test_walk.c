@@ -26,6 +26,10 @@ static int free_walk(void **state) {
     return 0;
 }
 
+static double degrees_between(Vec3 a, Vec3 b) {
+    return atan2(vec3_length(vec3_cross(a, b)), vec3_dot(a, b)) * 180 / PI;
+}
+
 // To the nearest surface, whichever way it faces.
 static double distance_to_surface(Vec3 from, Vec3 direction, double far) {
     RayHit front = rays_cast(walk.rays, from, direction, 0, far);

@@ -186,3 +186,11 @@ bool shards_join(const char *const *folders, size_t count, const char *output, S
     free(parts);
     return ok && sweep_results_save(results, output, INDEX_NAME, error);
 }
+
+bool shards_check_whole(const SweepResults *results, Error *error) {
+    size_t total = results->trace_count * results->configuration_count, missing = total;
+    for (size_t i = 0; i < arrlenu(results->runs); i++)
+        missing -= results->runs[i].stats != NULL;
+    return missing == 0 ||
+           fail_check(error, "%zu of the sweep's %zu runs are missing: a shard has not finished", missing, total);
+}

@@ -25,3 +25,5 @@ bool shard_save(const SweepResults *results, Shard shard, const char *folder, bo
 // Copies the results of one sweep from several folders into `output`, which may be one of them, and saves its index.
 // Free the results whether or not this fails.
 bool shards_join(const char *const *folders, size_t count, const char *output, SweepResults *results, Error *error);
+// Fails as a check if a run is missing.
+bool shards_check_whole(const SweepResults *results, Error *error);

@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/output_file.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "import/what_ifs.h"
 #include "run/sweep/baseline.h"
@@ -61,7 +62,7 @@ static bool find_options_key(Sweep *sweep, Error *error) {
         format_text("%" PRIu64 " %" PRIu64 " %ux%u %d %d %d %d %s", runner->frame_limit, runner->warmup, resolution[0],
                     resolution[1], runner->parts.shading, runner->parts.stale, runner->parts.depth_hash,
                     runner->parts.error, runner->hardware_raster ? runner->gpu->info.name : "");
-    sweep->options_key = hash_text(manifests_hash_of(&sweep->manifests, "/proc/self/exe"), options);
+    sweep->options_key = hash_text(manifests_hash_of(&sweep->manifests, OWN_PROGRAM_PATH), options);
     sweep->options_key = XXH3_64bits_withSeed(&runner->parts.only, sizeof runner->parts.only, sweep->options_key);
     free(options);
     return true;

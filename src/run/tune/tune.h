@@ -3,6 +3,7 @@
 
 #include "run/sweep/runner.h"
 #include "run/sweep/score.h"
+#include "settings/unreal_config.h"
 #include "stats/budget.h"
 
 typedef struct {
@@ -47,3 +48,5 @@ typedef struct {
 // Fails as a check when nothing will do. Free the result whether or not this fails.
 bool tune(const TunePlan *plan, Runner *runner, Tuning *tuning, Error *error);
 void tuning_free(Tuning *tuning);
+// Its pool and its changes, as unreal_config_block() writes them.
+ConfigBlock trial_config_block(const Trial *trial, const SettingLayers *layers, const char *device_profile);

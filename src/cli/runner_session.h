@@ -5,20 +5,20 @@
 #include "run/sweep/runner.h"
 
 // --device-memory.
-extern const Option batch_options[];
+extern const Option runner_options[];
 
 typedef struct {
     ReplayOptions options;
     PlaybackOptions *traces; // stb_ds: the operands, each once
     Runner runner;           // a command adds its own parts
-} BatchSession;
+} RunnerSession;
 
-// Call batch_session_close() whether or not this succeeds.
-bool batch_session_prepare(BatchSession *session, const Arguments *arguments, Error *error);
-void batch_session_close(BatchSession *session);
+// Call runner_session_close() whether or not this succeeds.
+bool runner_session_prepare(RunnerSession *session, const Arguments *arguments, Error *error);
+void runner_session_close(RunnerSession *session);
 
 // Reads --cost-model into the runner, once its parts are set.
-bool batch_session_read_cost_model(BatchSession *session, const Arguments *arguments, Error *error);
+bool runner_session_read_cost_model(RunnerSession *session, const Arguments *arguments, Error *error);
 
 // Reads an option such as 256M or 1.5GiB, in powers of 1,024. Leaves `bytes` alone if it was not given.
 bool size_option_parse(const Arguments *arguments, const char *name, uint64_t *bytes, Error *error);

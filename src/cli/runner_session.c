@@ -1,4 +1,4 @@
-#include "cli/batch_session.h"
+#include "cli/runner_session.h"
 
 #include "base/folder.h"
 #include "base/memory.h"
@@ -11,7 +11,7 @@
 #include <ctype.h>
 #include <string.h>
 
-const Option batch_options[] = {
+const Option runner_options[] = {
     {"device-memory", OPTION_TEXT, "SIZE",
      .help = "The most device memory for the pools of one replay, such as 8G; default: a share of the device's"},
     {0},
@@ -33,7 +33,7 @@ bool size_option_parse(const Arguments *arguments, const char *name, uint64_t *b
     return true;
 }
 
-static bool add_trace(BatchSession *session, const Arguments *arguments, const char *path, Error *error) {
+static bool add_trace(RunnerSession *session, const Arguments *arguments, const char *path, Error *error) {
     for (size_t i = 0; i < arrlenu(session->traces); i++)
         if (strcmp(session->traces[i].path, path) == 0)
             return true;
@@ -44,8 +44,8 @@ static bool add_trace(BatchSession *session, const Arguments *arguments, const c
     return ok;
 }
 
-bool batch_session_prepare(BatchSession *session, const Arguments *arguments, Error *error) {
-    *session = (BatchSession){0};
+bool runner_session_prepare(RunnerSession *session, const Arguments *arguments, Error *error) {
+    *session = (RunnerSession){0};
     ReplayOptions options;
     if (!replay_options_parse(arguments, &options, error))
         return false;
@@ -62,13 +62,13 @@ bool batch_session_prepare(BatchSession *session, const Arguments *arguments, Er
     return ok;
 }
 
-bool batch_session_read_cost_model(BatchSession *session, const Arguments *arguments, Error *error) {
+bool runner_session_read_cost_model(RunnerSession *session, const Arguments *arguments, Error *error) {
     CounterSet counters = counter_set_of(session->runner.parts);
     return cost_option_parse(arguments, &session->runner.cost_model, error) &&
            cost_model_extend(&session->runner.cost_model, &counters, error);
 }
 
-void batch_session_close(BatchSession *session) {
+void runner_session_close(RunnerSession *session) {
     runner_close(&session->runner);
     setting_layers_free(&session->options.layers);
     for (size_t i = 0; i < arrlenu(session->traces); i++)
