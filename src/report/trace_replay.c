@@ -120,18 +120,18 @@ static void write_caveat(Page *page, const Rerun *rerun) {
     free(caveat);
 }
 
-static void write_pictures(Page *page, const int64_t *frames, const Bytes *lit, const Bytes *causes) {
+static void write_pictures(Page *page, const int64_t *frames, const PicturePair *pairs) {
     JsonWriter *json = &page->json;
     json_begin_object(json, "pictures");
     picture_legend_write_json(PICTURE_CAUSE, json);
     json_begin_array(json, "frames");
     for (size_t i = 0; i < arrlenu(frames); i++) {
-        if (!lit[i].size || !causes[i].size)
+        if (!pairs[i].lit.size)
             continue;
         json_begin_object(json, NULL);
         json_write_integer(json, "frame", frames[i]);
-        page_write_png(page, "lit", lit[i]);
-        page_write_png(page, "cause", causes[i]);
+        page_write_png(page, "lit", pairs[i].lit);
+        page_write_png(page, "cause", pairs[i].cause);
         json_end_object(json);
     }
     json_end_array(json);
@@ -145,16 +145,17 @@ static bool add_pictures(Page *page, const Rerun *rerun, size_t wanted, Error *e
     size_t count = arrlenu(frames);
     if (!count)
         return true;
-    Bytes *pngs = NEW_ARRAY(Bytes, 2 * count);
+    PicturePair *pairs = NEW_ARRAY(PicturePair, count);
     ReplayPlan plan = rerun->session->plan;
     plan.gpu = rerun->session->replay->pipeline->gpu;
-    bool ok = pictures_render(plan, PICTURE_LIT, frames, count, pngs, error) &&
-              pictures_render(plan, PICTURE_CAUSE, frames, count, pngs + count, error);
+    bool ok = pictures_render(plan, frames, count, pairs, error);
     if (ok)
-        write_pictures(page, frames, pngs, pngs + count);
-    for (size_t i = 0; i < 2 * count; i++)
-        free(pngs[i].data);
-    free(pngs);
+        write_pictures(page, frames, pairs);
+    for (size_t i = 0; i < count; i++) {
+        free(pairs[i].lit.data);
+        free(pairs[i].cause.data);
+    }
+    free(pairs);
     arrfree(frames);
     return ok;
 }

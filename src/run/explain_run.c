@@ -11,8 +11,7 @@ static bool explain_frame(void *context, size_t configuration, const FrameResult
 }
 
 static bool is_wanted(void *context, int64_t frame) {
-    const ExplainRun *run = context;
-    return run->also.on_frame || frame >= run->explanation.selection.first;
+    return frame >= ((const ExplainRun *)context)->explanation.selection.first;
 }
 
 static bool check_selection(const ExplainRun *run, Error *error) {

@@ -11,7 +11,7 @@ typedef struct {
     Advice *advice;       // stb_ds array
     StatsParts parts;     // optional: `shading` and `error`
     CostModel cost_model; // optional
-    Observer also;        // optional: gets every frame too
+    Observer also;        // optional: gets every frame too, but those before the selection only lead in to it
     Session *session;
     bool complete; // not interrupted
 } ExplainRun;

@@ -39,6 +39,11 @@ Features features_for(const Outputs *outputs, Gpu *gpu, size_t configurations) {
     }
     if (outputs->picture.mode == PICTURE_ERROR)
         *next++ = error_meter_create(gpu, projector);
-    *next = &projector->feature;
+    *next++ = &projector->feature;
+    if (outputs->second_mode != PICTURE_NONE) {
+        ProjectorOptions second = {.picture = outputs->picture};
+        second.picture.mode = outputs->second_mode;
+        *next = &projector_create(gpu, second)->feature;
+    }
     return features;
 }

@@ -14,6 +14,7 @@ typedef struct {
     bool blames;   // Findings also list reasons and instances
     bool costs;    // a light or resolution policy reads them; the replay finds that out itself
     PictureRequest picture;
+    uint32_t second_mode; // of a second picture of the same frames; not PICTURE_STALE or PICTURE_ERROR
 } Outputs;
 
 // The pipeline owns them.

@@ -8,7 +8,7 @@
 typedef struct {
     const int64_t *frames;
     size_t count;
-    Bytes *pngs;
+    PicturePair *pairs;
     PictureRequest request;
 } WantedPictures;
 
@@ -31,7 +31,7 @@ static bool keep_picture(void *context, size_t configuration, const FrameResult 
     const WantedPictures *wanted = context;
     for (size_t i = 0; i < wanted->count && result->picture; i++)
         if (wanted->frames[i] == result->stats.frame)
-            wanted->pngs[i] = picture_png(result->picture);
+            wanted->pairs[i] = (PicturePair){picture_png(result->picture), picture_png(result->second_picture)};
     return true;
 }
 
@@ -39,17 +39,18 @@ static bool is_wanted(void *context, int64_t frame) {
     return picture_depends_on(&((const WantedPictures *)context)->request, frame);
 }
 
-bool pictures_render(ReplayPlan plan, uint32_t mode, const int64_t *frames, size_t count, Bytes *pngs, Error *error) {
+bool pictures_render(ReplayPlan plan, const int64_t *frames, size_t count, PicturePair *pairs, Error *error) {
     FrameRange *ranges = NEW_ARRAY(FrameRange, count);
     int64_t last = -1;
     for (size_t i = 0; i < count; i++) {
         ranges[i] = (FrameRange){frames[i], frames[i], 1};
         last = MAX(last, frames[i]);
-        pngs[i] = (Bytes){0};
+        pairs[i] = (PicturePair){0};
     }
     plan.configuration_count = 1;
-    plan.outputs = (Outputs){.picture = {.mode = mode, .ranges = ranges, .range_count = count}};
-    plan.observer = (Observer){&(WantedPictures){frames, count, pngs, plan.outputs.picture}, .on_frame = keep_picture,
+    plan.outputs =
+        (Outputs){.picture = {PICTURE_LIT, .ranges = ranges, .range_count = count}, .second_mode = PICTURE_CAUSE};
+    plan.observer = (Observer){&(WantedPictures){frames, count, pairs, plan.outputs.picture}, .on_frame = keep_picture,
                                .is_wanted = is_wanted};
     Replay *replay = replay_open(&plan, error);
     bool ok = replay ? replay_play(replay, last, (ReplayWatcher){0}, error) : interrupt_requested();

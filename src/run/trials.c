@@ -20,6 +20,10 @@ static bool count_frame(void *context, size_t configuration, const FrameResult *
     return true;
 }
 
+static bool is_wanted(void *context, int64_t frame) {
+    return frame >= ((const TrialCount *)context)->selection->first;
+}
+
 // As the command line would take it.
 static bool apply(const Cure *cure, SettingLayers *layers, WhatIfs *what_ifs, Error *error) {
     FieldRules *rules = &what_ifs->rules[cure->option == CURE_LIGHTS ? TARGET_LIGHTS : TARGET_INSTANCES];
@@ -39,7 +43,7 @@ static bool try_cure(const ExplainRun *run, Cure *cure, Error *error) {
     session.plan.configurations = &session.options.layers;
     session.plan.gpu = run->session->replay->pipeline->gpu;
     session.plan.outputs = (Outputs){.counters = counter_set_of(run->parts)};
-    session.plan.observer = (Observer){&trial, .on_frame = count_frame};
+    session.plan.observer = (Observer){&trial, .on_frame = count_frame, .is_wanted = is_wanted};
     WhatIfs *what_ifs = session.plan.playback.what_ifs = what_ifs_copy(session.plan.playback.what_ifs);
     bool ok = apply(cure, &session.options.layers, what_ifs, error) && session_open(&session, error) &&
               session_play(&session, trial.selection->last, error);

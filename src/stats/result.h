@@ -37,7 +37,8 @@ typedef struct {
     const uint64_t *held_ids; // of lights out of view, whose pages do not expire in this frame
     uint32_t max_page_age;    // the setting, as of this frame
     size_t page_count, dropped_count, held_count;
-    const struct Findings *findings; // when frames are verified
-    const struct Picture *picture;   // when one of this frame was asked for
-    const struct Evidence *evidence; // when frames are explained
+    const struct Findings *findings;      // when frames are verified
+    const struct Picture *picture;        // when one of this frame was asked for
+    const struct Picture *second_picture; // and one in a second mode
+    const struct Evidence *evidence;      // when frames are explained
 } FrameResult;

@@ -97,23 +97,30 @@ TEST(stale_shows_the_pixels_that_verify_counts) {
 
 TEST(a_range_numbers_its_files_and_matches_the_pictures_in_memory) {
     const char *trace = yard();
-    const cJSON *result = vsmsim_json("render %s --mode cache --range :3 --every 2 -o $SCRATCH/a##b.png", trace);
+    const cJSON *result = vsmsim_json("render %s --mode cause --range :3 --every 2 -o $SCRATCH/a##b.png", trace);
     assert_int_equal(cJSON_GetArraySize(json_at(result, "pictures")), 2);
-    shell_ok("cd $SCRATCH && vsmsim render %s --range 4 -o c.png && test -f c-0004.png", trace);
+    shell_ok("cd $SCRATCH && vsmsim render %s --range 2 -o c.png", trace);
 
-    Bytes pngs[3];
+    PicturePair pairs[3];
     ReplayPlan plan = {.playback = {.path = trace},
                        .gpu = test_gpu(),
                        .frame_limit = UINT64_MAX,
                        .configurations = &(SettingLayers){.output_rows = 0}};
-    assert_true(pictures_render(plan, PICTURE_CACHE, (const int64_t[]){2, 99, 0}, 3, pngs, &(Error){0}));
-    const Picture *first = image_at(scratch_path("a00b.png")), *second = image_at(scratch_path("a02b.png"));
-    assert_int_not_equal(pixels_differing(first, second), 0);
-    assert_int_equal(pixels_differing(image_decoded(pngs[0].data, pngs[0].size), second), 0);
-    assert_int_equal(pixels_differing(image_decoded(pngs[2].data, pngs[2].size), first), 0);
-    assert_null(pngs[1].data);
-    free(pngs[0].data);
-    free(pngs[2].data);
+    assert_true(pictures_render(plan, (const int64_t[]){2, 99, 0}, 3, pairs, &(Error){0}));
+    assert_int_not_equal(pixels_differing(image_at(scratch_path("a00b.png")), image_at(scratch_path("a02b.png"))), 0);
+    const struct {
+        Bytes png;
+        const char *file;
+    } same[] = {{pairs[0].cause, "a02b.png"}, {pairs[2].cause, "a00b.png"}, {pairs[0].lit, "c-0002.png"}};
+    for (size_t i = 0; i < COUNT_OF(same); i++)
+        assert_int_equal(
+            pixels_differing(image_decoded(same[i].png.data, same[i].png.size), image_at(scratch_path(same[i].file))),
+            0);
+    assert_null(pairs[1].lit.data);
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        free(pairs[i].lit.data);
+        free(pairs[i].cause.data);
+    }
 }
 
 TEST(bad_requests_are_refused_and_write_nothing) {

@@ -89,8 +89,8 @@ TEST(a_counter_alone_has_its_value) {
     const History *whole = replay_with(spec);
     for (size_t i = 0; i < COUNT_OF(ids); i++) {
         CounterSet set = alone(ids[i]);
-        set.has[COUNTER_SHADING_TAPS] = set.has[COUNTER_SHADING_RAYS] =
-            ids[i] == COUNTER_WORK_COST; // projection costs only where it is asked for
+        // Projection costs only where it is asked for.
+        set.has[COUNTER_SHADING_TAPS] = set.has[COUNTER_SHADING_RAYS] = ids[i] == COUNTER_WORK_COST;
         spec.options.only = &set;
         if (counter_total(whole, 0, counter_table[ids[i]].full_name) == 0)
             fail_msg("%s is never counted", counter_table[ids[i]].full_name);
@@ -105,8 +105,13 @@ static bool is_every_fifth(void *context, int64_t frame) {
 
 TEST(frames_that_only_lead_to_a_wanted_one_draw_less_and_change_nothing_in_it) {
     uint64_t texels[2] = {0};
-    for (uint32_t seed = 1; seed <= 4; seed++) {
-        ReplaySpec spec = {random_trace(seed, false), .options.hash_depth = true};
+    // Its verdicts follow what earlier frames drew.
+    const char *by_cost = textf("sim.InvalidationPolicy=%s",
+                                scratch_file("by_cost.glsl", "uint schedule(Page page) { return page.dynamic_cost > 0u "
+                                                             "? REDRAW_LATER : REDRAW_NOW; }"));
+    for (uint32_t seed = 1; seed <= 5; seed++) {
+        ReplaySpec spec = {seed < 5 ? random_trace(seed, false) : tour_trace(""), seed < 5 ? NULL : by_cost,
+                           .options.hash_depth = true};
         const History *whole = replay_with(spec);
         spec.is_wanted = is_every_fifth;
         const History *led = replay_with(spec);

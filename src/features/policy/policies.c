@@ -81,6 +81,8 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
         }
         // Cache.AllocateViaLRU chooses between two forms of the engine's policy, and leaves the others alone.
         pool->rules.flags |= flag_if(policies->kernels[POLICY_EVICTION].code.words, RULE_LRU);
+        // A lead-in leaves out the jobs that dynamic costs are measured on.
+        pool->rules.flags &= ~flag_if(planned->facts.measures_dynamic, RULE_LEAD_IN);
     }
     return true;
 }

@@ -195,7 +195,7 @@ static void collect(Feature *feature, const Frame *frame, size_t configuration, 
     self->picture.width = projection->image_size[0];
     self->picture.height = projection->image_size[1];
     picture_unpack(&self->picture, projection->shading.mode, projection->read_image);
-    result->picture = &self->picture;
+    *(result->picture ? &result->second_picture : &result->picture) = &self->picture;
 }
 
 static void free_feature(Feature *feature) {
