@@ -81,10 +81,14 @@ static void examine_features(GpuAdapter *adapter, VkSubgroupFeatureFlags subgrou
                                                                      : NULL;
 }
 
+static bool is_usable(const VkQueueFamilyProperties *family) {
+    return family->queueFlags & VK_QUEUE_COMPUTE_BIT && family->timestampValidBits;
+}
+
 // On the H100 two queues of the family that draws take turns, and are slower than one. So only another family will do.
 static uint32_t side_family(const VkQueueFamilyProperties *families, uint32_t count, uint32_t main_family) {
     for (uint32_t i = 0; i < count; i++)
-        if (i != main_family && families[i].queueFlags & VK_QUEUE_COMPUTE_BIT)
+        if (i != main_family && is_usable(&families[i]))
             return i;
     return main_family;
 }
@@ -96,16 +100,17 @@ static void examine_queues(GpuAdapter *adapter) {
     vkGetPhysicalDeviceQueueFamilyProperties(adapter->physical, &count, families);
     bool computes = false, draws = false;
     for (uint32_t i = 0; i < count && !draws; i++) {
-        if (!(families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) || !families[i].timestampValidBits)
+        if (!is_usable(&families[i]))
             continue;
         adapter->families[GPU_MAIN_QUEUE] = i;
-        adapter->tick_mask = UINT64_MAX >> (64 - families[i].timestampValidBits);
         computes = true;
         draws = families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT;
     }
     adapter->families[GPU_SIDE_QUEUE] = side_family(families, count, adapter->families[GPU_MAIN_QUEUE]);
     adapter->info.has_side_queue = adapter->families[GPU_SIDE_QUEUE] != adapter->families[GPU_MAIN_QUEUE];
     adapter->info.has_graphics &= draws;
+    for (GpuQueueId id = 0; computes && id < GPU_QUEUES; id++)
+        adapter->tick_bits[id] = families[adapter->families[id]].timestampValidBits;
     if (!computes)
         adapter->info.missing = "a compute queue with timestamps";
 }

@@ -30,7 +30,7 @@ typedef struct {
     GpuInfo info;
     size_t speed; // a rank of its kind
     uint32_t families[GPU_QUEUES];
-    uint64_t tick_mask; // the bits of a timestamp that count
+    uint32_t tick_bits[GPU_QUEUES]; // how many bits of a timestamp count
     double seconds_per_tick;
 } GpuAdapter;
 

@@ -22,7 +22,7 @@ typedef struct {
 
 struct GpuBatch {
     Gpu *gpu;
-    const GpuQueue *queue;
+    GpuQueue *queue;
     GpuArena uploads, zeros, readbacks;
     GpuBuffer host_uniforms, device_uniforms;
     uint32_t uniforms_used, uniforms[2];
@@ -377,8 +377,8 @@ const GpuSpan *gpu_batch_spans(GpuBatch *batch, size_t *count) {
                  ticks, sizeof *ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT))
         *count = batch->span_count;
     for (size_t i = 0; i < *count; i++) {
-        batch->spans[i].start = seconds_at(&gpu->clock, ticks[i]);
-        batch->spans[i].end = seconds_at(&gpu->clock, ticks[i + 1]);
+        batch->spans[i].start = seconds_at(&batch->queue->clock, ticks[i]);
+        batch->spans[i].end = seconds_at(&batch->queue->clock, ticks[i + 1]);
     }
     return batch->spans;
 }

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     const char *stage;
     const char *pass;  // NULL unless passes are timed
-    double start, end; // seconds on the device's clock
+    double start, end; // seconds on the queue's clock
 } GpuSpan;
 
 GpuBatch *gpu_batch_create(Gpu *gpu, GpuQueueId queue);

@@ -139,7 +139,6 @@ static void create_layouts(Gpu *gpu) {
 static void take_adapter(Gpu *gpu, const GpuAdapter *adapter) {
     gpu->info = adapter->info;
     gpu->physical = adapter->physical;
-    gpu->clock = (GpuClock){.tick_mask = adapter->tick_mask, .seconds_per_tick = adapter->seconds_per_tick};
     gpu->tuned_for_cpu = gpu->info.is_cpu && !is_switched_on("VSMSIM_GPU_VARIANTS");
     gpu->uses_side_queue = !gpu->tuned_for_cpu && (gpu->info.has_side_queue || gpu->info.is_cpu);
     gpu->info.has_slow_loads &= gpu->tuned_for_cpu;
@@ -148,11 +147,15 @@ static void take_adapter(Gpu *gpu, const GpuAdapter *adapter) {
     vkGetPhysicalDeviceMemoryProperties(gpu->physical, &gpu->memory);
 }
 
-static void start_queue(Gpu *gpu, GpuQueue *queue, uint32_t family) {
+static void start_queue(Gpu *gpu, const GpuAdapter *adapter, GpuQueueId id) {
+    GpuQueue *queue = &gpu->queues[id];
+    uint32_t family = adapter->families[id];
     VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                     .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
                                     .queueFamilyIndex = family};
     queue->family = family;
+    queue->clock = (GpuClock){.tick_mask = UINT64_MAX >> (64 - adapter->tick_bits[id]),
+                              .seconds_per_tick = adapter->seconds_per_tick};
     vkGetDeviceQueue(gpu->device, family, 0, &queue->handle);
     (void)GPU_CALL(gpu, vkCreateCommandPool, gpu->device, &pool, NULL, &queue->command_pool);
 }
@@ -193,7 +196,7 @@ static void create_device(Gpu *gpu, const GpuAdapter *chosen) {
     if (!GPU_CALL(gpu, vkCreateDevice, gpu->physical, &info, NULL, &gpu->device))
         return;
     for (GpuQueueId id = 0; id < GPU_QUEUES; id++)
-        start_queue(gpu, &gpu->queues[id], chosen->families[id]);
+        start_queue(gpu, chosen, id);
     create_layouts(gpu);
     gpu_start_buffers(gpu);
 }

@@ -4,7 +4,7 @@
 #include "gpu/adapter.h"
 #include "old_lavapipe/heaps.h"
 
-// The device's timestamps wrap around, so time is summed from one to the next.
+// A queue's timestamps wrap around, so time is summed from one to the next.
 typedef struct {
     uint64_t tick_mask, last_tick, elapsed_ticks;
     double seconds_per_tick;
@@ -15,6 +15,7 @@ typedef struct {
     VkQueue handle;
     VkCommandPool command_pool;
     uint32_t family;
+    GpuClock clock;
 } GpuQueue;
 
 // Device memory that small buffers share.
@@ -45,7 +46,6 @@ typedef struct {
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout pipeline_layout;
     VkShaderStageFlags shader_stages;
-    GpuClock clock;
     GpuBuffer *noise; // with a seed, random words to copy from
     uint64_t noise_state;
     GpuHeaps heaps;

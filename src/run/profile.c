@@ -41,7 +41,7 @@ static void write_event(JsonWriter *json, int64_t frame, GpuSpan span) {
     json_end_object(json);
 }
 
-void profile_add(Profile *profile, int64_t frame, const GpuSpan *spans, size_t count) {
+void profile_add(Profile *profile, int64_t frame, const GpuSpan *spans, size_t count, uint32_t frames) {
     size_t first = 0;
     for (size_t i = 0; i < count; i++) {
         if (profile->trace.stream && spans[i].pass)
@@ -49,7 +49,7 @@ void profile_add(Profile *profile, int64_t frame, const GpuSpan *spans, size_t c
         if (i + 1 < count && strcmp(spans[i + 1].stage, spans[i].stage) == 0)
             continue;
         GpuSpan stage = {.stage = spans[i].stage, .start = spans[first].start, .end = spans[i].end};
-        find_stage(profile, stage.stage)->seconds += stage.end - stage.start;
+        find_stage(profile, stage.stage)->seconds += (stage.end - stage.start) * frames;
         if (profile->trace.stream)
             write_event(&profile->trace, frame, stage);
         first = i + 1;

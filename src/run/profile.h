@@ -16,7 +16,8 @@ typedef struct {
 } Profile;
 
 void profile_start_trace(Profile *profile, FILE *stream);
-void profile_add(Profile *profile, int64_t frame, const GpuSpan *spans, size_t count);
+// The spans stand for `frames` frames in the sums.
+void profile_add(Profile *profile, int64_t frame, const GpuSpan *spans, size_t count, uint32_t frames);
 void profile_end_trace(Profile *profile);
 // An object from stage to seconds.
 void profile_write_stages(const Profile *profile, JsonWriter *json, const char *key);

@@ -22,8 +22,8 @@ static bool on_frame(void *context, size_t configuration, const FrameResult *fra
            stats_writer_add(run->writer, &timed, error);
 }
 
-static void on_spans(void *context, int64_t frame, const GpuSpan *spans, size_t count) {
-    profile_add(&((StatsRun *)context)->profile, frame, spans, count);
+static void on_spans(void *context, int64_t frame, const GpuSpan *spans, size_t count, uint32_t frames) {
+    profile_add(&((StatsRun *)context)->profile, frame, spans, count, frames);
 }
 
 static void complete_plan(StatsRun *run) {

@@ -109,7 +109,7 @@ static void record_stages(const Frame *frame, Stream stream, const Starts *start
             gpu_batch_barrier(own->batch);
             step = own->schedule.steps[pass];
         }
-        if (graph->passes[pass].live && !own->done[pass])
+        if (graph->passes[pass].live && frame->pipeline->passes.passes[pass].set->stream == stream && !own->done[pass])
             gpu_batch_stage(own->batch, graph->passes[pass].stage);
         record_pass(frame, stream, starts, pass);
     }
@@ -134,8 +134,8 @@ static void read_back(Frame *frame, Stream stream) {
 void frame_record(Frame *frame, Stream stream, bool from_start) {
     const Pipeline *pipeline = frame->pipeline;
     StreamFrame *own = &frame->streams[stream];
-    bool timed = pipeline->options.timing != GPU_UNTIMED;
-    gpu_batch_begin(own->batch, from_start, pipeline->options.timing);
+    bool timed = frame->timed_for;
+    gpu_batch_begin(own->batch, from_start, timed ? pipeline->options.timing : GPU_UNTIMED);
     if (from_start)
         memset(own->done, 0, sizeof own->done);
     bind_buffers(frame, stream);

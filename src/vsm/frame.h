@@ -25,6 +25,7 @@ struct Frame {
     // The plan.
     int64_t number;
     char *mark;
+    uint32_t timed_for; // how many frames its timings stand for; 0 if it is not timed
     TargetFrame targets[MAX_TARGET_SETS];
     Grid *grids;
     CacheFrame *caches; // by configuration

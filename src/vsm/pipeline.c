@@ -9,6 +9,8 @@
 
 // By then nearly every kernel has been used: the cache is first kept in the third frame.
 #define REHEARSED_FRAMES 3
+#define FRAMES_ALL_TIMED 32
+#define TIMING_PERIOD 11 // a prime, so that it is out of step with what recurs in a trace
 
 uint32_t pipeline_most_configurations(const GpuInfo *device, bool hardware_raster) {
     if (hardware_raster)
@@ -16,9 +18,9 @@ uint32_t pipeline_most_configurations(const GpuInfo *device, bool hardware_raste
     return (uint32_t)MIN((device->max_uniform_bytes - sizeof(FrameUniforms)) / sizeof(Uniforms), MAX_CONFIGURATIONS);
 }
 
-// A second stream only adds work unless frames overlap.
+// A second stream only adds work unless frames overlap. A profile wants each pass to have the device to itself.
 static uint32_t streams_worth_having(Pipeline *pipeline) {
-    bool overlaps = pipeline->gpu->uses_side_queue && pipeline->options.timing == GPU_UNTIMED;
+    bool overlaps = pipeline->gpu->uses_side_queue && pipeline->options.timing != GPU_TIME_PASSES;
     EACH_FEATURE (feature, pipeline, needs_scene) {
         overlaps = false;
     }
@@ -126,12 +128,12 @@ static GpuBatch *record(Frame *frame, Stream stream, bool from_start) {
     return frame->streams[stream].batch;
 }
 
-static void report_spans(const Frame *frame) {
+static void report_spans(const Frame *frame, Stream stream) {
     const Observer *observer = &frame->pipeline->observer;
     size_t count;
-    const GpuSpan *spans = gpu_batch_spans(frame->batch, &count);
+    const GpuSpan *spans = gpu_batch_spans(frame->streams[stream].batch, &count);
     if (count && observer->on_spans)
-        observer->on_spans(observer->context, frame->number, spans, count);
+        observer->on_spans(observer->context, frame->number, spans, count, frame->timed_for);
 }
 
 // Runs a stream of a frame until it is through: from where it halted, or from its start if an earlier halt kept it
@@ -143,7 +145,7 @@ static bool see_through(Frame *frame, Stream stream, bool was_idle, Error *error
         gpu_batch_submit(record(frame, stream, from_start), NULL);
         if (!wait_for(frame, error))
             return false;
-        report_spans(frame);
+        report_spans(frame, stream);
     }
     return true;
 }
@@ -172,7 +174,8 @@ static bool recover(Pipeline *pipeline, Error *error) {
 static bool finish(Frame *frame, Error *error) {
     if (!wait_for(frame, error))
         return false;
-    report_spans(frame);
+    for (Stream stream = frame->pipeline->passes.stream_count; stream-- > 0;)
+        report_spans(frame, stream);
     return (!frame_halted(frame, CAMERA_STREAM) && !frame_halted(frame, MAIN_STREAM)) ||
            recover(frame->pipeline, error);
 }
@@ -337,12 +340,22 @@ static bool plan_queues(Pipeline *pipeline, const Scene *scene, Error *error) {
     return true;
 }
 
+// Timing a frame's stages slows a GPU by up to a third, so a long run times only a sample.
+static uint32_t frames_timed_by_next(const Pipeline *pipeline) {
+    if (pipeline->options.timing == GPU_UNTIMED)
+        return 0;
+    if (pipeline->passes.stream_count == 1 || pipeline->submitted < FRAMES_ALL_TIMED)
+        return 1;
+    return (pipeline->submitted - FRAMES_ALL_TIMED) % TIMING_PERIOD == TIMING_PERIOD / 2 ? TIMING_PERIOD : 0;
+}
+
 static bool plan(Pipeline *pipeline, Frame *frame, const Scene *scene, Error *error) {
     if (gpu_scene_needs_idle(&pipeline->gpu_scene, scene) && !pipeline_drain(pipeline, error))
         return false;
     for (Stream stream = 0; stream < pipeline->passes.stream_count; stream++)
         gpu_batch_reset(frame->streams[stream].batch);
     frame->number = scene->frame;
+    frame->timed_for = frames_timed_by_next(pipeline);
     free(frame->mark);
     frame->mark = scene->mark ? copy_text(scene->mark) : NULL;
     // The scene's changes go with the cameras, which are first to need them.

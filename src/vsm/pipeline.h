@@ -9,7 +9,8 @@
 typedef struct {
     void *context;
     bool (*on_frame)(void *context, size_t configuration, const FrameResult *result, Error *error);
-    void (*on_spans)(void *context, int64_t frame, const GpuSpan *spans, size_t count); // optional
+    // Optional. The spans stand for `frames` frames.
+    void (*on_spans)(void *context, int64_t frame, const GpuSpan *spans, size_t count, uint32_t frames);
     // Optional. A frame that is not wanted is still delivered, but its counters and evidence of drawing may be wrong.
     bool (*is_wanted)(void *context, int64_t frame);
 } Observer;

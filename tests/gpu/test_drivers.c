@@ -53,6 +53,15 @@ TEST(cameras_that_run_two_frames_ahead_on_another_queue_change_nothing) {
                             frame_lines(LAVAPIPE, "llvmpipe", random_trace(seed, false)));
 }
 
+// Past the first frames, only some are timed. Those keep their passes in order, and the others do not.
+TEST(both_streams_time_their_stages_and_change_nothing) {
+    const char *run = "vsmsim run $SCRATCH/small.jsonl --frames 45 --hash-depth -o $SCRATCH/";
+    shell_ok("sed 's/\\[640,360\\]/[64,36]/' traces/courtyard.jsonl > $SCRATCH/small.jsonl");
+    const cJSON *timed = parsed_json(shell_ok(LAVAPIPE " %s %stimed --json", side_queue(), run));
+    assert_true(number_at(timed, "seconds.stages.camera") > 0 && number_at(timed, "seconds.stages.allocate") > 0);
+    shell_ok(LAVAPIPE " %splain && vsmsim diff $SCRATCH/plain $SCRATCH/timed", run);
+}
+
 TEST(a_submission_that_fails_behind_the_cameras_ends_the_run_in_good_order) {
     assert_fails(shell(LAVAPIPE " %s MOCK_FAILED_SUBMIT=2 vsmsim run %s -o /dev/null", side_queue(), busy), 3,
                  "the device is out of memory");
@@ -122,6 +131,7 @@ int main(void) {
         cmocka_unit_test(swiftshader_sweeps_alike),
         cmocka_unit_test(noise_and_the_variants_for_gpus_change_nothing),
         cmocka_unit_test(cameras_that_run_two_frames_ahead_on_another_queue_change_nothing),
+        cmocka_unit_test(both_streams_time_their_stages_and_change_nothing),
         cmocka_unit_test(a_submission_that_fails_behind_the_cameras_ends_the_run_in_good_order),
         cmocka_unit_test(the_current_lavapipe_gives_the_same_bytes),
         cmocka_unit_test(the_current_lavapipe_verifies_explains_sweeps_and_renders_alike),
