@@ -86,6 +86,16 @@ static bool admit(Comparison *comparison, const char *name, bool in_a, bool in_b
     return false;
 }
 
+// work.cost includes the projection only in a run that has it. A tolerance on it is checked all the same.
+static bool costs_are_alike(Comparison *comparison) {
+    const Side *a = &comparison->sides[SIDE_A], *b = &comparison->sides[SIDE_B];
+    if (comparison->rules->tolerances || a->csv || b->csv ||
+        counter_set_has_any_of(a->set, "shading") == counter_set_has_any_of(b->set, "shading"))
+        return true;
+    arrput(comparison->file->notes, copy_text("work.cost is not compared, as only one side was run with --project"));
+    return false;
+}
+
 static bool choose_counters(Comparison *comparison, Error *error) {
     const CounterSet *a = comparison->sides[SIDE_A].set;
     const CounterSet *b = comparison->sides[SIDE_B].set;
@@ -95,7 +105,8 @@ static bool choose_counters(Comparison *comparison, Error *error) {
         !rules->ignored.depth_hash && admit(comparison, DEPTH_HASH_NAME, a->depth_hash, b->depth_hash, noted);
     for (CounterId id = 0; id < COUNTER_COUNT; id++)
         any |= comparison->compared.has[id] =
-            !rules->ignored.has[id] && admit(comparison, counter_table[id].full_name, a->has[id], b->has[id], noted);
+            !rules->ignored.has[id] && admit(comparison, counter_table[id].full_name, a->has[id], b->has[id], noted) &&
+            (id != COUNTER_WORK_COST || costs_are_alike(comparison));
     const CounterSet *beside_capture = comparison->capture == comparison->sides ? b : a;
     if (comparison->capture && !beside_capture->has[COUNTER_LRU_RETAINED] &&
         !comparison->sides[beside_capture == b].csv)

@@ -31,13 +31,20 @@ static const char *written_by(const char *options) {
 TEST(only_the_named_counters_are_written) {
     assert_string_equal(written_by("--counters 'Pages.New, maps' --counters lru.churn"),
                         "pages.new,lru.churn,maps.full,maps.single_page");
-    assert_string_equal(written_by("--counters work.cost"), "work.cost");
+    assert_string_equal(written_by("--counters work.cost,shading.missing"), "work.cost,shading.missing");
     assert_string_equal(written_by("--counters shading.missing"), "shading.missing");
     assert_string_equal(written_by("--counters pages.new --verify --hash-depth"),
                         "pages.new,stale.pixels,stale.unexplained_pixels,hash.depth");
     assert_string_equal(written_by("--counters pages.new --pages few.pages --requests few.requests"), "pages.new");
     shell_ok("cd $SCRATCH && cmp full.pages few.pages && cmp full.requests few.requests");
     assert_fails(in_scratch("run" SMALL "--counters pages.nwe"), 2, "--counters: unknown counter pages.nwe; did you");
+}
+
+TEST(a_cost_with_projection_is_not_compared_with_one_without) {
+    Outcome outcome = in_scratch("run" SMALL "-o plain >&2 && vsmsim diff plain full");
+    assert_int_equal(outcome.status, 0);
+    assert_contains(outcome.out, "work.cost is not compared");
+    assert_int_equal(in_scratch("run" SMALL "--counters work.cost -o few >&2 && vsmsim diff plain few").status, 0);
 }
 
 TEST(budgets_and_cost_models_get_their_counters) {
@@ -77,6 +84,7 @@ TEST(a_sweep_ranks_by_what_it_has) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_named_counters_are_written),
+        cmocka_unit_test(a_cost_with_projection_is_not_compared_with_one_without),
         cmocka_unit_test(budgets_and_cost_models_get_their_counters),
         cmocka_unit_test(an_overflowing_pool_is_still_reported),
         cmocka_unit_test(a_sweep_ranks_by_what_it_has),
