@@ -73,11 +73,13 @@ TEST(step_waits_for_its_threshold_and_catches_up_at_rest) {
     enum { TEXELS = 3, HEIGHT = 8, REST = 3, FIRST_LEVEL = 6, LEVELS = 17 };
     const char *trace = drifting_trace(DRIFT_ALL);
     const History *engine = replay_file(trace, ROOMY);
-    const History *stepped = replay_start((ReplaySpec){trace,
-                                                       textf(ROOMY "sim.LightPolicy=step sim.LightPolicy.texels=%d "
-                                                                   "sim.LightPolicy.height=%d sim.LightPolicy.rest=%d",
-                                                             TEXELS, HEIGHT, REST),
-                                                       .options.hash_depth = true});
+    const History *stepped =
+        replay_start((ReplaySpec){trace,
+                                  textf(ROOMY "sim.LightPolicy=step sim.LightPolicy.slack=9 sim.LightPolicy.texels=%d "
+                                              "sim.LightPolicy.height=%d sim.LightPolicy.rest=%d "
+                                              "sim.LightPolicy.slack=9",
+                                        TEXELS, HEIGHT, REST),
+                                  .options.hash_depth = true});
     int posed[LEVELS] = {0}, lamp_posed = 0, late_steps = 0;
     bool uncached[LEVELS] = {false};
     for (int frame = 0; replay_next(); frame++) {
@@ -137,6 +139,30 @@ TEST(stagger_takes_equal_lights_in_turn) {
         assert_int_equal(maps_of(i)->poses->waited, 0);
 }
 
+// The two lamps move alike. One lights most of the view, and the other a few pixels.
+TEST(a_lamp_that_many_pixels_see_does_not_wait) {
+    enum { FIRST = 2, LAST = 6 };
+    trace_begin(96, 64);
+    trace_add(0, GROUND CAMERA("'position':[0,6,0.1],'look_at':[0,0,0]"));
+    for (int frame = 0; frame <= LAST; frame++)
+        for (int i = 0; i < 2; i++)
+            trace_add(frame, LIGHT("lamp%d", "point", "'position':[%g,0.3,0],'range':%g"), i,
+                      MAX(frame - FIRST + 1, 0) * 0.02, i ? 0.5 : 20);
+    const char *trace = trace_end(LAST);
+    for (int i = 0; i < 4; i++) {
+        bool strict = i < 2;
+        replay_start((ReplaySpec){trace, .settings = textf(ROOMY "DistantLightMode=0 sim.LightPolicy=%s %s",
+                                                           i % 2 ? "step" : "stagger",
+                                                           strict ? "" : "sim.LightPolicy.slack=9")});
+        uint32_t waited[2] = {0};
+        while (replay_next())
+            for (int lamp = 0; lamp < 2; lamp++)
+                waited[lamp] += maps_of(lamp)->poses->waited;
+        assert_int_equal(waited[0] == 0, strict);
+        assert_true(waited[1] > 0);
+    }
+}
+
 TEST(a_change_of_range_or_type_cannot_wait) {
     trace_begin(96, 64);
     trace_add(0, GROUND ONLOOKER LIGHT("lamp", "spot", "'position':[0,5,0],'direction':[0,-1,0],'range':9"));
@@ -168,6 +194,7 @@ int main(void) {
         cmocka_unit_test(each_level_asks_for_the_pages_of_its_own_pose),
         cmocka_unit_test(step_waits_for_its_threshold_and_catches_up_at_rest),
         cmocka_unit_test(stagger_takes_equal_lights_in_turn),
+        cmocka_unit_test(a_lamp_that_many_pixels_see_does_not_wait),
         cmocka_unit_test(a_change_of_range_or_type_cannot_wait),
         cmocka_unit_test(the_future_is_known_under_step),
     };

@@ -122,6 +122,27 @@ TEST(a_target_out_of_reach_does_not_make_budget_dearer_than_the_engine) {
     assert_in_range(counter_at(held, LAST, "work.cost"), 1, engine * 5 / 4);
 }
 
+// The margin is negative, so only what it learns can keep it under the target.
+TEST(budget_learns_a_margin_from_its_misses) {
+    enum { LAST = 50, LEARNED = 30 };
+    trace_begin(96, 64);
+    trace_add(0, GROUND ONLOOKER);
+    for (int frame = 0; frame <= LAST; frame++)
+        trace_add(frame, LIGHT("sun", "directional", "'direction':[%g,-1,0.3]"), 0.4 + frame * 0.001);
+    const char *trace = trace_end(LAST), *fine = ROOMY SUN_BIAS(-4) "MarkCoarsePagesDirectional=0";
+    uint64_t target = counter_at(replay_with((ReplaySpec){trace, fine, .frame_limit = 2}), 1, "work.cost") / 3;
+    for (int learns = 0; learns < 2; learns++) {
+        const History *held = replay_file(
+            trace,
+            textf("%s sim.ResolutionPolicy=budget sim.ResolutionPolicy.target=%g sim.ResolutionPolicy.margin=-0.3 %s",
+                  fine, (double)target, learns ? "" : "sim.ResolutionPolicy.misses=1"));
+        int misses = 0;
+        for (size_t frame = LEARNED; frame <= LAST; frame++)
+            misses += counter_at(held, frame, "work.cost") > target;
+        assert_int_equal(misses == 0, learns);
+    }
+}
+
 TEST(a_policy_that_reads_costs_gets_them_whatever_is_counted) {
     const char *trace = drifting_trace(DRIFT_ALL);
     const char *settings =
@@ -141,6 +162,7 @@ int main(void) {
         cmocka_unit_test(a_policy_sees_the_previous_frame),
         cmocka_unit_test(budget_holds_its_target_and_leaves_cached_lights_sharper),
         cmocka_unit_test(a_target_out_of_reach_does_not_make_budget_dearer_than_the_engine),
+        cmocka_unit_test(budget_learns_a_margin_from_its_misses),
         cmocka_unit_test(a_policy_that_reads_costs_gets_them_whatever_is_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
