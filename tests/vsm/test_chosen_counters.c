@@ -103,6 +103,15 @@ static bool is_every_fifth(void *context, int64_t frame) {
     return frame % 5 == 4;
 }
 
+// It comes after two frames of a lead-in.
+static const char *removal_beside_a_mover(void) {
+    trace_begin(128, 128);
+    trace_at(0, BARE_GROUND, SUN, ONLOOKER, ADD("crate", "box", "'position':[0,1,0]"),
+             ADD("mover", "box", "'position':[0,2,0],'invalidation':'always'"));
+    trace_at(7, REMOVE("crate"));
+    return trace_end(9);
+}
+
 TEST(frames_that_only_lead_to_a_wanted_one_draw_less_and_change_nothing_in_it) {
     uint64_t texels[2] = {0};
     // Its verdicts follow what earlier frames drew.
@@ -110,7 +119,7 @@ TEST(frames_that_only_lead_to_a_wanted_one_draw_less_and_change_nothing_in_it) {
                                 scratch_file("by_cost.glsl", "uint schedule(Page page) { return page.dynamic_cost > 0u "
                                                              "? REDRAW_LATER : REDRAW_NOW; }"));
     for (uint32_t seed = 1; seed <= 5; seed++) {
-        ReplaySpec spec = {seed < 5 ? random_trace(seed, false) : tour_trace(""), seed < 5 ? NULL : by_cost,
+        ReplaySpec spec = {seed < 5 ? random_trace(seed, false) : removal_beside_a_mover(), seed < 5 ? NULL : by_cost,
                            .options.hash_depth = true};
         const History *whole = replay_with(spec);
         spec.is_wanted = is_every_fifth;
