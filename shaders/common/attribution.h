@@ -12,7 +12,8 @@
 #define IS_CAUSED_BY_INSTANCES(cause) \
     ((cause) >= COUNTER_CAUSES_SCENE_UPDATE && (cause) <= COUNTER_CAUSES_WPO && (cause) != COUNTER_CAUSES_REQUEST_FLAGS)
 
-// An instance invalidated a physical page. These come in any order, and may repeat.
+// An instance invalidated a physical page, or with DIRTY_DYNAMIC was drawn into a dynamic layer that a receiver mask
+// redraws. These come in any order, and may repeat.
 SHARED_STRUCT(Invalidator) {
     uint instance; // with INSTANCE_BEFORE for its old place
     uint page;     // slot << INVALIDATOR_SLOT_SHIFT | dirty flags
@@ -31,6 +32,7 @@ SHARED_STRUCT(Work) {
 // What one Draw sent to the rasterizer. Its work on static layers that instances invalidated is only in PageWork.
 SHARED_STRUCT(DrawWork) {
     Work on_invalidated; // dynamic layers that instances invalidated
+    Work on_masked;      // those that only a receiver mask redraws
     Work on_others;      // pages that were redrawn for any other cause
     uint instance;
     uint mip_view;
@@ -38,6 +40,7 @@ SHARED_STRUCT(DrawWork) {
     uint triangles;
     uint masked_triangles;
     uint masked_texels;
+    uint padding;
 };
 
 // A page is cut into this many squares each way, and has a spot in each: the sampled texel that is nearest the light.

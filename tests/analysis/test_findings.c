@@ -133,6 +133,7 @@ TEST(a_planted_setting_of_each_kind_comes_first_and_its_cure_helps) {
         const char *kind, *(*trace)(void), *options;
     } cases[] = {{"expired", commuted, "--set Cache.MaxPageAgeSinceLastRequest=0"},
                  {"receiver_mask", nudged, ""},
+                 {"evicted", commuted, "--set MaxPhysicalPages=24 --set DynamicRes.MaxPagePoolLoadFactor=0"},
                  {"layer_change", nudged, NO_MASK " --set Cache.FramesStaticThreshold=2"},
                  {"projection", commuted, "--project --set SMRT.AdaptiveRayCount=0"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -142,12 +143,59 @@ TEST(a_planted_setting_of_each_kind_comes_first_and_its_cure_helps) {
     }
 }
 
+TEST(a_pool_that_is_resized_in_every_frame_comes_first) {
+    begin_stage();
+    for (int frame = 1; frame <= LAST_FRAME; frame++) {
+        roll_pebble(frame);
+        trace_add(frame, SET("MaxPhysicalPages", "%d"), 256 + frame);
+    }
+    assert_contains(text_at(first_finding(trace_end(LAST_FRAME), "", "pool_reset"), "suggestion"), "once");
+}
+
 // Each is below what a finding needs.
 TEST(a_crowd_of_small_groups_is_one_finding) {
     const cJSON *found = first_finding(planted(CROWD, "", "", true), "", "moved");
     assert_true(cJSON_IsNull(json_at(found, "subject")));
     assert_contains(text_at(found, "text"), "movement in 41 groups");
     assert_string_equal(text_at(found, "options"), "--instances 'kind *:auto_lods=true'");
+}
+
+// Three groups of unequal size, which sway within `reach` metres of the camera.
+static const char *orchard(int reach, const char *lights) {
+    trace_begin(160, 90);
+    trace_add(0, BARE_GROUND ONLOOKER "%s", lights);
+    for (int i = 0; i < 9; i++)
+        trace_add(0, ADD("%d", "sphere", HEAVY ",'group':'%s','wpo':{'amplitude':0.3,'disable_distance':%d}"), i,
+                  x_of(i), z_of(i),
+                  i < 7   ? "apple"
+                  : i < 8 ? "pear"
+                          : "plum",
+                  reach);
+    return trace_end(LAST_FRAME);
+}
+
+// At 6 m the wind is at rest, and only the receiver mask redraws the trees.
+TEST(wind_is_one_finding_that_costs_what_stopping_it_saves) {
+    for (int reach = 6; reach <= 60; reach *= 10) {
+        const char *trace = orchard(reach, SUN SET("Clipmap.WPODisableDistance", "0"));
+        const cJSON *result = vsmsim_json("explain %s --warmup 2 --try", trace), *wind = finding(result, "wpo");
+        assert_contains(text_at(first_finding(trace, "", "wpo"), "text"), "wind on 3 groups");
+        assert_true(number_at(wind, "cost") > 0);
+        assert_near(number_at(result, "total.cost") - number_at(cure_with(wind, "rigid"), "tried.cost"),
+                    number_at(wind, "cost"), LAST_FRAME);
+        assert_int_equal(number_at(result, "causes.wpo") == 0, reach == 6);
+        assert_int_equal(cure_with(wind, "UseReceiverMask") != NULL, reach == 6);
+        assert_int_equal(cure_with(wind, "disable_distance") != NULL, reach != 6);
+    }
+}
+
+TEST(a_lamp_over_instances_that_change_follows_their_finding) {
+    const char *trace = orchard(60, LIGHT("lantern", "point", "'position':[-2,4,2],'range':9"));
+    const cJSON *result = vsmsim_json("explain %s --warmup 2", trace);
+    assert_string_equal(text_at(result, "findings.0.kind"), "wpo");
+    assert_string_equal(text_at(result, "findings.1.subject"), "lantern");
+    assert_near(number_at(result, "findings.1.cost"), figure(result, "lights", "lantern", "cost"), 1);
+    assert_contains(text_at(result, "findings.1.evidence"), "Instances that change in the light cause 100%");
 }
 
 static const char *flickering_lamps(void) {
@@ -265,7 +313,10 @@ int main(void) {
         cmocka_unit_test(instances_that_come_and_go_come_first),
         cmocka_unit_test(still_things_that_are_costly_to_draw_come_first),
         cmocka_unit_test(a_planted_setting_of_each_kind_comes_first_and_its_cure_helps),
+        cmocka_unit_test(a_pool_that_is_resized_in_every_frame_comes_first),
         cmocka_unit_test(a_crowd_of_small_groups_is_one_finding),
+        cmocka_unit_test(wind_is_one_finding_that_costs_what_stopping_it_saves),
+        cmocka_unit_test(a_lamp_over_instances_that_change_follows_their_finding),
         cmocka_unit_test(a_crowd_of_lamps_comes_first_and_its_options_do_what_the_trial_did),
         cmocka_unit_test(a_groups_cost_is_what_its_absence_saves),
         cmocka_unit_test(who_invalidates_a_static_layer_pays_for_what_is_drawn_into_it),

@@ -16,7 +16,9 @@ void charge(uint draw, uint page_layer, Work work) {
     uint request = PAGES[page_layer >> 1].order;
     uint layer = page_layer & 1u;
     ADD_WORK(OWN.page_work.at[request].layers[layer], work)
-    if (!IS_CAUSED_BY_INSTANCES(REQUESTS[request].cause))
+    if (REQUESTS[request].cause == COUNTER_CAUSES_RECEIVER_MASK)
+        ADD_WORK(OWN.draw_work.at[draw].on_masked, work)
+    else if (!IS_CAUSED_BY_INSTANCES(REQUESTS[request].cause))
         ADD_WORK(OWN.draw_work.at[draw].on_others, work)
     else if (layer == LAYER_DYNAMIC)
         ADD_WORK(OWN.draw_work.at[draw].on_invalidated, work)

@@ -3,8 +3,8 @@
 
 // Neighbouring clusters mostly record the same few, so a subgroup drops the repeats of its first ones.
 void record_invalidator(uint instance, uint slot, uint dirty) {
-    uint page = slot << INVALIDATOR_SLOT_SHIFT | (dirty & DIRTY_PENDING);
-    bool wanted = has(dirty, DIRTY_PENDING);
+    uint page = slot << INVALIDATOR_SLOT_SHIFT | dirty;
+    bool wanted = dirty != 0u;
     bool open = wanted;
     [[unroll]] for (int round = 0; round < 3; round++) {
         bool leads = gl_SubgroupInvocationID == subgroupMin(open ? gl_SubgroupInvocationID : NONE);

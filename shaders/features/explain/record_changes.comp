@@ -6,7 +6,7 @@
 #include "features/explain/record.glsl"
 
 void visit_page(InvalidationJob job, uint slot) {
-    record_invalidator(job.instance, slot, job.dirty);
+    record_invalidator(job.instance, slot, job.dirty & DIRTY_PENDING);
 }
 
 void main() {

@@ -14,5 +14,5 @@ void main() {
     uint flags =
         flag_if(has(dirty, DIRTY_BY_DEFORMATION), WORK_DEFORMING) | flag_if(has(dirty, DIRTY_BY_WPO), WORK_SWAYING);
     Work none = Work(uvec2(0u), 0u);
-    OWN.draw_work.at[index] = DrawWork(none, none, DRAW.instance, DRAW.mip_view, flags, 0u, 0u, 0u);
+    OWN.draw_work.at[index] = DrawWork(none, none, none, DRAW.instance, DRAW.mip_view, flags, 0u, 0u, 0u, 0u);
 }

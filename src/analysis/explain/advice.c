@@ -49,6 +49,11 @@ Advice *advise(const Explanation *explanation, const Settings *settings) {
     advise_on_suspects(&adviser);
     if (adviser.list)
         qsort(adviser.list, arrlenu(adviser.list), sizeof *adviser.list, compare_costs);
+    if (arrlenu(adviser.list) > 1 && adviser.list[0].is_symptom && adviser.list[1].cost) {
+        Advice symptom = adviser.list[0];
+        adviser.list[0] = adviser.list[1];
+        adviser.list[1] = symptom;
+    }
     return adviser.list;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     char *headline, *evidence;
     uint64_t cost;
     bool of_quality; // shadows suffer, so it comes first whatever it costs
+    bool is_symptom; // other findings are behind most of its cost, so it does not lead until it is tried
     Cure *cures;     // stb_ds array, never empty, the gentlest first
 } Advice;
 

@@ -20,6 +20,10 @@ Advice *adviser_add(Adviser *adviser, const char *kind, uint64_t picoseconds, ch
 // A setting plus `step`, or times `factor`, within its limits.
 NumberText adviser_setting(const Adviser *adviser, SettingId id, double factor, double step);
 
+// Whether turning the receiver masks off is likely to save more than it costs.
+bool adviser_blames_mask(const Adviser *adviser);
+void suggest_no_masks(Advice *advice);
+
 // Where a setting is to blame, and where groups or lights are.
 void advise_on_settings(Adviser *adviser);
 void advise_on_suspects(Adviser *adviser);

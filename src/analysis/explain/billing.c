@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "stats/cost.h"
 
+#include <math.h>
 #include <string.h>
 
 // An instance that invalidates a static layer does so for none of these.
@@ -33,16 +34,19 @@ Billing billing_begin(Explanation *explanation, const Scene *scene, const FrameR
     return billing;
 }
 
-// `band` is that of its origin.
-static void bill_instance(Explanation *explanation, Names names, Reason reason, uint8_t band, uint64_t cost) {
+// `band` is that of its origin. The cause is the caller's to bill.
+static void bill_accounts(Explanation *explanation, Names names, Reason reason, uint8_t band, uint64_t cost) {
     Payers payers = payers_of(explanation, names);
     for (int p = 0; p < PAYER_COUNT; p++) {
         payers.at[p]->amount.picoseconds += cost;
         payers.at[p]->reason_costs[reason] += cost;
         payers.at[p]->wind_costs[band] += reason == REASON_WIND ? cost : 0;
     }
-    if (reason != REASON_DRAWN) // that cause is the page's
-        explanation->causes[cause_of_reason(reason)].picoseconds += cost;
+}
+
+static void bill_instance(Explanation *explanation, Names names, Reason reason, uint8_t band, uint64_t cost) {
+    bill_accounts(explanation, names, reason, band, cost);
+    explanation->causes[cause_of_reason(reason)].picoseconds += cost;
 }
 
 static void bill_nobody(Explanation *explanation, Ownerless kind, size_t cause, uint64_t cost) {
@@ -90,7 +94,7 @@ static void add_heat(HeatMap *heat, const MapEvidence *map, const PageWork *work
         heat_map_add_page(heat, map, work, cost);
 }
 
-void bill_page(const Billing *billing, size_t index, const Culprit *culprits) {
+void bill_page(const Billing *billing, size_t index, const Culprit *culprits, const Culprit *occupants) {
     Explanation *explanation = billing->explanation;
     const PageRecord *page = &billing->frame->pages[index];
     const PageWork *work = &billing->frame->evidence->pages[index];
@@ -101,11 +105,14 @@ void bill_page(const Billing *billing, size_t index, const Culprit *culprits) {
         return;
     size_t cause = page->cause == COUNTER_COUNT ? CAUSE_CACHED : page->cause - FIRST_CAUSE;
     // The drawn instances pay for the rest, in bill_draws().
-    bool invalidated = IS_CAUSED_BY_INSTANCES(page->cause);
+    bool invalidated = IS_CAUSED_BY_INSTANCES(page->cause), masked = page->cause == COUNTER_CAUSES_RECEIVER_MASK;
     uint64_t shared = upkeep + (invalidated ? static_layer : 0);
+    if (masked && page->flags & REQUEST_START_DYNAMIC && bill_culprits(explanation, page, occupants, COST_OF_SEED))
+        shared -= COST_OF_SEED;
     if (shared && !bill_culprits(explanation, page, culprits, shared))
         bill_nobody(explanation, OWNERLESS_UPKEEP, cause, shared);
-    explanation->causes[cause].picoseconds += invalidated ? 0 : drawing;
+    explanation->causes[cause].picoseconds += invalidated || masked ? 0 : drawing;
+    explanation->masked_picoseconds += masked ? cost : 0;
 
     const MapEvidence *map = &billing->frame->evidence->maps[work->mip_view / MAP_MIPS];
     Payers lights = light_payers_of(explanation, map->light);
@@ -135,6 +142,10 @@ static Whereabouts whereabouts_of(const Billing *billing, uint32_t handle) {
                                   band_of(scene, (Box){transform->origin, transform->origin})};
 }
 
+static double wind_reach(const Wind *wind) {
+    return wind->amplitude == 0 ? 0 : wind->always_evaluate ? INFINITY : wind->disable_distance;
+}
+
 static void count_drawing(const Billing *billing, const DrawWork *work, Whereabouts where, uint64_t cost) {
     Explanation *explanation = billing->explanation;
     const Instance *instance = &billing->scene->instances[work->instance];
@@ -144,6 +155,7 @@ static void count_drawing(const Billing *billing, const DrawWork *work, Whereabo
     for (int p = 0; p < PAYER_COUNT; p++) {
         Account *account = payers.at[p];
         account->band_costs[where.band] += cost;
+        account->wind_reach = MAX(account->wind_reach, wind_reach(&instance->wind));
         account->width = MAX(account->width, where.width);
         account->triangle_cost += (uint64_t)work->triangles * COST_OF_TRIANGLE;
         account->masked_cost += masked;
@@ -164,17 +176,19 @@ void bill_draws(const Billing *billing) {
         const DrawWork *work = &evidence->draws[i];
         if (!work->triangles)
             continue;
-        Names names = explanation->culprits.handles[work->instance].now;
-        uint64_t own = cost_of(billing, work->on_invalidated), others = cost_of(billing, work->on_others);
-        if (others)
-            bill_instance(explanation, names, REASON_DRAWN, 0, others);
+        const HandleNames *handle = &explanation->culprits.handles[work->instance];
         Whereabouts where = whereabouts_of(billing, work->instance);
-        if (own) {
-            Reason reason =
-                culprits_reason_for_drawing(&explanation->culprits, billing->scene, work->instance, work->flags);
-            bill_instance(explanation, names, reason, where.origin_band, own);
-        }
-        count_drawing(billing, work, where, own + others);
+        Reason reason = reason_to_be_dynamic(&billing->scene->instances[work->instance], work->flags);
+        uint64_t invalidated = cost_of(billing, work->on_invalidated), masked = cost_of(billing, work->on_masked),
+                 others = cost_of(billing, work->on_others);
+        if (invalidated)
+            bill_instance(explanation, handle->now, reason == REASON_DRAWN ? handle->last_change : reason,
+                          where.origin_band, invalidated);
+        if (masked)
+            bill_instance(explanation, handle->now, reason, where.origin_band, masked);
+        if (others) // bill_page() has billed their pages' causes
+            bill_accounts(explanation, handle->now, REASON_DRAWN, 0, others);
+        count_drawing(billing, work, where, invalidated + masked + others);
     }
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 } Billing;
 
 Billing billing_begin(Explanation *explanation, const Scene *scene, const FrameResult *frame);
-// Takes the frame's page of this index, with the stb_ds array of those who invalidated it.
-void bill_page(const Billing *billing, size_t index, const Culprit *culprits);
+// Takes the frame's page of this index, with the stb_ds arrays of those who invalidated it and of its last occupants.
+void bill_page(const Billing *billing, size_t index, const Culprit *culprits, const Culprit *occupants);
 void bill_draws(const Billing *billing);
 void bill_projection(const Billing *billing);

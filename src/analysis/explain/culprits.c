@@ -40,8 +40,7 @@ void culprits_follow_scene(Culprits *culprits, const Scene *scene, Ledger *insta
         arrput(culprits->places, 0);
 }
 
-Reason culprits_reason_for_drawing(const Culprits *culprits, const Scene *scene, uint32_t handle, uint32_t flags) {
-    const Instance *instance = &scene->instances[handle];
+Reason reason_to_be_dynamic(const Instance *instance, uint32_t flags) {
     bool ignores_transforms = instance->invalidation == INVALIDATION_STATIC;
     bool updated = instance->changes & (CHANGE_ADDED | CHANGE_SHADOW | (ignores_transforms ? 0 : CHANGE_TRANSFORM)) ||
                    instance->invalidation == INVALIDATION_ALWAYS;
@@ -51,7 +50,7 @@ Reason culprits_reason_for_drawing(const Culprits *culprits, const Scene *scene,
     if (reasons)
         return (Reason)__builtin_ctz(reasons);
     bool waits_for_wind = instance->wind.amplitude > 0 && instance->invalidation == INVALIDATION_AUTO;
-    return waits_for_wind ? REASON_WIND : culprits->handles[handle].last_change;
+    return waits_for_wind ? REASON_WIND : REASON_DRAWN;
 }
 
 uint8_t band_of(const Scene *scene, Box box) {
@@ -87,6 +86,15 @@ static Culprit culprit_of(const Culprits *culprits, const Scene *scene, Invalida
                      .z = (float)origin.z};
 }
 
+static Culprit occupant_of(const Culprits *culprits, const Scene *scene, Invalidator record) {
+    const Instance *instance = &scene->instances[record.instance];
+    Reason reason = reason_to_be_dynamic(instance, record.page & DIRTY_BY_DEFORMATION ? WORK_DEFORMING : 0);
+    Vec3 origin = instance->transform.origin;
+    return (Culprit){.names = culprits->handles[record.instance].now,
+                     .reasons = (uint16_t)BIT(reason),
+                     .band = reason == REASON_WIND ? band_of(scene, (Box){origin, origin}) : 0};
+}
+
 // Later entries are from later frames, or from the same one and then agree, so the order of invalidators does not show.
 static void merge_repeats(Culprits *culprits, Pending *pending) {
     Culprit *list = pending->list;
@@ -112,10 +120,16 @@ static void merge_repeats(Culprits *culprits, Pending *pending) {
     pending->merged = kept;
 }
 
-static Pending *pending_of(Culprits *culprits, uint32_t slot) {
-    while (arrlenu(culprits->pending) <= slot)
-        arrput(culprits->pending, (Pending){0});
-    return &culprits->pending[slot];
+static Pending *pending_of(Pending **pages, uint32_t slot) {
+    while (arrlenu(*pages) <= slot)
+        arrput(*pages, (Pending){0});
+    return &(*pages)[slot];
+}
+
+static void put(Culprits *culprits, Pending *pending, Culprit culprit) {
+    arrput(pending->list, culprit);
+    if (arrlenu(pending->list) > 2 * pending->merged + LEAST_TO_MERGE)
+        merge_repeats(culprits, pending);
 }
 
 // An id that is removed and added again in one frame may change its group: the old one's invalidators go first.
@@ -124,10 +138,11 @@ static void append(Culprits *culprits, const Scene *scene, const Invalidator *in
     for (size_t i = 0; i < count; i++) {
         if ((invalidators[i].instance & INSTANCE_BEFORE) != before)
             continue;
-        Pending *pending = pending_of(culprits, invalidators[i].page >> INVALIDATOR_SLOT_SHIFT);
-        arrput(pending->list, culprit_of(culprits, scene, invalidators[i]));
-        if (arrlenu(pending->list) > 2 * pending->merged + LEAST_TO_MERGE)
-            merge_repeats(culprits, pending);
+        uint32_t slot = invalidators[i].page >> INVALIDATOR_SLOT_SHIFT;
+        if (invalidators[i].page & DIRTY_PENDING)
+            put(culprits, pending_of(&culprits->pending, slot), culprit_of(culprits, scene, invalidators[i]));
+        if (invalidators[i].page & DIRTY_DYNAMIC)
+            put(culprits, pending_of(&culprits->occupants, slot), occupant_of(culprits, scene, invalidators[i]));
     }
 }
 
@@ -148,7 +163,7 @@ const Culprit *culprits_settle(Culprits *culprits, const PageRecord *page) {
     arrclear(culprits->settled);
     if (page->state == PAGE_STATE_OVERFLOW || page->flags & REQUEST_POSTPONED)
         return culprits->settled;
-    Pending *pending = pending_of(culprits, page->slot);
+    Pending *pending = pending_of(&culprits->pending, page->slot);
     if (!pending->list)
         return culprits->settled;
     merge_repeats(culprits, pending);
@@ -167,10 +182,29 @@ const Culprit *culprits_settle(Culprits *culprits, const PageRecord *page) {
     return culprits->settled;
 }
 
+const Culprit *culprits_oust(Culprits *culprits, const PageRecord *page) {
+    arrclear(culprits->ousted);
+    if (page->state == PAGE_STATE_OVERFLOW || page->cause == COUNTER_COUNT)
+        return culprits->ousted;
+    Pending *occupants = pending_of(&culprits->occupants, page->slot);
+    if (!occupants->list)
+        return culprits->ousted;
+    merge_repeats(culprits, occupants);
+    Culprit *ousted = occupants->list;
+    *occupants = (Pending){.list = culprits->ousted};
+    return culprits->ousted = ousted;
+}
+
+static void free_pages(Pending *pages) {
+    for (size_t i = 0; i < arrlenu(pages); i++)
+        arrfree(pages[i].list);
+    arrfree(pages);
+}
+
 void culprits_free(Culprits *culprits) {
-    for (size_t i = 0; i < arrlenu(culprits->pending); i++)
-        arrfree(culprits->pending[i].list);
-    arrfree(culprits->pending);
+    free_pages(culprits->pending);
+    free_pages(culprits->occupants);
+    arrfree(culprits->ousted);
     arrfree(culprits->handles);
     arrfree(culprits->places);
     arrfree(culprits->settled);

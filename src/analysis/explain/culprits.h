@@ -1,4 +1,5 @@
-// Keeps, for each physical page, the instances that have invalidated it since it was last drawn.
+// Keeps, for each physical page, the instances that have invalidated it since it was last drawn, and its occupants:
+// those in its dynamic layer, for whose sake a receiver mask has that layer seeded again.
 #pragma once
 
 #include "analysis/explain/ledger.h"
@@ -34,8 +35,9 @@ typedef struct {
 typedef struct {
     HandleNames *handles; // by instance handle
     Pending *pending;     // by physical page
+    Pending *occupants;   // likewise
     uint32_t *places;     // by instance name; scratch
-    Culprit *settled;
+    Culprit *settled, *ousted;
 } Culprits;
 
 // The band of the distance from the nearest camera to a box.
@@ -47,6 +49,8 @@ void culprits_add(Culprits *culprits, const Scene *scene, const Invalidator *inv
 // Takes each request in turn, between the frame's invalidators of changes and its invalidators from drawing. Returns
 // those who asked for this redraw, each once: an stb_ds array, valid until the next call.
 const Culprit *culprits_settle(Culprits *culprits, const PageRecord *page);
-// Why an instance is drawn into a dynamic layer that instances invalidated. `flags` are its DrawWork's.
-Reason culprits_reason_for_drawing(const Culprits *culprits, const Scene *scene, uint32_t handle, uint32_t flags);
+// Takes each request likewise. Returns the occupants that this redraw wipes out, in the same way.
+const Culprit *culprits_oust(Culprits *culprits, const PageRecord *page);
+// What keeps an instance in the dynamic layer, or REASON_DRAWN if it has come to rest. `flags` are its DrawWork's.
+Reason reason_to_be_dynamic(const Instance *instance, uint32_t flags);
 void culprits_free(Culprits *culprits);

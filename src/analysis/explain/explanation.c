@@ -102,6 +102,7 @@ static void settle_pages(Explanation *explanation, const FrameResult *frame, con
     for (size_t i = 0; i < frame->page_count; i++) {
         const PageRecord *page = &frame->pages[i];
         const Culprit *culprits = culprits_settle(&explanation->culprits, page);
+        const Culprit *occupants = culprits_oust(&explanation->culprits, page);
         if (!billing)
             continue;
         uint32_t light = frame->evidence->maps[frame->evidence->pages[i].mip_view / MAP_MIPS].light;
@@ -109,7 +110,7 @@ static void settle_pages(Explanation *explanation, const FrameResult *frame, con
         for (int p = 0; p < LIGHT_PAYER_COUNT; p++)
             count_request(payers.at[p], page, frame->stats.counters[COUNTER_PAGES_OVERFLOW] > 0);
         count_culprits(explanation, page, culprits);
-        bill_page(billing, i, culprits);
+        bill_page(billing, i, culprits, occupants);
     }
 }
 

@@ -28,6 +28,7 @@ typedef struct {
     Totals totals;
     Amount causes[COST_CAUSE_COUNT];
     uint64_t cause_triangles[CAUSE_COUNT];
+    uint64_t masked_picoseconds; // of the pages that only a receiver mask redraws, whoever pays
     Ledger instances, groups, lights, light_groups;
     Account all;           // every instance as one group: each page counts once
     uint64_t shared_pages; // with more than one culprit

@@ -17,6 +17,7 @@ size_t cause_of_reason(Reason reason) {
                         : reason == REASON_WIND         ? COUNTER_CAUSES_WPO
                         : reason == REASON_LAYER_CHANGE ? COUNTER_CAUSES_LAYER_CHANGE
                         : reason == REASON_LOD_DELTA    ? COUNTER_CAUSES_LOD_DELTA
+                        : reason == REASON_DRAWN        ? COUNTER_CAUSES_RECEIVER_MASK
                                                         : COUNTER_CAUSES_SCENE_UPDATE;
     return counter - FIRST_CAUSE;
 }

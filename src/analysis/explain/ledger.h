@@ -16,7 +16,7 @@ typedef enum {
     REASON_LAYER_CHANGE,
     REASON_LOD_DELTA,
     REASON_COUNT,
-    REASON_DRAWN = REASON_COUNT, // nothing: it was drawn into a page that no instance had invalidated
+    REASON_DRAWN = REASON_COUNT, // nothing: it was drawn into a page that is redrawn for another cause
 } Reason;
 
 extern const char *const reason_names[REASON_COUNT + 1];
@@ -27,6 +27,7 @@ extern const char *const reason_names[REASON_COUNT + 1];
 enum { CAUSE_CACHED = CAUSE_COUNT, CAUSE_PROJECTION, COST_CAUSE_COUNT };
 
 const char *cause_name(size_t cause);
+// Of work on a dynamic layer, or on an invalidated one. What has come to rest is redrawn only by a receiver mask.
 size_t cause_of_reason(Reason reason);
 
 // Band N holds distances from the nearest camera of over band_metres(N); band 0 the rest.
@@ -63,6 +64,7 @@ typedef struct {
     uint64_t band_costs[BAND_COUNT];     // of drawing it, by its distance
     uint64_t wind_costs[BAND_COUNT];     // of its wind, by its origin's distance
     uint64_t triangle_cost, masked_cost; // of drawing it, whoever pays
+    double wind_reach;                   // metres: the farthest that the wind of anything drawn blows
     double width;                        // metres: the longest side of any box that was drawn
 
     uint64_t pages;           // redraws that it asked for, alone or with others; all of a light's

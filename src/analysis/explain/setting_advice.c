@@ -43,21 +43,30 @@ static void advise_on_pool(Adviser *adviser) {
     free(blur);
 }
 
-// The mask also trims what moves. Turning it off pays only where it costs more than all of that does.
+// The mask also trims what moves. Turning it off pays only where the pages that it alone redraws cost more than all
+// that instances invalidate.
+bool adviser_blames_mask(const Adviser *adviser) {
+    uint64_t dynamic = cost_of(adviser, COUNTER_CAUSES_SCENE_UPDATE) + cost_of(adviser, COUNTER_CAUSES_DEFORMATION) +
+                       cost_of(adviser, COUNTER_CAUSES_WPO) + cost_of(adviser, COUNTER_CAUSES_RECEIVER_MASK);
+    return 2 * adviser->explanation->masked_picoseconds > dynamic;
+}
+
+void suggest_no_masks(Advice *advice) {
+    Cure cure = cure_by_setting(copy_text("Turn the masks off. Dynamic casters are then drawn into whole pages."),
+                                SETTING_USE_RECEIVER_MASK_DIRECTIONAL, "0");
+    cure_add_setting(&cure, SETTING_USE_RECEIVER_MASK_LOCAL, "0");
+    arrput(advice->cures, cure);
+}
+
 static void advise_on_mask(Adviser *adviser) {
     uint64_t cost = cost_of(adviser, COUNTER_CAUSES_RECEIVER_MASK);
-    uint64_t moving = cost_of(adviser, COUNTER_CAUSES_SCENE_UPDATE) + cost_of(adviser, COUNTER_CAUSES_DEFORMATION) +
-                      cost_of(adviser, COUNTER_CAUSES_WPO);
-    if (!adviser_cares(adviser, cost) || cost <= moving)
+    if (!adviser_cares(adviser, cost) || !adviser_blames_mask(adviser))
         return;
     Advice *advice = adviser_add(adviser, "receiver_mask", cost, copy_text("the receiver mask alone"));
     advice->evidence = format_text("It redraws the dynamic layer of every page that pixels request, in every frame: %s "
                                    "pages with nothing invalid. No asset is to blame.",
                                    COUNT(adviser->totals->counters[COUNTER_CAUSES_RECEIVER_MASK]));
-    Cure cure = cure_by_setting(copy_text("Turn the masks off. Dynamic casters are then drawn into whole pages."),
-                                SETTING_USE_RECEIVER_MASK_DIRECTIONAL, "0");
-    cure_add_setting(&cure, SETTING_USE_RECEIVER_MASK_LOCAL, "0");
-    arrput(advice->cures, cure);
+    suggest_no_masks(advice);
 }
 
 // The causes that one setting governs.

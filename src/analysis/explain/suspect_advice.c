@@ -1,10 +1,10 @@
-// Findings for which groups or lights are to blame. Within a kind, a large suspect gets a finding of its own, and the
-// rest make one crowd.
+// Findings for which groups or lights are to blame. The suspects of a kind share its cures, so they make one crowd,
+// unless one of them is nearly all of it.
 #include "analysis/explain/suspect_kinds.h"
 #include "base/memory.h"
 
-// To stand alone, a suspect needs most of its kind's cost, or this share of the whole.
-#define LARGE_SHARE 0.2
+// Of its kind's cost: what a suspect needs to stand alone.
+#define DOMINANT_SHARE 0.9
 
 static int compare_suspects(const void *left, const void *right, void *context) {
     const Kind *kind = context;
@@ -36,6 +36,16 @@ static void describe_costliest(const Case *found, const Account *const *accounts
     fputc('.', stream);
 }
 
+// What the suspects' pages cost for the sake of instances, if the finding is about all that a light costs.
+static uint64_t cost_through_instances(const Case *found) {
+    uint64_t cost = 0;
+    for (size_t i = 0; found->kind->is_whole_light && i < arrlenu(found->suspects); i++)
+        for (CounterId cause = FIRST_CAUSE; cause < FIRST_CAUSE + CAUSE_COUNT; cause++)
+            if (IS_CAUSED_BY_INSTANCES(cause) || cause == COUNTER_CAUSES_RECEIVER_MASK)
+                cost += found->suspects[i]->light->cause_picoseconds[cause - FIRST_CAUSE];
+    return cost;
+}
+
 static void describe_work(const Case *found, FILE *stream) {
     uint64_t triangles = 0, non_nanite = 0, pages = 0, resends = 0;
     for (size_t i = 0; i < arrlenu(found->suspects); i++) {
@@ -53,6 +63,9 @@ static void describe_work(const Case *found, FILE *stream) {
                 percent_of(non_nanite, triangles).text);
     if (found->kind->reason == REASON_DRAWN)
         fputs(" Most of this work is for pages that are redrawn in any case.", stream);
+    if (found->advice->is_symptom)
+        fprintf(stream, " Instances that change in the light cause %s of this.",
+                percent_of(cost_through_instances(found), found->cost).text);
 }
 
 // `members` are those of a single suspect.
@@ -99,6 +112,7 @@ static void add_finding(Case *found) {
     const Kind *kind = found->kind;
     bool single = arrlenu(found->suspects) == 1;
     Advice *advice = found->advice = adviser_add(found->adviser, kind->name, found->cost, source_of(found));
+    advice->is_symptom = 2 * cost_through_instances(found) > found->cost;
     advice->subject = single ? found->suspects[0]->id : NULL;
     for (size_t i = 0; i < arrlenu(found->suspects); i++)
         arrput(advice->members, found->suspects[i]->id);
@@ -111,9 +125,7 @@ static void add_finding(Case *found) {
 }
 
 static bool stands_alone(const Adviser *adviser, const Kind *kind, uint64_t cost, uint64_t of_kind) {
-    double total = (double)adviser->totals->counters[COUNTER_WORK_COST];
-    bool is_large = 2 * cost > of_kind || (double)explanation_cost_of(adviser->explanation, cost) > LARGE_SHARE * total;
-    return !kind->by_instance && is_large && adviser_cares(adviser, cost);
+    return !kind->by_instance && (double)cost >= DOMINANT_SHARE * (double)of_kind && adviser_cares(adviser, cost);
 }
 
 static void advise_on_kind(Adviser *adviser, const Kind *kind) {

@@ -47,15 +47,16 @@ static uint64_t cost_of_moving_lamp(const Kind *kind, const Account *account) {
     return account->light->is_sun ? 0 : cost_of_moving(account);
 }
 
-// All of its cost, unless instances or the pool are to blame for most of that.
+// All of its cost, unless the pool or the cache's settings are to blame for most of that.
 static uint64_t cost_of_still_lamp(const Kind *kind, const Account *account) {
     (void)kind;
-    static const CounterId causes[] = {COUNTER_CAUSES_LIGHT_MOVED, COUNTER_CAUSES_DISTANT_REFRESH,
-                                       COUNTER_CAUSES_FIRST_USE, COUNTER_CAUSES_REQUEST_FLAGS};
-    uint64_t own = 0;
-    for (size_t i = 0; i < COUNT_OF(causes) && !account->light->is_sun && !account->moves; i++)
-        own += account->light->cause_picoseconds[causes[i] - FIRST_CAUSE];
-    return 2 * own > account->amount.picoseconds ? account->amount.picoseconds : 0;
+    static const CounterId of_settings[] = {COUNTER_CAUSES_CACHE_OFF, COUNTER_CAUSES_POOL_RESET, COUNTER_CAUSES_EVICTED,
+                                            COUNTER_CAUSES_EXPIRED};
+    uint64_t excused = 0;
+    for (size_t i = 0; i < COUNT_OF(of_settings); i++)
+        excused += account->light->cause_picoseconds[of_settings[i] - FIRST_CAUSE];
+    bool is_still_lamp = !account->light->is_sun && !account->moves;
+    return is_still_lamp && 2 * excused < account->amount.picoseconds ? account->amount.picoseconds : 0;
 }
 
 // Cures
@@ -165,13 +166,25 @@ static void cure_deformation(const Case *found) {
     suggest_less_geometry(found);
 }
 
-static void cure_wind(const Case *found) {
+// A disable distance is never raised.
+static void suggest_shorter_wind(const Case *found) {
     double distance = distance_of(found, true, 0.5);
+    Case reaching = *found;
+    reaching.suspects = NULL;
+    for (size_t i = 0; distance > 0 && i < arrlenu(found->suspects); i++)
+        if (found->suspects[i]->wind_reach > distance)
+            arrput(reaching.suspects, found->suspects[i]);
     char *fields = format_text("wpo.disable_distance=%g,wpo.always_evaluate=false", distance);
-    if (distance > 0)
-        suggest_for(found, is_any, fields,
-                    format_text("Most of it arises beyond %g m: disable the wind from there.", distance));
+    suggest_for(&reaching, is_any, fields,
+                format_text("Most of it arises beyond %g m: disable the wind from there.", distance));
     free(fields);
+    arrfree(reaching.suspects);
+}
+
+static void cure_wind(const Case *found) {
+    if (adviser_blames_mask(found->adviser))
+        suggest_no_masks(found->advice);
+    suggest_shorter_wind(found);
     suggest_for(found, stays_put, "invalidation=rigid",
                 copy_text("If the shadows may stand still, set the invalidation mode to rigid."));
     suggest_less_detail(found);
@@ -256,6 +269,7 @@ const Kind suspect_kinds[] = {
     {"triangles", "the triangles of", cost_of_triangles, cure_triangles, .reason = REASON_DRAWN},
     {"light_moved", "the movement of", cost_of_moving_sun, cure_moving_sun, .of_lights = true},
     {"light_moved", "the movement of", cost_of_moving_lamp, cure_moving_lamps, .of_lights = true},
-    {"lamps", "drawing and refreshing the pages of", cost_of_still_lamp, cure_still_lamps, .of_lights = true},
+    {"lamps", "drawing and refreshing the pages of", cost_of_still_lamp, cure_still_lamps, .of_lights = true,
+     .is_whole_light = true},
     {0},
 };

@@ -20,7 +20,8 @@ typedef struct Kind {
     void (*add_cures)(const Case *found);
     Reason reason;
     bool of_lights;
-    bool by_instance; // its suspects are instances, and all make one finding however little they cost
+    bool is_whole_light; // its cost is all that a light costs, whatever the cause
+    bool by_instance;    // its suspects are instances, and all make one finding however little they cost
 } Kind;
 
 // Up to one without a name.
