@@ -296,6 +296,17 @@ static void judge(const Comparison *comparison) {
     }
 }
 
+static void find_blame(Comparison *comparison) {
+    FileDiff *file = comparison->file;
+    BlameTotals *a = &comparison->sides[SIDE_A].blame, *b = &comparison->sides[SIDE_B].blame;
+    if (comparison->rules->ignored.has[COUNTER_WORK_COST])
+        return;
+    if (a->recorded && b->recorded)
+        file->blame = blame_changes_between(a, b);
+    else if ((a->recorded || b->recorded) && file->counters[COUNTER_WORK_COST].frames)
+        arrput(file->notes, format_text("to see who changed, run %s with --blame too", a->recorded ? "B" : "A"));
+}
+
 bool diff_files(FileDiff *file, const char *const paths[SIDE_COUNT], const DiffRules *rules, Error *error) {
     Comparison comparison = {.rules = rules, .file = file};
     bool ok = open_sides(&comparison, paths, error) && choose_counters(&comparison, error) &&
@@ -311,11 +322,9 @@ bool diff_files(FileDiff *file, const char *const paths[SIDE_COUNT], const DiffR
     if (ok) {
         find_problems(&comparison);
         find_notes(&comparison);
+        find_blame(&comparison);
         judge(&comparison);
     }
-    BlameTotals *a = &comparison.sides[SIDE_A].blame, *b = &comparison.sides[SIDE_B].blame;
-    if (ok && a->recorded && b->recorded && !rules->ignored.has[COUNTER_WORK_COST])
-        file->blame = blame_changes_between(a, b);
     for (int i = 0; i < SIDE_COUNT; i++) {
         blame_totals_free(&comparison.sides[i].blame);
         stats_reader_close(comparison.sides[i].stats);

@@ -123,6 +123,11 @@ static bool write_escaped(FILE *stream, unsigned code, Escape escape) {
     return true;
 }
 
+// Before a space, a colon starts neither a link nor an emoji.
+static bool is_plain_colon(const char *text, Escape escape) {
+    return escape == ESCAPE_MARKDOWN && text[0] == ':' && text[1] == ' ';
+}
+
 static void write_shell_word(FILE *stream, const char *text) {
     fputc('\'', stream);
     for (; *text; text++) {
@@ -155,7 +160,7 @@ void text_write(FILE *stream, const char *text, Escape escape) {
         size_t length = decode((const unsigned char *)text, &code);
         if (length == 0)
             fputs("\xEF\xBF\xBD", stream);
-        else if (!write_escaped(stream, code, escape))
+        else if (is_plain_colon(text, escape) || !write_escaped(stream, code, escape))
             fwrite(text, 1, length, stream);
         text += length ? length : 1;
     }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/markdown.h"
 #include "cli/table.h"
 
 #include <string.h>
@@ -21,18 +22,8 @@ static char *describe(const BlameChange *change) {
     char share[40] = "";
     if (change->status == BLAME_CHANGED && change->a)
         snprintf(share, sizeof share, " (%+.1f%%)", percent_change((double)change->a, (double)change->b));
-    return format_text("%s: %c%s ns%s", verb, rise > 0 ? '+' : '-', number_text_grouped((double)llabs(rise)).text,
-                       share);
-}
-
-// Nothing is escaped between backticks, so a name that could end them goes without.
-static void print_markdown_name(const char *id, FILE *stream) {
-    char *visible = text_escape(id, ESCAPE_TERMINAL);
-    if (*visible && !strpbrk(visible, "`<"))
-        fprintf(stream, "`%s`", visible);
-    else
-        text_write(stream, id, ESCAPE_MARKDOWN);
-    free(visible);
+    return format_text("%s`%s` %s: %c%s ns%s", change->kind == BLAME_LIGHTS ? "light " : "", change->id, verb,
+                       rise > 0 ? '+' : '-', number_text_grouped((double)llabs(rise)).text, share);
 }
 
 void blame_print(const BlameChange *changes, bool markdown, FILE *stream) {
@@ -42,13 +33,12 @@ void blame_print(const BlameChange *changes, bool markdown, FILE *stream) {
         if (LARGEST_TO_LEAST * llabs(change->b - change->a) < llabs(changes->b - changes->a))
             break;
         char *text = describe(change);
-        const char *lead = change->kind == BLAME_LIGHTS ? "light " : "";
         if (markdown) {
-            fprintf(stream, "  - %s", lead);
-            print_markdown_name(change->id, stream);
-            fprintf(stream, " %s\n", text);
+            fputs("  - ", stream);
+            markdown_write_prose(stream, text);
+            fputc('\n', stream);
         } else {
-            print_styled(stream, STYLE_HEADING, "  %s`%s` %s", lead, change->id, text);
+            print_styled(stream, STYLE_HEADING, "  %s", text);
         }
         free(text);
     }

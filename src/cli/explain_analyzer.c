@@ -108,10 +108,11 @@ static void print_map(const View *view) {
                                 side, heat->x, heat->z));
     print_paragraph(
         view, STYLE_PLAIN, "",
-        format_text("Each of %s is three times the one before, and %c is the camera's path. The costliest square is "
-                    "around x = %g, z = %g. %s of the cost is off the map.",
-                    SHADES + 1, PATH_MARK, heat->x + (hottest[1] + 0.5) * side, heat->z + (hottest[0] + 0.5) * side,
-                    percent_of(heat->elsewhere.cost, view->explanation->totals.counters[COUNTER_WORK_COST]).text));
+        format_text(
+            "Each of `%s` is three times the one before, and `%c` is the camera's path. The costliest square is "
+            "around x = %g, z = %g. %s of the cost is off the map.",
+            SHADES + 1, PATH_MARK, heat->x + (hottest[1] + 0.5) * side, heat->z + (hottest[0] + 0.5) * side,
+            percent_of(heat->elsewhere.cost, view->explanation->totals.counters[COUNTER_WORK_COST]).text));
     print_sketch(view, sketch, sketch->costs[hottest[0]][hottest[1]]);
     free(sketch);
 }

@@ -3,13 +3,14 @@
 #include "analysis/explain/advice.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "cli/markdown.h"
 
 enum { LINE_WIDTH = 110 };
 
 void print_paragraph(const View *view, Style style, const char *lead, char *text) {
     if (view->markdown) {
         fputs(lead, stdout);
-        text_write(stdout, text, ESCAPE_MARKDOWN);
+        markdown_write_prose(stdout, text);
         puts("\n");
     }
     size_t indent = strlen(lead), room = LINE_WIDTH - indent;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/explain_analyzer.h"
+#include "cli/markdown.h"
 
 #include <inttypes.h>
 
@@ -41,9 +42,10 @@ static void print_totals(const View *view, bool complete, RunSetup setup) {
 // The options are never wrapped or cut, so that they can be pasted.
 static void print_options(const View *view, const Cure *cure, const char *indent) {
     char *options = cure_command_line(cure);
-    fputs(indent, stdout);
-    text_write(stdout, options, view->markdown ? ESCAPE_MARKDOWN : ESCAPE_TERMINAL);
-    puts(view->markdown ? "\n" : "");
+    if (view->markdown)
+        markdown_write_code_block(stdout, indent, options);
+    else
+        print_styled(stdout, STYLE_PLAIN, "%s%s", indent, options);
     free(options);
 }
 

@@ -7,19 +7,30 @@
 #include <stdarg.h>
 #include <string.h>
 
-enum { MAX_TEXT_BYTES = 4096, COLUMN_GAP = 2 };
+enum { COLUMN_GAP = 2 };
+
+// Whole, however long a name in it is. The caller frees it.
+__attribute__((format(printf, 1, 0))) static char *visible_text(const char *format, va_list arguments) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_text_stream(&text, &length);
+    vfprintf(stream, format, arguments);
+    fclose(stream);
+    char *visible = text_escape(text, ESCAPE_TERMINAL);
+    free(text);
+    return visible;
+}
 
 void table_row(Table *table, Style style) {
     arrput(table->rows, ((TableRow){.style = style}));
 }
 
 void table_cell(Table *table, const char *format, ...) {
-    char text[MAX_TEXT_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    char *text = visible_text(format, arguments);
     va_end(arguments);
-    arrput(arrlast(table->rows).cells, text_escape(text, ESCAPE_TERMINAL));
+    arrput(arrlast(table->rows).cells, text);
 }
 
 void table_number(Table *table, double number) {
@@ -113,13 +124,13 @@ void table_free(Table *table) {
 }
 
 void print_styled(FILE *stream, Style style, const char *format, ...) {
-    char text[MAX_TEXT_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    char *text = visible_text(format, arguments);
     va_end(arguments);
     set_style(stream, style);
-    text_write(stream, text, ESCAPE_TERMINAL);
+    fputs(text, stream);
+    free(text);
     set_style(stream, STYLE_PLAIN);
     fputc('\n', stream);
 }

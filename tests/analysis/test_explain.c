@@ -234,6 +234,22 @@ TEST(ids_stay_text) {
     assert_lacks(markdown, "<b>");
 }
 
+TEST(options_in_markdown_can_be_copied_and_pick_their_group) {
+    const char *groups[] = {"it\\u0027s_a *tree*", "=cmd|a`b", "<script>", "\u677e\u306e\u6728: x"};
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        trace_begin(64, 36);
+        trace_add(0, GROUND SUN ONLOOKER ADD("tree", "box", "'position':[0,1,0],'scale':3,'group':'%s'," WIND),
+                  groups[i]);
+        const char *trace = trace_end(3);
+        shell_ok("vsmsim explain %s --warmup 2 --markdown > $SCRATCH/findings.md", trace);
+        const char *options = shell_ok("grep -A1 '^ *```sh$' $SCRATCH/findings.md | grep -m1 rigid | tr -d '\\n'");
+        assert_near(number_at(vsmsim_json("run %s %s -o /dev/null", trace, options), "total.causes.wpo"), 0, 0);
+        assert_lacks(shell_ok("grep -v '^ *--' $SCRATCH/findings.md"), "<script>");
+        if (i == 0)
+            assert_contains(file_text(scratch_path("findings.md")), "wind on group `it's_a *tree*`.");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_page_triangle_and_nanosecond_has_an_owner),
@@ -249,6 +265,7 @@ int main(void) {
         cmocka_unit_test(a_tried_edit_equals_the_edited_trace),
         cmocka_unit_test(overflow_and_a_turning_sun_get_remedies_that_work),
         cmocka_unit_test(ids_stay_text),
+        cmocka_unit_test(options_in_markdown_can_be_copied_and_pick_their_group),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
