@@ -13,7 +13,7 @@
     ((cause) >= COUNTER_CAUSES_SCENE_UPDATE && (cause) <= COUNTER_CAUSES_WPO && (cause) != COUNTER_CAUSES_REQUEST_FLAGS)
 
 // An instance invalidated a physical page, or with DIRTY_DYNAMIC was drawn into a dynamic layer that a receiver mask
-// redraws. These come in any order, and may repeat.
+// may redraw. These come in any order, and may repeat.
 SHARED_STRUCT(Invalidator) {
     uint instance; // with INSTANCE_BEFORE for its old place
     uint page;     // slot << INVALIDATOR_SLOT_SHIFT | dirty flags

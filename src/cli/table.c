@@ -7,7 +7,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-enum { COLUMN_GAP = 2 };
+// A wider cell pushes the rest of its own row aside, and leaves the other rows as they are.
+enum { WIDEST_COLUMN = 120, COLUMN_GAP = 2 };
 
 // Whole, however long a name in it is. The caller frees it.
 __attribute__((format(printf, 1, 0))) static char *visible_text(const char *format, va_list arguments) {
@@ -66,9 +67,11 @@ static size_t *measure_columns(const Table *table) {
             count = arrlenu(table->rows[row].cells);
     size_t *widths = NEW_ARRAY(size_t, count);
     for (size_t row = 0; row < arrlenu(table->rows); row++)
-        for (size_t column = 0; column < arrlenu(table->rows[row].cells); column++)
-            if (text_width(table->rows[row].cells[column]) > widths[column])
-                widths[column] = text_width(table->rows[row].cells[column]);
+        for (size_t column = 0; column < arrlenu(table->rows[row].cells); column++) {
+            size_t width = text_width(table->rows[row].cells[column]);
+            if (width > widths[column] && width <= WIDEST_COLUMN)
+                widths[column] = width;
+        }
     return widths;
 }
 
@@ -77,7 +80,7 @@ static void print_row(const Table *table, const TableRow *row, const size_t *wid
     size_t owed = 0; // spaces are held back so that no line ends in them
     for (size_t column = 0; column < arrlenu(row->cells); column++) {
         const char *cell = row->cells[column];
-        size_t padding = widths[column] - text_width(cell);
+        size_t width = text_width(cell), padding = width < widths[column] ? widths[column] - width : 0;
         size_t before = is_right_aligned(table, column) ? padding : 0;
         owed += before;
         if (*cell) {

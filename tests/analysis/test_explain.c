@@ -250,6 +250,14 @@ TEST(options_in_markdown_can_be_copied_and_pick_their_group) {
     }
 }
 
+TEST(a_long_name_is_whole_and_widens_only_its_own_row) {
+    trace_begin(64, 36);
+    trace_add(0, GROUND SUN ONLOOKER ADD("tree", "box", "'position':[0,1,0],'scale':3,'group':'%04090d'," WIND), 7);
+    const char *text = shell_ok("vsmsim explain %s", trace_end(3));
+    assert_contains(text, "07:invalidation=rigid'\n");
+    assert_true(strcspn(strstr(text, "\nGroup ") + 1, "\n") < 100);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_page_triangle_and_nanosecond_has_an_owner),
@@ -265,6 +273,7 @@ int main(void) {
         cmocka_unit_test(a_tried_edit_equals_the_edited_trace),
         cmocka_unit_test(overflow_and_a_turning_sun_get_remedies_that_work),
         cmocka_unit_test(ids_stay_text),
+        cmocka_unit_test(a_long_name_is_whole_and_widens_only_its_own_row),
         cmocka_unit_test(options_in_markdown_can_be_copied_and_pick_their_group),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,7 +13,9 @@ void main() {
     bool watched = (candidate.dirty & CANDIDATE_VERDICT) == CANDIDATE_WATCHED;
     Draw draw = ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw];
     Request request = REQUESTS[PAGES[candidate.slot].order];
-    bool occupies = drawn && has(draw.flags, DRAW_DYNAMIC) && has(request.flags, REQUEST_MASKED);
+    // A new page's request does not tell whether its light has a mask.
+    bool occupies = drawn && has(draw.flags, DRAW_DYNAMIC) && has(request.flags, REQUEST_MASKED | REQUEST_NEW) &&
+                    !has(PAGES[candidate.slot].flags, PAGE_UNCACHED_VIEW);
     record_invalidator(draw.instance, candidate.slot,
                        flag_if(drawn || watched, candidate.dirty & DIRTY_PENDING) | flag_if(occupies, DIRTY_DYNAMIC));
     uint cause = request.cause - COUNTER_CAUSES_CACHE_OFF;

@@ -122,8 +122,9 @@ void bill_page(const Billing *billing, size_t index, const Culprit *culprits, co
         lights.at[p]->light->cause_picoseconds[cause] += cost;
         level_of(lights.at[p], page->level)->amount.picoseconds += cost;
     }
+    const Culprit *movers = masked ? occupants : page->state == PAGE_STATE_DYNAMIC_INVALIDATED ? culprits : NULL;
     if (explanation->analyzes)
-        add_heat(&explanation->heat, map, work, page->state == PAGE_STATE_DYNAMIC_INVALIDATED ? culprits : NULL, cost);
+        add_heat(&explanation->heat, map, work, movers, cost);
 }
 
 // An instance has many draws in a frame.

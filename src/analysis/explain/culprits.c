@@ -92,7 +92,9 @@ static Culprit occupant_of(const Culprits *culprits, const Scene *scene, Invalid
     Vec3 origin = instance->transform.origin;
     return (Culprit){.names = culprits->handles[record.instance].now,
                      .reasons = (uint16_t)BIT(reason),
-                     .band = reason == REASON_WIND ? band_of(scene, (Box){origin, origin}) : 0};
+                     .band = reason == REASON_WIND ? band_of(scene, (Box){origin, origin}) : 0,
+                     .x = (float)origin.x,
+                     .z = (float)origin.z};
 }
 
 // Later entries are from later frames, or from the same one and then agree, so the order of invalidators does not show.

@@ -55,7 +55,7 @@ static uint64_t cost_of_still_lamp(const Kind *kind, const Account *account) {
     uint64_t excused = 0;
     for (size_t i = 0; i < COUNT_OF(of_settings); i++)
         excused += account->light->cause_picoseconds[of_settings[i] - FIRST_CAUSE];
-    bool is_still_lamp = !account->light->is_sun && !account->moves;
+    bool is_still_lamp = !account->ownerless && !account->light->is_sun && !account->moves;
     return is_still_lamp && 2 * excused < account->amount.picoseconds ? account->amount.picoseconds : 0;
 }
 
