@@ -244,6 +244,9 @@ static const char *const summary_members[] = {
     "whole_trace", "{\"type\": \"boolean\"}",
     "tier", "{\"type\": [\"string\", \"null\"]}",
     "render_resolution", SIZE,
+    "mean_settings", "{\"type\": \"object\", \"additionalProperties\": {\"type\": \"number\"}}",
+    "light_bias", "{\"type\": \"number\"}",
+    "resolution_policy_frames", "{\"type\": \"integer\", \"minimum\": 0}",
     "pool_pressure", "{\"type\": \"object\", \"required\": [\"frames\", \"pool\", \"peak_requests\", \"overflow\", \"bias\"]}",
     NULL,
 };

@@ -282,7 +282,7 @@ static void judge(const Comparison *comparison) {
     const Tolerance *tolerances = comparison->rules->tolerances;
     const StatsReader *a = comparison->sides[SIDE_A].stats, *b = comparison->sides[SIDE_B].stats;
     if (a && b)
-        diff_guard_quality(file, (const cJSON *[]){stats_reader_header(a), stats_reader_header(b)}, comparison->rules);
+        diff_guard_quality(file, (const StatsReader *[]){a, b}, comparison->rules);
     file->passed = !file->problems && (tolerances || comparison->capture || file->any.frames == 0);
     for (size_t i = 0; i < arrlenu(tolerances); i++) {
         if (!comparison->compared.has[tolerances[i].measure.counter])

@@ -3,6 +3,7 @@
 #include "analysis/diff_notes.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "stats/setting_means.h"
 
 #include <math.h>
 #include <strings.h>
@@ -38,6 +39,8 @@ static const struct {
     {SETTING_CLIPMAP_FIRST_LEVEL, WHEN_RISING},
     {SETTING_CLIPMAP_LAST_LEVEL, WHEN_FALLING},
     {SETTING_MAX_DOF_RESOLUTION_BIAS, WHEN_RISING},
+    {SETTING_SIM_FIRST_PERSON_LOD_BIAS, WHEN_RISING},
+    {SETTING_MEGA_LIGHTS_ENABLE_FOR_PROJECT, WHEN_RISING},
     {SETTING_SIM_LOD_ERROR_TEXELS, WHEN_RISING},
     {SETTING_SHADOW_NANITE_LOD_BIAS, WHEN_RISING},
     {SETTING_STATIC_MESH_LOD_DISTANCE_SCALE, WHEN_RISING},
@@ -51,8 +54,17 @@ static const struct {
     {SETTING_ENABLE, WHEN_FALLING},
 };
 
-static double setting_in(const cJSON *header, SettingId id) {
-    char *text = header_variable(header, setting_table[id].name);
+static bool varies(const StatsReader *const runs[SIDE_COUNT], SettingId id) {
+    return !isnan(summary_mean_setting(stats_reader_summary(runs[SIDE_A]), id)) ||
+           !isnan(summary_mean_setting(stats_reader_summary(runs[SIDE_B]), id));
+}
+
+// Its mean over the run's frames.
+static double setting_in(const StatsReader *run, SettingId id) {
+    double mean = summary_mean_setting(stats_reader_summary(run), id);
+    if (!isnan(mean))
+        return mean;
+    char *text = header_variable(stats_reader_header(run), setting_table[id].name);
     double value = NAN;
     text_to_number(text, &value);
     free(text);
@@ -60,33 +72,50 @@ static double setting_in(const cJSON *header, SettingId id) {
 }
 
 // Whether B has a resolution policy of its own, and not just as A has it. No counter shows such a policy's biases.
-static bool changes_resolution_policy(const cJSON *const headers[SIDE_COUNT]) {
+static bool changes_resolution_policy(const StatsReader *const runs[SIDE_COUNT]) {
     const SettingInfo *policy = &setting_table[SETTING_SIM_RESOLUTION_POLICY];
     const cJSON *settings[SIDE_COUNT];
     for (int side = 0; side < SIDE_COUNT; side++)
-        settings[side] = cJSON_GetObjectItemCaseSensitive(headers[side], "settings");
+        settings[side] = cJSON_GetObjectItemCaseSensitive(stats_reader_header(runs[side]), "settings");
     const char *name = cJSON_GetStringValue(cJSON_GetObjectItem(settings[SIDE_B], policy->name));
     bool differs = false;
     for (int side = 0; side < SIDE_COUNT && cJSON_IsObject(settings[side]); side++)
         for (const cJSON *item = settings[side]->child; item; item = item->next)
             differs |= text_starts_with(item->string, policy->name) &&
                        !cJSON_Compare(item, cJSON_GetObjectItem(settings[!side], item->string), true);
-    return differs && name && strcasecmp(name, policy->initial) != 0;
+    return (differs && name && strcasecmp(name, policy->initial) != 0) ||
+           summary_policy_frames(stats_reader_summary(runs[SIDE_B])) >
+               summary_policy_frames(stats_reader_summary(runs[SIDE_A]));
+}
+
+// NULL unless it moves the coarser way.
+static char *lowering_by(const StatsReader *const runs[SIDE_COUNT], SettingId id, int coarser) {
+    double a = setting_in(runs[SIDE_A], id), b = setting_in(runs[SIDE_B], id);
+    if (!((b - a) * coarser > 0))
+        return NULL;
+    return format_text("%s goes from %s to %s%s", setting_table[id].name, number_text(a).text, number_text(b).text,
+                       varies(runs, id) ? ", as a mean over the frames" : "");
 }
 
 // The first way in which B's resolution is set lower than A's, or NULL. The caller frees it.
-static char *find_lowering(const FileDiff *file, const cJSON *const headers[SIDE_COUNT]) {
-    for (size_t i = 0; i < COUNT_OF(resolution_settings); i++) {
-        SettingId id = resolution_settings[i].id;
-        double a = setting_in(headers[SIDE_A], id), b = setting_in(headers[SIDE_B], id);
-        if ((b - a) * resolution_settings[i].coarser > 0)
-            return format_text("%s goes from %s to %s", setting_table[id].name, number_text(a).text,
-                               number_text(b).text);
-    }
-    if (changes_resolution_policy(headers))
+static char *find_lowering(const FileDiff *file, const StatsReader *const runs[SIDE_COUNT]) {
+    char *text = NULL;
+    for (size_t i = 0; !text && i < COUNT_OF(resolution_settings); i++)
+        text = lowering_by(runs, resolution_settings[i].id, resolution_settings[i].coarser);
+    // A steady percentage is judged below, by the size that it gives.
+    if (!text && varies(runs, SETTING_SCREEN_PERCENTAGE))
+        text = lowering_by(runs, SETTING_SCREEN_PERCENTAGE, WHEN_FALLING);
+    if (text)
+        return text;
+    double bias_a = summary_light_bias(stats_reader_summary(runs[SIDE_A]));
+    double bias_b = summary_light_bias(stats_reader_summary(runs[SIDE_B]));
+    if (bias_b > bias_a)
+        return format_text("the sum of the lights' lod_bias goes from %s to %s", number_text(bias_a).text,
+                           number_text(bias_b).text);
+    if (changes_resolution_policy(runs))
         return format_text("%s or its parameters change", setting_table[SETTING_SIM_RESOLUTION_POLICY].name);
     SettingId quality = SETTING_DYNAMIC_SHADOW_QUALITY; // only its 0 is any different
-    if (setting_in(headers[SIDE_A], quality) > 0 && setting_in(headers[SIDE_B], quality) == 0)
+    if (setting_in(runs[SIDE_A], quality) > 0 && setting_in(runs[SIDE_B], quality) == 0)
         return format_text("%s goes to 0", setting_table[quality].name);
     const uint32_t *a = file->summaries[SIDE_A].setup.render_resolution;
     const uint32_t *b = file->summaries[SIDE_B].setup.render_resolution;
@@ -103,8 +132,8 @@ static bool gates_error(const DiffRules *rules) {
 }
 
 // Where both sides measured the error, it decides whether the lower resolution shows.
-static void guard_resolution(FileDiff *file, const cJSON *const headers[SIDE_COUNT]) {
-    char *lowering = find_lowering(file, headers);
+static void guard_resolution(FileDiff *file, const StatsReader *const runs[SIDE_COUNT]) {
+    char *lowering = find_lowering(file, runs);
     double a = summary_error_percent(&file->summaries[SIDE_A]), b = summary_error_percent(&file->summaries[SIDE_B]);
     if (lowering && isnan(a + b))
         arrput(file->problems, format_text("the settings lower the resolution: %s. Accept that with --ignore "
@@ -117,11 +146,11 @@ static void guard_resolution(FileDiff *file, const cJSON *const headers[SIDE_COU
     free(lowering);
 }
 
-void diff_guard_quality(FileDiff *file, const cJSON *const headers[SIDE_COUNT], const DiffRules *rules) {
+void diff_guard_quality(FileDiff *file, const StatsReader *const runs[SIDE_COUNT], const DiffRules *rules) {
     for (const Tolerance *guard = rules->tolerances; guard < rules->tolerances + arrlenu(rules->tolerances); guard++)
         if (guard->implied && !file->summaries[SIDE_A].set.has[guard->measure.counter])
             guard_by_pressure(file, guard);
     if (rules->tolerances && file->any.frames && !rules->ignored.has[COUNTER_RESOLUTION_GLOBAL_BIAS] &&
         !gates_error(rules))
-        guard_resolution(file, headers);
+        guard_resolution(file, runs);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/diff.h"
+#include "stats/reader.h"
 
 // Adds problems and notes to the diff of two stats files, whose summaries it must have.
-void diff_guard_quality(FileDiff *file, const cJSON *const headers[SIDE_COUNT], const DiffRules *rules);
+void diff_guard_quality(FileDiff *file, const StatsReader *const runs[SIDE_COUNT], const DiffRules *rules);

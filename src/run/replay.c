@@ -70,6 +70,8 @@ static bool load(void *context, Error *error) {
     for (size_t i = 0; ok && i < plan->configuration_count; i++) {
         arrput(replay->layers, setting_layers_copy(&plan->configurations[i]));
         ok = resolve_and_warn(replay, i, &settings[i], error);
+        if (ok)
+            arrput(replay->means, setting_means_start(&settings[i]));
     }
     Gpu *gpu = ok && !plan->gpu ? open_device(replay, plan->device, error) : plan->gpu;
     ok = ok && gpu;
@@ -102,6 +104,7 @@ void replay_close(Replay *replay) {
     for (size_t i = 0; i < arrlenu(replay->layers); i++)
         setting_layers_free(&replay->layers[i]);
     arrfree(replay->layers);
+    arrfree(replay->means);
     policy_library_free(&replay->policy_library);
     free(replay);
 }
@@ -119,6 +122,14 @@ static bool follow_settings(Replay *replay, Error *error) {
         if (!camera_rules_equal(camera_rules(replay_settings(replay, 0)), camera_rules(replay_settings(replay, i))))
             return fail_input(error, "configurations that differ in the camera pass cannot share a replay");
     return !count || replay_choose_policies(replay, error);
+}
+
+static void add_to_means(Replay *replay, const Scene *scene) {
+    double light_bias = 0;
+    for (const Light *light = scene->lights; light < scene->lights + arrlenu(scene->lights); light++)
+        light_bias += light->cast_shadow ? light->lod_bias : 0;
+    for (size_t i = 0; i < arrlenu(replay->means); i++)
+        setting_means_add(&replay->means[i], replay_settings(replay, i), light_bias);
 }
 
 bool replay_step(Replay *replay, Error *error) {
@@ -141,6 +152,7 @@ bool replay_step(Replay *replay, Error *error) {
     }
     bool first = pipeline->submitted == 0;
     const Scene *scene = playback_scene(replay->playback);
+    add_to_means(replay, scene);
     bool ok = pipeline_submit(pipeline, scene, error);
     if (first)
         replay->load_seconds += clock_seconds() - start;
@@ -198,6 +210,7 @@ RunEnd replay_end(const Replay *replay, size_t configuration, bool succeeded) {
     RunEnd end = replay->so_far;
     end.outcome = !succeeded ? RUN_FAILED : replay->interrupted ? RUN_INTERRUPTED : RUN_COMPLETE;
     end.whole_trace = !replay->interrupted && replay->pipeline->submitted < replay->frame_limit;
+    end.means = replay->means[configuration];
     end.setup = run_setup_of(replay_settings(replay, configuration), playback_scene(replay->playback)->resolution);
     return end;
 }

@@ -28,6 +28,7 @@ typedef struct {
     Features features;
     Gpu *own_gpu;
     SettingLayers *layers; // stb_ds array
+    SettingMeans *means;   // the same, for each configuration
     uint64_t frame_limit;
     double load_seconds; // until the first frame's meshes were on the device
     bool ended, interrupted;

@@ -30,6 +30,7 @@ struct StatsReader {
     bool is_choice;
     Pressure pressure;
     RunSetup setup;
+    cJSON *summary;
     uint64_t trace_hash, geometry_hash;
 };
 
@@ -167,6 +168,8 @@ static bool has_type(Json json, const char *wanted) {
 
 static void read_summary(StatsReader *reader, const cJSON *record) {
     reader->has_summary = true;
+    cJSON_Delete(reader->summary);
+    reader->summary = cJSON_Duplicate(record, true);
     reader->complete = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(record, "complete")) &&
                        number_member(record, "frames") == (double)reader->frames;
     reader->whole_trace = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(record, "whole_trace"));
@@ -305,6 +308,7 @@ void stats_reader_close(StatsReader *reader) {
         return;
     line_reader_close(reader->lines);
     cJSON_Delete(reader->header);
+    cJSON_Delete(reader->summary);
     texts_free(reader->blame);
     arena_free(&reader->texts);
     free(reader);
@@ -334,6 +338,10 @@ const CounterSet *stats_reader_counters(const StatsReader *reader) {
 
 bool stats_reader_is_choice(const StatsReader *reader) {
     return reader->is_choice;
+}
+
+const cJSON *stats_reader_summary(const StatsReader *reader) {
+    return reader->summary;
 }
 
 void stats_reader_ending(const StatsReader *reader, Summary *summary) {

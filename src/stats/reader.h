@@ -21,6 +21,8 @@ ReadStatus stats_reader_next(StatsReader *reader, FrameStats *frame, Error *erro
 
 // The header record.
 const cJSON *stats_reader_header(const StatsReader *reader);
+// NULL until the summary record has been read.
+const cJSON *stats_reader_summary(const StatsReader *reader);
 // What every frame has. Known from the start.
 const CounterSet *stats_reader_counters(const StatsReader *reader);
 // Whether the header says that the run was asked for only those.

@@ -122,6 +122,7 @@ bool stats_writer_add_record(StatsWriter *writer, Record *record, Error *error) 
 static bool end_file(StatsWriter *writer, const Summary *summary, RunEnd end, Error *error) {
     Record record;
     summary_write_members(summary, record_begin(&record));
+    setting_means_write_members(&end.means, &record.json);
     bool written = record_end(&record, writer->lines, error);
     written = line_writer_finish(writer->lines, error) && written;
     if (end.outcome == RUN_FAILED && summary->frames == 0)

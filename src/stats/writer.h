@@ -2,6 +2,7 @@
 #pragma once
 
 #include "settings/layers.h"
+#include "stats/setting_means.h"
 #include "stats/summary.h"
 
 #define STATS_FORMAT "vsmsim-stats"
@@ -34,6 +35,7 @@ typedef struct {
     uint64_t trace_hash, geometry_hash;
     bool whole_trace;
     RunSetup setup;
+    SettingMeans means;
     char **kept_at; // optional: as for output_commit_unfinished()
 } RunEnd;
 

@@ -1,4 +1,5 @@
 // Settings, budgets and diffs on real runs.
+#include "support/stage.h"
 #include "support/stats_files.h"
 #include "support/testing.h"
 
@@ -21,6 +22,33 @@ TEST(a_run_meets_the_schema_and_its_own_summary) {
     const cJSON *shown = vsmsim_json("show $SCRATCH/small --warmup 1");
     for (const cJSON *member = shown->child; member; member = member->next)
         assert_true(cJSON_Compare(member, json_at(parsed_json(run.out), member->string), true));
+}
+
+// None of these shows in the settings that the run starts with.
+TEST(resolution_lowered_by_the_trace_or_a_what_if_does_not_pass_a_gate) {
+    static const struct {
+        const char *events, *options, *named;
+    } cases[] = {
+        {"", "", NULL},
+        {SET("ResolutionLodBiasDirectional", "3"), "", "Directional goes from 0 to 1.5, as a mean over the frames"},
+        {SET("r.ScreenPercentage", "25"), "", "r.ScreenPercentage goes from 100 to 62.5"},
+        {SET("sim.ResolutionPolicy", "'budget'") SET("sim.ResolutionPolicy.target", "1"), "", "sim.ResolutionPolicy"},
+        {"", "--lights '*:lod_bias=2'", "the lights' lod_bias goes from 0 to 2"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        trace_begin(160, 90);
+        trace_add(0, GROUND SUN ONLOOKER);
+        trace_add(2, "%s", cases[i].events);
+        trace_add(3, SET("ResolutionLodBiasLocal", "0"));
+        shell_ok("cd $SCRATCH && vsmsim run %s %s -o gate%zu", trace_end(3), cases[i].options, i);
+        const char *gate = textf("cd $SCRATCH && vsmsim diff gate0 gate%zu --tolerance work.cost.total=+900%%", i);
+        Outcome outcome = shell("%s", gate);
+        assert_int_equal(outcome.status, cases[i].named != NULL);
+        if (cases[i].named)
+            assert_contains(outcome.out, cases[i].named);
+        shell_ok("%s --ignore resolution", gate);
+    }
+    assert_lacks(file_text(scratch_path("gate0")), "mean_settings");
 }
 
 // Runs the example workflow's commands in $SCRATCH/game, except those that need root.
@@ -52,6 +80,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scenario_pinned_setting),
         cmocka_unit_test(a_run_meets_the_schema_and_its_own_summary),
+        cmocka_unit_test(resolution_lowered_by_the_trace_or_a_what_if_does_not_pass_a_gate),
         cmocka_unit_test(the_example_workflow_catches_a_regression),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

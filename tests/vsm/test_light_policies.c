@@ -73,13 +73,12 @@ TEST(step_waits_for_its_threshold_and_catches_up_at_rest) {
     enum { TEXELS = 3, HEIGHT = 8, REST = 3, FIRST_LEVEL = 6, LEVELS = 17 };
     const char *trace = drifting_trace(DRIFT_ALL);
     const History *engine = replay_file(trace, ROOMY);
-    const History *stepped =
-        replay_start((ReplaySpec){trace,
-                                  textf(ROOMY "sim.LightPolicy=step sim.LightPolicy.slack=9 sim.LightPolicy.texels=%d "
-                                              "sim.LightPolicy.height=%d sim.LightPolicy.rest=%d "
-                                              "sim.LightPolicy.slack=9",
-                                        TEXELS, HEIGHT, REST),
-                                  .options.hash_depth = true});
+    const History *stepped = replay_start((ReplaySpec){trace,
+                                                       textf(ROOMY "sim.LightPolicy=step sim.LightPolicy.texels=%d "
+                                                                   "sim.LightPolicy.height=%d sim.LightPolicy.rest=%d "
+                                                                   "sim.LightPolicy.slack=9",
+                                                             TEXELS, HEIGHT, REST),
+                                                       .options.hash_depth = true});
     int posed[LEVELS] = {0}, lamp_posed = 0, late_steps = 0;
     bool uncached[LEVELS] = {false};
     for (int frame = 0; replay_next(); frame++) {
