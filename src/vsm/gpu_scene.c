@@ -1,7 +1,6 @@
 #include "vsm/gpu_scene.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "vsm/units.h"
 
 #include <float.h>
@@ -10,12 +9,9 @@
 #define LEAST_DISTANCE_CM 0.01
 // World.time and GpuInstance.wind_frequency are in 1/65536 s and Hz. Their product, in 32 bits, is a phase.
 #define WIND_UNITS 65536.0
-#define STATES_PER_TASK 1024
 
 // One frame's uploads, as they are filled.
 typedef struct {
-    const GpuScene *gpu_scene;
-    const Scene *scene;
     GpuInstance *states;
     uint32_t *handles;
     uint32_t count;
@@ -167,41 +163,24 @@ static void track(GpuScene *gpu_scene, const Scene *scene, const Instance *insta
     count_in(&gpu_scene->totals, tracked, 1);
 }
 
-// Without what is tracked.
-static void describe(GpuInstance *state, const GpuScene *gpu_scene, const Scene *scene, const Instance *instance) {
+// On one thread: others would take the instances out of its cache, which costs more than they save.
+static void update(GpuScene *gpu_scene, const Scene *scene, uint32_t handle, Updates *updates) {
+    const Instance *instance = &scene->instances[handle];
+    Tracked *tracked = &gpu_scene->tracked[handle];
+    GpuInstance *state = &updates->states[updates->count];
     if (instance_is_drawn(instance) && scene->meshes[instance->mesh].mesh->triangle_count)
         set_state(state, instance, &gpu_scene->geometry.meshes[instance->mesh]);
     else
         *state = (GpuInstance){0};
-}
-
-// Lists the instance, whose state write_states() then fills in.
-static void update(GpuScene *gpu_scene, const Scene *scene, uint32_t handle, Updates *updates) {
-    const Instance *instance = &scene->instances[handle];
-    Tracked *tracked = &gpu_scene->tracked[handle];
-    uint32_t flags = tracked->flags;
-    if (!only_moved(instance)) {
-        GpuInstance state;
-        describe(&state, gpu_scene, scene, instance);
-        flags = state.flags & ~INSTANCE_MIRRORED;
-    }
+    uint32_t flags = state->flags & ~INSTANCE_MIRRORED;
     apply_rules(gpu_scene, instance, handle, updates->count, flags);
     if (!only_moved(instance))
         track(gpu_scene, scene, instance, tracked, flags);
+    state->changed_tick = tracked->changed_tick;
+    state->deformed_tick = tracked->deformed_tick;
+    state->pose = tracked->pose_offset;
     chunks_touch(&gpu_scene->chunks, handle, instance->changes);
     updates->handles[updates->count++] = handle;
-}
-
-static void write_states(void *context, size_t task) {
-    const Updates *updates = context;
-    for (size_t i = task * STATES_PER_TASK; i < MIN((task + 1) * STATES_PER_TASK, updates->count); i++) {
-        const Tracked *tracked = &updates->gpu_scene->tracked[updates->handles[i]];
-        GpuInstance *state = &updates->states[i];
-        describe(state, updates->gpu_scene, updates->scene, &updates->scene->instances[updates->handles[i]]);
-        state->changed_tick = tracked->changed_tick;
-        state->deformed_tick = tracked->deformed_tick;
-        state->pose = tracked->pose_offset;
-    }
 }
 
 static void update_always(GpuScene *gpu_scene, const Scene *scene, Updates *updates) {
@@ -266,13 +245,12 @@ static void plan_instances(GpuScene *gpu_scene, const Scene *scene, GpuBatch *ba
     size_t most = arrlenu(scene->changed) + arrlenu(gpu_scene->always);
     GpuUpload states = gpu_batch_upload(batch, most * sizeof(GpuInstance));
     GpuUpload handles = gpu_batch_upload(batch, most * sizeof(uint32_t));
-    Updates updates = {gpu_scene, scene, states.host, handles.host, 0};
+    Updates updates = {states.host, handles.host, 0};
     arrclear(gpu_scene->invalidations);
     forget_settled(gpu_scene);
     update_always(gpu_scene, scene, &updates);
     for (size_t i = 0; i < arrlenu(scene->changed); i++)
         update(gpu_scene, scene, scene->changed[i], &updates);
-    parallel_for(groups_for(updates.count, STATES_PER_TASK), write_states, &updates);
     for (Stream stream = 0; stream < gpu_scene->geometry.stream_count; stream++) {
         gpu_buffer_grow(gpu_scene->gpu, &gpu_scene->instances[stream], gpu_scene->chunks.capacity * sizeof(GpuInstance),
                         "instances");
