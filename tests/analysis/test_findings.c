@@ -174,18 +174,18 @@ static const char *orchard(int reach, const char *lights) {
     return trace_end(LAST_FRAME);
 }
 
-// At 6 m the wind is at rest, and only the receiver mask redraws the trees.
+// At 4 m the wind is at rest, and only the receiver mask redraws the trees.
 TEST(wind_is_one_finding_that_costs_what_stopping_it_saves) {
-    for (int reach = 6; reach <= 60; reach *= 10) {
+    for (int reach = 4; reach <= 40; reach *= 10) {
         const char *trace = orchard(reach, SUN SET("Clipmap.WPODisableDistance", "0"));
         const cJSON *result = vsmsim_json("explain %s --warmup 2 --try", trace), *wind = finding(result, "wpo");
         assert_contains(text_at(first_finding(trace, "", "wpo"), "text"), "wind on 3 groups");
         assert_true(number_at(wind, "cost") > 0);
         assert_near(number_at(result, "total.cost") - number_at(cure_with(wind, "rigid"), "tried.cost"),
                     number_at(wind, "cost"), LAST_FRAME);
-        assert_int_equal(number_at(result, "causes.wpo") == 0, reach == 6);
-        assert_int_equal(cure_with(wind, "UseReceiverMask") != NULL, reach == 6);
-        assert_int_equal(cure_with(wind, "disable_distance") != NULL, reach != 6);
+        assert_int_equal(number_at(result, "causes.wpo") == 0, reach == 4);
+        assert_int_equal(cure_with(wind, "UseReceiverMask") != NULL, reach == 4);
+        assert_int_equal(cure_with(wind, "disable_distance") != NULL, reach != 4);
     }
 }
 
