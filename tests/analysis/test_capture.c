@@ -161,7 +161,7 @@ TEST(hitches_do_not_spoil_a_fit) {
 TEST(a_time_of_zero_has_not_arrived_and_any_name_will_do) {
     shell_ok("cd $SCRATCH && sed -E '10~2s/[0-9.]+\\r/0/' 'Profile(1).csv' > zeros.txt");
     const cJSON *time = json_at(json_of("diff run zeros.txt --cost-model true.json"), "agreement.3");
-    assert_near(number_at(time, "frames"), FRAMES / 2, 4);
+    assert_near(number_at(time, "frames"), FRAMES / 2.0, 4);
     assert_fails(in_scratch("calibrate zeros.txt run"), 2, "this is a capture, where stats belong");
 }
 
