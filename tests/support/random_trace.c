@@ -223,8 +223,8 @@ static void put_event(Writer *writer) {
 static const char *policies_of(uint32_t seed) {
     static const char *const policies[] = {
         "'sim.LightPolicy':'stagger','sim.LightPolicy.period':<2|5|30>",
-        "'sim.LightPolicy':'step','sim.LightPolicy.texels':<2|8|1000>,'sim.ResolutionPolicy':'budget',"
-        "'sim.ResolutionPolicy.target':<2000|10000>",
+        ("'sim.LightPolicy':'step','sim.LightPolicy.texels':<2|8|1000>,'sim.ResolutionPolicy':'budget',"
+         "'sim.ResolutionPolicy.target':<2000|10000>"),
         "'sim.LightPolicy':'stagger','sim.ResolutionPolicy':'budget','sim.ResolutionPolicy.target':<2000|10000>",
         "'sim.LightPolicy':'step','sim.LightPolicy.texels':<2|8|1000>,'sim.LightPolicy.rest':<2|10>",
     };
