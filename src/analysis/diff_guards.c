@@ -3,6 +3,7 @@
 #include "analysis/diff_notes.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "stats/model_version.h"
 #include "stats/setting_means.h"
 
 #include <math.h>
@@ -88,10 +89,16 @@ static bool changes_resolution_policy(const StatsReader *const runs[SIDE_COUNT])
                summary_policy_frames(stats_reader_summary(runs[SIDE_A]));
 }
 
+// The model raised this default, so against an earlier one's stats it is no choice of the user's.
+static bool follows_model(const StatsReader *const runs[SIDE_COUNT], SettingId id) {
+    return id == SETTING_SIM_FIRST_PERSON_LOD_BIAS &&
+           model_version_of(stats_reader_header(runs[SIDE_A])) != model_version_of(stats_reader_header(runs[SIDE_B]));
+}
+
 // NULL unless it moves the coarser way.
 static char *lowering_by(const StatsReader *const runs[SIDE_COUNT], SettingId id, int coarser) {
     double a = setting_in(runs[SIDE_A], id), b = setting_in(runs[SIDE_B], id);
-    if (!((b - a) * coarser > 0))
+    if (!((b - a) * coarser > 0) || follows_model(runs, id))
         return NULL;
     return format_text("%s goes from %s to %s%s", setting_table[id].name, number_text(a).text, number_text(b).text,
                        varies(runs, id) ? ", as a mean over the frames" : "");

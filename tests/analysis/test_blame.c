@@ -46,7 +46,8 @@ TEST(each_frames_blame_adds_up_and_changes_no_counter) {
     assert_int_equal(vsmsim("diff %s %s", blamed, plain).status, 0);
     assert_string_equal(vsmsim("show %s", blamed).err, "");
     assert_int_equal(cJSON_GetArraySize(blame_between(base(), plain, "")), 0);
-    assert_contains(vsmsim("diff %s %s", base(), plain).out, "note: to see who changed, run B with --blame too");
+    assert_contains(vsmsim("diff %s %s", base(), yard("bare", GUARDS, "")).out,
+                    "note: to see who changed, run B with --blame too");
     assert_lacks(vsmsim("diff %s %s", blamed, plain).out, "--blame");
 }
 

@@ -41,7 +41,8 @@ void vkGetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice physicalDevice, u
     REAL(vkGetPhysicalDeviceQueueFamilyProperties)(physicalDevice, pQueueFamilyPropertyCount, pQueueFamilyProperties);
     side_family = (*pQueueFamilyPropertyCount)++;
     if (pQueueFamilyProperties)
-        pQueueFamilyProperties[side_family] = (VkQueueFamilyProperties){VK_QUEUE_COMPUTE_BIT, .queueCount = 1};
+        pQueueFamilyProperties[side_family] =
+            (VkQueueFamilyProperties){VK_QUEUE_COMPUTE_BIT, .queueCount = 1, .timestampValidBits = 64};
 }
 
 VkResult vkCreateDevice(VkPhysicalDevice physicalDevice, const VkDeviceCreateInfo *pCreateInfo,
