@@ -266,7 +266,7 @@ static void print_schema(void) {
     write_record_schema(&json, "header", header_members, 4);
     write_record_schema(&json, "frame", frame_members, 1);
     write_record_schema(&json, "blame", blame_members, 0);
-    write_record_schema(&json, "summary", summary_members, 4);
+    write_record_schema(&json, "summary", summary_members, 7);
     json_write_raw(&json, "hash", "{\"type\": \"string\", \"pattern\": \"^[0-9a-f]{16}$\"}");
     write_counters_schema(&json, "counters", true);
     write_counters_schema(&json, "statistics", false);

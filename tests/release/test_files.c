@@ -1,6 +1,7 @@
 // What users made with release 0.1.0 must open whole. The files in 0.1.0/ are that release's own output, or came with
 // it, so they are never renewed.
 #include "base/memory.h"
+#include "support/stats_files.h"
 #include "support/testing.h"
 
 // The start of a command line, in a copy of the files.
@@ -46,6 +47,7 @@ TEST(stats_give_the_figures_that_they_were_written_with) {
         assert_kept(record_of(files[i], "$"), json_of(textf("show %s", files[i])));
         shell_ok(IN_COPY "vsmsim show %1$s && vsmsim diff %1$s %1$s && vsmsim report %1$s -o page.html", files[i]);
         assert_string_equal(shell_ok(IN_COPY "vsmsim show %s --csv | wc -l", files[i]), "5\n");
+        assert_true(matches_stats_schema(textf("zstdcat -f tests/release/0.1.0/%s", files[i])));
     }
     assert_true(number_at(json_of("curve --requests requests.csv"), "requests") ==
                 number_at(record_of("yard.stats.jsonl.zst", "$"), "total.pages.requested"));
