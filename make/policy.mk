@@ -7,7 +7,7 @@ POLICY_FRAMES := $(foreach subject,page shadow,$(POLICY_BUILD)/$(subject)_interf
 GENERATED += $(POLICY_BUILD)/shipped.inc $(POLICY_FRAMES:=.text)
 C_STRING := sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
 
-POLICY_HEADERS := shaders/common/shared.h shaders/common/exact.glsl $(POLICY_SOURCE)/stages.h
+POLICY_HEADERS := shaders/common/shared.h shaders/common/exact.glsl $(POLICY_SOURCE)/phases.h
 $(POLICY_BUILD)/page_interface.glsl: $(POLICY_HEADERS) shaders/common/halt.h shaders/common/redraw.h \
     $(addprefix $(POLICY_SOURCE)/,facts.h interface.glsl page_interface.glsl)
 $(POLICY_BUILD)/shadow_interface.glsl: $(POLICY_HEADERS) shaders/common/fixed_log2.glsl shaders/common/pose.h \

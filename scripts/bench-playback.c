@@ -90,11 +90,11 @@ static void write_still(const char *path) {
 static void time_playback(const char *title, const char *path, int frames) {
     Error error;
     Playback *playback = playback_open(&(PlaybackOptions){.path = path, .without_clusters = true}, &error);
-    require(playback && playback_next(playback, &error) == STEP_FRAME, &error);
+    require(playback && playback_next(playback, &error) == PLAYBACK_FRAME, &error);
     double wall = clock_seconds(), early_peak = 0;
     double caller = processor_seconds(CLOCK_THREAD_CPUTIME_ID), all = processor_seconds(CLOCK_PROCESS_CPUTIME_ID);
     for (int frame = 1; frame <= frames; frame++) {
-        require(playback_next(playback, &error) == STEP_FRAME, &error);
+        require(playback_next(playback, &error) == PLAYBACK_FRAME, &error);
         early_peak = frame == frames / 10 ? peak_megabytes() : early_peak;
     }
     caller = processor_seconds(CLOCK_THREAD_CPUTIME_ID) - caller;

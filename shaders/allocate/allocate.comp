@@ -108,14 +108,14 @@ void serve_misses(uvec2 share, uint misses, uint served, uint hits) {
     }
 }
 
-// Gives `verdict` to the requests with `flag` that the budget does not reach.
-void defer_past_budget(uvec2 share, uint budget, uint flag, uint verdict) {
+// Gives `deferral` to the requests with `flag` that the budget does not reach.
+void defer_past_budget(uvec2 share, uint budget, uint flag, uint deferral) {
     uint wanting = key_requests(share, flag);
     uvec3 limit = limit_of_lowest(u.paging.request_keys, share, budget, wanting);
     for (uint i = share.x; i < share.y; i++) {
         uvec4 key = u.paging.request_keys.at[i];
         if (key.w != 0u && (budget == 0u || !key_at_most(key, limit)))
-            REQUESTS[i].flags |= verdict;
+            REQUESTS[i].flags |= deferral;
     }
 }
 

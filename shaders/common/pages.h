@@ -185,7 +185,7 @@ SHARED_STRUCT(PhysicalPage) {
     ivec2 address;       // world-fixed
     uint pyramid;        // where it set flags, for clearing them
     uint page;           // within the window, as x | y << 8
-    uint priority;       // an invalidation policy's verdict: REDRAW_NOW, REDRAW_LATER or a place in the budget
+    uint priority;       // an invalidation policy's decision: REDRAW_NOW, REDRAW_LATER or a place in the budget
     uint previous_entry; // what its address held before it was allocated
 };
 

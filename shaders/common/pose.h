@@ -1,4 +1,4 @@
-// A light policy's verdicts on a map whose light has moved.
+// A light policy's decisions on a map whose light has moved.
 #ifndef COMMON_POSE_H
 #define COMMON_POSE_H
 

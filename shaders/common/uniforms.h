@@ -17,7 +17,7 @@
 #define VARIANT_MERGED 0x40u        // the HZB of both layers
 #define VARIANT_RESOLVE 0x80u       // without 64-bit atomics, the camera's second drawing: payloads where the depth won
 #define VARIANT_HARDWARE 0x100u     // culls for the hardware rasterizer
-#define VARIANT_VERDICTS 0x200u     // candidates keep what became of them
+#define VARIANT_FATES 0x200u        // candidates keep what became of them
 #define VARIANT_TILED 0x400u        // large triangles may go to tiles
 #define VARIANT_FROXELS 0x800u      // marks for the corners of the samples' froxels
 #define VARIANT_MASKS 0x1000u       // some material is alpha-masked

@@ -142,9 +142,9 @@ SHARED_STRUCT(VisibleCluster) {
 // Above the dirty flags in Candidate.dirty: the round that decides on it, and what became of it there.
 #define CANDIDATE_ROUND_SHIFT 12u
 #define CANDIDATE_ROUND 0x3000u
-#define CANDIDATE_VERDICT 0xc000u
+#define CANDIDATE_FATE 0xc000u
 #define CANDIDATE_HIDDEN 0x4000u
-#define CANDIDATE_DRAWN 0x8000u   // kept only with VARIANT_VERDICTS, as is the next
+#define CANDIDATE_DRAWN 0x8000u   // kept only with VARIANT_FATES, as is the next
 #define CANDIDATE_WATCHED 0xc000u // it set its page's dirty flags without being drawn
 #define CANDIDATE_PAGE_SHIFT 16u
 

@@ -9,10 +9,10 @@ void main() {
         return;
 #define CANDIDATE ITEMS(CandidateArray, QUEUE_CANDIDATES)[thread_index()]
     uint dirty = CANDIDATE.dirty;
-    if ((dirty & CANDIDATE_VERDICT) != CANDIDATE_HIDDEN ||
+    if ((dirty & CANDIDATE_FATE) != CANDIDATE_HIDDEN ||
         !has(ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[CANDIDATE.visible].result, VISIBLE_MAIN | VISIBLE_POST))
         return;
-    CANDIDATE.dirty = (dirty & ~CANDIDATE_VERDICT) | CANDIDATE_WATCHED;
+    CANDIDATE.dirty = (dirty & ~CANDIDATE_FATE) | CANDIDATE_WATCHED;
     uint slot = CANDIDATE.slot;
     if (has(~PAGES[slot].dirty, dirty & DIRTY_ALL))
         atomicOr(PAGES[slot].dirty, dirty & DIRTY_ALL);

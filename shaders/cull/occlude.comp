@@ -8,7 +8,7 @@
 
 #include "raster/hardware.glsl"
 
-const bool VERDICTS = (VARIANT & VARIANT_VERDICTS) != 0u;
+const bool FATES = (VARIANT & VARIANT_FATES) != 0u;
 
 // After a camera cut, things nearer than this many centimetres go first.
 #define CUT_DISTANCE 3000.0
@@ -31,7 +31,7 @@ uint reproject(Map map, ivec2 page, inout ivec4 rect, inout float nearest) {
     return slot_of_entry(PAGE_TABLES[entry_index(table, wrap_of(map.previous_window), 0u, old_page)]);
 }
 
-// The verdict of the main round on a candidate that it leaves to the post pass.
+// What the main round gives a candidate that it leaves to the post pass.
 #define WAIT (ROUND_POST << CANDIDATE_ROUND_SHIFT)
 
 uint judge(Candidate candidate, uint draw_flags, uint mip_view, uint page_flags) {
@@ -91,17 +91,17 @@ void main() {
     uint dirty = candidate.dirty & DIRTY_ALL;
     uint page = candidate.dirty >> CANDIDATE_PAGE_SHIFT;
     bool watch_only = has(page_flags, PAGE_WATCH_ONLY);
-    uint verdict = watch_only ? CANDIDATE_WATCHED : judge(candidate, draw_flags, mip_view, page_flags);
-    if (verdict == WAIT || VERDICTS || (!CAMERA && verdict == CANDIDATE_HIDDEN))
-        ITEMS(CandidateArray, QUEUE_CANDIDATES)[index].dirty = candidate.dirty | verdict;
+    uint fate = watch_only ? CANDIDATE_WATCHED : judge(candidate, draw_flags, mip_view, page_flags);
+    if (fate == WAIT || FATES || (!CAMERA && fate == CANDIDATE_HIDDEN))
+        ITEMS(CandidateArray, QUEUE_CANDIDATES)[index].dirty = candidate.dirty | fate;
 
 #define VISIBLE ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible]
     if (!CAMERA) {
-        if (verdict == CANDIDATE_DRAWN || watch_only)
+        if (fate == CANDIDATE_DRAWN || watch_only)
             set_dirty_flags(candidate.slot, page_flags, watch_only ? dirty & ~DIRTY_DYNAMIC : dirty);
         uint result = flag_if(!watch_only, VISIBLE_WANTED) |
-                      flag_if(verdict == CANDIDATE_DRAWN, arguments.round == ROUND_POST ? VISIBLE_POST : VISIBLE_MAIN);
-        if (HARDWARE && verdict == CANDIDATE_DRAWN && VISIBLE.window != NONE)
+                      flag_if(fate == CANDIDATE_DRAWN, arguments.round == ROUND_POST ? VISIBLE_POST : VISIBLE_MAIN);
+        if (HARDWARE && fate == CANDIDATE_DRAWN && VISIBLE.window != NONE)
             result |= bit_of_page(VISIBLE.window, unpack_page(page)) << pages_shift();
         if ((VISIBLE.result & result) != result)
             atomicOr(VISIBLE.result, result);
@@ -110,7 +110,7 @@ void main() {
     bool skipped =
         !CAMERA && rule(RULE_LEAD_IN) && has(page_flags, PAGE_DYNAMIC_SKIPPED) && has(draw_flags, DRAW_DYNAMIC);
     uint job = queue_reserve(of_this_pass(QUEUE_RASTER_JOBS),
-                             uint(verdict == CANDIDATE_DRAWN && candidate.cluster != NONE && !skipped));
+                             uint(fate == CANDIDATE_DRAWN && candidate.cluster != NONE && !skipped));
     if (job != NONE)
         ITEMS(RasterJobArray, of_this_pass(QUEUE_RASTER_JOBS))[job] =
             RasterJob(candidate.draw, candidate.cluster, page_layer, page);

@@ -15,7 +15,7 @@ void main() {
         return;
     Candidate candidate = ITEMS(CandidateArray, QUEUE_CANDIDATES)[thread_index()];
     uint drawn_now = arguments.round << CANDIDATE_ROUND_SHIFT | CANDIDATE_DRAWN;
-    if ((candidate.dirty & (CANDIDATE_ROUND | CANDIDATE_VERDICT)) != drawn_now || candidate.cluster == NONE)
+    if ((candidate.dirty & (CANDIDATE_ROUND | CANDIDATE_FATE)) != drawn_now || candidate.cluster == NONE)
         return;
     VisibleCluster visible = ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible];
     uint page = candidate.dirty >> CANDIDATE_PAGE_SHIFT;

@@ -6,15 +6,15 @@
 
 #include <string.h>
 
-enum { PASS_OPTIMAL, PASS_LRU, PASS_LRU_OVERFLOWING, PASS_COUNT };
+enum { TALLY_OPTIMAL, TALLY_LRU, TALLY_LRU_OVERFLOWING, TALLY_COUNT };
 
 typedef struct {
     const RequestLog *log;
     size_t first_counted;
     size_t largest_frame; // warm-up included
     size_t optimal_limit;
-    uint64_t *hits[PASS_COUNT]; // by depth, then summed to hits by pool size
-} Passes;
+    uint64_t *hits[TALLY_COUNT]; // by depth, then summed to hits by pool size
+} Tallies;
 
 void counts_reach(uint64_t **counts, size_t index) {
     size_t length = arrlenu(*counts);
@@ -22,21 +22,21 @@ void counts_reach(uint64_t **counts, size_t index) {
         memset(arraddnptr(*counts, index + 1 - length), 0, (index + 1 - length) * sizeof **counts);
 }
 
-static void run_pass(void *context, size_t pass) {
-    Passes *passes = context;
+static void run_tally(void *context, size_t tally) {
+    Tallies *tallies = context;
     uint64_t *hits = NULL;
     counts_reach(&hits, 0);
-    if (pass == PASS_LRU)
-        count_hits_by_recency(passes->log, passes->first_counted, &hits);
-    else if (pass == PASS_LRU_OVERFLOWING)
-        count_hits_by_sweep(passes->log, EVICT_LEAST_RECENT, passes->largest_frame, passes->first_counted, &hits);
-    else if (passes->optimal_limit > 0)
-        count_hits_by_sweep(passes->log, EVICT_NEEDED_LAST, passes->optimal_limit, passes->first_counted, &hits);
+    if (tally == TALLY_LRU)
+        count_hits_by_recency(tallies->log, tallies->first_counted, &hits);
+    else if (tally == TALLY_LRU_OVERFLOWING)
+        count_hits_by_sweep(tallies->log, EVICT_LEAST_RECENT, tallies->largest_frame, tallies->first_counted, &hits);
+    else if (tallies->optimal_limit > 0)
+        count_hits_by_sweep(tallies->log, EVICT_NEEDED_LAST, tallies->optimal_limit, tallies->first_counted, &hits);
     while (arrlen(hits) > 1 && arrlast(hits) == 0)
         (void)arrpop(hits);
     for (size_t depth = 1; depth < arrlenu(hits); depth++)
         hits[depth] += hits[depth - 1];
-    passes->hits[pass] = hits;
+    tallies->hits[tally] = hits;
 }
 
 uint64_t curve_at(CurveSeries series, size_t pool) {
@@ -47,21 +47,21 @@ static CurveSeries series_of_size(size_t last) {
     return (CurveSeries){NEW_ARRAY(uint64_t, last + 1), last};
 }
 
-static CurveSeries hits_of(const Passes *passes, size_t pass) {
-    return (CurveSeries){passes->hits[pass], arrlenu(passes->hits[pass]) - 1};
+static CurveSeries hits_of(const Tallies *tallies, size_t tally) {
+    return (CurveSeries){tallies->hits[tally], arrlenu(tallies->hits[tally]) - 1};
 }
 
-static void measure_demand(Curve *curve, Passes *passes, uint64_t warmup) {
-    const LoggedFrame *frames = passes->log->frames;
+static void measure_demand(Curve *curve, Tallies *tallies, uint64_t warmup) {
+    const LoggedFrame *frames = tallies->log->frames;
     size_t frame_count = arrlenu(frames);
     uint64_t *frames_by_size = NULL;
     counts_reach(&frames_by_size, 0);
     for (size_t index = 0; index < frame_count; index++) {
         size_t size = frames[index].end - frames[index].first;
         uint64_t elapsed = (uint64_t)(frames[index].number - frames[0].number);
-        passes->largest_frame = MAX(passes->largest_frame, size);
+        tallies->largest_frame = MAX(tallies->largest_frame, size);
         if (elapsed < warmup) {
-            passes->first_counted++;
+            tallies->first_counted++;
             continue;
         }
         if (size > curve->peak_requests || curve->frames == 0) {
@@ -94,16 +94,16 @@ static CurveSeries new_pages(const Curve *curve, CurveSeries small, size_t bound
 
 Curve curve_compute(const RequestLog *log, CurveOptions options) {
     Curve curve = {0};
-    Passes passes = {.log = log,
-                     .optimal_limit = MIN(options.optimal_limit, hmlenu(log->latest) + arrlenu(log->drops))};
-    measure_demand(&curve, &passes, options.warmup);
-    parallel_for(PASS_COUNT, run_pass, &passes);
-    CurveSeries optimal = hits_of(&passes, PASS_OPTIMAL);
-    curve.optimal = new_pages(&curve, optimal, passes.largest_frame, optimal);
-    curve.lru =
-        new_pages(&curve, hits_of(&passes, PASS_LRU_OVERFLOWING), passes.largest_frame, hits_of(&passes, PASS_LRU));
-    for (size_t pass = 0; pass < PASS_COUNT; pass++)
-        arrfree(passes.hits[pass]);
+    Tallies tallies = {.log = log,
+                       .optimal_limit = MIN(options.optimal_limit, hmlenu(log->latest) + arrlenu(log->drops))};
+    measure_demand(&curve, &tallies, options.warmup);
+    parallel_for(TALLY_COUNT, run_tally, &tallies);
+    CurveSeries optimal = hits_of(&tallies, TALLY_OPTIMAL);
+    curve.optimal = new_pages(&curve, optimal, tallies.largest_frame, optimal);
+    curve.lru = new_pages(&curve, hits_of(&tallies, TALLY_LRU_OVERFLOWING), tallies.largest_frame,
+                          hits_of(&tallies, TALLY_LRU));
+    for (size_t tally = 0; tally < TALLY_COUNT; tally++)
+        arrfree(tallies.hits[tally]);
     return curve;
 }
 

@@ -5,13 +5,13 @@
 enum { MAX_REQUESTS = 1000000000 };
 
 // What has become of a request. It has ended once its page is requested again, dropped or expired.
-enum { FATE_ENDED, FATE_LIVE, FATE_HELD };
+enum { LIFE_ENDED, LIFE_LIVE, LIFE_HELD };
 
 RequestLog *request_log_create(int64_t max_page_age) {
     RequestLog *log = NEW(RequestLog);
     log->max_page_age = max_page_age;
     arrput(log->previous, 0);
-    arrput(log->fates, FATE_ENDED);
+    arrput(log->lives, LIFE_ENDED);
     return log;
 }
 
@@ -21,7 +21,7 @@ void request_log_free(RequestLog *log) {
     arrfree(log->frames);
     arrfree(log->previous);
     arrfree(log->drops);
-    arrfree(log->fates);
+    arrfree(log->lives);
     arrfree(log->overdue);
     hmfree(log->latest);
     free(log);
@@ -30,22 +30,22 @@ void request_log_free(RequestLog *log) {
 static void log_drops(RequestLog *log, const RequestFrame *frame) {
     for (size_t i = 0; i < frame->dropped_count; i++) {
         RequestNumber latest = hmget(log->latest, frame->dropped[i]);
-        if (log->fates[latest] != FATE_ENDED)
+        if (log->lives[latest] != LIFE_ENDED)
             arrput(log->drops, latest);
-        log->fates[latest] = FATE_ENDED;
+        log->lives[latest] = LIFE_ENDED;
     }
 }
 
 // Requests come oldest first. The oldest page of all needs no hole: both policies evict it before any that can hit.
 static void expire_request(RequestLog *log, RequestNumber request) {
-    if (log->fates[request] == FATE_HELD) {
-        log->fates[request] = FATE_LIVE;
+    if (log->lives[request] == LIFE_HELD) {
+        log->lives[request] = LIFE_LIVE;
         arrput(log->overdue, request);
         return;
     }
-    if (arrlen(log->overdue) > 0 && log->fates[request] == FATE_LIVE)
+    if (arrlen(log->overdue) > 0 && log->lives[request] == LIFE_LIVE)
         arrput(log->drops, request);
-    log->fates[request] = FATE_ENDED;
+    log->lives[request] = LIFE_ENDED;
 }
 
 static void expire_pages(RequestLog *log, int64_t frame, const uint64_t *held, size_t held_count) {
@@ -56,8 +56,8 @@ static void expire_pages(RequestLog *log, int64_t frame, const uint64_t *held, s
     RequestNumber end = log->aged_frames > 0 ? log->frames[log->aged_frames - 1].end : 1;
     for (size_t i = 0; i < held_count; i++) {
         RequestNumber latest = hmget(log->latest, held[i]);
-        if (latest < end && log->fates[latest] == FATE_LIVE)
-            log->fates[latest] = FATE_HELD;
+        if (latest < end && log->lives[latest] == LIFE_LIVE)
+            log->lives[latest] = LIFE_HELD;
     }
     RequestNumber *overdue = log->overdue;
     log->overdue = NULL;
@@ -71,14 +71,14 @@ static void expire_pages(RequestLog *log, int64_t frame, const uint64_t *held, s
 static RequestNumber log_requests(RequestLog *log, const RequestFrame *frame, RequestNumber first) {
     RequestNumber next = first;
     arrsetlen(log->previous, first + frame->requested_count);
-    arrsetlen(log->fates, first + frame->requested_count);
+    arrsetlen(log->lives, first + frame->requested_count);
     for (size_t i = 0; i < frame->requested_count; i++) {
         RequestNumber latest = hmget(log->latest, frame->requested[i]);
         if (latest >= first)
             continue;
-        log->previous[next] = log->fates[latest] == FATE_LIVE ? latest : 0;
-        log->fates[latest] = FATE_ENDED;
-        log->fates[next] = FATE_LIVE;
+        log->previous[next] = log->lives[latest] == LIFE_LIVE ? latest : 0;
+        log->lives[latest] = LIFE_ENDED;
+        log->lives[next] = LIFE_LIVE;
         hmput(log->latest, frame->requested[i], next);
         next++;
     }

@@ -28,7 +28,7 @@ struct RequestLog {
     RequestNumber *previous; // by request: the page's last one, unless it has been dropped or has expired since
     RequestNumber *drops;    // the last request of each page that left a hole
     int64_t max_page_age;
-    uint8_t *fates;         // by request
+    uint8_t *lives;         // by request
     size_t aged_frames;     // those whose requests are past the age
     RequestNumber *overdue; // of these, the ones that were held; oldest first
     LatestRequest *latest;  // gives 0 for a page that was never requested

@@ -7,7 +7,7 @@
 #include <time.h>
 #include <zstd.h>
 
-enum { BATCH_BYTES = 512 << 10, COMPRESSION_LEVEL = 3, FLUSH_NANOSECONDS = 200000000, SECOND = 1000000000 };
+enum { BLOCK_BYTES = 512 << 10, COMPRESSION_LEVEL = 3, FLUSH_NANOSECONDS = 200000000, SECOND = 1000000000 };
 
 struct LineWriter {
     OutputFile *file;
@@ -21,7 +21,7 @@ struct LineWriter {
 };
 
 // The file is one zstd frame, because some readers stop after the first.
-static bool write_batch(LineWriter *writer, const char *text, size_t length, bool last, Error *error) {
+static bool write_block(LineWriter *writer, const char *text, size_t length, bool last, Error *error) {
     if (!writer->zstd && length > 0)
         fwrite(text, 1, length, writer->file->stream);
     ZSTD_inBuffer input = {text, length, 0};
@@ -36,34 +36,34 @@ static bool write_batch(LineWriter *writer, const char *text, size_t length, boo
     return output_flush(writer->file, error);
 }
 
-static void wait_for_batch(LineWriter *writer) {
+static void wait_for_block(LineWriter *writer) {
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
     deadline.tv_nsec += FLUSH_NANOSECONDS;
     deadline.tv_sec += deadline.tv_nsec / SECOND;
     deadline.tv_nsec %= SECOND;
-    while (!writer->ending && arrlenu(writer->pending) < BATCH_BYTES)
+    while (!writer->ending && arrlenu(writer->pending) < BLOCK_BYTES)
         if (pthread_cond_clockwait(&writer->changed, &writer->lock, CLOCK_MONOTONIC, &deadline) != 0)
             break;
 }
 
-static void *write_batches(void *argument) {
+static void *write_blocks(void *argument) {
     LineWriter *writer = argument;
-    char *batch = NULL;
+    char *block = NULL;
     bool ok = true;
     for (bool last = false; ok && !last;) {
         pthread_mutex_lock(&writer->lock);
-        wait_for_batch(writer);
-        char *emptied = batch;
-        batch = writer->pending;
+        wait_for_block(writer);
+        char *emptied = block;
+        block = writer->pending;
         writer->pending = emptied;
         last = writer->ending;
         pthread_cond_signal(&writer->changed);
         pthread_mutex_unlock(&writer->lock);
-        ok = write_batch(writer, batch, arrlenu(batch), last, &writer->error);
-        arrclear(batch);
+        ok = write_block(writer, block, arrlenu(block), last, &writer->error);
+        arrclear(block);
     }
-    arrfree(batch);
+    arrfree(block);
     pthread_mutex_lock(&writer->lock);
     writer->failed = !ok;
     pthread_cond_signal(&writer->changed);
@@ -85,7 +85,7 @@ LineWriter *line_writer_start(OutputFile *file, bool compress, Error *error) {
         ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
         ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1);
     }
-    if ((compress && !writer->zstd) || pthread_create(&writer->thread, NULL, write_batches, writer) != 0) {
+    if ((compress && !writer->zstd) || pthread_create(&writer->thread, NULL, write_blocks, writer) != 0) {
         error_set(error, STATUS_SYSTEM_FAILED, "out of memory or threads for writing %s", file->path);
         free_writer(writer);
         return NULL;
@@ -101,12 +101,12 @@ static bool report(const LineWriter *writer, Error *error) {
 
 bool line_writer_add(LineWriter *writer, const char *lines, size_t length, Error *error) {
     pthread_mutex_lock(&writer->lock);
-    while (!writer->failed && arrlenu(writer->pending) >= BATCH_BYTES)
+    while (!writer->failed && arrlenu(writer->pending) >= BLOCK_BYTES)
         pthread_cond_wait(&writer->changed, &writer->lock);
     bool ok = report(writer, error);
     if (ok)
         memcpy(arraddnptr(writer->pending, length), lines, length);
-    if (arrlenu(writer->pending) >= BATCH_BYTES)
+    if (arrlenu(writer->pending) >= BLOCK_BYTES)
         pthread_cond_signal(&writer->changed);
     pthread_mutex_unlock(&writer->lock);
     return ok;

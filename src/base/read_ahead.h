@@ -1,5 +1,5 @@
-// Threads that work ahead of one consumer. They take turns at reading a batch, and then process their batches at the
-// same time. Batches sit in a ring in the order that they were read, so no result depends on which thread is first.
+// Threads that work ahead of one consumer. They take turns at reading a block, and then process their blocks at the
+// same time. Blockes sit in a ring in the order that they were read, so no result depends on which thread is first.
 #pragma once
 
 #include "base/error.h"
@@ -8,23 +8,23 @@
 
 enum {
     READ_AHEAD_WORKERS = 6, // more would only wait for their turn to read
-    READ_AHEAD_BATCHES = 2 * READ_AHEAD_WORKERS,
+    READ_AHEAD_BLOCKS = 2 * READ_AHEAD_WORKERS,
 };
 
-// A batch is known by its place in the ring, below READ_AHEAD_BATCHES. Both functions return false if none follows it.
+// A block is known by its place in the ring, below READ_AHEAD_BLOCKS. Both functions return false if none follows it.
 typedef struct {
     void *context;
-    bool (*read)(void *context, size_t batch, size_t *bytes);
-    bool (*process)(void *context, size_t batch, size_t worker);
-    size_t most_bytes; // no further batch is begun while the unreleased ones hold more
+    bool (*read)(void *context, size_t block, size_t *bytes);
+    bool (*process)(void *context, size_t block, size_t worker);
+    size_t most_bytes; // no further block is begun while the unreleased ones hold more
 } ReadAheadJob;
 
 typedef struct ReadAhead ReadAhead;
 
 ReadAhead *read_ahead_start(ReadAheadJob job, Error *error);
-// Waits for the oldest batch that is not released. Do not ask for one after the last.
+// Waits for the oldest block that is not released. Do not ask for one after the last.
 size_t read_ahead_next(ReadAhead *ahead);
-// Frees that batch's place.
+// Frees that block's place.
 void read_ahead_release(ReadAhead *ahead);
 // Waits for the calls that are under way, so first make a `read` that may block return.
 void read_ahead_stop(ReadAhead *ahead);

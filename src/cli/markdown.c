@@ -7,7 +7,7 @@
 
 static bool has_paired_backticks(const char *text) {
     size_t count = 0;
-    for (const char *tick = text; (tick = strchr(tick, '`')); tick++)
+    for (const char *backtick = text; (backtick = strchr(backtick, '`')); backtick++)
         count++;
     return count % 2 == 0 && !strstr(text, "``");
 }

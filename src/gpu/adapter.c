@@ -110,7 +110,7 @@ static void examine_queues(GpuAdapter *adapter) {
     adapter->info.has_side_queue = adapter->families[GPU_SIDE_QUEUE] != adapter->families[GPU_MAIN_QUEUE];
     adapter->info.has_graphics &= draws;
     for (GpuQueueId id = 0; computes && id < GPU_QUEUES; id++)
-        adapter->tick_bits[id] = families[adapter->families[id]].timestampValidBits;
+        adapter->timestamp_bits[id] = families[adapter->families[id]].timestampValidBits;
     if (!computes)
         adapter->info.missing = "a compute queue with timestamps";
 }
@@ -146,7 +146,7 @@ static GpuAdapter examine(VkPhysicalDevice physical) {
     info->max_buffer_bytes = MIN(v11.maxMemoryAllocationSize, MAX_INDEXED_BYTES);
     info->max_uniform_bytes = MIN(all.properties.limits.maxUniformBufferRange, 65536);
     info->max_group_threads = all.properties.limits.maxComputeWorkGroupInvocations;
-    adapter.seconds_per_tick = all.properties.limits.timestampPeriod * 1e-9;
+    adapter.timestamp_period = all.properties.limits.timestampPeriod * 1e-9;
     examine_features(&adapter, v11.subgroupSupportedOperations);
     examine_queues(&adapter);
     examine_extensions(&adapter);

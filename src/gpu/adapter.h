@@ -30,8 +30,8 @@ typedef struct {
     GpuInfo info;
     size_t speed; // a rank of its kind
     uint32_t families[GPU_QUEUES];
-    uint32_t tick_bits[GPU_QUEUES]; // how many bits of a timestamp count
-    double seconds_per_tick;
+    uint32_t timestamp_bits[GPU_QUEUES]; // how many bits of a timestamp count
+    double timestamp_period;             // seconds
 } GpuAdapter;
 
 // From the Vulkan registry. Debian 12's headers lack the first extension, and hide the second as a beta.

@@ -3,56 +3,56 @@
 #include "base/maths.h"
 #include "base/memory.h"
 
-#define SMALLEST_CHUNK ((uint64_t)1 << 20)
+#define SMALLEST_SLAB ((uint64_t)1 << 20)
 
-static GpuChunk create_chunk(Gpu *gpu, const GpuArena *arena, uint64_t size) {
-    GpuChunk chunk = {.size = size};
+static GpuSlab create_slab(Gpu *gpu, const GpuArena *arena, uint64_t size) {
+    GpuSlab slab = {.size = size};
     if (arena->on_host)
-        chunk.host = gpu_buffer_create(gpu, size, GPU_HOST_MEMORY, "a frame's data");
-    if (arena->on_host && !chunk.host.mapped)
-        chunk.stand_in = allocate_zeroed(size, 1);
+        slab.host = gpu_buffer_create(gpu, size, GPU_HOST_MEMORY, "a frame's data");
+    if (arena->on_host && !slab.host.mapped)
+        slab.stand_in = allocate_zeroed(size, 1);
     if (arena->on_device)
-        chunk.device = gpu_buffer_create(gpu, size, GPU_DEVICE_MEMORY, "a frame's data");
-    return chunk;
+        slab.device = gpu_buffer_create(gpu, size, GPU_DEVICE_MEMORY, "a frame's data");
+    return slab;
 }
 
-static void free_chunk(Gpu *gpu, GpuChunk *chunk) {
-    gpu_buffer_free(gpu, &chunk->host);
-    gpu_buffer_free(gpu, &chunk->device);
-    free(chunk->stand_in);
+static void free_slab(Gpu *gpu, GpuSlab *slab) {
+    gpu_buffer_free(gpu, &slab->host);
+    gpu_buffer_free(gpu, &slab->device);
+    free(slab->stand_in);
 }
 
-const GpuChunk *gpu_arena_take(Gpu *gpu, GpuArena *arena, uint64_t size, uint64_t *offset) {
+const GpuSlab *gpu_arena_take(Gpu *gpu, GpuArena *arena, uint64_t size, uint64_t *offset) {
     size = gpu_aligned(MAX(size, 1));
     size_t i = 0;
-    while (i < arrlenu(arena->chunks) && arena->chunks[i].used + size > arena->chunks[i].size)
+    while (i < arrlenu(arena->slabs) && arena->slabs[i].used + size > arena->slabs[i].size)
         i++;
-    if (i == arrlenu(arena->chunks))
-        arrput(arena->chunks, create_chunk(gpu, arena, MAX(size + size / 4, SMALLEST_CHUNK)));
-    *offset = arena->chunks[i].used;
-    arena->chunks[i].used += size;
-    return &arena->chunks[i];
+    if (i == arrlenu(arena->slabs))
+        arrput(arena->slabs, create_slab(gpu, arena, MAX(size + size / 4, SMALLEST_SLAB)));
+    *offset = arena->slabs[i].used;
+    arena->slabs[i].used += size;
+    return &arena->slabs[i];
 }
 
 void gpu_arena_reset(Gpu *gpu, GpuArena *arena) {
     size_t kept = 0;
-    for (size_t i = 0; i < arrlenu(arena->chunks); i++) {
-        GpuChunk chunk = arena->chunks[i];
-        if (chunk.size > SMALLEST_CHUNK && chunk.used < chunk.size / 8) {
-            free_chunk(gpu, &chunk);
+    for (size_t i = 0; i < arrlenu(arena->slabs); i++) {
+        GpuSlab slab = arena->slabs[i];
+        if (slab.size > SMALLEST_SLAB && slab.used < slab.size / 8) {
+            free_slab(gpu, &slab);
             continue;
         }
-        gpu_discard(gpu, &chunk.host, 0, MIN(chunk.used, chunk.host.size));
-        gpu_discard(gpu, &chunk.device, 0, MIN(chunk.used, chunk.device.size));
-        chunk.used = 0;
-        arena->chunks[kept++] = chunk;
+        gpu_discard(gpu, &slab.host, 0, MIN(slab.used, slab.host.size));
+        gpu_discard(gpu, &slab.device, 0, MIN(slab.used, slab.device.size));
+        slab.used = 0;
+        arena->slabs[kept++] = slab;
     }
-    if (arena->chunks)
-        arrsetlen(arena->chunks, kept);
+    if (arena->slabs)
+        arrsetlen(arena->slabs, kept);
 }
 
 void gpu_arena_free(Gpu *gpu, GpuArena *arena) {
-    for (size_t i = 0; i < arrlenu(arena->chunks); i++)
-        free_chunk(gpu, &arena->chunks[i]);
-    arrfree(arena->chunks);
+    for (size_t i = 0; i < arrlenu(arena->slabs); i++)
+        free_slab(gpu, &arena->slabs[i]);
+    arrfree(arena->slabs);
 }

@@ -1,4 +1,4 @@
-// Bump allocation over buffers that never move: each chunk is in host memory, device memory or both.
+// Bump allocation over buffers that never move: each slab is in host memory, device memory or both.
 #pragma once
 
 #include "gpu/buffer.h"
@@ -14,19 +14,19 @@ typedef struct {
     GpuBuffer host, device;
     uint64_t size, used;
     void *stand_in; // plain memory instead of `host` after the device has failed, so that callers need no check
-} GpuChunk;
+} GpuSlab;
 
 typedef struct {
     bool on_host, on_device;
-    GpuChunk *chunks; // stb_ds array
+    GpuSlab *slabs; // stb_ds array
 } GpuArena;
 
-// Returns the chunk, which is valid until the next call, and the offset in it.
-const GpuChunk *gpu_arena_take(Gpu *gpu, GpuArena *arena, uint64_t size, uint64_t *offset);
-// Takes everything back, and frees the chunks that the last round did not need.
+// Returns the slab, which is valid until the next call, and the offset in it.
+const GpuSlab *gpu_arena_take(Gpu *gpu, GpuArena *arena, uint64_t size, uint64_t *offset);
+// Takes everything back, and frees the slabs that the last use did not need.
 void gpu_arena_reset(Gpu *gpu, GpuArena *arena);
 void gpu_arena_free(Gpu *gpu, GpuArena *arena);
 
-static inline void *gpu_chunk_host(const GpuChunk *chunk, uint64_t offset) {
-    return (char *)(chunk->host.mapped ? chunk->host.mapped : chunk->stand_in) + offset;
+static inline void *gpu_slab_host(const GpuSlab *slab, uint64_t offset) {
+    return (char *)(slab->host.mapped ? slab->host.mapped : slab->stand_in) + offset;
 }

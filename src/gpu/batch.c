@@ -137,14 +137,14 @@ void gpu_batch_reset(GpuBatch *batch) {
 
 GpuUpload gpu_batch_upload(GpuBatch *batch, size_t size) {
     uint64_t offset;
-    const GpuChunk *chunk = gpu_arena_take(batch->gpu, &batch->uploads, size, &offset);
-    return (GpuUpload){gpu_chunk_host(chunk, offset), gpu_place(&chunk->device, offset)};
+    const GpuSlab *slab = gpu_arena_take(batch->gpu, &batch->uploads, size, &offset);
+    return (GpuUpload){gpu_slab_host(slab, offset), gpu_place(&slab->device, offset)};
 }
 
 GpuPlace gpu_batch_zeros(GpuBatch *batch, size_t size) {
     uint64_t offset;
-    const GpuChunk *chunk = gpu_arena_take(batch->gpu, &batch->zeros, size, &offset);
-    return gpu_place(&chunk->device, offset);
+    const GpuSlab *slab = gpu_arena_take(batch->gpu, &batch->zeros, size, &offset);
+    return gpu_place(&slab->device, offset);
 }
 
 uint64_t gpu_batch_copy(GpuBatch *batch, const void *data, size_t size) {
@@ -276,12 +276,11 @@ void gpu_batch_pass(GpuBatch *batch, const char *pass) {
 
 const void *gpu_batch_read_back(GpuBatch *batch, GpuPlace from, size_t size) {
     uint64_t offset;
-    const GpuChunk *chunk = gpu_arena_take(batch->gpu, &batch->readbacks, size, &offset);
+    const GpuSlab *slab = gpu_arena_take(batch->gpu, &batch->readbacks, size, &offset);
     leave_dispatches(batch);
     if (size && !gpu_failed(batch->gpu))
-        vkCmdCopyBuffer(batch->commands, from.handle, chunk->host.handle, 1,
-                        &(VkBufferCopy){from.offset, offset, size});
-    return gpu_chunk_host(chunk, offset);
+        vkCmdCopyBuffer(batch->commands, from.handle, slab->host.handle, 1, &(VkBufferCopy){from.offset, offset, size});
+    return gpu_slab_host(slab, offset);
 }
 
 static void send(VkCommandBuffer transfers, const GpuBuffer *from, const GpuBuffer *to, uint64_t size) {
@@ -292,14 +291,14 @@ static void send(VkCommandBuffer transfers, const GpuBuffer *from, const GpuBuff
 // The batch's own buffers are idle, so these need no barrier before them, and can overlap the previous batch.
 static void record_transfers(const GpuBatch *batch, VkCommandBuffer transfers) {
     send(transfers, &batch->host_uniforms, &batch->device_uniforms, batch->uniforms_used);
-    for (size_t i = 0; batch->send_data && i < arrlenu(batch->uploads.chunks); i++) {
-        const GpuChunk *chunk = &batch->uploads.chunks[i];
-        send(transfers, &chunk->host, &chunk->device, chunk->used);
+    for (size_t i = 0; batch->send_data && i < arrlenu(batch->uploads.slabs); i++) {
+        const GpuSlab *slab = &batch->uploads.slabs[i];
+        send(transfers, &slab->host, &slab->device, slab->used);
     }
-    for (size_t i = 0; batch->send_data && i < arrlenu(batch->zeros.chunks); i++) {
-        const GpuChunk *chunk = &batch->zeros.chunks[i];
-        if (chunk->used)
-            vkCmdFillBuffer(transfers, chunk->device.handle, 0, chunk->used, 0);
+    for (size_t i = 0; batch->send_data && i < arrlenu(batch->zeros.slabs); i++) {
+        const GpuSlab *slab = &batch->zeros.slabs[i];
+        if (slab->used)
+            vkCmdFillBuffer(transfers, slab->device.handle, 0, slab->used, 0);
     }
     if (batch->span_count)
         vkCmdResetQueryPool(transfers, batch->timestamps, 0, batch->span_count + 1);
@@ -361,24 +360,24 @@ void gpu_batch_wait(GpuBatch *batch) {
 }
 
 // Since the first timestamp. They must come in order.
-static double seconds_at(GpuClock *clock, uint64_t tick) {
-    clock->elapsed_ticks += clock->started ? (tick - clock->last_tick) & clock->tick_mask : 0;
-    clock->last_tick = tick;
+static double seconds_at(GpuClock *clock, uint64_t timestamp) {
+    clock->elapsed_periods += clock->started ? (timestamp - clock->last_timestamp) & clock->timestamp_mask : 0;
+    clock->last_timestamp = timestamp;
     clock->started = true;
-    return (double)clock->elapsed_ticks * clock->seconds_per_tick;
+    return (double)clock->elapsed_periods * clock->timestamp_period;
 }
 
 const GpuSpan *gpu_batch_spans(GpuBatch *batch, size_t *count) {
     Gpu *gpu = batch->gpu;
-    uint64_t ticks[MAX_SPANS + 1];
+    uint64_t timestamps[MAX_SPANS + 1];
     *count = 0;
     if (batch->span_count &&
-        GPU_CALL(gpu, vkGetQueryPoolResults, gpu->device, batch->timestamps, 0, batch->span_count + 1, sizeof ticks,
-                 ticks, sizeof *ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT))
+        GPU_CALL(gpu, vkGetQueryPoolResults, gpu->device, batch->timestamps, 0, batch->span_count + 1,
+                 sizeof timestamps, timestamps, sizeof *timestamps, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT))
         *count = batch->span_count;
     for (size_t i = 0; i < *count; i++) {
-        batch->spans[i].start = seconds_at(&batch->queue->clock, ticks[i]);
-        batch->spans[i].end = seconds_at(&batch->queue->clock, ticks[i + 1]);
+        batch->spans[i].start = seconds_at(&batch->queue->clock, timestamps[i]);
+        batch->spans[i].end = seconds_at(&batch->queue->clock, timestamps[i + 1]);
     }
     return batch->spans;
 }

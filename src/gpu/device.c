@@ -154,8 +154,8 @@ static void start_queue(Gpu *gpu, const GpuAdapter *adapter, GpuQueueId id) {
                                     .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
                                     .queueFamilyIndex = family};
     queue->family = family;
-    queue->clock = (GpuClock){.tick_mask = UINT64_MAX >> (64 - adapter->tick_bits[id]),
-                              .seconds_per_tick = adapter->seconds_per_tick};
+    queue->clock = (GpuClock){.timestamp_mask = UINT64_MAX >> (64 - adapter->timestamp_bits[id]),
+                              .timestamp_period = adapter->timestamp_period};
     vkGetDeviceQueue(gpu->device, family, 0, &queue->handle);
     (void)GPU_CALL(gpu, vkCreateCommandPool, gpu->device, &pool, NULL, &queue->command_pool);
 }

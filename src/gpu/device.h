@@ -6,8 +6,8 @@
 
 // A queue's timestamps wrap around, so time is summed from one to the next.
 typedef struct {
-    uint64_t tick_mask, last_tick, elapsed_ticks;
-    double seconds_per_tick;
+    uint64_t timestamp_mask, last_timestamp, elapsed_periods;
+    double timestamp_period; // seconds
     bool started;
 } GpuClock;
 

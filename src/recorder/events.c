@@ -15,7 +15,7 @@ HOT_PATH bool start_event(VsmTrace *trace, const char *op, bool arguments_given)
         return false;
     }
     close_to(trace, OPEN_LINE);
-    if (trace->batch.length >= BATCH_BYTES) {
+    if (trace->block.length >= BLOCK_BYTES) {
         vsmtrace_submit(trace);
     }
     if (trace->open == OPEN_NOTHING) {
@@ -50,7 +50,7 @@ static bool start_field(VsmTrace *trace, const char *name) {
     if (!admit_field(trace, name)) {
         return false;
     }
-    vsmtrace_batch_put_string(&trace->batch, name);
+    vsmtrace_block_put_string(&trace->block, name);
     put(trace, ":");
     return true;
 }
@@ -115,7 +115,7 @@ void vsmtrace_text(VsmTrace *trace, const char *name, const char *value) {
         return;
     }
     if (value) {
-        vsmtrace_batch_put_string(&trace->batch, value);
+        vsmtrace_block_put_string(&trace->block, value);
     } else {
         put(trace, "null");
     }
@@ -134,7 +134,7 @@ void vsmtrace_lods(VsmTrace *trace, const char *const *meshes, const double *scr
     put(trace, "[");
     for (size_t i = 0; i < count; i++) {
         put(trace, i > 0 ? ",{\"mesh\":" : "{\"mesh\":");
-        vsmtrace_batch_put_string(&trace->batch, meshes[i]);
+        vsmtrace_block_put_string(&trace->block, meshes[i]);
         put(trace, ",\"screen_size\":");
         put_double(trace, screen_sizes[i]);
         put(trace, "}");
@@ -159,7 +159,7 @@ void vsmtrace_end_object(VsmTrace *trace) {
 
 HOT_PATH void event_with_text(VsmTrace *trace, const char *op, const char *name, const char *text) {
     if (start_event(trace, op, text != NULL) && start_own_field(trace, name)) {
-        vsmtrace_batch_put_string(&trace->batch, text);
+        vsmtrace_block_put_string(&trace->block, text);
     }
 }
 

@@ -4,17 +4,17 @@
 #include "sink.h"
 #include "vsmtrace.h"
 
-// A batch is handed over at this size, within a frame if need be: several lines may share a frame.
-#define BATCH_BYTES ((size_t)1 << 20)
+// A block is handed over at this size, within a frame if need be: several lines may share a frame.
+#define BLOCK_BYTES ((size_t)1 << 20)
 #define INTEGER_LIMIT (INT64_C(1) << 53)
 
-// What is open at the end of the batch. Each includes those before it.
+// What is open at the end of the block. Each includes those before it.
 typedef enum { OPEN_NOTHING, OPEN_LINE, OPEN_EVENT, OPEN_OBJECT } Nesting;
 
 struct VsmTrace {
     Sink *sink;
     FILE *own_file; // NULL for the caller's stream
-    Batch batch;
+    EventBlock block;
     Nesting open;
     bool object_is_empty;
     bool skipping_event; // it was refused, and so are its fields
@@ -29,7 +29,7 @@ struct VsmTrace {
 // Keeps the first complaint for vsmtrace_error().
 void vsmtrace_complain(VsmTrace *trace, const char *subject, const char *problem);
 void vsmtrace_open_line(VsmTrace *trace);
-// Ends the line, and hands the batch to the other thread.
+// Ends the line, and hands the block to the other thread.
 void vsmtrace_submit(VsmTrace *trace);
 
 // Looks at the bits, because an engine may compile this file with fast maths.
@@ -44,17 +44,17 @@ HOT_PATH bool all_finite(const double *values, size_t count) {
 }
 
 HOT_PATH void put(VsmTrace *trace, const char *json) {
-    batch_put_json(&trace->batch, json);
+    block_put_json(&trace->block, json);
 }
 
 HOT_PATH void put_array(VsmTrace *trace, NumberType type, const void *values, size_t count) {
     put(trace, "[");
-    batch_put_numbers(&trace->batch, type, values, count);
+    block_put_numbers(&trace->block, type, values, count);
     put(trace, "]");
 }
 
 HOT_PATH void put_double(VsmTrace *trace, double value) {
-    batch_put_numbers(&trace->batch, NUMBERS_DOUBLE, &value, 1);
+    block_put_numbers(&trace->block, NUMBERS_DOUBLE, &value, 1);
 }
 
 HOT_PATH void close_to(VsmTrace *trace, Nesting level) {

@@ -14,19 +14,19 @@ struct Sink {
     // The worker's own.
     FILE *file;
     ZSTD_CCtx *compressor; // NULL for plain text
-    Batch text, compressed;
-    // Under the worker's lock. A batch stays at the head of the queue while it is written.
-    Batch *first, *last;
-    Batch *spare; // a stack, so that the caller gets memory that is already mapped
+    EventBlock text, compressed;
+    // Under the worker's lock. A block stays at the head of the queue while it is written.
+    EventBlock *first, *last;
+    EventBlock *spare; // a stack, so that the caller gets memory that is already mapped
     size_t queued_bytes;
     bool closing;
     int error;
 };
 
 static bool compress_text(Sink *sink) {
-    Batch *output = &sink->compressed;
+    EventBlock *output = &sink->compressed;
     output->length = 0;
-    if (!batch_reserve(output, ZSTD_compressBound(sink->text.length))) {
+    if (!block_reserve(output, ZSTD_compressBound(sink->text.length))) {
         return false;
     }
     output->length =
@@ -34,16 +34,16 @@ static bool compress_text(Sink *sink) {
     return !ZSTD_isError(output->length);
 }
 
-static int write_batch(Sink *sink, const Batch *batch) {
-    if (batch->out_of_memory) {
+static int write_block(Sink *sink, const EventBlock *block) {
+    if (block->out_of_memory) {
         return ENOMEM;
     }
     sink->text.length = 0;
-    vsmtrace_batch_print(batch, &sink->text);
+    vsmtrace_block_print(block, &sink->text);
     if (sink->text.out_of_memory || (sink->compressor && !compress_text(sink))) {
         return ENOMEM;
     }
-    const Batch *output = sink->compressor ? &sink->compressed : &sink->text;
+    const EventBlock *output = sink->compressor ? &sink->compressed : &sink->text;
     if (fwrite(output->bytes, 1, output->length, sink->file) != output->length || fflush(sink->file) != 0) {
         return errno ? errno : EIO;
     }
@@ -54,21 +54,21 @@ static THREAD_RESULT write_queue(void *argument) {
     Sink *sink = argument;
     worker_lock(&sink->worker);
     while (sink->first || !sink->closing) {
-        Batch *batch = sink->first;
-        if (!batch) {
+        EventBlock *block = sink->first;
+        if (!block) {
             worker_wait(&sink->worker);
             continue;
         }
         if (!sink->error) {
             worker_unlock(&sink->worker);
-            int error = write_batch(sink, batch);
+            int error = write_block(sink, block);
             worker_lock(&sink->worker);
             sink->error = error ? error : sink->error;
         }
-        sink->first = batch->next;
-        sink->queued_bytes -= batch->length;
-        batch->next = sink->spare;
-        sink->spare = batch;
+        sink->first = block->next;
+        sink->queued_bytes -= block->length;
+        block->next = sink->spare;
+        sink->spare = block;
         worker_wake(&sink->worker);
     }
     worker_unlock(&sink->worker);
@@ -77,10 +77,10 @@ static THREAD_RESULT write_queue(void *argument) {
 
 static int free_sink(Sink *sink) {
     int error = sink->error;
-    for (Batch *batch = sink->spare, *next; batch; batch = next) {
-        next = batch->next;
-        free(batch->bytes);
-        free(batch);
+    for (EventBlock *block = sink->spare, *next; block; block = next) {
+        next = block->next;
+        free(block->bytes);
+        free(block);
     }
     ZSTD_freeCCtx(sink->compressor);
     free(sink->text.bytes);
@@ -117,32 +117,32 @@ Sink *vsmtrace_sink_open(FILE *stream, bool compressed, size_t queue_bytes) {
     return sink;
 }
 
-// Swaps the batch's memory for a spare one's.
-static void enqueue(Sink *sink, Batch *batch) {
-    Batch *entry = sink->spare ? sink->spare : calloc(1, sizeof *entry);
+// Swaps the block's memory for a spare one's.
+static void enqueue(Sink *sink, EventBlock *block) {
+    EventBlock *entry = sink->spare ? sink->spare : calloc(1, sizeof *entry);
     if (!entry) {
         sink->error = ENOMEM;
-        batch->length = 0;
+        block->length = 0;
         return;
     }
-    Batch emptied = {.bytes = entry->bytes, .capacity = entry->capacity};
+    EventBlock emptied = {.bytes = entry->bytes, .capacity = entry->capacity};
     sink->spare = entry->next;
-    *entry = *batch;
-    *batch = emptied;
+    *entry = *block;
+    *block = emptied;
     *(sink->first ? &sink->last->next : &sink->first) = entry;
     sink->last = entry;
     sink->queued_bytes += entry->length;
 }
 
-void vsmtrace_sink_submit(Sink *sink, Batch *batch) {
-    if (batch->length == 0 && !batch->out_of_memory) {
+void vsmtrace_sink_submit(Sink *sink, EventBlock *block) {
+    if (block->length == 0 && !block->out_of_memory) {
         return;
     }
     worker_lock(&sink->worker);
     while (sink->queued_bytes >= sink->queue_limit) {
         worker_wait(&sink->worker);
     }
-    enqueue(sink, batch);
+    enqueue(sink, block);
     worker_unlock(&sink->worker);
     worker_wake(&sink->worker);
 }

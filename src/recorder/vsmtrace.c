@@ -38,7 +38,7 @@ static void list_frame(VsmTrace *trace) {
 
 void vsmtrace_submit(VsmTrace *trace) {
     list_frame(trace);
-    vsmtrace_sink_submit(trace->sink, &trace->batch);
+    vsmtrace_sink_submit(trace->sink, &trace->block);
     trace->unflushed_frames = 0;
 }
 
@@ -46,7 +46,7 @@ static void put_header(VsmTrace *trace, const VsmTraceOptions *options) {
     static const char *const spaces[] = {"gltf", "unreal", "unity"};
     uint32_t resolution[] = {options->width ? options->width : 1920, options->height ? options->height : 1080};
     put(trace, "{\"format\":\"vsmsim-trace\",\"version\":1,\"space\":");
-    vsmtrace_batch_put_string(&trace->batch, spaces[options->space]);
+    vsmtrace_block_put_string(&trace->block, spaces[options->space]);
     put(trace, ",\"resolution\":");
     put_array(trace, NUMBERS_UINT32, resolution, 2);
     put(trace, ",\"fps\":");
@@ -81,7 +81,7 @@ VsmTrace *vsmtrace_open(const char *path, const VsmTraceOptions *options) {
     if (!file) {
         return NULL;
     }
-    setvbuf(file, NULL, _IONBF, 0); // a buffer would split a batch into several writes
+    setvbuf(file, NULL, _IONBF, 0); // a buffer would split a block into several writes
     const char *extension = strrchr(path, '.');
     VsmTrace *trace = vsmtrace_open_stream(file, extension && strcmp(extension, ".zst") == 0, options);
     if (!trace) {
@@ -123,7 +123,7 @@ bool vsmtrace_close(VsmTrace *trace) {
     if (trace->own_file && fclose(trace->own_file) != 0) {
         succeeded = false;
     }
-    free(trace->batch.bytes);
+    free(trace->block.bytes);
     free(trace);
     return succeeded;
 }
@@ -136,7 +136,7 @@ static void start_frame(VsmTrace *trace, int64_t frame, double seconds) {
     close_to(trace, OPEN_NOTHING);
     bool is_first = !trace->frame_begun;
     if (!is_first && frame > trace->frame &&
-        (++trace->unflushed_frames >= trace->flush_frames || trace->batch.length >= BATCH_BYTES / 4)) {
+        (++trace->unflushed_frames >= trace->flush_frames || trace->block.length >= BLOCK_BYTES / 4)) {
         vsmtrace_submit(trace);
     }
     trace->frame_listed &= frame == trace->frame;

@@ -138,14 +138,14 @@ bool replay_step(Replay *replay, Error *error) {
     bool stop = pipeline->submitted == replay->frame_limit;
     // Ctrl-C also ends the program that feeds a pipe. That is not taken for the trace's end: the call never comes back.
     slow_call_begin();
-    Step step = stop ? STEP_END : playback_next(replay->playback, error);
+    PlaybackStatus status = stop ? PLAYBACK_END : playback_next(replay->playback, error);
     slow_call_end();
     keep_hashes(replay);
-    if (step == STEP_END) {
+    if (status == PLAYBACK_END) {
         replay->ended = true;
         return pipeline_drain(pipeline, error);
     }
-    replay->trace_failed = step == STEP_FAILED;
+    replay->trace_failed = status == PLAYBACK_FAILED;
     if (replay->trace_failed || !follow_settings(replay, error)) {
         pipeline_drain(pipeline, &(Error){0});
         return false;

@@ -6,18 +6,18 @@
 bool check_trace(Playback *playback, TraceTotals *totals, TraceNames *names, Error *error) {
     SettingLayers layers = {0};
     Progress progress = progress_begin("frames");
-    Step step = STEP_FRAME;
-    for (uint64_t frames = 1; step == STEP_FRAME; frames++) {
-        step = playback_assign_settings(playback, &layers, error) ? playback_next(playback, error) : STEP_FAILED;
-        if (step == STEP_FRAME && totals)
+    PlaybackStatus status = PLAYBACK_FRAME;
+    for (uint64_t frames = 1; status == PLAYBACK_FRAME; frames++) {
+        status = playback_assign_settings(playback, &layers, error) ? playback_next(playback, error) : PLAYBACK_FAILED;
+        if (status == PLAYBACK_FRAME && totals)
             trace_totals_add_frame(totals, playback_scene(playback));
-        if (step == STEP_FRAME && names)
+        if (status == PLAYBACK_FRAME && names)
             trace_names_add_frame(names, playback_scene(playback));
         progress_update(&progress, frames, playback_progress(playback));
     }
     progress_end(&progress);
     setting_layers_free(&layers);
-    return step == STEP_END;
+    return status == PLAYBACK_END;
 }
 
 // `lines_path` is as in PlaybackOptions.

@@ -11,9 +11,9 @@ static double seconds_of(const PlaybackOptions *trace) {
     if (!reader)
         return 0;
     double fps = trace_reader_header(reader)->fps, start = 0, time = 0, frame = 0, first_frame = INFINITY;
-    for (List batch; (batch = trace_reader_next(reader)).count > 0;) {
-        const TraceLine *lines = batch.items;
-        for (size_t i = 0; i < batch.count && !lines[i].fault; i++) {
+    for (List block; (block = trace_reader_next(reader)).count > 0;) {
+        const TraceLine *lines = block.items;
+        for (size_t i = 0; i < block.count && !lines[i].fault; i++) {
             time = lines[i].has_time ? lines[i].time : time + (lines[i].frame - frame) / fps;
             frame = lines[i].frame;
             first_frame = MIN(first_frame, frame);
@@ -37,7 +37,7 @@ static void survey_scene(Survey *survey, const Scene *scene) {
 // For the level as it stands in the first frame.
 static bool make_path(const PlaybackOptions *trace, Playback *playback, MadePathKind kind, CameraPath *path,
                       Error *error) {
-    if (playback_next(playback, error) == STEP_FAILED)
+    if (playback_next(playback, error) == PLAYBACK_FAILED)
         return false;
     const Scene *scene = playback_scene(playback);
     Survey survey = {0};

@@ -89,9 +89,9 @@ void playback_close(Playback *playback) {
 // NULL at the end.
 static const TraceLine *peek_line(Playback *playback) {
     if (playback->line_count == 0) {
-        List batch = trace_reader_next(playback->reader);
-        playback->lines = batch.items;
-        playback->line_count = batch.count;
+        List block = trace_reader_next(playback->reader);
+        playback->lines = block.items;
+        playback->line_count = block.count;
     }
     return playback->line_count > 0 ? playback->lines : NULL;
 }
@@ -191,16 +191,16 @@ static bool play_frame(Playback *playback, const TraceLine *line, Error *error) 
            fail_at(playback, playback->last_line, error);
 }
 
-Step playback_next(Playback *playback, Error *error) {
+PlaybackStatus playback_next(Playback *playback, Error *error) {
     if (!playback->failed) {
         const TraceLine *line = peek_line(playback);
         if (!line)
-            return STEP_END;
+            return PLAYBACK_END;
         playback->failed = !play_frame(playback, line, &playback->failure);
     }
     if (playback->failed)
         *error = playback->failure;
-    return playback->failed ? STEP_FAILED : STEP_FRAME;
+    return playback->failed ? PLAYBACK_FAILED : PLAYBACK_FRAME;
 }
 
 const TraceHeader *playback_header(const Playback *playback) {

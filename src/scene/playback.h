@@ -28,14 +28,14 @@ typedef struct {
     const char *source; // file:line
 } TraceSetting;
 
-typedef enum { STEP_FRAME, STEP_END, STEP_FAILED } Step;
+typedef enum { PLAYBACK_FRAME, PLAYBACK_END, PLAYBACK_FAILED } PlaybackStatus;
 
 // Reads the header.
 Playback *playback_open(const PlaybackOptions *options, Error *error);
 void playback_close(Playback *playback);
 
 // Applies the next frame's events. Errors start with file:line.
-Step playback_next(Playback *playback, Error *error);
+PlaybackStatus playback_next(Playback *playback, Error *error);
 
 const struct TraceHeader *playback_header(const Playback *playback);
 // The same object until playback_close(); playback_next() changes it.

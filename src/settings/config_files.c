@@ -11,28 +11,28 @@
 static const struct {
     const char *prefix;
     bool of_platform;
-} stages[] = {
+} ranks[] = {
     {"Base", false}, {"Base", true},      {"Default", false}, {"Generated", false},
     {"", true},      {"Generated", true}, {"User", false},
 };
-enum { STAGE_COUNT = COUNT_OF(stages), NO_STAGE = STAGE_COUNT };
+enum { RANK_COUNT = COUNT_OF(ranks), NO_RANK = RANK_COUNT };
 
 // What the folders hold, as stb_ds arrays.
 typedef struct {
-    ConfigFile *of_stage[STAGE_COUNT];
+    ConfigFile *of_rank[RANK_COUNT];
     size_t count;
 } Found;
 
 // Names ignore case, as on Windows, where most projects are made.
-static size_t stage_of(const char *name, const char *platform) {
+static size_t rank_of(const char *name, const char *platform) {
     const char *kind = ini_file_kind(name);
     if (strcmp(kind, "ConsoleVariables") == 0) // it has no hierarchy
-        return !platform && strcasecmp(name, "ConsoleVariables.ini") == 0 ? 0 : NO_STAGE;
-    size_t found = NO_STAGE;
-    for (size_t stage = 0; *kind && stage < STAGE_COUNT; stage++) {
-        char *exact = format_text("%s%s%s.ini", stages[stage].prefix, platform ? platform : "", kind);
-        if (stages[stage].of_platform == (platform != NULL) && strcasecmp(name, exact) == 0)
-            found = stage;
+        return !platform && strcasecmp(name, "ConsoleVariables.ini") == 0 ? 0 : NO_RANK;
+    size_t found = NO_RANK;
+    for (size_t rank = 0; *kind && rank < RANK_COUNT; rank++) {
+        char *exact = format_text("%s%s%s.ini", ranks[rank].prefix, platform ? platform : "", kind);
+        if (ranks[rank].of_platform == (platform != NULL) && strcasecmp(name, exact) == 0)
+            found = rank;
         free(exact);
     }
     return found;
@@ -47,12 +47,12 @@ static bool search(Found *found, const char *folder, const char *inner, bool has
         if (rest ? !text_starts_with(rest, inner) : !has_common_files)
             continue;
         char *platform = rest ? format_text("%.*s", (int)(rest - names[i]), names[i]) : NULL;
-        size_t stage = stage_of(rest ? rest + strlen(inner) : names[i], platform);
-        if (stage == NO_STAGE) {
+        size_t rank = rank_of(rest ? rest + strlen(inner) : names[i], platform);
+        if (rank == NO_RANK) {
             free(platform);
             continue;
         }
-        arrput(found->of_stage[stage], ((ConfigFile){path_join(folder, names[i]), .platform = platform}));
+        arrput(found->of_rank[rank], ((ConfigFile){path_join(folder, names[i]), .platform = platform}));
         found->count++;
     }
     texts_free(names);
@@ -86,10 +86,10 @@ static bool add_folders(const char *const *paths, size_t path_count, ConfigFile 
     bool ok = true;
     for (size_t i = 0; ok && i < path_count; i++)
         ok = !path_is_folder(paths[i]) || search_project(&found, paths[i], error);
-    for (size_t stage = 0; stage < STAGE_COUNT; stage++) {
-        for (size_t i = 0; i < arrlenu(found.of_stage[stage]); i++)
-            arrput(*files, found.of_stage[stage][i]);
-        arrfree(found.of_stage[stage]);
+    for (size_t rank = 0; rank < RANK_COUNT; rank++) {
+        for (size_t i = 0; i < arrlenu(found.of_rank[rank]); i++)
+            arrput(*files, found.of_rank[rank][i]);
+        arrfree(found.of_rank[rank]);
     }
     return ok;
 }

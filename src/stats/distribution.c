@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { TALLY_LIMIT = 1 << 14, SPILL_BATCH = 1 << 14, DIGIT_BITS = 12, DIGIT_VALUES = 1 << DIGIT_BITS };
+enum { TALLY_LIMIT = 1 << 14, SPILL_BLOCK = 1 << 14, DIGIT_BITS = 12, DIGIT_VALUES = 1 << DIGIT_BITS };
 
 static void grow_tallies(Distribution *distribution, uint64_t value) {
     size_t before = distribution->tally_count;
@@ -37,34 +37,34 @@ void distribution_add(Distribution *distribution, uint64_t value) {
         return;
     }
     arrput(distribution->large, value);
-    if (arrlenu(distribution->large) == SPILL_BATCH)
+    if (arrlenu(distribution->large) == SPILL_BLOCK)
         spill(distribution);
 }
 
-// One pass of a radix selection: how often each digit at `shift` follows the digits found so far.
+// One scan of a radix selection: how often each digit at `shift` follows the digits found so far.
 typedef struct {
     uint64_t found;
     int shift;
     uint64_t tallies[DIGIT_VALUES];
-} DigitPass;
+} DigitScan;
 
-static void tally_digits(DigitPass *pass, const uint64_t *values, size_t count) {
+static void tally_digits(DigitScan *scan, const uint64_t *values, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (values[i] >> pass->shift >> DIGIT_BITS == pass->found)
-            pass->tallies[values[i] >> pass->shift & (DIGIT_VALUES - 1)]++;
+        if (values[i] >> scan->shift >> DIGIT_BITS == scan->found)
+            scan->tallies[values[i] >> scan->shift & (DIGIT_VALUES - 1)]++;
 }
 
-static void tally_spilled(const Distribution *distribution, DigitPass *pass) {
-    uint64_t *batch = NEW_ARRAY(uint64_t, SPILL_BATCH);
-    size_t bytes = SPILL_BATCH * sizeof *batch;
-    for (uint64_t first = 0; first < distribution->spilled_count; first += SPILL_BATCH) {
-        if (!file_read_at(distribution->spill, first * sizeof *batch, batch, bytes)) {
+static void tally_spilled(const Distribution *distribution, DigitScan *scan) {
+    uint64_t *block = NEW_ARRAY(uint64_t, SPILL_BLOCK);
+    size_t bytes = SPILL_BLOCK * sizeof *block;
+    for (uint64_t first = 0; first < distribution->spilled_count; first += SPILL_BLOCK) {
+        if (!file_read_at(distribution->spill, first * sizeof *block, block, bytes)) {
             perror("vsmsim: cannot read a temporary file");
             _Exit(STATUS_SYSTEM_FAILED);
         }
-        tally_digits(pass, batch, SPILL_BATCH);
+        tally_digits(scan, block, SPILL_BLOCK);
     }
-    free(batch);
+    free(block);
 }
 
 // The index whose tally holds the value of that rank, or `count`. Leaves the rank within what remains.
@@ -82,16 +82,16 @@ uint64_t distribution_percentile(const Distribution *distribution, unsigned perc
     size_t small = find_rank(distribution->tallies, distribution->tally_count, &rank);
     if (small < distribution->tally_count)
         return small;
-    DigitPass pass = {0};
-    while (distribution->max >> pass.shift >> DIGIT_BITS)
-        pass.shift += DIGIT_BITS;
-    for (; pass.shift >= 0; pass.shift -= DIGIT_BITS) {
-        memset(pass.tallies, 0, sizeof pass.tallies);
-        tally_digits(&pass, distribution->large, arrlenu(distribution->large));
-        tally_spilled(distribution, &pass);
-        pass.found = pass.found << DIGIT_BITS | find_rank(pass.tallies, DIGIT_VALUES, &rank);
+    DigitScan scan = {0};
+    while (distribution->max >> scan.shift >> DIGIT_BITS)
+        scan.shift += DIGIT_BITS;
+    for (; scan.shift >= 0; scan.shift -= DIGIT_BITS) {
+        memset(scan.tallies, 0, sizeof scan.tallies);
+        tally_digits(&scan, distribution->large, arrlenu(distribution->large));
+        tally_spilled(distribution, &scan);
+        scan.found = scan.found << DIGIT_BITS | find_rank(scan.tallies, DIGIT_VALUES, &rank);
     }
-    return pass.found;
+    return scan.found;
 }
 
 void distribution_free(Distribution *distribution) {

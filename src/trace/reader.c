@@ -9,8 +9,8 @@
 #include <xxhash.h>
 
 enum {
-    BATCH_BYTES = 64 << 10,      // a batch ends with the line that passes this
-    READ_AHEAD_BYTES = 16 << 20, // no further batch is begun past this much text
+    BLOCK_BYTES = 64 << 10,      // a block ends with the line that passes this
+    READ_AHEAD_BYTES = 16 << 20, // no further block is begun past this much text
 };
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     Arena texts, results;
     Error fault;
     bool last;
-} Batch;
+} LineBlock;
 
 struct TraceReader {
     LineReader *source;
@@ -27,51 +27,51 @@ struct TraceReader {
     Arena header_arena;
     ReadAhead *ahead;
     Parser parsers[READ_AHEAD_WORKERS];
-    Batch batches[READ_AHEAD_BATCHES];
-    Batch *taken; // by the consumer
+    LineBlock blocks[READ_AHEAD_BLOCKS];
+    LineBlock *taken; // by the consumer
 };
 
-static bool read_batch(void *context, size_t index, size_t *bytes) {
+static bool read_block(void *context, size_t index, size_t *bytes) {
     TraceReader *reader = context;
     LineReader *source = reader->source;
-    Batch *batch = &reader->batches[index];
-    arrclear(batch->inputs);
-    arrclear(batch->lines);
+    LineBlock *block = &reader->blocks[index];
+    arrclear(block->inputs);
+    arrclear(block->lines);
     do {
         Line line;
-        LineStatus status = line_reader_next(source, &line, &batch->fault);
-        batch->last = status != LINE_READ;
+        LineStatus status = line_reader_next(source, &line, &block->fault);
+        block->last = status != LINE_READ;
         if (status == LINE_READ) {
-            const char *text = arena_copy(&batch->texts, line.text, line.length + 1);
-            arrput(batch->inputs, ((ParserInput){text, line.length, line.indent, &batch->results}));
-            arrput(batch->lines, ((TraceLine){.number = line.number, .progress = line_reader_progress(source)}));
+            const char *text = arena_copy(&block->texts, line.text, line.length + 1);
+            arrput(block->inputs, ((ParserInput){text, line.length, line.indent, &block->results}));
+            arrput(block->lines, ((TraceLine){.number = line.number, .progress = line_reader_progress(source)}));
             *bytes += line.length;
         } else if (status != LINE_END) {
-            arrput(batch->lines, ((TraceLine){.frame = NO_FRAME, .fault = &batch->fault}));
+            arrput(block->lines, ((TraceLine){.frame = NO_FRAME, .fault = &block->fault}));
         }
-    } while (!batch->last && *bytes < BATCH_BYTES && !line_reader_may_wait(source));
-    return !batch->last;
+    } while (!block->last && *bytes < BLOCK_BYTES && !line_reader_may_wait(source));
+    return !block->last;
 }
 
-static bool parse_batch(void *context, size_t index, size_t worker) {
+static bool parse_block(void *context, size_t index, size_t worker) {
     TraceReader *reader = context;
     Parser *parser = &reader->parsers[worker];
-    Batch *batch = &reader->batches[index];
-    for (size_t i = 0; i < arrlenu(batch->inputs); i++) {
-        TraceLine *line = &batch->lines[i];
-        line->hash = XXH3_64bits(batch->inputs[i].text, batch->inputs[i].length);
+    LineBlock *block = &reader->blocks[index];
+    for (size_t i = 0; i < arrlenu(block->inputs); i++) {
+        TraceLine *line = &block->lines[i];
+        line->hash = XXH3_64bits(block->inputs[i].text, block->inputs[i].length);
         Error error;
-        if (!parse_line(parser, &batch->inputs[i], line, &error)) {
+        if (!parse_line(parser, &block->inputs[i], line, &error)) {
             error_prefix(&error, "%s:%" PRIu64, trace_reader_name(reader), line->number);
-            batch->fault = error;
-            batch->last = true;
-            line->fault = &batch->fault;
-            arrsetlen(batch->lines, i + 1);
+            block->fault = error;
+            block->last = true;
+            line->fault = &block->fault;
+            arrsetlen(block->lines, i + 1);
             break;
         }
     }
-    arena_reset(&batch->texts);
-    return !batch->last;
+    arena_reset(&block->texts);
+    return !block->last;
 }
 
 static bool read_header(TraceReader *reader, Error *error) {
@@ -93,7 +93,7 @@ static bool read_header(TraceReader *reader, Error *error) {
 static bool start_workers(TraceReader *reader, Error *error) {
     for (size_t i = 0; i < READ_AHEAD_WORKERS; i++)
         reader->parsers[i].space = (Space)reader->header.space;
-    reader->ahead = read_ahead_start((ReadAheadJob){reader, read_batch, parse_batch, READ_AHEAD_BYTES}, error);
+    reader->ahead = read_ahead_start((ReadAheadJob){reader, read_block, parse_block, READ_AHEAD_BYTES}, error);
     return reader->ahead;
 }
 
@@ -118,11 +118,11 @@ void trace_reader_close(TraceReader *reader) {
     read_ahead_stop(reader->ahead);
     for (size_t i = 0; i < READ_AHEAD_WORKERS; i++)
         parser_free(&reader->parsers[i]);
-    for (Batch *batch = reader->batches; batch < reader->batches + READ_AHEAD_BATCHES; batch++) {
-        arrfree(batch->inputs);
-        arrfree(batch->lines);
-        arena_free(&batch->texts);
-        arena_free(&batch->results);
+    for (LineBlock *block = reader->blocks; block < reader->blocks + READ_AHEAD_BLOCKS; block++) {
+        arrfree(block->inputs);
+        arrfree(block->lines);
+        arena_free(&block->texts);
+        arena_free(&block->results);
     }
     arena_free(&reader->header_arena);
     line_reader_close(reader->source);
@@ -144,6 +144,6 @@ List trace_reader_next(TraceReader *reader) {
         arena_reset(&reader->taken->results);
         read_ahead_release(reader->ahead);
     }
-    reader->taken = &reader->batches[read_ahead_next(reader->ahead)];
+    reader->taken = &reader->blocks[read_ahead_next(reader->ahead)];
     return (List){reader->taken->lines, arrlenu(reader->taken->lines)};
 }

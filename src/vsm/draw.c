@@ -58,8 +58,8 @@ void draw_add_culling(const Drawing *drawing) {
 }
 
 static void add_occlusion(const Drawing *drawing, uint32_t round) {
-    uint32_t variant = flag_if(drawing->hardware, VARIANT_HARDWARE) |
-                       flag_if(drawing->hardware || drawing->verdicts, VARIANT_VERDICTS);
+    uint32_t variant =
+        flag_if(drawing->hardware, VARIANT_HARDWARE) | flag_if(drawing->hardware || drawing->fates, VARIANT_FATES);
     draw_add(drawing,
              (Pass){"cull/occlude.comp", drawing->cull_stage, .variant = variant, .round = round,
                     .size = ITEMS_OF(QUEUE_CANDIDATES),
@@ -146,7 +146,7 @@ static void add_compute_rasterizer(const Drawing *drawing, uint32_t round) {
                                  .counts = COUNTERS(COUNTER_WORK_TEXELS), .busy = true});
 }
 
-// Once the last round has its verdicts. It shares a step with that round's rasterizer.
+// Once the last round has judged its candidates. It shares a step with that round's rasterizer.
 static void add_dirtying(const Drawing *drawing, uint32_t rules, uint32_t without_rules) {
     draw_add(
         drawing,

@@ -9,7 +9,7 @@ typedef struct {
     TargetSet *set;
     const char *cull_stage, *raster_stage, *hzb_stage;
     bool hardware; // rather than the compute rasterizer
-    bool verdicts; // VARIANT_VERDICTS
+    bool fates;    // VARIANT_FATES
 } Drawing;
 
 // Adds a pass that followers leave to their leader. They take its counts.

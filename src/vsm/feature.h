@@ -11,7 +11,7 @@ typedef struct Feature Feature;
 
 // All functions but `add_passes` and `free` are optional.
 struct Feature {
-    bool needs_verdicts;  // the pools' candidates must record whether they were drawn (VARIANT_VERDICTS)
+    bool needs_fates;     // the pools' candidates must record whether they were drawn (VARIANT_FATES)
     bool extends_cameras; // it adds passes to the cameras' set, which must then be in the main stream
     bool needs_scene;     // each frame is delivered before the scene moves on, so only one is in flight
 

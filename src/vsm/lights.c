@@ -114,17 +114,17 @@ static SetStart start_set(Update *update, MapSet *set, MapShape shape) {
     return appears ? SET_APPEARED : reshaped ? SET_RESHAPED : SET_KEPT;
 }
 
-// A light that appears or moves is uncached for that frame, and rebuilds its cache in the next, unless the verdict says
-// otherwise. Maps that lose their pages in any case take the new pose, which then costs nothing.
+// A light that appears or moves is uncached for that frame, and rebuilds its cache in the next, unless the decision
+// says otherwise. Maps that lose their pages in any case take the new pose, which then costs nothing.
 static ShadowState advance_pose(const Update *update, const KindSettings *kind, const Light *light, MapSet *set,
-                                uint32_t index, SetStart start, uint32_t verdict) {
+                                uint32_t index, SetStart start, uint32_t decision) {
     MapPose *pose = &set->poses[index];
     bool behind = light->moved || pose->waited;
-    bool follows = start == SET_APPEARED || (behind && (verdict == POSE_FOLLOW || !shadow_may_lag(pose, light)));
+    bool follows = start == SET_APPEARED || (behind && (decision == POSE_FOLLOW || !shadow_may_lag(pose, light)));
     bool distant = set->shape.first_mip > 0; // ForceInvalidateLocal reaches these only at 2
     bool cache_off = !setting(update, SETTING_CACHE) || setting(update, kind->force_invalidate) > distant;
     bool lost = start != SET_KEPT || cache_off || pose->was_uncached || update->reset;
-    bool takes = follows || (behind && (verdict == POSE_TAKE || lost));
+    bool takes = follows || (behind && (decision == POSE_TAKE || lost));
     ShadowState state = {
         .fate = start != SET_KEPT ? PAGES_NONE
                 : takes || lost   ? PAGES_DROPPED

@@ -35,7 +35,7 @@ int shadow_key_compare(const void *left, const void *right);
 // What policies have decided for the coming frame. Without an order a map does as in the engine.
 typedef struct {
     ShadowKey key;
-    uint32_t pose; // a POSE_ verdict, which counts only if shadow_may_lag()
+    uint32_t pose; // a POSE_ decision, which counts only if shadow_may_lag()
     float bias;    // besides the light's own; at least 0
 } ShadowOrder;
 

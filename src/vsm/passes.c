@@ -191,8 +191,8 @@ void passes_declare(Pipeline *pipeline) {
     TargetSet *cameras = list->sets[CAMERA_SET], *pools = list->sets[POOL_SET];
     Drawing shadows = {
         list, pools, "shadow_cull", "shadow_raster", "hzb", .hardware = pipeline->options.hardware_raster};
-    EACH_FEATURE (feature, pipeline, needs_verdicts) {
-        shadows.verdicts = true;
+    EACH_FEATURE (feature, pipeline, needs_fates) {
+        shadows.fates = true;
     }
 
     add_features(pipeline, AT_START);

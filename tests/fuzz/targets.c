@@ -52,7 +52,7 @@ static void check_scene(const Scene *scene) {
 static void fuzz_trace(const char *path) {
     Error error;
     Playback *playback = playback_open(&(PlaybackOptions){.path = path, .without_clusters = true}, &error);
-    for (int frame = 0; playback && frame < MAX_FRAMES && playback_next(playback, &error) == STEP_FRAME; frame++)
+    for (int frame = 0; playback && frame < MAX_FRAMES && playback_next(playback, &error) == PLAYBACK_FRAME; frame++)
         check_scene(playback_scene(playback));
     playback_close(playback);
 }

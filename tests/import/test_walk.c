@@ -84,7 +84,7 @@ static void follow(const Scene *scene, size_t most_frames) {
             walk.mean_turn += degrees_between(camera->forward, vec3_sub(camera->position, arrlast(walk.eyes)));
         arrput(walk.eyes, camera->position);
         walk.bounds = box_with_point(walk.bounds, camera->position);
-    } while (arrlenu(walk.eyes) < most_frames && playback_next(playing(), &(Error){0}) == STEP_FRAME);
+    } while (arrlenu(walk.eyes) < most_frames && playback_next(playing(), &(Error){0}) == PLAYBACK_FRAME);
     walk.mean_turn /= (double)arrlenu(walk.eyes);
 }
 

@@ -81,7 +81,7 @@ TEST(a_scene_moves_and_leaves_as_a_whole) {
     assert_int_equal(arrlenu(scene->changed), 3);
     assert_true(instance_named("s/cart")->alive && arrlenu(scene->lights) == 0 && !scene->meshes[0].mesh);
     Error error;
-    assert_int_equal(playback_next(playing(), &error), STEP_FAILED);
+    assert_int_equal(playback_next(playing(), &error), PLAYBACK_FAILED);
     assert_contains(error.message, ":5: the id \"s/cart\" is already in use");
 }
 
@@ -121,7 +121,7 @@ TEST(only_the_latest_unused_files_are_kept) {
     shell_ok("rm $SCRATCH/0.gltf $SCRATCH/39.gltf");
     play_next();
     Error error;
-    assert_int_equal(playback_next(playing(), &error), STEP_FAILED);
+    assert_int_equal(playback_next(playing(), &error), PLAYBACK_FAILED);
     assert_contains(error.message, "0.gltf: No such file");
 }
 

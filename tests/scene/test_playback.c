@@ -15,7 +15,7 @@ TEST(frames_fill_gaps_and_keep_time) {
         assert_near(scene->time, times[i], 1e-12);
     }
     Error error;
-    assert_int_equal(playback_next(playing(), &error), STEP_END);
+    assert_int_equal(playback_next(playing(), &error), PLAYBACK_END);
 }
 
 TEST(an_instance_starts_with_the_defaults) {

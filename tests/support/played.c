@@ -31,9 +31,9 @@ const Scene *play(const char *trace) {
 
 const Scene *play_next(void) {
     Error error = {0};
-    Step step = playback_next(current, &error);
+    PlaybackStatus status = playback_next(current, &error);
     assert_string_equal(error.message, "");
-    assert_int_equal(step, STEP_FRAME);
+    assert_int_equal(status, PLAYBACK_FRAME);
     return playback_scene(current);
 }
 
@@ -44,7 +44,7 @@ Playback *playing(void) {
 const char *fault_of(const char *path) {
     Error error = {0};
     Playback *playback = playback_open(&(PlaybackOptions){.path = path, .without_clusters = true}, &error);
-    while (playback && playback_next(playback, &error) == STEP_FRAME)
+    while (playback && playback_next(playback, &error) == PLAYBACK_FRAME)
         continue;
     playback_close(playback);
     return error.status == STATUS_BAD_INPUT ? textf("%s", error.message) : "(no fault of the input)";

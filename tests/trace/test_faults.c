@@ -137,8 +137,8 @@ TEST(the_frames_before_a_fault_play) {
     play(TRACE_HEADER "{'frame':0}\n{'frame':1}\n{'fra");
     assert_int_equal(play_next()->frame, 1);
     Error error;
-    assert_int_equal(playback_next(playing(), &error), STEP_FAILED);
-    assert_int_equal(playback_next(playing(), &error), STEP_FAILED);
+    assert_int_equal(playback_next(playing(), &error), PLAYBACK_FAILED);
+    assert_int_equal(playback_next(playing(), &error), PLAYBACK_FAILED);
     assert_contains(error.message, ":4: ");
 }
 

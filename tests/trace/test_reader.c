@@ -10,10 +10,10 @@
 static uint64_t hash_of(const char *path) {
     play_with((PlaybackOptions){.path = path, .without_clusters = true});
     Error error;
-    Step step;
-    while ((step = playback_next(playing(), &error)) == STEP_FRAME)
+    PlaybackStatus status;
+    while ((status = playback_next(playing(), &error)) == PLAYBACK_FRAME)
         continue;
-    assert_int_equal(step, STEP_END);
+    assert_int_equal(status, PLAYBACK_END);
     return playback_trace_hash(playing());
 }
 

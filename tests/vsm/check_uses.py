@@ -18,7 +18,7 @@ RENAMED = {
     "samples": ["cameras.dynamic_layer"],
     "true_pairs": ["cameras.queue_items"],
     "true_pair_count": ["cameras.queue_items"],
-    "verdicts": ["pages"],
+    "decisions": ["pages"],
     "memories": ["states"],
     "overall": ["states"],
     "list_lengths": ["lists"],

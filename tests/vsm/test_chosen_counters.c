@@ -114,7 +114,7 @@ static const char *removal_beside_a_mover(void) {
 
 TEST(frames_that_only_lead_to_a_wanted_one_draw_less_and_change_nothing_in_it) {
     uint64_t texels[2] = {0};
-    // Its verdicts follow what earlier frames drew.
+    // Its decisions follow what earlier frames drew.
     const char *by_cost = textf("sim.InvalidationPolicy=%s",
                                 scratch_file("by_cost.glsl", "uint schedule(Page page) { return page.dynamic_cost > 0u "
                                                              "? REDRAW_LATER : REDRAW_NOW; }"));

@@ -14,9 +14,9 @@
 // A sphere that is always drawn as a box, unless it is Nanite.
 #define BALL "{'op':'mesh','id':'ball','shape':'sphere','lods':[{'mesh':'box','screen_size':4}]},"
 
-typedef enum { NO_PAIR, LIT, SHADOWED } Verdict;
+typedef enum { NO_PAIR, LIT, SHADOWED } Visibility;
 
-static Verdict embree_verdict(const RayScene *casters, RayHit hit, Vec3 point, const Light *light) {
+static Visibility embree_visibility(const RayScene *casters, RayHit hit, Vec3 point, const Light *light) {
     bool sun = light->type == LIGHT_DIRECTIONAL;
     Vec3 travel = sun ? vec3_scale(light->direction, 2000) : vec3_sub(point, light->position);
     bool from_behind = vec3_dot(hit.normal, travel) >= 0;
@@ -40,20 +40,20 @@ static const Light **paired_lights(const Scene *scene) {
 }
 
 // Of the latest frame, for each pixel and within it for each light. Free the result.
-static Verdict *device_verdicts(size_t pixels, size_t lights) {
+static Visibility *device_visibilities(size_t pixels, size_t lights) {
     const Pipeline *pipeline = replaying()->pipeline;
     const Frame *frame = &pipeline->frames[(pipeline->delivered - 1) % FRAMES_IN_FLIGHT];
     uint32_t count = frame->targets[CAMERA_SET].results->queue_counts[CORE_QUEUES];
     TruePair *pairs = NEW_ARRAY(TruePair, count);
     gpu_read(test_gpu(), queues_slice(&target_set(CAMERA_SET)->queues, CORE_QUEUES, 0), pairs, count * sizeof *pairs);
-    Verdict *verdicts = NEW_ARRAY(Verdict, pixels * lights);
+    Visibility *visibilities = NEW_ARRAY(Visibility, pixels * lights);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t light = pairs[i].packed & ~PAIR_SHADOWED;
         assert_true(pairs[i].point < pixels && light < lights);
-        verdicts[pairs[i].point * lights + light] = pairs[i].packed & PAIR_SHADOWED ? SHADOWED : LIT;
+        visibilities[pairs[i].point * lights + light] = pairs[i].packed & PAIR_SHADOWED ? SHADOWED : LIT;
     }
     free(pairs);
-    return verdicts;
+    return visibilities;
 }
 
 // A pair that only one side has counts against them. Suns and local lights must each pass.
@@ -61,7 +61,7 @@ static void check_against_embree(const char *name) {
     const Scene *scene = replayed_scene();
     const Light **lights = paired_lights(scene);
     uint32_t width = scene->resolution[0], pixels = width * scene->resolution[1];
-    Verdict *ours = device_verdicts(pixels, arrlenu(lights));
+    Visibility *ours = device_visibilities(pixels, arrlenu(lights));
     RayScene *casters = rays_of_casters(scene), *surfaces = rays_of_surfaces(scene, ~(1U << SURFACE_TRANSLUCENT));
     double pairs[2] = {0}, agreeing[2] = {0}, shadowed[2] = {0};
     for (uint32_t i = 0; i < pixels; i++) {
@@ -69,7 +69,7 @@ static void check_against_embree(const char *name) {
         uint32_t x = i % width, y = i / width;
         RayHit hit = rays_cast_pixel(surfaces, scene->cameras, x + 0.5, y + 0.5, &point);
         for (size_t n = 0; n < arrlenu(lights); n++) {
-            Verdict theirs = embree_verdict(casters, hit, point, lights[n]), own = ours[i * arrlenu(lights) + n];
+            Visibility theirs = embree_visibility(casters, hit, point, lights[n]), own = ours[i * arrlenu(lights) + n];
             bool local = lights[n]->type != LIGHT_DIRECTIONAL;
             pairs[local] += theirs != NO_PAIR || own != NO_PAIR;
             agreeing[local] += theirs != NO_PAIR && own == theirs;

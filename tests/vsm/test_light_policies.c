@@ -10,9 +10,9 @@ static const History *replay_fully(const char *trace, const char *settings) {
                      .options = {.hash_depth = true, .log_pages = true, .project = true, .verify = true}});
 }
 
-static const char *policy(const char *verdict) {
+static const char *policy(const char *decision) {
     return textf("sim.LightPolicy=%s",
-                 scratch_file("pose.glsl", textf("uint pose(Shadow shadow) { return %s; }", verdict)));
+                 scratch_file("pose.glsl", textf("uint pose(Shadow shadow) { return %s; }", decision)));
 }
 
 static const MapSet *maps_of(size_t light) {

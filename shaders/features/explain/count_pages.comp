@@ -6,6 +6,6 @@ void main() {
     if (thread_index() >= queue_length(QUEUE_CANDIDATES))
         return;
     Candidate candidate = ITEMS(CandidateArray, QUEUE_CANDIDATES)[thread_index()];
-    if ((candidate.dirty & CANDIDATE_VERDICT) == CANDIDATE_DRAWN)
+    if ((candidate.dirty & CANDIDATE_FATE) == CANDIDATE_DRAWN)
         atomicAdd(ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible].window, 1u);
 }

@@ -9,8 +9,8 @@ void main() {
     if (thread_index() >= queue_length(QUEUE_CANDIDATES))
         return;
     Candidate candidate = ITEMS(CandidateArray, QUEUE_CANDIDATES)[thread_index()];
-    bool drawn = (candidate.dirty & CANDIDATE_VERDICT) == CANDIDATE_DRAWN;
-    bool watched = (candidate.dirty & CANDIDATE_VERDICT) == CANDIDATE_WATCHED;
+    bool drawn = (candidate.dirty & CANDIDATE_FATE) == CANDIDATE_DRAWN;
+    bool watched = (candidate.dirty & CANDIDATE_FATE) == CANDIDATE_WATCHED;
     Draw draw = ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw];
     Request request = REQUESTS[PAGES[candidate.slot].order];
     // A new page's request does not tell whether its light has a mask.

@@ -9,7 +9,7 @@ void main() {
     if (thread_index() >= queue_length(QUEUE_CANDIDATES))
         return;
     Candidate candidate = ITEMS(CandidateArray, QUEUE_CANDIDATES)[thread_index()];
-    if ((candidate.dirty & CANDIDATE_VERDICT) != CANDIDATE_DRAWN)
+    if ((candidate.dirty & CANDIDATE_FATE) != CANDIDATE_DRAWN)
         return;
     VisibleCluster visible = ITEMS(VisibleClusterArray, QUEUE_VISIBLE)[candidate.visible];
     Draw draw = ITEMS(DrawArray, QUEUE_DRAWS)[candidate.draw];

@@ -3,7 +3,7 @@
 #define FEATURES_POLICY_FACTS_H
 
 #include "common/shared.h"
-#include "features/policy/stages.h"
+#include "features/policy/phases.h"
 
 #define FACT_RESIDENT 0x1u
 #define FACT_SUN 0x2u
@@ -62,11 +62,11 @@ SHARED_STRUCT(FactUniforms) {
 SHARED_STRUCT(PolicyUniforms) {
     SlotFactsArray facts;
     QuadArray states;
-    WordArray memories; // by table entry
-    WordArray overall;  // this frame's words, then the next's
-    WordArray verdicts; // the first PhysicalPage's rank or priority
+    WordArray memories;  // by table entry
+    WordArray overall;   // this frame's words, then the next's
+    WordArray decisions; // the first PhysicalPage's rank or priority
     WordArray halt;
-    uint verdict_stride;
+    uint decision_stride;
     uint slot_count;
     uint tick;
     uint restart;

@@ -9,7 +9,7 @@
 #define PARAMETER layout(constant_id = POLICY_FIRST_PARAMETER + __LINE__) const
 
 layout(constant_id = 0) const uint POLICY_VARIANT = 0u;
-const uint POLICY_STAGE = POLICY_VARIANT >> POLICY_STAGE_SHIFT;
+const uint POLICY_PHASE = POLICY_VARIANT >> POLICY_PHASE_SHIFT;
 
 // PassArguments and the pass's own uniforms, under names that a policy is unlikely to use.
 layout(push_constant, scalar) uniform PolicyArguments {
@@ -38,7 +38,7 @@ void overall_add(uint index, uint amount) {
 
 // Only on_frame(), which is one thread, may do this.
 void overall_set(uint index, uint value) {
-    if (POLICY_STAGE == POLICY_STAGE_FRAME)
+    if (POLICY_PHASE == POLICY_PHASE_FRAME)
         POLICY_OVERALL(0u, index) = POLICY_OVERALL(1u, index) = value;
 }
 

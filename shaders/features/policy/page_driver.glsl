@@ -20,12 +20,12 @@ void policy_on_drop(Page page, float absent) {
 void policy_judge(uint slot) {
     PageFacts facts = policy_uniforms.facts.at[slot].page;
     Page page = policy_page(facts, slot, policy_uniforms.states.at[slot]);
-    uint verdict = 0u;
-    if (POLICY_STAGE == POLICY_STAGE_RANK && policy_has(facts, FACT_RESIDENT))
-        verdict = policy_rank(page, 0u);
-    if (POLICY_STAGE == POLICY_STAGE_SCHEDULE && policy_has(facts, FACT_STATIC_INVALID | FACT_DYNAMIC_INVALID))
-        verdict = policy_schedule(page, 0u);
-    policy_uniforms.verdicts.at[slot * policy_uniforms.verdict_stride] = verdict;
+    uint decision = 0u;
+    if (POLICY_PHASE == POLICY_PHASE_RANK && policy_has(facts, FACT_RESIDENT))
+        decision = policy_rank(page, 0u);
+    if (POLICY_PHASE == POLICY_PHASE_SCHEDULE && policy_has(facts, FACT_STATIC_INVALID | FACT_DYNAMIC_INVALID))
+        decision = policy_schedule(page, 0u);
+    policy_uniforms.decisions.at[slot * policy_uniforms.decision_stride] = decision;
     policy_uniforms.states.at[slot] = page.state;
 }
 
@@ -58,11 +58,11 @@ void main() {
     uint slot = gl_GlobalInvocationID.x;
     bool working = !is_after_halt(policy_step, policy_uniforms.halt.at[0]) &&
                    !is_after_halt(policy_step, policy_uniforms.halt.at[1]);
-    if (POLICY_STAGE == POLICY_STAGE_FRAME)
+    if (POLICY_PHASE == POLICY_PHASE_FRAME)
         policy_start_frame(working);
     else if (!working || slot >= policy_uniforms.slot_count)
         return;
-    else if (POLICY_STAGE == POLICY_STAGE_HOOKS)
+    else if (POLICY_PHASE == POLICY_PHASE_HOOKS)
         policy_call_hooks(slot);
     else
         policy_judge(slot);

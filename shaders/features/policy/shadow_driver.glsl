@@ -16,11 +16,11 @@ void policy_judge(uint index) {
     Shadow shadow = shadow_at(index);
     uint pose = POSE_FOLLOW;
     float bias = 0.0;
-    if (POLICY_STAGE == POLICY_STAGE_POSE && shadow.behind)
+    if (POLICY_PHASE == POLICY_PHASE_POSE && shadow.behind)
         pose = policy_pose(shadow, 0u);
-    if (POLICY_STAGE == POLICY_STAGE_BIAS)
+    if (POLICY_PHASE == POLICY_PHASE_BIAS)
         bias = policy_bias(shadow, 0u);
-    policy_uniforms.verdicts.at[index] = ShadowVerdict(shadow.state, pose, bias);
+    policy_uniforms.decisions.at[index] = ShadowDecision(shadow.state, pose, bias);
 }
 
 void main() {
@@ -29,10 +29,10 @@ void main() {
                   policy_uniforms.requested, policy_uniforms.cost);
     dynamic_res = policy_uniforms.dynamic_res;
     uint index = gl_GlobalInvocationID.x;
-    if (POLICY_STAGE == POLICY_STAGE_FRAME) {
+    if (POLICY_PHASE == POLICY_PHASE_FRAME) {
         policy_start_frame(true);
         if (index == 0u)
-            policy_uniforms.verdicts.at[policy_uniforms.shadow_count].bias = policy_global_bias(0u);
+            policy_uniforms.decisions.at[policy_uniforms.shadow_count].bias = policy_global_bias(0u);
     } else if (index < policy_uniforms.shadow_count) {
         policy_judge(index);
     }

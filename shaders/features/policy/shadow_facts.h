@@ -3,7 +3,7 @@
 #define FEATURES_POLICY_SHADOW_FACTS_H
 
 #include "common/shared.h"
-#include "features/policy/stages.h"
+#include "features/policy/phases.h"
 
 #define SHADOW_SUN 0x1u
 #define SHADOW_BEHIND 0x2u
@@ -29,7 +29,7 @@ SHARED_STRUCT(ShadowFacts) {
     float bias;
 };
 
-SHARED_STRUCT(ShadowVerdict) {
+SHARED_STRUCT(ShadowDecision) {
     uvec4 state;
     uint pose;
     float bias;
@@ -45,14 +45,14 @@ SHARED_STRUCT(DynamicRes) {
 };
 
 SHARED_ARRAY(ShadowFactsArray, ShadowFacts, 4);
-SHARED_ARRAY(ShadowVerdictArray, ShadowVerdict, 8);
+SHARED_ARRAY(ShadowDecisionArray, ShadowDecision, 8);
 
 // All that a policy's kernel is given.
 SHARED_STRUCT(ShadowPolicyUniforms) {
     ShadowFactsArray facts;
     QuadArray states;
-    ShadowVerdictArray verdicts; // one for each shadow, and a last one whose bias is the global one
-    WordArray overall;           // this frame's words, then the next's
+    ShadowDecisionArray decisions; // one for each shadow, and a last one whose bias is the global one
+    WordArray overall;             // this frame's words, then the next's
     uint shadow_count;
     uint tick;
     uint restart;

@@ -121,7 +121,7 @@ static bool load_buffer(Model *model, uint32_t index) {
     const cJSON *json = model->tables[BUFFERS][index];
     const char *uri = field_text(model, json, "uri", NULL);
     uint32_t length = field_integer(model, json, "byteLength", 0);
-    Span span = index == 0 ? model->binary_chunk : (Span){0};
+    Span span = index == 0 ? model->glb_binary_chunk : (Span){0};
     if (uri)
         load_uri(model, uri, &span);
     if (!span.data)

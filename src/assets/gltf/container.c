@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { GLB_HEADER = 12, CHUNK_HEADER = 8, CHUNK_JSON = 0x4e4f534a, CHUNK_BINARY = 0x004e4942 };
+enum { GLB_HEADER = 12, GLB_CHUNK_HEADER = 8, GLB_CHUNK_JSON = 0x4e4f534a, GLB_CHUNK_BINARY = 0x004e4942 };
 
 #define VIA_BLENDER "import it into Blender and choose File > Export > glTF 2.0"
 
@@ -112,16 +112,16 @@ static bool split_glb(Model *model, Span file, Span *text) {
     if (end > file.size)
         return model_fail(model, "the GLB is cut off: it has %zu of %zu bytes", file.size, end);
     *text = (Span){0};
-    for (size_t offset = GLB_HEADER; offset + CHUNK_HEADER <= end;) {
-        Span chunk = {file.data + offset + CHUNK_HEADER, word_at(file, offset)};
+    for (size_t offset = GLB_HEADER; offset + GLB_CHUNK_HEADER <= end;) {
+        Span glb_chunk = {file.data + offset + GLB_CHUNK_HEADER, word_at(file, offset)};
         uint32_t type = word_at(file, offset + 4);
-        offset += CHUNK_HEADER + chunk.size;
+        offset += GLB_CHUNK_HEADER + glb_chunk.size;
         if (offset > end)
             return model_fail(model, "a chunk runs past the end of the GLB");
-        if (type == CHUNK_JSON && !text->data)
-            *text = chunk;
-        if (type == CHUNK_BINARY && !model->binary_chunk.data)
-            model->binary_chunk = chunk;
+        if (type == GLB_CHUNK_JSON && !text->data)
+            *text = glb_chunk;
+        if (type == GLB_CHUNK_BINARY && !model->glb_binary_chunk.data)
+            model->glb_binary_chunk = glb_chunk;
     }
     return text->data || model_fail(model, "the GLB has no JSON chunk");
 }

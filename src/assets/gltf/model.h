@@ -136,7 +136,7 @@ typedef struct GltfModel {
     bool failed;
     Error error;
     cJSON *json;
-    Span binary_chunk;
+    Span glb_binary_chunk;
     const cJSON **tables[TABLE_COUNT]; // stb_ds arrays
     void **blocks;                     // stb_ds array of all that lives as long as the model
     size_t file_bytes, block_bytes;

@@ -67,7 +67,7 @@ static double farthest_witness(const WeldedMesh *welded, const Patch *patch) {
 }
 
 // By the secant method. Returns the error that this makes, or stops once that is beyond `limit`.
-static double restore_shadow(const WeldedMesh *welded, const Patch *patch, const Sprout *sprouts, Shadow *shadow,
+static double restore_shadow(const WeldedMesh *welded, const Patch *patch, const Sprout *sprouts, PatchShadow *shadow,
                              double limit) {
     double last_factor = 1;
     double last_share = shadow_mean_share(shadow, LAYER_NARROW);
@@ -90,13 +90,13 @@ static double restore_shadow(const WeldedMesh *welded, const Patch *patch, const
     return fmax(moved, farthest_witness(welded, patch));
 }
 
-static double shadow_error(const Shadow *shadow) {
+static double shadow_error(const PatchShadow *shadow) {
     return sqrt(shadow_cost(shadow));
 }
 
 // Grows the loose pieces if the layer lacks shadow, unless the distance or the shadow's error would pass its limit.
-static void make_up_shadow(const WeldedMesh *welded, const bool *locked, Patch *patch, Shadow *shadow, double limit,
-                           double shadow_limit) {
+static void make_up_shadow(const WeldedMesh *welded, const bool *locked, Patch *patch, PatchShadow *shadow,
+                           double limit, double shadow_limit) {
     // A rig would put grown vertices back.
     bool wanted = !welded->mesh->rig && shadow_mean_share(shadow, LAYER_NARROW) < 1 - GROWTH_PRECISION;
     Sprout *sprouts = wanted ? find_sprouts(welded, locked, patch) : NULL;
@@ -112,14 +112,14 @@ static void make_up_shadow(const WeldedMesh *welded, const bool *locked, Patch *
     arrfree(sprouts);
 }
 
-static void redraw_layers(Shadow *shadow, const Patch *patch) {
+static void redraw_layers(PatchShadow *shadow, const Patch *patch) {
     for (Layer layer = 0; layer < LAYER_COUNT; layer++)
         shadow_redraw(shadow, patch, layer);
 }
 
 // Choosing collapses by some samples favours those that they flatter, so others must judge the result.
 static bool simplify_by_shadow(const WeldedMesh *welded, const bool *locked, Patch *patch) {
-    Shadow guide = shadow_create(welded, patch, true);
+    PatchShadow guide = shadow_create(welded, patch, true);
     bool simpler = simplify_patch(welded, locked, patch, &guide);
     shadow_free(&guide);
     return simpler;
@@ -127,7 +127,7 @@ static bool simplify_by_shadow(const WeldedMesh *welded, const bool *locked, Pat
 
 // `after` comes simplified by distance alone.
 static bool keep_shadow(const WeldedMesh *welded, const bool *locked, const Patch *before, Patch *after) {
-    Shadow shadow = shadow_create(welded, before, false);
+    PatchShadow shadow = shadow_create(welded, before, false);
     redraw_layers(&shadow, after);
     // The more there is to make up for, the more error that is worth.
     double share = shadow_mean_share(&shadow, LAYER_NARROW);

@@ -111,7 +111,7 @@ static void house_witness(Collapser *collapser, uint32_t witness, uint32_t trian
     collapser->first_witnesses[triangle] = witness;
 }
 
-Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *patch, Shadow *shadow) {
+Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *patch, PatchShadow *shadow) {
     size_t count = patch->triangle_count;
     Collapser collapser = {
         .welded = welded,

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     const WeldedMesh *welded;
     Patch *patch;
-    Shadow *shadow; // or NULL
+    PatchShadow *shadow; // or NULL
     Vec3 origin;
     Site *sites;
     Quadric *quadrics; // for each site, about the origin
@@ -64,7 +64,7 @@ static inline Vec3 site_offset(const Collapser *collapser, uint32_t site) {
     return vec3_sub(widen3(collapser->sites[site].position), collapser->origin);
 }
 
-Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *patch, Shadow *shadow);
+Collapser collapser_begin(const WeldedMesh *welded, const bool *locked, Patch *patch, PatchShadow *shadow);
 // Leaves the live triangles in the patch.
 void collapser_finish(Collapser *collapser);
 // Sums of these are equal only for the same sites, short of a chance of one in billions.

@@ -13,7 +13,7 @@ typedef struct {
 } Link;
 
 typedef struct {
-    uint32_t leader; // itself, or one that it was merged into
+    uint32_t parent; // itself, or one that it was merged into
     uint32_t triangle_count;
     int merged_in_round;
     Box box;
@@ -49,20 +49,20 @@ static void link_by_sites(const WeldedMesh *welded, const Draft *drafts, const u
 // So that pieces which touch nothing find groups too.
 static void link_by_place(const Member *members, uint32_t count, Link **links) {
     PlacedBox *boxes = NEW_ARRAY(PlacedBox, count);
-    size_t leader_count = 0;
+    size_t root_count = 0;
     for (uint32_t i = 0; i < count; i++)
-        if (members[i].leader == i)
-            boxes[leader_count++] = placed_box(members[i].box, i);
-    partition_boxes(boxes, leader_count, 1);
-    for (size_t i = 0; i < leader_count; i++)
-        for (size_t j = i + 1; j < leader_count && j <= i + SPATIAL_NEIGHBOURS; j++)
+        if (members[i].parent == i)
+            boxes[root_count++] = placed_box(members[i].box, i);
+    partition_boxes(boxes, root_count, 1);
+    for (size_t i = 0; i < root_count; i++)
+        for (size_t j = i + 1; j < root_count && j <= i + SPATIAL_NEIGHBOURS; j++)
             add_link(links, boxes[i].id, boxes[j].id, 0);
     free(boxes);
 }
 
-static uint32_t leader_of(const Member *members, uint32_t member) {
-    while (members[member].leader != member)
-        member = members[member].leader;
+static uint32_t root_of(const Member *members, uint32_t member) {
+    while (members[member].parent != member)
+        member = members[member].parent;
     return member;
 }
 
@@ -82,8 +82,8 @@ static int by_falling_score(const void *first, const void *second) {
 static Link *rank_links(const Member *members, Link *links) {
     Link *ranked = NULL;
     for (size_t i = 0; i < arrlenu(links); i++) {
-        uint32_t a = leader_of(members, links[i].a);
-        uint32_t b = leader_of(members, links[i].b);
+        uint32_t a = root_of(members, links[i].a);
+        uint32_t b = root_of(members, links[i].b);
         if (members[a].triangle_count + members[b].triangle_count <= GROUP_TRIANGLES)
             add_link(&ranked, a, b, links[i].shared);
     }
@@ -115,16 +115,16 @@ static void merge_pairs(Member *members, const Link *links, int round) {
         a->merged_in_round = b->merged_in_round = round;
         a->triangle_count += b->triangle_count;
         a->box = box_union(a->box, b->box);
-        b->leader = links[i].a;
+        b->parent = links[i].a;
     }
 }
 
 static Grouping list_groups(const Member *members, const uint32_t *pending, uint32_t count) {
     Grouping grouping = {.members = NEW_ARRAY(uint32_t, count)};
     uint32_t *groups = NEW_ARRAY(uint32_t, count);
-    // A leader comes before those that it leads.
+    // A root comes before those that were merged into it.
     for (uint32_t i = 0; i < count; i++)
-        groups[i] = members[i].leader == i ? grouping.group_count++ : groups[members[i].leader];
+        groups[i] = members[i].parent == i ? grouping.group_count++ : groups[members[i].parent];
     grouping.starts = NEW_ARRAY(uint32_t, grouping.group_count + 1);
     for (uint32_t i = 0; i < count; i++)
         grouping.starts[groups[i]]++;

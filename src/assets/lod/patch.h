@@ -14,7 +14,7 @@ enum { SHADOW_AXES = 9, SHADOW_VIEWS = 2 * SHADOW_AXES };
 // Narrow pieces have a shadow of their own, as the broad ones around them would hide its loss but also receive it.
 typedef enum { LAYER_BROAD, LAYER_NARROW, LAYER_COUNT } Layer;
 
-// Shadow area over that of the same part of the full mesh.
+// PatchShadow area over that of the same part of the full mesh.
 typedef struct {
     float of[LAYER_COUNT][SHADOW_VIEWS];
 } ShadowShares;
@@ -121,8 +121,8 @@ void grouping_free(Grouping *grouping);
 
 // simplify.c: removes about half of the triangles, in place, without moving a locked site. False if that leaves all
 // triangles, or none. `shadow` is NULL, or the patch's, which then counts towards the error and is kept up to date.
-typedef struct Shadow Shadow;
-bool simplify_patch(const WeldedMesh *welded, const bool *locked, Patch *patch, Shadow *shadow);
+typedef struct PatchShadow PatchShadow;
+bool simplify_patch(const WeldedMesh *welded, const bool *locked, Patch *patch, PatchShadow *shadow);
 
 // coarsen.c: the same, and keeps the area of its shadow. It may move sites that are not locked.
 bool coarsen_patch(const WeldedMesh *welded, const bool *locked, Patch *patch);

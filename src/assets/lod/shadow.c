@@ -4,7 +4,7 @@
 
 // Collapses that are chosen by the shadow use up all that they are given, so they get less.
 #define GUIDE_TOLERANCE 0.05
-// Shadow beyond the tolerance goes as the whole mesh shrinks, and may all be gone at this many texels across.
+// PatchShadow beyond the tolerance goes as the whole mesh shrinks, and may all be gone at this many texels across.
 #define FEWEST_TEXELS 10
 // A view from the edge is judged as if it saw this share of the mean.
 #define EDGE_ON_SHARE 0.25
@@ -68,36 +68,36 @@ static void draw(Coverage *coverage, const Triangle *triangle, int sign) {
     coverage_draw(coverage, &outline, sign);
 }
 
-static void draw_layer(Shadow *shadow, const Patch *patch, Layer layer) {
+static void draw_layer(PatchShadow *shadow, const Patch *patch, Layer layer) {
     for (int axis = 0; axis < SHADOW_AXES; axis++)
         for (uint32_t i = 0; i < patch->triangle_count; i++)
             if (patch->triangles[i].layer == layer)
                 draw(&shadow->coverages[layer][axis], &patch->triangles[i], 1);
 }
 
-void shadow_redraw(Shadow *shadow, const Patch *patch, Layer layer) {
+void shadow_redraw(PatchShadow *shadow, const Patch *patch, Layer layer) {
     for (int axis = 0; axis < SHADOW_AXES; axis++)
         coverage_clear(&shadow->coverages[layer][axis]);
     draw_layer(shadow, patch, layer);
 }
 
-void shadow_remove(Shadow *shadow, const Triangle *triangle) {
+void shadow_remove(PatchShadow *shadow, const Triangle *triangle) {
     for (int axis = 0; axis < SHADOW_AXES; axis++)
         draw(&shadow->coverages[triangle->layer][axis], triangle, -1);
 }
 
-static const Tally *tally_of(const Shadow *shadow, Layer layer, int view) {
+static const Tally *tally_of(const PatchShadow *shadow, Layer layer, int view) {
     return &shadow->coverages[layer][view / 2].tallies[view % 2];
 }
 
-static double surprise(const Shadow *shadow, Layer layer, int view) {
+static double surprise(const PatchShadow *shadow, Layer layer, int view) {
     const Tally *tally = tally_of(shadow, layer, view);
     return tally->covered - shadow->targets[layer][view].exposure * tally->hits;
 }
 
 // Samples only correct the triangles' exact areas. By samples alone, collapses that fall between them would seem free,
 // and be chosen for it. The one sample more keeps ratios finite.
-static double area_of(const Shadow *shadow, Layer layer, int view) {
+static double area_of(const PatchShadow *shadow, Layer layer, int view) {
     double area =
         shadow->targets[layer][view].exposure * tally_of(shadow, layer, view)->area + surprise(shadow, layer, view);
     return MAX(area, 0) + 1;
@@ -105,18 +105,18 @@ static double area_of(const Shadow *shadow, Layer layer, int view) {
 
 // The share that is gained, or lost if negative. Where little is hidden, a collapse whose few samples are hidden was
 // probably lucky, so a guide also judges without most of the correction, and takes the worse.
-static double misfit(const Shadow *shadow, Layer layer, int view) {
+static double misfit(const PatchShadow *shadow, Layer layer, int view) {
     const ShadowTarget *target = &shadow->targets[layer][view];
     double excess = area_of(shadow, layer, view) - target->area;
     double luck = shadow->guide ? target->exposure * (surprise(shadow, layer, view) - target->surprise) : 0;
     return (fabs(excess - luck) > fabs(excess) ? excess - luck : excess) / target->scale;
 }
 
-static double free_share(const Shadow *shadow, Layer layer, int view) {
+static double free_share(const PatchShadow *shadow, Layer layer, int view) {
     return fmax(fabs(misfit(shadow, layer, view)) + SLACK, shadow->guide ? GUIDE_TOLERANCE : SHADOW_TOLERANCE);
 }
 
-static void set_targets(Shadow *shadow, Layer layer, const float *shares) {
+static void set_targets(PatchShadow *shadow, Layer layer, const float *shares) {
     ShadowTarget *targets = shadow->targets[layer];
     double mean = 0;
     for (int view = 0; view < SHADOW_VIEWS; view++) {
@@ -135,7 +135,7 @@ static void set_targets(Shadow *shadow, Layer layer, const float *shares) {
     }
 }
 
-static void create_layer(Shadow *shadow, const Patch *patch, Layer layer, Box box) {
+static void create_layer(PatchShadow *shadow, const Patch *patch, Layer layer, Box box) {
     uint32_t count = 0;
     double area = 0; // in a view, on average
     double length = 0;
@@ -159,21 +159,21 @@ static void create_layer(Shadow *shadow, const Patch *patch, Layer layer, Box bo
     set_targets(shadow, layer, patch->shares.of[layer]);
 }
 
-Shadow shadow_create(const WeldedMesh *welded, const Patch *patch, bool guide) {
-    Shadow shadow = {.welded = welded, .guide = guide};
+PatchShadow shadow_create(const WeldedMesh *welded, const Patch *patch, bool guide) {
+    PatchShadow shadow = {.welded = welded, .guide = guide};
     Box box = patch_box(welded, patch);
     for (Layer layer = 0; layer < LAYER_COUNT; layer++)
         create_layer(&shadow, patch, layer, box);
     return shadow;
 }
 
-void shadow_free(Shadow *shadow) {
+void shadow_free(PatchShadow *shadow) {
     for (Layer layer = 0; layer < LAYER_COUNT; layer++)
         for (int axis = 0; axis < SHADOW_AXES; axis++)
             coverage_free(&shadow->coverages[layer][axis]);
 }
 
-ShadowShares shadow_shares(const Shadow *shadow) {
+ShadowShares shadow_shares(const PatchShadow *shadow) {
     ShadowShares shares;
     for (Layer layer = 0; layer < LAYER_COUNT; layer++)
         for (int view = 0; view < SHADOW_VIEWS; view++)
@@ -181,7 +181,7 @@ ShadowShares shadow_shares(const Shadow *shadow) {
     return shares;
 }
 
-double shadow_mean_share(const Shadow *shadow, Layer layer) {
+double shadow_mean_share(const PatchShadow *shadow, Layer layer) {
     double excess = 0;
     double scale = 0;
     for (int view = 0; view < SHADOW_VIEWS; view++) {
@@ -191,7 +191,7 @@ double shadow_mean_share(const Shadow *shadow, Layer layer) {
     return fmax(1 + excess / scale, LEAST_SHARE);
 }
 
-static double axis_cost(const Shadow *shadow, Layer layer, int axis) {
+static double axis_cost(const PatchShadow *shadow, Layer layer, int axis) {
     double worst = 0;
     for (int view = 2 * axis; view < 2 * axis + 2; view++) {
         double off = fabs(misfit(shadow, layer, view));
@@ -203,7 +203,7 @@ static double axis_cost(const Shadow *shadow, Layer layer, int axis) {
     return sqrt(worst - GUIDE_TOLERANCE) * vec3_dot(texel, texel);
 }
 
-double shadow_cost(const Shadow *shadow) {
+double shadow_cost(const PatchShadow *shadow) {
     double cost = 0;
     for (Layer layer = 0; layer < LAYER_COUNT; layer++)
         for (int axis = 0; axis < SHADOW_AXES; axis++)
@@ -225,7 +225,7 @@ static void draw_swap(Coverage *coverage, const Swap *swap, int sign) {
         coverage_draw(coverage, &outlines[i], i < swap->old_count ? -sign : sign);
 }
 
-double shadow_swap(Shadow *shadow, const Swap *swap, double limit) {
+double shadow_swap(PatchShadow *shadow, const Swap *swap, double limit) {
     Layer layer = swap->triangles[0].layer;
     double cost = 0;
     int done = 0;

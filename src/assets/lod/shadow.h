@@ -22,7 +22,7 @@ typedef struct {
     double free;     // the share that costs nothing: the tolerance, or more until it is back within that
 } ShadowTarget;
 
-struct Shadow {
+struct PatchShadow {
     const WeldedMesh *welded;
     Coverage coverages[LAYER_COUNT][SHADOW_AXES];
     ShadowTarget targets[LAYER_COUNT][SHADOW_VIEWS];
@@ -42,17 +42,17 @@ ShadowAreas summed_areas(const WeldedMesh *welded, const Patch *patch);
 
 // Of a patch that has its `shares` of the full mesh's shadow. Release it with shadow_free().
 // One that will `guide` collapses has other samples, and distrusts them.
-Shadow shadow_create(const WeldedMesh *welded, const Patch *patch, bool guide);
-void shadow_free(Shadow *shadow);
+PatchShadow shadow_create(const WeldedMesh *welded, const Patch *patch, bool guide);
+void shadow_free(PatchShadow *shadow);
 // Forgets the layer's triangles, and draws the patch's.
-void shadow_redraw(Shadow *shadow, const Patch *patch, Layer layer);
-void shadow_remove(Shadow *shadow, const Triangle *triangle);
+void shadow_redraw(PatchShadow *shadow, const Patch *patch, Layer layer);
+void shadow_remove(PatchShadow *shadow, const Triangle *triangle);
 
-ShadowShares shadow_shares(const Shadow *shadow);
+ShadowShares shadow_shares(const PatchShadow *shadow);
 // Over all views.
-double shadow_mean_share(const Shadow *shadow, Layer layer);
+double shadow_mean_share(const PatchShadow *shadow, Layer layer);
 // The squared error from which a view can accept the shadow: 0 while it has about the right area from all round, and
 // otherwise one at which the whole mesh is only some texels across.
-double shadow_cost(const Shadow *shadow);
+double shadow_cost(const PatchShadow *shadow);
 // Makes the swap if the cost stays within `limit`. Returns that cost, or a lower bound that is beyond the limit.
-double shadow_swap(Shadow *shadow, const Swap *swap, double limit);
+double shadow_swap(PatchShadow *shadow, const Swap *swap, double limit);

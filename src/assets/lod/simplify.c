@@ -152,7 +152,7 @@ static void take_free_collapses(Simplifier *simplifier, uint32_t fewest_triangle
         least = sweep(simplifier, fewest_triangles);
 }
 
-bool simplify_patch(const WeldedMesh *welded, const bool *locked, Patch *patch, Shadow *shadow) {
+bool simplify_patch(const WeldedMesh *welded, const bool *locked, Patch *patch, PatchShadow *shadow) {
     uint32_t count_before = patch->triangle_count;
     Simplifier simplifier = {.collapser = collapser_begin(welded, locked, patch, shadow)};
     Collapser *collapser = &simplifier.collapser;

@@ -161,7 +161,7 @@ static void free_feature(Feature *feature) {
 
 Feature *attribution_feature_create(Gpu *gpu) {
     Attribution *self = NEW(Attribution);
-    self->feature = (Feature){.needs_verdicts = true,
+    self->feature = (Feature){.needs_fates = true,
                               .needs_scene = true,
                               .add_passes = add_passes,
                               .plan = plan,

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "features/policy/stages.h"
+#include "features/policy/phases.h"
 #include "spirv/members.h"
 #include "spirv/words.h"
 #include "vsm/units.h"

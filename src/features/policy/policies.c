@@ -8,7 +8,7 @@
 #define JOBS_PER_THREAD 16
 
 _Static_assert(POLICY_MAX_CONFIGURATIONS == MAX_CONFIGURATIONS && POLICY_STEP_OFFSET == offsetof(PassArguments, step) &&
-                   1U << POLICY_STAGE_SHIFT == VARIANT_FIRST_FREE,
+                   1U << POLICY_PHASE_SHIFT == VARIANT_FIRST_FREE,
                "the policies' interface repeats these");
 
 static bool has_any(const PolicyFrame *frame) {
@@ -60,7 +60,7 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
         PolicyFrame *planned = &self->frames[frame->ring_index][i];
         Uniforms *pool = pool_uniforms(frame, i);
         *planned = (PolicyFrame){.facts.restart = frame->caches[i].reset, .uniforms = first_view_of(scene)};
-        planned->uniforms.verdict_stride = sizeof(PhysicalPage) / sizeof(uint);
+        planned->uniforms.decision_stride = sizeof(PhysicalPage) / sizeof(uint);
         planned->uniforms.slot_count = pool->target.slot_count;
         planned->uniforms.tick = frame_world(frame)->tick;
         planned->uniforms.restart = frame->caches[i].reset;
@@ -88,7 +88,7 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
 }
 
 static void bind(Feature *feature, Frame *frame) {
-    static const size_t verdicts[PAGE_POLICY_KINDS] = {offsetof(PhysicalPage, rank), offsetof(PhysicalPage, priority)};
+    static const size_t decisions[PAGE_POLICY_KINDS] = {offsetof(PhysicalPage, rank), offsetof(PhysicalPage, priority)};
     PolicyFeature *self = (PolicyFeature *)feature;
     size_t count = arrlenu(frame->caches);
     FactUniforms facts[MAX_CONFIGURATIONS];
@@ -105,7 +105,7 @@ static void bind(Feature *feature, Frame *frame) {
             own->states = policies->states[kind].address;
             own->memories = policies->memories[kind].address;
             own->overall = policies->overall[kind].address;
-            own->verdicts = pool_uniforms(frame, i)->target.pages + verdicts[kind];
+            own->decisions = pool_uniforms(frame, i)->target.pages + decisions[kind];
             own->halt = frame->pipeline->halt.address;
             own->has_memories = planned->kernels[kind].needs.memories;
         }
@@ -140,7 +140,7 @@ static void each_raster_job(const Pass *pass, Frame *frame) {
 // One dispatch for each different kernel of the kind `pass->index`.
 static void each_kernel(const Pass *pass, Frame *frame) {
     const PolicyFeature *self = pass->context;
-    bool starts_frame = pass->variant >> POLICY_STAGE_SHIFT == POLICY_STAGE_FRAME;
+    bool starts_frame = pass->variant >> POLICY_PHASE_SHIFT == POLICY_PHASE_FRAME;
     Dispatch each[MAX_CONFIGURATIONS];
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
         const PolicyFrame *planned = &self->frames[frame->ring_index][i];
@@ -152,14 +152,12 @@ static void each_kernel(const Pass *pass, Frame *frame) {
     dispatch_add_grouped(frame, pass, each);
 }
 
-static void add_policy_stage(PolicyFeature *self, PassList *list, const char *stage, PolicyKind kind,
-                             uint32_t policy_stage) {
-    bool judges = policy_stage == POLICY_STAGE_RANK || policy_stage == POLICY_STAGE_SCHEDULE;
+static void add_policy_phase(PolicyFeature *self, PassList *list, const char *stage, PolicyKind kind, uint32_t phase) {
+    bool judges = phase == POLICY_PHASE_RANK || phase == POLICY_PHASE_SCHEDULE;
     pass_add(list, list->sets[POOL_SET],
-             (Pass){"features/policy/page_driver.glsl", stage, .variant = policy_stage << POLICY_STAGE_SHIFT,
-                    .index = kind, .own_uniforms = &self->policy_uniforms[kind], .context = self,
-                    .add_dispatches = each_kernel,
-                    .uses = {.reads = {self->state, policy_stage == POLICY_STAGE_FRAME ? R_NONE : self->facts},
+             (Pass){"features/policy/page_driver.glsl", stage, .variant = phase << POLICY_PHASE_SHIFT, .index = kind,
+                    .own_uniforms = &self->policy_uniforms[kind], .context = self, .add_dispatches = each_kernel,
+                    .uses = {.reads = {self->state, phase == POLICY_PHASE_FRAME ? R_NONE : self->facts},
                              .writes = {self->state, judges ? R_PAGES : R_NONE}}});
 }
 
@@ -175,13 +173,13 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
         self->facts = graph_add_resource(&list->graph, "policy", "facts", true);
         self->state = graph_add_resource(&list->graph, "policy", "states", true);
         for (PolicyKind kind = 0; kind < PAGE_POLICY_KINDS; kind++)
-            add_policy_stage(self, list, "scene", kind, POLICY_STAGE_FRAME);
+            add_policy_phase(self, list, "scene", kind, POLICY_PHASE_FRAME);
     } else if (point == AFTER_MARKING) {
         add_fact_pass(self, list,
                       (Pass){"features/policy/describe.comp", "allocate", .add_dispatches = each_slot,
                              .uses = {.reads = {R_PAGES, self->facts}, .writes = {self->facts}}});
-        add_policy_stage(self, list, "allocate", POLICY_EVICTION, POLICY_STAGE_RANK);
-        add_policy_stage(self, list, "allocate", POLICY_INVALIDATION, POLICY_STAGE_SCHEDULE);
+        add_policy_phase(self, list, "allocate", POLICY_EVICTION, POLICY_PHASE_RANK);
+        add_policy_phase(self, list, "allocate", POLICY_INVALIDATION, POLICY_PHASE_SCHEDULE);
     } else if (point == AFTER_ALLOCATION) {
         add_fact_pass(
             self, list,
@@ -197,7 +195,7 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
                                                     R_PAGES, R_REQUESTS, R_ACTIVE_DRAWING},
                                           .adds = {self->facts}}});
         for (PolicyKind kind = 0; kind < PAGE_POLICY_KINDS; kind++)
-            add_policy_stage(self, list, "merge", kind, POLICY_STAGE_HOOKS);
+            add_policy_phase(self, list, "merge", kind, POLICY_PHASE_HOOKS);
     }
 }
 

@@ -42,8 +42,8 @@ typedef struct {
     Steered *steered;
     int kind;
     ShadowPolicyUniforms uniforms;
-    GpuPlace verdicts;
-    const ShadowVerdict *read_verdicts;
+    GpuPlace decisions;
+    const ShadowDecision *read_decisions;
 } Call;
 
 // A light policy without overall state is idle while nothing is behind.
@@ -94,21 +94,21 @@ static void upload(Steering *self, Call *call) {
     }
     GpuBuffer *overall = &call->steered->overall[call->kind];
     gpu_buffer_grow(self->gpu, overall, sizeof(uint[2][POLICY_OVERALL_WORDS]), "a policy's state");
-    call->verdicts = gpu_batch_zeros(self->batch, (count + 1) * sizeof(ShadowVerdict));
+    call->decisions = gpu_batch_zeros(self->batch, (count + 1) * sizeof(ShadowDecision));
     call->uniforms.facts = facts.place.address;
     call->uniforms.states = states.place.address;
-    call->uniforms.verdicts = call->verdicts.address;
+    call->uniforms.decisions = call->decisions.address;
     call->uniforms.overall = overall->address;
 }
 
-static void record_stage(Steering *self, const Call *call, uint32_t stage, uint32_t groups) {
+static void record_phase(Steering *self, const Call *call, uint32_t phase, uint32_t groups) {
     // The kernel finds its uniforms at the index that this lists.
     uint32_t list = gpu_batch_uniforms(self->batch, &(uint32_t){0}, sizeof(uint32_t));
     PassArguments arguments = {.configurations = gpu_batch_uniforms_address(self->batch, list)};
     Spirv code = call->steered->kernels[call->kind].code;
     gpu_batch_bind(self->batch, list, gpu_batch_uniforms(self->batch, &call->uniforms, sizeof call->uniforms));
     gpu_batch_arguments(self->batch, &arguments, sizeof arguments);
-    gpu_batch_dispatch(self->batch, gpu_kernel(self->gpu, code, stage << POLICY_STAGE_SHIFT, ITEM_THREADS),
+    gpu_batch_dispatch(self->batch, gpu_kernel(self->gpu, code, phase << POLICY_PHASE_SHIFT, ITEM_THREADS),
                        (uint32_t[]){groups, 1, 1});
 }
 
@@ -117,16 +117,16 @@ static void record(Steering *self, Call *calls, size_t count) {
     for (const Call *call = calls; call < calls + count; call++) {
         const PolicyKernel *kernel = &call->steered->kernels[call->kind];
         if (kernel->needs.overall_state || kernel->sets_global_bias)
-            record_stage(self, call, POLICY_STAGE_FRAME, 1);
+            record_phase(self, call, POLICY_PHASE_FRAME, 1);
     }
     gpu_batch_barrier(self->batch);
     for (const Call *call = calls; call < calls + count; call++)
-        record_stage(self, call, call->kind == LIGHT ? POLICY_STAGE_POSE : POLICY_STAGE_BIAS,
+        record_phase(self, call, call->kind == LIGHT ? POLICY_PHASE_POSE : POLICY_PHASE_BIAS,
                      groups_for(call->uniforms.shadow_count + 1, ITEM_THREADS));
     gpu_batch_barrier(self->batch);
     for (Call *call = calls; call < calls + count; call++)
-        call->read_verdicts =
-            gpu_batch_read_back(self->batch, call->verdicts, (call->uniforms.shadow_count + 1) * sizeof(ShadowVerdict));
+        call->read_decisions = gpu_batch_read_back(self->batch, call->decisions,
+                                                   (call->uniforms.shadow_count + 1) * sizeof(ShadowDecision));
 }
 
 static bool run(Steering *self, Call *calls, size_t count, Error *error) {
@@ -155,15 +155,15 @@ static void obey(const Call *call, ShadowOrder *orders) {
     Steered *steered = call->steered;
     size_t count = arrlenu(steered->shadows);
     for (size_t i = 0; i < count; i++) {
-        const ShadowVerdict *verdict = &call->read_verdicts[i];
-        steered->shadows[i].states[call->kind] = verdict->state;
+        const ShadowDecision *decision = &call->read_decisions[i];
+        steered->shadows[i].states[call->kind] = decision->state;
         if (call->kind == LIGHT)
-            orders[i].pose = MIN(verdict->pose, POSE_KEEP);
+            orders[i].pose = MIN(decision->pose, POSE_KEEP);
         else
-            orders[i].bias = steered->shadows[i].facts.bias = allowed_bias(verdict->bias);
+            orders[i].bias = steered->shadows[i].facts.bias = allowed_bias(decision->bias);
     }
     if (call->kind == RESOLUTION)
-        steered->global_bias = (uint32_t)(allowed_bias(call->read_verdicts[count].bias) * 256);
+        steered->global_bias = (uint32_t)(allowed_bias(call->read_decisions[count].bias) * 256);
 }
 
 // Lists the configuration's shadows, with the engine's orders for each.

@@ -1,7 +1,7 @@
 // Each configuration's light and resolution policies. The host plans the lights' maps, so these cannot be passes of a
-// frame: the host waits for the frames in flight, runs their kernels in a batch of its own, and turns the verdicts into
-// orders for vsm/lights.c. So they see all of the previous frame, and no restart repeats them. With the engine's own
-// policies nothing is run or waited for.
+// frame: the host waits for the frames in flight, runs their kernels in a batch of its own, and turns the decisions
+// into orders for vsm/lights.c. So they see all of the previous frame, and no restart repeats them. With the engine's
+// own policies nothing is run or waited for.
 #pragma once
 
 #include "features/policy/choice.h"

@@ -135,14 +135,14 @@ static void set_unless_fixed(cJSON *move, const Place *place, const char *name, 
 }
 
 // A light policy moves cost and error so far that its defaults alone could hide a good choice.
-static void offer_variants(Knob *knob, const Place *place, const cJSON *move, const char *chooser,
-                           const DeclaredParameter *strength) {
+static void offer_scaled(Knob *knob, const Place *place, const cJSON *move, const char *chooser,
+                         const DeclaredParameter *strength) {
     static const double factors[] = {0.25, 4};
     char *name = format_text("%s.%s", chooser, strength->name);
     for (size_t i = 0; i < COUNT_OF(factors) && !search_is_fixed(place->search, name); i++) {
-        cJSON *variant = cJSON_Duplicate(move, true);
-        put_setting(variant, name, cJSON_CreateNumber(ceil(strength->initial * factors[i])));
-        cJSON_AddItemToArray(knob->moves, variant);
+        cJSON *scaled = cJSON_Duplicate(move, true);
+        put_setting(scaled, name, cJSON_CreateNumber(ceil(strength->initial * factors[i])));
+        cJSON_AddItemToArray(knob->moves, scaled);
     }
     free(name);
 }
@@ -168,7 +168,7 @@ static void offer_policy(Knob *knob, const Place *place, PolicyKind kind, const 
         set_unless_fixed(move, place, target, ceil(place->center->score.cost));
     free(target);
     if (kind == POLICY_LIGHT && traits.parameter_count)
-        offer_variants(knob, place, move, chooser, traits.parameters);
+        offer_scaled(knob, place, move, chooser, traits.parameters);
 }
 
 // Half and twice the amount that says how far the center's policy goes: a budget, or its first parameter.

@@ -1,15 +1,15 @@
 // What the host and the kernels of all kinds of policy agree on.
-#ifndef FEATURES_POLICY_STAGES_H
-#define FEATURES_POLICY_STAGES_H
+#ifndef FEATURES_POLICY_PHASES_H
+#define FEATURES_POLICY_PHASES_H
 
 // The variant of a policy's kernel is one of these, shifted past the bits that every kernel gets.
-#define POLICY_STAGE_SHIFT 16u
-#define POLICY_STAGE_FRAME 0u
-#define POLICY_STAGE_RANK 1u
-#define POLICY_STAGE_SCHEDULE 2u
-#define POLICY_STAGE_HOOKS 3u
-#define POLICY_STAGE_POSE 4u
-#define POLICY_STAGE_BIAS 5u
+#define POLICY_PHASE_SHIFT 16u
+#define POLICY_PHASE_FRAME 0u
+#define POLICY_PHASE_RANK 1u
+#define POLICY_PHASE_SCHEDULE 2u
+#define POLICY_PHASE_HOOKS 3u
+#define POLICY_PHASE_POSE 4u
+#define POLICY_PHASE_BIAS 5u
 
 // As in common/dispatch.h, whose names a policy must not see.
 #define POLICY_MAX_CONFIGURATIONS 64u

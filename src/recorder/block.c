@@ -1,27 +1,27 @@
-#include "batch.h"
+#include "block.h"
 
 #include "decimal.h"
 
 #include <stdlib.h>
 
-bool vsmtrace_batch_grow(Batch *batch, size_t extra) {
-    size_t capacity = 2 * batch->length + extra + 4096;
-    char *bytes = extra < SIZE_MAX / 4 ? realloc(batch->bytes, capacity) : NULL;
+bool vsmtrace_block_grow(EventBlock *block, size_t extra) {
+    size_t capacity = 2 * block->length + extra + 4096;
+    char *bytes = extra < SIZE_MAX / 4 ? realloc(block->bytes, capacity) : NULL;
     if (!bytes) {
-        batch->out_of_memory = true;
+        block->out_of_memory = true;
         return false;
     }
-    batch->bytes = bytes;
-    batch->capacity = capacity;
+    block->bytes = bytes;
+    block->capacity = capacity;
     return true;
 }
 
-void vsmtrace_batch_put_string(Batch *batch, const char *text) {
+void vsmtrace_block_put_string(EventBlock *block, const char *text) {
     static const char hex[] = "0123456789abcdef";
-    if (!batch_reserve(batch, 6 * strlen(text) + 2)) {
+    if (!block_reserve(block, 6 * strlen(text) + 2)) {
         return;
     }
-    char *end = batch->bytes + batch->length;
+    char *end = block->bytes + block->length;
     *end++ = '"';
     for (; *text; text++) {
         if ((unsigned char)*text < ' ') {
@@ -36,7 +36,7 @@ void vsmtrace_batch_put_string(Batch *batch, const char *text) {
         *end++ = *text;
     }
     *end++ = '"';
-    batch->length = (size_t)(end - batch->bytes);
+    block->length = (size_t)(end - block->bytes);
 }
 
 // `bytes` may be unaligned.
@@ -56,12 +56,12 @@ static char *print_number(char *text, NumberType type, const char *bytes) {
 }
 
 // Returns the end of the run.
-static const char *print_run(const char *bytes, Batch *text) {
+static const char *print_run(const char *bytes, EventBlock *text) {
     NumberRun run;
     memcpy(&run, bytes, sizeof run);
     bytes += sizeof run;
     size_t size = size_of_number((NumberType)run.type);
-    for (size_t i = 0; i < run.count && batch_reserve(text, DECIMAL_MAX_BYTES + 1); i++) {
+    for (size_t i = 0; i < run.count && block_reserve(text, DECIMAL_MAX_BYTES + 1); i++) {
         char *end = text->bytes + text->length;
         if (i > 0) {
             *end++ = ',';
@@ -71,11 +71,11 @@ static const char *print_run(const char *bytes, Batch *text) {
     return bytes + run.count * size;
 }
 
-void vsmtrace_batch_print(const Batch *batch, Batch *text) {
-    const char *end = batch->bytes + batch->length;
-    for (const char *next = batch->bytes; next < end;) {
+void vsmtrace_block_print(const EventBlock *block, EventBlock *text) {
+    const char *end = block->bytes + block->length;
+    for (const char *next = block->bytes; next < end;) {
         const char *marker = memchr(next, RUN_MARKER, (size_t)(end - next));
-        batch_put(text, next, (size_t)((marker ? marker : end) - next));
+        block_put(text, next, (size_t)((marker ? marker : end) - next));
         next = marker ? print_run(marker + 1, text) : end;
     }
 }
