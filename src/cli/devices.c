@@ -6,13 +6,7 @@
 #include "run/device_check.h"
 #include "vsm/cache.h"
 
-// What --check found on one device.
-typedef struct {
-    bool ran;
-    Error failure;
-} Check;
-
-static void print_json(const GpuInfo *devices, const Check *checks) {
+static void print_json(const GpuInfo *devices, const DeviceCheck *checks) {
     JsonWriter json = {.stream = stdout, .indented = true};
     json_begin_object(&json, NULL);
     json_begin_array(&json, "devices");
@@ -38,7 +32,7 @@ static void print_json(const GpuInfo *devices, const Check *checks) {
     json_end_object(&json);
 }
 
-static void print_table(const GpuInfo *devices, const Check *checks) {
+static void print_table(const GpuInfo *devices, const DeviceCheck *checks) {
     Table table = {.alignment = "rlllrrl"};
     table_headings(&table, "index|name|kind|driver|MiB|largest pool|");
     for (size_t i = 0; i < arrlenu(devices); i++) {
@@ -65,21 +59,13 @@ static bool run_devices(const Arguments *arguments, Error *error) {
     GpuInfo *devices = gpu_list(error);
     if (!devices)
         return false;
-    Check *checks = NEW_ARRAY(Check, arrlenu(devices));
-    bool checking = choice || argument_given(arguments, "check"), found = false, ok = true;
-    for (size_t i = 0; checking && i < arrlenu(devices); i++) {
-        checks[i].ran = !devices[i].missing && (!choice || gpu_is_meant(&devices[i], i, choice));
-        found |= checks[i].ran;
-        if (checks[i].ran && !device_check(number_text((double)i).text, &checks[i].failure)) {
-            *error = checks[i].failure;
-            ok = fail_within(error, "%s", devices[i].name);
-        }
-    }
+    DeviceCheck *checks = NEW_ARRAY(DeviceCheck, arrlenu(devices));
+    bool checking = choice || argument_given(arguments, "check");
+    bool ok = !checking || device_check_each(devices, choice, checks, error);
     (arguments->json ? print_json : print_table)(devices, checks);
     free(checks);
     arrfree(devices);
-    return ok && (found || !checking ||
-                  fail_system(error, "no usable device%s%s", choice ? " matches " : "", choice ? choice : ""));
+    return ok;
 }
 
 static const Option options[] = {

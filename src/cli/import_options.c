@@ -1,10 +1,10 @@
 #include "cli/import_options.h"
 
 #include "base/memory.h"
-#include "base/memory_file.h"
 #include "base/output_file.h"
 #include "base/text.h"
 #include "cli/table.h"
+#include "run/import_run.h"
 #include "run/trace_what_ifs.h"
 #include "trace/limits.h"
 
@@ -157,12 +157,9 @@ static char *what_if_text(const Arguments *arguments) {
     return text;
 }
 
-static bool import_into_memory(ImportOptions *options, PlaybackOptions *playback, Error *error) {
+static bool import_and_report(ImportOptions *options, PlaybackOptions *playback, Error *error) {
     ImportReport report = {0};
-    ImportTarget target = {memory_file_stream(&playback->lines_path, error),
-                           .model_reference = basename(playback->path)};
-    memcpy(options->resolution, playback->resolution, sizeof options->resolution);
-    bool ok = target.stream && import_model(playback->path, options, &target, &report, error);
+    bool ok = import_into_memory(options, playback, &report, error);
     if (ok)
         import_report_print(&report, stderr);
     import_report_free(&report);
@@ -180,7 +177,7 @@ bool import_for_playback(const Arguments *arguments, PlaybackOptions *playback, 
     }
     ImportOptions options;
     bool ok = import_options_parse(arguments, &options, error) &&
-              (is_model ? import_into_memory(&options, playback, error)
+              (is_model ? import_and_report(&options, playback, error)
                         : !text || what_ifs_prepare(playback, &options, error));
     if (ok && !is_model && text && playback->what_ifs->path.poses)
         print_styled(stderr, STYLE_PLAIN, "%-10s %s", "camera", playback->what_ifs->path.description);

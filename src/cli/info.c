@@ -1,10 +1,9 @@
-#include "assets/gltf.h"
 #include "base/json_writer.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/table.h"
-#include "run/trace_check.h"
+#include "run/file_contents.h"
 #include "trace/event.h"
 
 enum { SHOWN_NAMES = 100, LINE_WIDTH = 100 };
@@ -65,7 +64,7 @@ static void add_bounds(Facts *facts, Box bounds) {
     }
 }
 
-static void add_contents(Facts *facts, const TraceTotals *totals) {
+static void add_totals(Facts *facts, const TraceTotals *totals) {
     add_number(facts, "triangles", (double)totals->triangles);
     add_number(facts, "instances", (double)totals->instances);
     add_number(facts, "meshes", (double)totals->meshes);
@@ -162,42 +161,19 @@ static void end_facts(Facts *facts, const TraceNames *names) {
         printf("Only the first %d names of a kind were gathered.\n", MAX_LISTED_NAMES);
 }
 
-static void print_gltf(const Arguments *arguments, const Gltf *gltf, const GltfSummary *summary) {
-    TraceTotals totals = {.triangles = summary->triangles,
-                          .instances = summary->instances,
-                          .meshes = gltf->mesh_count,
-                          .bounds = summary->bounds};
-    for (uint32_t i = 0; i < gltf->node_count; i++) {
-        totals.lights += gltf_light_may_shine(gltf, i, (GltfPlaying){0, gltf->animation_count});
-        totals.cameras += gltf->nodes[i].camera != NULL;
-    }
+static void print_gltf(const Arguments *arguments, const FileContents *contents) {
     Facts facts = begin_facts(arguments);
     add_text(&facts, "format", "gltf");
-    add_contents(&facts, &totals);
-    add_materials(&facts, gltf_material_counts(gltf));
+    add_totals(&facts, &contents->totals);
+    add_materials(&facts, contents->materials);
     if (facts.as_json)
-        write_animations(&facts.json, gltf);
-    TraceNames names = {0};
-    trace_names_add_model(&names, gltf);
-    end_facts(&facts, &names);
-    trace_names_free(&names);
+        write_animations(&facts.json, contents->gltf);
+    end_facts(&facts, &contents->names);
 }
 
-static bool describe_gltf(const Arguments *arguments, Error *error) {
-    Gltf *gltf = gltf_open(arguments->operands[0], error);
-    if (!gltf)
-        return false;
-    GltfSummary summary;
-    bool ok = gltf_summarize(gltf, &summary, error);
-    if (ok)
-        print_gltf(arguments, gltf, &summary);
-    gltf_close(gltf);
-    return ok;
-}
-
-static void print_trace(const Arguments *arguments, const Playback *playback, const TraceTotals *totals,
-                        const TraceNames *names) {
-    const TraceHeader *header = playback_header(playback);
+static void print_trace(const Arguments *arguments, const FileContents *contents) {
+    const TraceHeader *header = playback_header(contents->playback);
+    const TraceTotals *totals = &contents->totals;
     Facts facts = begin_facts(arguments);
     add_text(&facts, "format", "vsmsim-trace");
     add_text(&facts, "space", SPACE_NAMES[header->space]);
@@ -209,30 +185,18 @@ static void print_trace(const Arguments *arguments, const Playback *playback, co
     add_number(&facts, "frames", (double)totals->frames);
     add_number(&facts, "first_frame", (double)totals->first_frame);
     add_number(&facts, "seconds", totals->frames ? totals->last_time - totals->first_time + 1 / header->fps : 0);
-    add_contents(&facts, totals);
-    add_materials(&facts, playback_materials(playback));
-    end_facts(&facts, names);
-}
-
-static bool describe_trace(const Arguments *arguments, Error *error) {
-    TraceNames names = {0};
-    PlaybackOptions options = {arguments->operands[0], .without_clusters = true,
-                               .watcher = {&names, trace_names_add_scene}};
-    Playback *playback = playback_open(&options, error);
-    if (!playback)
-        return false;
-    TraceTotals totals = {.bounds = BOX_EMPTY};
-    bool ok = check_trace(playback, &totals, &names, error);
-    if (ok)
-        print_trace(arguments, playback, &totals, &names);
-    trace_names_free(&names);
-    trace_totals_free(&totals);
-    playback_close(playback);
-    return ok;
+    add_totals(&facts, totals);
+    add_materials(&facts, contents->materials);
+    end_facts(&facts, &contents->names);
 }
 
 static bool run_info(const Arguments *arguments, Error *error) {
-    return (gltf_is_model_path(arguments->operands[0]) ? describe_gltf : describe_trace)(arguments, error);
+    FileContents contents;
+    bool ok = file_contents_read(&contents, arguments->operands[0], error);
+    if (ok)
+        (contents.gltf ? print_gltf : print_trace)(arguments, &contents);
+    file_contents_free(&contents);
+    return ok;
 }
 
 const Command info_command = {

@@ -3,50 +3,15 @@
 #include "cli/replay_options.h"
 #include "cli/table.h"
 #include "scene/playback.h"
+#include "settings/listing.h"
 #include "settings/names.h"
 #include "settings/notices.h"
 
-#include <string.h>
-
-typedef struct {
-    SettingEntry entry;
-    const char *help;
-    bool simulated;
-    const Assignment **assigned; // the winner first
-} Listed;
-
-static Listed list_one(const SettingEntry *entry, const Assignment *flat) {
-    SettingName name = setting_name_find(entry->name);
-    Listed listed = {*entry, .simulated = name.kind != NAME_UNSIMULATED};
-    listed.help = name.kind == NAME_SETTING ? setting_table[name.id].help : "";
-    for (size_t i = arrlenu(flat); i-- > 0;)
-        if (strcasecmp(flat[i].name, entry->name) == 0)
-            arrput(listed.assigned, &flat[i]);
-    return listed;
-}
-
-// The effective settings, then the names that were assigned to no effect.
-static Listed *list_all(const Settings *settings, const Assignment *flat) {
-    Listed *list = NULL;
-    SettingEntry entry;
-    for (size_t i = 0; settings_entry(settings, i, &entry); i++)
-        arrput(list, list_one(&entry, flat));
-    for (size_t i = 0; i < arrlenu(flat); i++) {
-        entry = assignment_entry(&flat[i]);
-        Listed listed = list_one(&entry, flat);
-        if (!listed.simulated && listed.assigned && listed.assigned[0] == &flat[i])
-            arrput(list, listed);
-        else
-            arrfree(listed.assigned);
-    }
-    return list;
-}
-
-static const char *source_of(const Listed *listed) {
+static const char *source_of(const ListedSetting *listed) {
     return listed->assigned ? listed->assigned[0]->source : "default";
 }
 
-static void write_json(const Listed *listed, JsonWriter *json) {
+static void write_json(const ListedSetting *listed, JsonWriter *json) {
     json_begin_object(json, listed->entry.name);
     setting_entry_write_json(&listed->entry, json, "value");
     json_write_text(json, "source", source_of(listed));
@@ -62,7 +27,7 @@ static void write_json(const Listed *listed, JsonWriter *json) {
     json_end_object(json);
 }
 
-static void add_rows(const Listed *listed, bool describe, Table *table) {
+static void add_rows(const ListedSetting *listed, bool describe, Table *table) {
     table_row(table, listed->assigned ? STYLE_GOOD : STYLE_PLAIN);
     table_cell(table, "%s", listed->entry.name);
     table_cell(table, "%s", listed->entry.text ? listed->entry.text : number_text(listed->entry.number).text);
@@ -78,7 +43,7 @@ static void add_rows(const Listed *listed, bool describe, Table *table) {
 }
 
 static void print_settings(const Arguments *arguments, const Settings *settings, const Assignment *flat) {
-    Listed *list = list_all(settings, flat);
+    ListedSetting *list = setting_list_make(settings, flat);
     bool describe = argument_given(arguments, "describe");
     JsonWriter json = {.stream = stdout, .indented = true};
     Table table = {.alignment = "lrl"};
@@ -91,14 +56,13 @@ static void print_settings(const Arguments *arguments, const Settings *settings,
             write_json(&list[i], &json);
         else if (shown)
             add_rows(&list[i], describe, &table);
-        arrfree(list[i].assigned);
     }
     if (arguments->json)
         json_end_object(&json);
     else
         table_print(&table, stdout);
     table_free(&table);
-    arrfree(list);
+    setting_list_free(list);
 }
 
 static bool add_trace_header(const char *path, SettingLayers *layers, Error *error) {
@@ -110,14 +74,6 @@ static bool add_trace_header(const char *path, SettingLayers *layers, Error *err
     return ok;
 }
 
-static void warn_of_idle_tiers(const SettingLayers *layers, const Settings *settings) {
-    const Assignment *idle = NULL;
-    for (int tier = 0; !idle && tier < TIER_COUNT; tier++)
-        idle = layers->assignments[tier_section_layer(SHADOW_GROUP, tier)];
-    if (idle && settings_int(settings, SETTING_SHADOW_QUALITY) == NO_TIER)
-        warning("%s: no tier is chosen, so no [ShadowQuality@N] section applies; use --quality", idle->source);
-}
-
 static bool run_settings(const Arguments *arguments, Error *error) {
     SettingLayers layers;
     Settings settings;
@@ -125,7 +81,7 @@ static bool run_settings(const Arguments *arguments, Error *error) {
               (arguments->operand_count == 0 || add_trace_header(arguments->operands[0], &layers, error)) &&
               setting_layers_resolve(&layers, &settings, error);
     if (ok) {
-        warn_of_idle_tiers(&layers, &settings);
+        setting_layers_warn_of_idle_tiers(&layers, &settings);
         setting_layers_warn_if_off(&layers);
         Assignment *flat = setting_layers_flatten(&layers);
         print_settings(arguments, &settings, flat);

@@ -24,51 +24,21 @@ static const Measure headline[] = {
     {COUNTER_TIME_SHADOW_MS, STATISTIC_MAX},
 };
 
-static bool read_frames(Show *show, StatsReader *reader, Error *error) {
-    SummaryBuilder builder = {0};
-    FrameStats frame;
-    ReadStatus status = READ_FRAME;
-    for (uint64_t index = 0; (status = stats_reader_next(reader, &frame, error)) == READ_FRAME; index++) {
-        if (!selection_covers(&show->selection, &frame))
-            continue;
-        builder.warmup += index < show->selection.warmup;
-        if (!summary_add(&builder, &frame))
-            continue;
-        budgets_add(&show->budgets, &frame);
-        trend_add(&show->trend, &frame);
-        stretches_add(&show->stretches, &frame);
-        if (show->csv) {
-            fputs(show->csv_prefix, stdout);
-            csv_write_frame(stdout, &show->columns, stats_reader_counters(reader), &frame);
-        }
-    }
-    show->summary = summary_finish(&builder, stats_reader_counters(reader));
-    stats_reader_ending(reader, &show->summary);
-    return status == READ_END;
-}
-
-void show_forget_file(Show *show) {
-    budgets_free(&show->budgets);
-    stretches_free(&show->stretches);
-    show->stretches.cut_short = false;
+static void print_csv_row(void *context, const CounterSet *counters, const FrameStats *frame) {
+    const Show *show = context;
+    fputs(show->csv_prefix, stdout);
+    csv_write_frame(stdout, &show->columns, counters, frame);
 }
 
 bool show_read_file(Show *show, StatsReader *reader, Error *error) {
-    if (!budget_options_parse(show->arguments, &show->budgets, error) ||
-        !budgets_require(&show->budgets, stats_reader_counters(reader), error))
+    Digest *digest = &show->digest;
+    digest_free(digest);
+    if (!budget_options_parse(show->arguments, &digest->budgets, error))
         return false;
-    show->budgets.warmup = 0; // they see only the frames after it
-    if (!read_frames(show, reader, error))
+    if (!digest_read(digest, reader, &show->selection, (DigestWatcher){show, show->csv ? print_csv_row : NULL}, error))
         return false;
     bool narrowed = argument_given(show->arguments, "range") || show->selection.mark;
-    return show->summary.frames > 0 || !narrowed || fail_input(error, "no frame has that --range or --mark");
-}
-
-void show_write_members(const Show *show, JsonWriter *json) {
-    summary_write_members(&show->summary, json);
-    if (stretches_have_marks(&show->stretches))
-        stretches_write_json(&show->stretches, &show->summary.set, json, "marks");
-    budgets_write_member(&show->budgets, &show->summary, json);
+    return digest->summary.frames > 0 || !narrowed || fail_input(error, "no frame has that --range or --mark");
 }
 
 // The part of the headline that the files have. Those with few counters also get the means of their others.
@@ -98,7 +68,7 @@ void show_add_headings(const Show *show, Table *table) {
 void show_add_figures(const Show *show, Table *table, const double *means, const double *maxima) {
     Measure figures[COUNT_OF(headline)];
     for (size_t i = 0, count = list_figures(&show->columns, figures); i < count; i++) {
-        if (show->summary.set.has[figures[i].counter])
+        if (show->digest.summary.set.has[figures[i].counter])
             table_number(table, (figures[i].statistic == STATISTIC_MAX ? maxima : means)[figures[i].counter]);
         else
             table_cell(table, "-");
@@ -106,7 +76,7 @@ void show_add_figures(const Show *show, Table *table, const double *means, const
 }
 
 static void print_stretches(const Show *show) {
-    const Stretches *stretches = &show->stretches;
+    const Stretches *stretches = &show->digest.stretches;
     Table table = {.alignment = "lr"};
     table_headings(&table, "mark (means per frame)|from");
     show_add_headings(show, &table);
@@ -133,8 +103,9 @@ static void print_tables(const Show *show, const cJSON *header) {
     putchar('\n');
     free(trace);
     free(device);
-    summary_print(&show->summary, (SummaryView){&show->trend, &show->budgets, .with_zeros = true}, stdout);
-    if (stretches_have_marks(&show->stretches))
+    summary_print(&show->digest.summary, (SummaryView){&show->digest.trend, &show->digest.budgets, .with_zeros = true},
+                  stdout);
+    if (stretches_have_marks(&show->digest.stretches))
         print_stretches(show);
 }
 
@@ -150,17 +121,17 @@ static bool show_file(Show *show, const char *path, Error *error) {
     if (ok && show->arguments->json) {
         JsonWriter json = {.stream = stdout, .indented = true};
         json_begin_object(&json, NULL);
-        show_write_members(show, &json);
+        digest_write_members(&show->digest, &json);
         json_end_object(&json);
     } else if (ok && !show->csv) {
         print_tables(show, stats_reader_header(reader));
     }
     stats_reader_close(reader);
-    if (ok && show->stretches.cut_short && !show->csv)
+    if (ok && show->digest.stretches.cut_short && !show->csv)
         warning("only the first %d stretches are listed; pick others with --mark or --range", MAX_STRETCHES);
     if (ok)
-        summary_warn(&show->summary);
-    return ok && budgets_check(&show->budgets, &show->summary, error);
+        summary_warn(&show->digest.summary);
+    return ok && budgets_check(&show->digest.budgets, &show->digest.summary, error);
 }
 
 static bool run_show(const Arguments *arguments, Error *error) {
@@ -175,7 +146,7 @@ static bool run_show(const Arguments *arguments, Error *error) {
     bool ok = selection_set_range(&show->selection, argument_text(arguments, "range", NULL), error) &&
               cost_option_parse(arguments, &show->cost_model, error) &&
               (path_is_folder(path) ? show_folder(show, path, error) : show_file(show, path, error));
-    show_forget_file(show);
+    digest_free(&show->digest);
     free(show);
     return ok;
 }

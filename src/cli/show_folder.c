@@ -35,20 +35,6 @@ static char *csv_labels(const RunList *list, const ListedRun *run) {
     return labels;
 }
 
-// The columns are the counters that any run has.
-static bool find_columns(Show *show, const RunList *list, Error *error) {
-    for (size_t i = 0; i < arrlenu(list->runs); i++) {
-        StatsReader *reader = stats_reader_open_timed(list->runs[i].path, &show->cost_model, error);
-        if (!reader)
-            return false;
-        for (CounterId id = 0; id < COUNTER_COUNT; id++)
-            show->columns.has[id] |= stats_reader_counters(reader)->has[id];
-        show->columns.depth_hash |= stats_reader_counters(reader)->depth_hash;
-        stats_reader_close(reader);
-    }
-    return true;
-}
-
 static void begin_csv(const Show *show, const RunList *list) {
     write_csv_cell(stdout, "trace");
     for (size_t i = 0; i < arrlenu(list->settings); i++)
@@ -57,7 +43,7 @@ static void begin_csv(const Show *show, const RunList *list) {
 }
 
 static void add_run_row(Table *table, const Show *show, const RunList *list, const ListedRun *run) {
-    const Summary *summary = &show->summary;
+    const Summary *summary = &show->digest.summary;
     table_row(table, summary->complete ? STYLE_PLAIN : STYLE_BAD);
     add_labels(table, list, run);
     table_number(table, (double)summary->frames);
@@ -73,13 +59,12 @@ static void write_run(const Show *show, const ListedRun *run, JsonWriter *json) 
     cJSON_free(settings);
     json_write_text(json, "stats", run->path);
     json_begin_object(json, "summary");
-    show_write_members(show, json);
+    digest_write_members(&show->digest, json);
     json_end_object(json);
     json_end_object(json);
 }
 
 static bool read_run(Show *show, const RunList *list, const ListedRun *run, Error *error) {
-    show_forget_file(show);
     char *labels = csv_labels(list, run);
     show->csv_prefix = labels;
     StatsReader *reader = stats_reader_open_timed(run->path, &show->cost_model, error);
@@ -87,18 +72,18 @@ static bool read_run(Show *show, const RunList *list, const ListedRun *run, Erro
     stats_reader_close(reader);
     show->csv_prefix = "";
     free(labels);
-    if (ok && !show->summary.complete)
+    if (ok && !show->digest.summary.complete)
         warning("%s is incomplete", run->path);
-    if (ok && show->summary.pressure.overflow.frames && !show->summary.set.has[COUNTER_PAGES_OVERFLOW])
+    if (ok && show->digest.summary.pressure.overflow.frames && !show->digest.summary.set.has[COUNTER_PAGES_OVERFLOW])
         warning("%s: the pool overflowed", run->path);
     return ok;
 }
 
 static bool meets_budgets(const Show *show, const ListedRun *run) {
     bool met = true;
-    for (size_t i = 0; i < arrlenu(show->budgets.items); i++) {
-        char *description = budget_describe(&show->budgets.items[i], &show->summary);
-        if (!budget_is_met(&show->budgets.items[i], &show->summary)) {
+    for (size_t i = 0; i < arrlenu(show->digest.budgets.items); i++) {
+        char *description = budget_describe(&show->digest.budgets.items[i], &show->digest.summary);
+        if (!budget_is_met(&show->digest.budgets.items[i], &show->digest.summary)) {
             warning("%s: %s", run->path, description);
             met = false;
         }
@@ -143,7 +128,8 @@ static bool show_runs(Show *show, const RunList *list, Error *error) {
 
 bool show_folder(Show *show, const char *folder, Error *error) {
     RunList list;
-    bool ok = run_list_read(&list, folder, error) && find_columns(show, &list, error) && show_runs(show, &list, error);
+    bool ok = run_list_read(&list, folder, error) &&
+              run_list_counters(&list, &show->cost_model, &show->columns, error) && show_runs(show, &list, error);
     run_list_free(&list);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/memory_file.h"
+#include "base/text.h"
 #include "run/replay.h"
 #include "stats/reader.h"
 
@@ -58,7 +59,7 @@ static bool replay_against(const char *trace, StatsReader *golden, const char *d
     return ok;
 }
 
-bool device_check(const char *device, Error *error) {
+static bool check_one(const char *device, Error *error) {
     MemoryFile model = {0}, trace = {0}, stats = {0};
     bool ok = memory_file_create(&model, model_bytes, sizeof model_bytes, error) &&
               create_trace(&trace, model.path, error) &&
@@ -71,4 +72,17 @@ bool device_check(const char *device, Error *error) {
     memory_file_close(&trace);
     memory_file_close(&model);
     return ok;
+}
+
+bool device_check_each(const GpuInfo *devices, const char *choice, DeviceCheck *checks, Error *error) {
+    bool found = false, ok = true;
+    for (size_t i = 0; i < arrlenu(devices); i++) {
+        checks[i].ran = !devices[i].missing && (!choice || gpu_is_meant(&devices[i], i, choice));
+        found |= checks[i].ran;
+        if (checks[i].ran && !check_one(number_text((double)i).text, &checks[i].failure)) {
+            *error = checks[i].failure;
+            ok = fail_within(error, "%s", devices[i].name);
+        }
+    }
+    return found ? ok : fail_system(error, "no usable device%s%s", choice ? " matches " : "", choice ? choice : "");
 }

@@ -2,7 +2,13 @@
 // golden ones.
 #pragma once
 
-#include "base/error.h"
+#include "gpu/adapter.h"
 
-// `device` is as for gpu_open(). A difference is a failed check, whose message names the first one.
-bool device_check(const char *device, Error *error);
+typedef struct {
+    bool ran;
+    Error failure; // a difference is a failed check, whose message names the first one
+} DeviceCheck;
+
+// Checks each usable device of gpu_list() that `choice` means, or all if it is NULL. `checks` has a zeroed entry for
+// each device. Fails as the last failing device did, or if there was none to check.
+bool device_check_each(const GpuInfo *devices, const char *choice, DeviceCheck *checks, Error *error);

@@ -69,3 +69,11 @@ void setting_layers_write_unsimulated(const SettingLayers *layers, JsonWriter *j
     json_end_object(json);
     assignments_free(flat);
 }
+
+void setting_layers_warn_of_idle_tiers(const SettingLayers *layers, const Settings *settings) {
+    const Assignment *idle = NULL;
+    for (int tier = 0; !idle && tier < TIER_COUNT; tier++)
+        idle = layers->assignments[tier_section_layer(SHADOW_GROUP, tier)];
+    if (idle && settings_int(settings, SETTING_SHADOW_QUALITY) == NO_TIER)
+        warning("%s: no tier is chosen, so no [ShadowQuality@N] section applies; use --quality", idle->source);
+}

@@ -12,3 +12,6 @@ void setting_layers_warn(const SettingLayers *layers);
 void setting_layers_warn_if_off(const SettingLayers *layers);
 // Those variables, as an object from full name to value.
 void setting_layers_write_unsimulated(const SettingLayers *layers, JsonWriter *json, const char *key);
+
+// Warns if a config file has sections for tiers, but `settings`, which the layers resolve to, choose none.
+void setting_layers_warn_of_idle_tiers(const SettingLayers *layers, const Settings *settings);

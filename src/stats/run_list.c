@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "stats/reader.h"
 
 #include <string.h>
 
@@ -136,6 +137,19 @@ bool run_list_read(RunList *list, const char *folder, Error *error) {
     bool ok = path_exists(index) ? read_index(list, folder, index, error) : list_files(list, folder, error);
     free(index);
     return ok && (list->runs || fail_input(error, "%s holds no stats files", folder));
+}
+
+bool run_list_counters(const RunList *list, const CostModel *model, CounterSet *counters, Error *error) {
+    for (size_t i = 0; i < arrlenu(list->runs); i++) {
+        StatsReader *reader = stats_reader_open_timed(list->runs[i].path, model, error);
+        if (!reader)
+            return false;
+        for (CounterId id = 0; id < COUNTER_COUNT; id++)
+            counters->has[id] |= stats_reader_counters(reader)->has[id];
+        counters->depth_hash |= stats_reader_counters(reader)->depth_hash;
+        stats_reader_close(reader);
+    }
+    return true;
 }
 
 void run_list_free(RunList *list) {

@@ -1,7 +1,7 @@
 // The stats files in a folder, with what a sweep's index.json says of them.
 #pragma once
 
-#include "base/error.h"
+#include "stats/cost_model.h"
 
 #include <cjson/cJSON.h>
 
@@ -24,6 +24,8 @@ bool stats_files_in(const char *folder, char ***names, Error *error);
 // Follows index.json where there is one. Fails if there is no run. Free the list whether or not this fails.
 bool run_list_read(RunList *list, const char *folder, Error *error);
 void run_list_free(RunList *list);
+// Adds the counters that any of the runs has under this model.
+bool run_list_counters(const RunList *list, const CostModel *model, CounterSet *counters, Error *error);
 
 // An entry of an index's `runs`, into which it points.
 typedef struct {
