@@ -89,16 +89,21 @@ static bool changes_resolution_policy(const StatsReader *const runs[SIDE_COUNT])
                summary_policy_frames(stats_reader_summary(runs[SIDE_A]));
 }
 
-// The model raised this default, so against an earlier one's stats it is no choice of the user's.
-static bool follows_model(const StatsReader *const runs[SIDE_COUNT], SettingId id) {
-    return id == SETTING_SIM_FIRST_PERSON_LOD_BIAS &&
-           model_version_of(stats_reader_header(runs[SIDE_A])) != model_version_of(stats_reader_header(runs[SIDE_B]));
+// Above 0 if the run's value is coarser than its own model's default, and below 0 if it is finer.
+static double past_default(const StatsReader *run, SettingId id, int coarser) {
+    return (setting_in(run, id) - model_default(model_version_of(stats_reader_header(run)), id)) * coarser;
+}
+
+// A default that moved between models is no choice of the user's. It accounts for the change unless A chose finer than
+// its default, or B coarser.
+static bool follows_model(const StatsReader *const runs[SIDE_COUNT], SettingId id, int coarser) {
+    return past_default(runs[SIDE_A], id, coarser) >= 0 && past_default(runs[SIDE_B], id, coarser) <= 0;
 }
 
 // NULL unless it moves the coarser way.
 static char *lowering_by(const StatsReader *const runs[SIDE_COUNT], SettingId id, int coarser) {
     double a = setting_in(runs[SIDE_A], id), b = setting_in(runs[SIDE_B], id);
-    if (!((b - a) * coarser > 0) || follows_model(runs, id))
+    if (!((b - a) * coarser > 0) || follows_model(runs, id, coarser))
         return NULL;
     return format_text("%s goes from %s to %s%s", setting_table[id].name, number_text(a).text, number_text(b).text,
                        varies(runs, id) ? ", as a mean over the frames" : "");

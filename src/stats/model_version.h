@@ -1,6 +1,8 @@
 // Which model made a stats file. Under one model a trace and its settings always give the same counters.
 #pragma once
 
+#include "settings/settings.h"
+
 #include <cjson/cJSON.h>
 
 // Rises with each release that moves or adds a counter.
@@ -11,3 +13,6 @@ static inline int model_version_of(const cJSON *header) {
     const cJSON *stated = cJSON_GetObjectItemCaseSensitive(header, "model");
     return cJSON_IsNumber(stated) ? stated->valueint : 1;
 }
+
+// The default of a numeric setting under that model.
+double model_default(int model, SettingId id);

@@ -178,6 +178,25 @@ TEST(files_of_different_models_are_compared_and_told_apart) {
     assert_contains(diff("base <(jq -c 'del(.work.texels)' base)").err, "was it edited?");
 }
 
+// The default of sim.FirstPersonLodBias was 1 in the first model, and is 2 since.
+TEST(only_a_default_that_moved_with_the_model_may_lower_the_resolution) {
+    static const struct {
+        const char *older, *newer;
+        int status;
+    } cases[] = {{"1", "2", 0}, {"1", "1.5", 0}, {"3", "3", 0}, {"1", "3", 1}, {"0", "2", 1}, {"3", "4", 1}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        stats_file("biased", (MadeUpRun){100, steady, .setting = "sim.FirstPersonLodBias", .value = cases[i].older});
+        shell_ok("cd $SCRATCH && jq -c 'del(.model)' biased > older");
+        stats_file("newer", (MadeUpRun){100, cheaper, .setting = "sim.FirstPersonLodBias", .value = cases[i].newer});
+        Outcome outcome = diff("older newer --tolerance work.cost.total=+10%");
+        assert_int_equal(outcome.status, cases[i].status);
+        assert_int_equal(strstr(outcome.out, "lower the resolution: sim.FirstPersonLodBias") != NULL, cases[i].status);
+        // Under one model, any rise counts.
+        assert_int_equal(diff("biased newer --tolerance work.cost.total=+10%").status,
+                         strcmp(cases[i].older, cases[i].newer) != 0);
+    }
+}
+
 TEST(json_tells_equal_from_passed) {
     const cJSON *json = parsed_json(diff("base costlier --tolerance work.cost.total=10% --json").out);
     assert_true(bool_at(json, "passed") && !bool_at(json, "equal"));
@@ -276,6 +295,7 @@ int main(void) {
         cmocka_unit_test(a_saving_by_lower_resolution_does_not_pass),
         cmocka_unit_test(a_measured_error_decides_whether_lower_resolution_passes),
         cmocka_unit_test(files_of_different_models_are_compared_and_told_apart),
+        cmocka_unit_test(only_a_default_that_moved_with_the_model_may_lower_the_resolution),
         cmocka_unit_test(json_tells_equal_from_passed),
         cmocka_unit_test(mistakes_are_not_verdicts),
         cmocka_unit_test(folders_pair_files_by_name),
