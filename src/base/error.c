@@ -32,13 +32,27 @@ static void print_line(const char *kind, const char *text) {
     free(safe);
 }
 
-void warning(const char *format, ...) {
+__attribute__((format(printf, 1, 0))) static void print_warning(const char *format, va_list arguments) {
     char text[1024];
+    vsnprintf(text, sizeof text, format, arguments);
+    print_line("warning: ", text);
+}
+
+void warning(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    print_warning(format, arguments);
     va_end(arguments);
-    print_line("warning: ", text);
+}
+
+bool warning_is_due(unsigned *count, const char *closing_format, ...) {
+    if (++*count == MAX_WARNINGS + 1) {
+        va_list arguments;
+        va_start(arguments, closing_format);
+        print_warning(closing_format, arguments);
+        va_end(arguments);
+    }
+    return *count <= MAX_WARNINGS;
 }
 
 void error_print(const Error *error) {

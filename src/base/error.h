@@ -26,3 +26,8 @@ void error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 // These print one line to standard error, with control characters escaped.
 void warning(const char *format, ...) PRINTF_LIKE(1);
 void error_print(const Error *error);
+
+// Of a kind that one input can cause without end.
+enum { MAX_WARNINGS = 10 };
+// Counts such a warning, and says whether to give it. The first one too many is replaced by the text given here.
+bool warning_is_due(unsigned *count, const char *closing_format, ...) PRINTF_LIKE(2);

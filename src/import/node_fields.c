@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { MAX_WARNINGS = 10 };
-
 // Indices in NodeFields.rules, as stb_ds arrays.
 typedef struct {
     uint32_t *passed_on, *own, *defaults;
@@ -53,13 +51,6 @@ void node_fields_set_defaults(NodeFields *fields, uint32_t node, const char *ass
     field_rules_add(&fields->rules, NULL, assignments, &(Error){0});
 }
 
-static void warn_of_extra(NodeFields *fields, uint32_t node, const Error *error) {
-    if (++fields->warnings <= MAX_WARNINGS)
-        warning("the extras of '%s': %s; ignoring it", fields->gltf->nodes[node].name, error->message);
-    else if (fields->warnings == MAX_WARNINGS + 1)
-        warning("further warnings about extras are not shown");
-}
-
 static bool is_a_lights(const char *name) {
     return strcmp(name, "light") == 0 || text_starts_with(name, "light.") ||
            named_field_find(TARGET_LIGHTS, name, &(NamedField){0}, NULL);
@@ -73,8 +64,9 @@ static void read_extra(NodeFields *fields, uint32_t node, const char *name, cons
     if (cJSON_IsNull(value) || (!is_ours && (!known || field.id == FIELD_ANIMATION)) || (!known && is_a_lights(name)))
         return;
     char *printed = cJSON_IsString(value) ? NULL : cJSON_PrintUnformatted(value);
-    if (!known || !field_rules_assign(&fields->rules, &field, printed ? printed : value->valuestring, &error))
-        warn_of_extra(fields, node, &error);
+    bool fits = known && field_rules_assign(&fields->rules, &field, printed ? printed : value->valuestring, &error);
+    if (!fits && warning_is_due(&fields->warnings, "further warnings about extras are not shown"))
+        warning("the extras of '%s': %s; ignoring it", fields->gltf->nodes[node].name, error.message);
     cJSON_free(printed);
 }
 

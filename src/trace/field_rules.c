@@ -12,7 +12,7 @@
 
 #define NAME_COLUMN "name|pattern|node|instance|light|object|id"
 
-enum { MAX_WARNINGS = 10, MAX_NAMES_KEPT = 20000 };
+enum { MAX_NAMES_KEPT = 20000 };
 
 const char *const FIELD_TARGET_NAMES[TARGET_COUNT] = {"instances", "lights"};
 

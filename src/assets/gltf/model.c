@@ -24,16 +24,14 @@ bool model_fail(Model *model, const char *format, ...) {
 }
 
 void model_warn(Model *model, const char *format, ...) {
-    enum { MAX_WARNINGS = 10 };
+    if (!warning_is_due(&model->warnings, "%s: further warnings are not shown", model->path))
+        return;
     char text[512];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    if (++model->warnings <= MAX_WARNINGS)
-        warning("%s: %s", model->path, text);
-    else if (model->warnings == MAX_WARNINGS + 1)
-        warning("%s: further warnings are not shown", model->path);
+    warning("%s: %s", model->path, text);
 }
 
 bool model_check(Model *model, Table table, uint32_t index) {
