@@ -80,6 +80,11 @@ void json_write_bool(JsonWriter *json, const char *key, bool value) {
     json_write_raw(json, key, value ? "true" : "false");
 }
 
+void json_write_colour(JsonWriter *json, const char *key, uint32_t rgb) {
+    begin_value(json, key);
+    fprintf(json->stream, "\"#%06" PRIx32 "\"", rgb);
+}
+
 void json_write_hash(JsonWriter *json, const char *key, uint64_t hash) {
     begin_value(json, key);
     fprintf(json->stream, "\"%016" PRIx64 "\"", hash);

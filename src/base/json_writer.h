@@ -23,5 +23,6 @@ void json_write_text(JsonWriter *json, const char *key, const char *text); // NU
 void json_write_integer(JsonWriter *json, const char *key, int64_t value);
 void json_write_number(JsonWriter *json, const char *key, double value); // null unless finite
 void json_write_bool(JsonWriter *json, const char *key, bool value);
-void json_write_hash(JsonWriter *json, const char *key, uint64_t hash); // a string of 16 hex digits
+void json_write_hash(JsonWriter *json, const char *key, uint64_t hash);  // a string of 16 hex digits
+void json_write_colour(JsonWriter *json, const char *key, uint32_t rgb); // "#rrggbb"
 void json_write_raw(JsonWriter *json, const char *key, const char *valid_json);

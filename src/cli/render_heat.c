@@ -23,12 +23,6 @@ static char *meaning_of(const HeatMap *heat, uint32_t shade) {
                  : copy_text("no cost");
 }
 
-static void write_colour(JsonWriter *json, const char *meaning, uint32_t colour) {
-    char text[16];
-    snprintf(text, sizeof text, "#%06x", colour);
-    json_write_text(json, meaning, text);
-}
-
 static void print_json(const HeatRun *run) {
     const Explanation *explanation = &run->explain.explanation;
     const HeatMap *heat = &explanation->heat;
@@ -49,10 +43,10 @@ static void print_json(const HeatRun *run) {
     json_begin_object(&json, "legend");
     for (uint32_t shade = 0; shade <= (heat->most ? HEAT_SHADES : 0); shade++) {
         char *meaning = meaning_of(heat, shade);
-        write_colour(&json, meaning, heat_colours[shade]);
+        json_write_colour(&json, meaning, heat_colours[shade]);
         free(meaning);
     }
-    write_colour(&json, "the camera's path", HEAT_PATH_COLOUR);
+    json_write_colour(&json, "the camera's path", HEAT_PATH_COLOUR);
     json_end_object(&json);
     json_end_object(&json);
 }

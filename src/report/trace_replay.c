@@ -173,6 +173,18 @@ static bool replay(Rerun *rerun, Error *error) {
            explain_run(&rerun->explain, session, error) && finish_timeline(rerun, error);
 }
 
+// So that the page's map looks like that of `render --mode heat`.
+static void write_heat_scale(JsonWriter *json) {
+    json_begin_object(json, "heat_scale");
+    json_begin_array(json, "colours");
+    for (uint32_t shade = 0; shade <= HEAT_SHADES; shade++)
+        json_write_colour(json, NULL, heat_colours[shade]);
+    json_end_array(json);
+    json_write_integer(json, "ratio", HEAT_SHADE_RATIO);
+    json_write_colour(json, "path", HEAT_PATH_COLOUR);
+    json_end_object(json);
+}
+
 bool trace_replay_write(Page *page, Timeline *timeline, TraceReplay trace, Error *error) {
     Rerun rerun = {.session = trace.session,
                    .explain = {.explanation.selection = timeline->selection,
@@ -189,6 +201,7 @@ bool trace_replay_write(Page *page, Timeline *timeline, TraceReplay trace, Error
         json_begin_object(&page->json, "explanation");
         explanation_write_members(&rerun.explain.explanation, rerun.explain.advice, TOP_ROWS, &page->json);
         json_end_object(&page->json);
+        write_heat_scale(&page->json);
         ok = add_pictures(page, &rerun, trace.picture_count, error);
     }
     explain_run_free(&rerun.explain);

@@ -62,10 +62,7 @@ bool pictures_render(ReplayPlan plan, const int64_t *frames, size_t count, Pictu
 void picture_legend_write_json(uint32_t mode, JsonWriter *json) {
     json_begin_object(json, "legend");
     Legend legend = picture_legend(mode);
-    for (uint32_t i = 0; i < legend.count; i++) {
-        char colour[16];
-        snprintf(colour, sizeof colour, "#%06x", legend.colours[i]);
-        json_write_text(json, legend.meanings[i], colour);
-    }
+    for (uint32_t i = 0; i < legend.count; i++)
+        json_write_colour(json, legend.meanings[i], legend.colours[i]);
     json_end_object(json);
 }

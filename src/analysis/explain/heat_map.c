@@ -9,7 +9,7 @@
 #define FARTHEST 1e7
 // Coarse pages reach kilometres beyond any level, so the map may leave out this share of the cost on each side.
 #define LEFT_OUT 0.02
-enum { MOST_FOUND = 1 << 16, MOST_ACROSS = 128, MOST_DOUBLINGS = 24, SHADE_STEP = 3 };
+enum { MOST_FOUND = 1 << 16, MOST_ACROSS = 128, MOST_DOUBLINGS = 24 };
 
 typedef struct {
     int32_t at[2];     // x and z
@@ -231,15 +231,15 @@ void heat_map_free(HeatMap *heat) {
 
 uint32_t heat_shade(uint64_t amount, uint64_t most) {
     uint32_t shade = amount ? HEAT_SHADES : 0;
-    for (; shade > 1 && amount <= most / SHADE_STEP; shade--)
-        most /= SHADE_STEP;
+    for (; shade > 1 && amount <= most / HEAT_SHADE_RATIO; shade--)
+        most /= HEAT_SHADE_RATIO;
     return shade;
 }
 
 double heat_shade_limit(const HeatMap *heat, uint32_t shade) {
     double limit = shade ? (double)heat->most / PICOSECONDS_PER_COST : 0;
     for (; shade < HEAT_SHADES; shade++)
-        limit /= SHADE_STEP;
+        limit /= HEAT_SHADE_RATIO;
     return limit;
 }
 

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct HeatCell HeatCell;
 
-enum { HEAT_SHADES = 7 };
+enum { HEAT_SHADES = 7, HEAT_SHADE_RATIO = 3 };
 
 // Zeroed, it is empty. The arrays are stb_ds's.
 typedef struct {

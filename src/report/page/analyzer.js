@@ -1,23 +1,21 @@
 // The trace analyzer: the map from above, levels, and histograms of reuse.
-// As in `render --mode heat`, from no cost up.
-const HEAT_COLOURS = ["#101218", "#272248", "#4e2470", "#842c78", "#bc3c63", "#e86440", "#f9a83a", "#fcf0a0"];
-const HEAT_STEP = 3;
-const PATH_COLOUR = "#56b4e9";
+// A colour for each shade, from no cost up. Only a report with an explanation has it.
+const HEAT = report.heat_scale;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-const shadeLimit = (shade, most) => most / HEAT_STEP ** (HEAT_COLOURS.length - 1 - shade);
-const shadeOf = (cost, most) => (cost ? HEAT_COLOURS.findIndex((_, i) => i > 0 && cost <= shadeLimit(i, most)) : 0);
+const shadeLimit = (shade, most) => most / HEAT.ratio ** (HEAT.colours.length - 1 - shade);
+const shadeOf = (cost, most) => (cost ? HEAT.colours.findIndex((_, i) => i > 0 && cost <= shadeLimit(i, most)) : 0);
 
 // In cells. One path for each shade keeps the page small.
 function mapLayers({ x, z, cell_size, rows, paths }, most) {
-    const squares = HEAT_COLOURS.map(() => "");
+    const squares = HEAT.colours.map(() => "");
     for (const [row, costs] of rows.entries())
         for (const [column, cost] of costs.entries()) squares[shadeOf(cost, most)] += `M${column} ${row}h1v1h-1z`;
     const point = ([east, south]) => `${(east - x) / cell_size} ${(south - z) / cell_size}`;
     const route = paths.map((points) => `M${point(points[0])}L${points.map(point).join(" ")}`).join("");
     return [
-        squares.map((d, shade) => svg("path", { d, fill: HEAT_COLOURS[shade], "shape-rendering": "crispEdges" })),
-        svg("path", { d: route, class: "route", stroke: PATH_COLOUR }),
+        squares.map((d, shade) => svg("path", { d, fill: HEAT.colours[shade], "shape-rendering": "crispEdges" })),
+        svg("path", { d: route, class: "route", stroke: HEAT.path }),
     ];
 }
 
@@ -71,8 +69,8 @@ function mapCard(map, total) {
         html(
             "div",
             { class: "legend" },
-            HEAT_COLOURS.map((colour, shade) => shade > 0 && key(colour, `≤ ${compact(shadeLimit(shade, most))}`)),
-            key(PATH_COLOUR, "camera"),
+            HEAT.colours.map((colour, shade) => shade > 0 && key(colour, `≤ ${compact(shadeLimit(shade, most))}`)),
+            key(HEAT.path, "camera"),
         ),
         dim(
             `${number(width * cell_size)} by ${number(height * cell_size)} m, in cells of ${number(cell_size)} m; `,
