@@ -36,11 +36,16 @@ Affine affine_multiply(const Affine *outer, const Affine *inner) {
     return product;
 }
 
-Affine affine_inverse(const Affine *m) {
+Affine affine_inverse_transposed(const Affine *m) {
     double scale = 1 / affine_determinant(m);
-    Vec3 x = vec3_scale(vec3_cross(m->axis[1], m->axis[2]), scale);
-    Vec3 y = vec3_scale(vec3_cross(m->axis[2], m->axis[0]), scale);
-    Vec3 z = vec3_scale(vec3_cross(m->axis[0], m->axis[1]), scale);
+    return (Affine){.axis = {vec3_scale(vec3_cross(m->axis[1], m->axis[2]), scale),
+                             vec3_scale(vec3_cross(m->axis[2], m->axis[0]), scale),
+                             vec3_scale(vec3_cross(m->axis[0], m->axis[1]), scale)}};
+}
+
+Affine affine_inverse(const Affine *m) {
+    Affine rows = affine_inverse_transposed(m);
+    Vec3 x = rows.axis[0], y = rows.axis[1], z = rows.axis[2];
     Affine inverse = {.axis = {{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}}};
     inverse.origin = vec3_scale(affine_vector(&inverse, m->origin), -1);
     return inverse;

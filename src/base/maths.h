@@ -121,6 +121,8 @@ Affine affine_from_parts(Vec3 position, Quat rotation, Vec3 scale);
 Affine affine_multiply(const Affine *outer, const Affine *inner);
 // Its determinant is not 0.
 Affine affine_inverse(const Affine *m);
+// Without the origin. This is also the inverse of the matrix whose rows are the axes.
+Affine affine_inverse_transposed(const Affine *m);
 Box box_transformed(Box box, const Affine *m);
 
 // Stand-ins for the C library's functions, whose last bit differs between systems. Angles are in radians.

@@ -3,5 +3,5 @@
 
 #include "vsm/draw.h"
 
-// Follows the occlusion test of the main or the post pass.
+// Follows that round's occlusion test, in place of the compute rasterizer.
 void hardware_add_rasterizer(const Drawing *drawing, uint32_t round);

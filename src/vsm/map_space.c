@@ -40,10 +40,7 @@ static Vec3 origin_of(const Map *map) {
 
 // From directions in view space to directions in the world.
 static Affine inverse_rows(const Map *map) {
-    Vec3 x = row_of(map, 0), y = row_of(map, 1), z = row_of(map, 2);
-    double scale = 1 / vec3_dot(x, vec3_cross(y, z));
-    return (Affine){.axis = {vec3_scale(vec3_cross(y, z), scale), vec3_scale(vec3_cross(z, x), scale),
-                             vec3_scale(vec3_cross(x, y), scale)}};
+    return affine_inverse_transposed(&(Affine){.axis = {row_of(map, 0), row_of(map, 1), row_of(map, 2)}});
 }
 
 Affine map_to_world(const Map *map) {
