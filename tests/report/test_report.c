@@ -376,6 +376,15 @@ TEST(the_map_reads_out_the_cell_under_the_mouse_or_chosen_by_keys) {
     assert_near(page_number("all('.route')[0].getBBox().y"), (9 - number_at(explained, "map.z")) / side, 0.01);
 }
 
+TEST(the_map_has_the_colours_of_the_heat_picture) {
+    open_analyzed(DESKTOP);
+    const char *legend = shell_ok("vsmsim render traces/who-invalidates.jsonl --resolution 64x36 --frames 2 --mode "
+                                  "heat -o $SCRATCH/heat.png --json | jq -j '.legend | join(\",\")'");
+    assert_string_equal(
+        page_text("all('.map path').map((path) => path.getAttribute('fill') ?? path.getAttribute('stroke')).join()"),
+        legend);
+}
+
 TEST(the_analyzers_tables_add_up_and_fit_a_phone) {
     const cJSON *explained = open_analyzed(PHONE);
     touch_tap("await onMap(31, 22)");
@@ -527,6 +536,7 @@ int main(void) {
         cmocka_unit_test(a_comparison_has_every_note_of_diff),
         cmocka_unit_test(a_trace_adds_culprits_and_pictures_under_the_runs_own_settings),
         cmocka_unit_test(the_map_reads_out_the_cell_under_the_mouse_or_chosen_by_keys),
+        cmocka_unit_test(the_map_has_the_colours_of_the_heat_picture),
         cmocka_unit_test(the_analyzers_tables_add_up_and_fit_a_phone),
         cmocka_unit_test(a_sweep_is_ranked_plotted_and_sortable),
         cmocka_unit_test(a_tie_is_said_and_drawn),
