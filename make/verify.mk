@@ -14,4 +14,4 @@ $(BUILD)/random-traces: $(BUILD)/checked/scripts/random-traces.c.o $(TEST_SUPPOR
 	$(CC) $(SANITIZE) $^ $(LIBS) $(TEST_LIBS) -o $@
 
 # These tests stand between a frame and its dispatches, to plant faults and to look at them.
-$(patsubst %,$(BUILD)/checked/tests/vsm/test_%.test,verifier passes): TEST_LIBS += -Wl,--wrap=dispatch_record
+$(patsubst %,$(BUILD)/checked/tests/vsm/test_%.test,verifier passes truth_log): TEST_LIBS += -Wl,--wrap=dispatch_record

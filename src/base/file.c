@@ -1,12 +1,14 @@
 #include "base/file.h"
 
 #include "base/memory.h"
+#include "base/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -110,6 +112,25 @@ bool file_write_at(FILE *file, uint64_t offset, const void *data, size_t size) {
 
 bool file_read_at(FILE *file, uint64_t offset, void *data, size_t size) {
     return pread(fileno(file), data, size, (off_t)offset) == (ssize_t)size;
+}
+
+// tmpfile() alone would ignore TMPDIR.
+FILE *file_temporary(void) {
+    const char *folder = environment_variable("TMPDIR");
+    if (!folder || !*folder)
+        return tmpfile();
+    char *path = format_text("%s/vsmsim-XXXXXX", folder);
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path);
+    free(path);
+    return descriptor >= 0 ? fdopen(descriptor, "w+b") : tmpfile();
+}
+
+uint64_t file_room_beside(FILE *file) {
+    struct statvfs disk;
+    bool known = fstatvfs(fileno(file), &disk) == 0 && disk.f_blocks > 0;
+    return known ? (uint64_t)disk.f_bavail * disk.f_frsize : UINT64_MAX;
 }
 
 bool folder_create(const char *path, Error *error) {

@@ -35,6 +35,10 @@ void file_touch(const char *path);
 // These bypass the stream's buffer and position, and fail unless all bytes are moved.
 bool file_write_at(FILE *file, uint64_t offset, const void *data, size_t size);
 bool file_read_at(FILE *file, uint64_t offset, void *data, size_t size);
+// An empty file in $TMPDIR, or failing that in /tmp, which is gone once it is closed. On NULL, errno says why.
+FILE *file_temporary(void);
+// The bytes that are free on the file's disk. UINT64_MAX if that is unknown.
+uint64_t file_room_beside(FILE *file);
 
 // Makes the folder and those above it.
 bool folder_create(const char *path, Error *error);

@@ -1,5 +1,6 @@
 #include "base/pipe_copy.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -19,7 +20,7 @@ bool pipe_copy_make(const char *path, const char **copy, Error *error) {
     FILE *pipe = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
     if (!pipe)
         return fail_input(error, "%s: %s", path, strerror(errno));
-    FILE *file = tmpfile();
+    FILE *file = file_temporary();
     char block[64 << 10];
     for (size_t length; file && !ferror(file) && (length = fread(block, 1, sizeof block, pipe));)
         fwrite(block, 1, length, file);

@@ -24,7 +24,7 @@ Features features_for(const Outputs *outputs, Gpu *gpu, size_t configurations) {
     if (outputs->evidence)
         *next++ = attribution_feature_create(gpu);
     if (counter_set_has_any_of(&outputs->counters, "error"))
-        *next++ = error_meter_create(gpu, NULL);
+        *next++ = error_meter_create(gpu, NULL, outputs->truth);
 
     bool counts_stale = counter_set_has_any_of(&outputs->counters, "stale");
     ProjectorOptions projection = {.every_frame = counts_stale || counter_set_has_any_of(&outputs->counters, "shading"),
@@ -38,7 +38,7 @@ Features features_for(const Outputs *outputs, Gpu *gpu, size_t configurations) {
         *next++ = &features.verifier->feature;
     }
     if (outputs->picture.mode == PICTURE_ERROR)
-        *next++ = error_meter_create(gpu, projector);
+        *next++ = error_meter_create(gpu, projector, NULL);
     *next++ = &projector->feature;
     if (outputs->second_mode != PICTURE_NONE) {
         ProjectorOptions second = {.picture = outputs->picture};

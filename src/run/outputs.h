@@ -10,9 +10,10 @@
 typedef struct {
     CounterSet counters; // with the `stale` group, results also get Findings
     PageLogging log;
-    bool evidence; // results get Evidence and page states, and arrive while the scene is still in their frame
-    bool blames;   // Findings also list reasons and instances
-    bool costs;    // a light or resolution policy reads them; the replay finds that out itself
+    bool evidence;          // results get Evidence and page states, and arrive while the scene is still in their frame
+    bool blames;            // Findings also list reasons and instances
+    bool costs;             // a light or resolution policy reads them; the replay finds that out itself
+    struct TruthLog *truth; // optional, for the `error` group: as for error_meter_create()
     PictureRequest picture;
     uint32_t second_mode; // of a second picture of the same frames; not PICTURE_STALE or PICTURE_ERROR
 } Outputs;

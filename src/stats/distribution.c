@@ -18,7 +18,7 @@ static void grow_tallies(Distribution *distribution, uint64_t value) {
 // Values that cannot be written just stay in memory.
 static void spill(Distribution *distribution) {
     if (!distribution->spill)
-        distribution->spill = tmpfile();
+        distribution->spill = file_temporary();
     size_t bytes = arrlenu(distribution->large) * sizeof(uint64_t);
     uint64_t offset = distribution->spilled_count * sizeof(uint64_t);
     if (distribution->spill && file_write_at(distribution->spill, offset, distribution->large, bytes)) {

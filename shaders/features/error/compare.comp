@@ -6,6 +6,7 @@
 
 OWN_UNIFORMS(Comparison);
 
+#include "common/distance.glsl"
 #include "mark/receiver.glsl"
 
 #include "mark/lights.glsl"
@@ -38,9 +39,16 @@ uvec2 nearest_sample(TruePoint point) {
     return uvec2(max(vec2(x, y) + 0.5, 0.0));
 }
 
+// In centimetres, a bound on the size of the point's instance; or 0 if that is drawn in full detail.
+float coarse_size_at(TruePoint point) {
+    GpuInstance instance = frame.world.instances.at[point.packed & POINT_HANDLE];
+    bool coarse = (instance.flags & INSTANCE_CHOICE) >> INSTANCE_LOD_SHIFT != 0u;
+    return coarse ? power_of_two(clamp((exponent_of(squared_radius(instance)) >> 1) + 2, 1, 63)) : 0.0;
+}
+
 // A coarse LOD that bulges out of the full mesh shadows the true point, but the camera sees the LOD's own surface.
 // Returns whether such a surface is in front of the point.
-bool find_drawn_surface(TruePoint point, out Receiver drawn) {
+bool find_drawn_surface(TruePoint point, float coarse_size, out Receiver drawn) {
     drawn = receiver_at(min(nearest_sample(point), grid.size - 1u));
     vec3 offset = drawn.position - point.position;
     float height = dot3(drawn.normal, offset);
@@ -48,14 +56,14 @@ bool find_drawn_surface(TruePoint point, out Receiver drawn) {
     vec3 on_plane = point.position + ray * (height * reciprocal(min(dot3(drawn.normal, ray), -1e-9)));
     if (max3(abs(on_plane - drawn.position)) < drawn.pixel_size * FARTHEST_FROM_SAMPLE)
         drawn.position = on_plane;
-    return drawn.lit && height > 0.0 &&
-           max3(abs(offset)) < power_of_two(int((point.packed >> POINT_LOD_SIZE_SHIFT) & 63u));
+    return drawn.lit && height > 0.0 && max3(abs(offset)) < coarse_size;
 }
 
 bool is_wrong(TruePoint point, uint light, bool shadowed) {
     bool wrong = looks_shadowed(receiver_of(point), light) != shadowed;
+    float coarse_size = wrong && !shadowed ? coarse_size_at(point) : 0.0;
     Receiver drawn;
-    if (wrong && !shadowed && has(point.packed, 63u << POINT_LOD_SIZE_SHIFT) && find_drawn_surface(point, drawn))
+    if (coarse_size > 0.0 && find_drawn_surface(point, coarse_size, drawn))
         wrong = looks_shadowed(drawn, light);
     return wrong;
 }
@@ -71,7 +79,8 @@ void main() {
     if (thread_index() < pair_count && pair.packed != PAIR_UNKNOWN && light - OWN.first_light < OWN.light_count) {
         TruePoint point = OWN.points.at[pair.point];
         bool shadowed = has(pair.packed, PAIR_SHADOWED);
-        pixels = point.packed % (1u << POINT_LOD_SIZE_SHIFT);
+        pixels = (has(point.packed, POINT_LAST_COLUMN) ? OWN.last_square.x : OWN.stride) *
+                 (has(point.packed, POINT_LAST_ROW) ? OWN.last_square.y : OWN.stride);
         wrong = is_wrong(point, light, shadowed);
         if (PAINT && wrong)
             atomicOr(OWN.shading.errors.at[pair.point - OWN.first_point], shadowed ? ERROR_LEAK : ERROR_FALSE_SHADOW);

@@ -7,7 +7,6 @@
 OWN_UNIFORMS(Truth);
 
 #define SHADOW_RAY false
-#include "common/distance.glsl"
 #include "features/error/ray.glsl"
 #include "mark/receiver.glsl"
 
@@ -25,11 +24,6 @@ vec3 lift_of(Ray ray, Hit hit, GpuInstance instance) {
                  abs(instance.axis[2]) * hit.reach.z + abs(ray.direction) * hit.t;
     float height = LEAST_LIFT + LIFT_SHARE * max3(reach);
     return normal * (per_length * (dot3(normal, ray.direction) > 0.0 ? -height : height));
-}
-
-uint lod_size_of(GpuInstance instance) {
-    bool coarse = (instance.flags & INSTANCE_CHOICE) >> INSTANCE_LOD_SHIFT != 0u;
-    return coarse ? uint(clamp((exponent_of(squared_radius(instance)) >> 1) + 2, 1, 63)) : 0u;
 }
 
 void main() {
@@ -55,8 +49,9 @@ void main() {
         point.position = start + ray.direction * hit.t;
         point.depth = perspective ? reciprocal(1.0 + hit.t) : 1.0 - hit.t;
         point.lift = lift_of(ray, hit, instance);
-        point.packed =
-            hit.surface << POINT_SURFACE_SHIFT | lod_size_of(instance) << POINT_LOD_SIZE_SHIFT | size.x * size.y;
+        point.packed = hit.surface << POINT_SURFACE_SHIFT | POINT_FOUND | hit.handle |
+                       flag_if(square.x + 1u == squares.size.x, POINT_LAST_COLUMN) |
+                       flag_if(square.y + 1u == squares.size.y, POINT_LAST_ROW);
     }
     OWN.points.at[squares.first_point + index] = point;
 }

@@ -9,18 +9,19 @@
 #define RAY_THREADS 8u
 #define RAY_TILE_WIDTH 4u
 
-// What one pixel sees of the full-detail scene.
+// What one pixel sees of the full-detail scene. Later replays take it over, so no setting may have a say in it.
 SHARED_STRUCT(TruePoint) {
     vec3 position; // relative to the camera
     float depth;   // as a camera sample's
     vec3 lift;     // the normal on the camera's side, just long enough to clear the surface
-    uint packed;   // the next two, above the number of pixels that it stands for. 0 if no shadow can fall on it.
+    uint packed;   // the flags below, above its instance's handle. 0 if no shadow can fall on it.
 };
 
 #define POINT_SURFACE_SHIFT 29u
-// 6 bits. 0 if its instance is drawn in full detail, and otherwise log2 of a bound on the instance's size in
-// centimetres.
-#define POINT_LOD_SIZE_SHIFT 23u
+#define POINT_FOUND 0x10000000u
+#define POINT_LAST_ROW 0x8000000u // of squares, which may be cut short
+#define POINT_LAST_COLUMN 0x4000000u
+#define POINT_HANDLE 0x3ffffffu
 
 // A point and a light that it faces.
 SHARED_STRUCT(TruePair) {
@@ -68,10 +69,11 @@ SHARED_STRUCT(Comparison) {
     TruePointArray points;
     TruePairArray true_pairs;
     WordArray true_pair_count;
-    uint first_light; // the dispatch takes the pairs of these
+    uvec2 last_square; // its size in pixels
+    uint stride;       // as in SampleGrid
+    uint first_light;  // the dispatch takes the pairs of these
     uint light_count;
     uint first_point; // of the view
-    uint padding;
 };
 
 #endif

@@ -53,6 +53,9 @@ void comparisons_plan(ComparisonJob **jobs, const TruthPlan *truth, const Frame 
         const TracedView *view = &truth->views[n];
         common.pixels.receivers = opaque_receivers(frame->grids, view->camera);
         common.first_point = view->grid.first_point;
+        common.stride = view->grid.stride;
+        common.last_square =
+            (uvec2){(view->receivers.size.x - 1) % common.stride + 1, (view->receivers.size.y - 1) % common.stride + 1};
         for (uint32_t i = 0; i <= view->sun_count && i < view->light_count; i++) {
             ComparisonJob job = {n, .uniforms = common};
             job.uniforms.first_light = view->first_light + i;

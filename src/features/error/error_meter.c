@@ -14,12 +14,19 @@
 typedef struct {
     TruthPlan truth;
     ComparisonJob *comparisons[MAX_CONFIGURATIONS]; // stb_ds arrays
+    uint64_t fingerprint;
+    TruthPlace place;
+    const TruePoint *points; // these two are read back for the log
+    const TruePair *pairs;
 } MeterFrame;
 
 typedef struct {
     Feature feature;
     Gpu *gpu;
     const Projector *painter;
+    TruthLog *log;
+    bool traces;         // rather than read the log
+    uint64_t log_offset; // of the next frame to read
     MeshTrees meshes;
     InstanceTrees instances;
     GpuBuffer points;
@@ -49,18 +56,22 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
     Cache *const *caches = frame->pipeline->caches;
     const PictureRequest *picture = self->painter ? &self->painter->options.picture : NULL;
     truth_plan_clear(&planned->truth);
-    if (!plan_trees(self, frame, scene, error))
+    if (self->traces && !plan_trees(self, frame, scene, error))
         return false;
     if (picture && !picture_is_wanted(picture, scene->frame))
         return true;
     truth_plan(&planned->truth, scene, picture ? UINT32_MAX : camera_rules(&caches[0]->settings).error_samples,
                picture ? picture->light : NULL, frame->batch);
+    for (size_t i = 0; i < arrlenu(caches); i++)
+        comparisons_plan(&planned->comparisons[i], &planned->truth, frame, i, scene);
+    planned->fingerprint = truth_fingerprint(&planned->truth, scene);
+    if (!self->traces)
+        return truth_log_upload(self->log, &self->log_offset, planned->fingerprint, frame->batch, &planned->place,
+                                error);
     planned->truth.uniforms.world.moving_instances = instance_trees_upload(&self->instances, frame->batch);
     uint64_t points = planned->truth.point_count;
     gpu_buffer_reserve(self->gpu, &self->points, points * sizeof(TruePoint), "the error's ray tracing");
     queues_want(&frame->pipeline->cameras.set->queues, self->pairs, points * LIKELY_PAIRS_PER_POINT);
-    for (size_t i = 0; i < arrlenu(caches); i++)
-        comparisons_plan(&planned->comparisons[i], &planned->truth, frame, i, scene);
     return true;
 }
 
@@ -70,12 +81,38 @@ static const TruthPlan *truth_of(const Pass *pass, const Frame *frame) {
 
 static void bind(Feature *feature, Frame *frame) {
     ErrorMeter *self = (ErrorMeter *)feature;
-    Truth *uniforms = &self->frames[frame->ring_index].truth.uniforms;
+    MeterFrame *planned = &self->frames[frame->ring_index];
+    Truth *uniforms = &planned->truth.uniforms;
     uniforms->world.trees = self->meshes.trees.address;
     uniforms->world.mesh_trees = self->meshes.mesh_trees.address;
     uniforms->world.still_instances = self->instances.still.address;
     uniforms->points = self->points.address;
     self->uniforms = gpu_batch_uniforms(frame->batch, uniforms, sizeof *uniforms);
+    // The pairs are in a queue of another target set, so a comparison covers all that it could hold.
+    const UniformBlock *cameras = &frame->targets[CAMERA_SET].block;
+    const Target *target = &cameras->configurations->target;
+    planned->place = (TruthPlace){self->points.address, target->queue_items[self->pairs],
+                                  target->control + offsetof(Control, queue_counts) + self->pairs * sizeof(uint),
+                                  cameras->frame.queue_capacity[self->pairs]};
+}
+
+static void read_back(Feature *feature, Frame *frame) {
+    ErrorMeter *self = (ErrorMeter *)feature;
+    MeterFrame *planned = &self->frames[frame->ring_index];
+    planned->points =
+        gpu_batch_read_back(frame->batch, gpu_place(&self->points, 0), planned->truth.point_count * sizeof(TruePoint));
+    planned->pairs =
+        gpu_batch_read_back(frame->batch, queues_slice(&frame->pipeline->cameras.set->queues, self->pairs, 0),
+                            planned->place.most_pairs * sizeof(TruePair));
+}
+
+static void add_to_log(Feature *feature, const Frame *frame, size_t configuration, FrameResult *result) {
+    (void)result;
+    ErrorMeter *self = (ErrorMeter *)feature;
+    const MeterFrame *planned = &self->frames[frame->ring_index];
+    if (configuration == 0)
+        truth_log_add(self->log, planned->fingerprint, planned->points, planned->truth.point_count, planned->pairs,
+                      frame->targets[CAMERA_SET].results->queue_counts[self->pairs]);
 }
 
 static bool is_traced(const Pass *pass, const Frame *frame) {
@@ -119,22 +156,19 @@ static void pair_each_batch(const Pass *pass, Frame *frame) {
             dispatch_view(pass, frame, i, PIXEL_TILE, first);
 }
 
-// The pairs are in a queue of another target set, so each dispatch covers all that it could hold.
 static void compare_each_job(const Pass *pass, Frame *frame) {
     const ErrorMeter *self = pass->context;
     ComparisonJob *const *jobs = self->frames[frame->ring_index].comparisons;
-    const UniformBlock *cameras = &frame->targets[CAMERA_SET].block;
-    const Target *target = &cameras->configurations->target;
+    const TruthPlace *truth = &self->frames[frame->ring_index].place;
     size_t count = arrlenu(frame->caches);
-    for (size_t n = 0; n < arrlenu(jobs[0]); n++) {
+    for (size_t n = 0; truth->most_pairs && n < arrlenu(jobs[0]); n++) {
         Comparison uniforms[MAX_CONFIGURATIONS];
         for (size_t i = 0; i < count; i++) {
             uniforms[i] = jobs[i][n].uniforms;
             uniforms[i].pixels.receivers.samples = camera_samples(frame);
-            uniforms[i].points = self->points.address;
-            uniforms[i].true_pairs = target->queue_items[self->pairs];
-            uniforms[i].true_pair_count =
-                target->control + offsetof(Control, queue_counts) + self->pairs * sizeof(uint);
+            uniforms[i].points = truth->points;
+            uniforms[i].true_pairs = truth->pairs;
+            uniforms[i].true_pair_count = truth->pair_count;
             if (self->painter)
                 uniforms[i].shading.errors =
                     self->painter->projections[frame->ring_index][i].views[jobs[i][n].view].errors.address;
@@ -142,8 +176,8 @@ static void compare_each_job(const Pass *pass, Frame *frame) {
         uint32_t handle = gpu_batch_uniforms(frame->batch, uniforms, count * sizeof *uniforms);
         Dispatch each[MAX_CONFIGURATIONS];
         for (size_t i = 0; i < count; i++)
-            each[i] = (Dispatch){groups_for(cameras->frame.queue_capacity[self->pairs], pass->threads), 1,
-                                 jobs[i][n].variant, .own_uniforms = handle};
+            each[i] =
+                (Dispatch){groups_for(truth->most_pairs, pass->threads), 1, jobs[i][n].variant, .own_uniforms = handle};
         dispatch_add_grouped(frame, pass, each);
     }
 }
@@ -179,7 +213,7 @@ static void add_truth(ErrorMeter *self, PassList *list) {
 static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
     ErrorMeter *self = (ErrorMeter *)feature;
     TargetSet *cameras = list->sets[CAMERA_SET];
-    if (point == AT_START) {
+    if (point == AT_START && self->traces) {
         self->resources.trees = graph_add_resource(&list->graph, "error", "trees", true);
         self->resources.mesh_trees = graph_add_resource(&list->graph, "error", "mesh_trees", true);
         self->resources.points = graph_add_resource(&list->graph, "error", "points", false);
@@ -187,13 +221,15 @@ static void add_passes(Feature *feature, PassList *list, InsertionPoint point) {
     }
     if (point != AFTER_DRAWING)
         return;
-    add_truth(self, list);
+    if (self->traces)
+        add_truth(self, list);
+    // From the log, the points and pairs are uploads, which no pass writes.
+    Resource pairs = self->traces ? target_resource(cameras, R_QUEUE(self->pairs)) : R_NONE;
     add(self, list, POOL_SET,
         (Pass){"features/error/compare.comp", .variant = flag_if(self->painter, VARIANT_PAINT), .has_work = is_traced,
                .add_dispatches = compare_each_job,
-               .uses = {.reads = {target_resource(cameras, R_QUEUE(self->pairs)),
-                                  target_resource(cameras, R_DYNAMIC_LAYER), self->resources.points, R_FEEDBACK,
-                                  R_PAGE_TABLES, R_PAGES, R_DYNAMIC_LAYER},
+               .uses = {.reads = {target_resource(cameras, R_DYNAMIC_LAYER), R_INSTANCES, R_GEOMETRY, R_FEEDBACK,
+                                  R_PAGE_TABLES, R_PAGES, R_DYNAMIC_LAYER, pairs, self->resources.points},
                         .adds = {self->painter ? self->painter->resources.errors : R_NONE}},
                .counts = COUNTERS(COUNTER_ERROR_PAIRS, COUNTER_ERROR_WRONG)});
 }
@@ -211,10 +247,18 @@ static void free_feature(Feature *feature) {
     free(self);
 }
 
-Feature *error_meter_create(Gpu *gpu, const Projector *painter) {
+Feature *error_meter_create(Gpu *gpu, const Projector *painter, TruthLog *log) {
     ErrorMeter *self = NEW(ErrorMeter);
-    self->feature =
-        (Feature){.extends_cameras = true, .add_passes = add_passes, .plan = plan, .bind = bind, .free = free_feature};
+    self->log = log;
+    self->traces = !log || !log->complete;
+    bool logs = log && self->traces;
+    self->feature = (Feature){.extends_cameras = self->traces,
+                              .add_passes = add_passes,
+                              .plan = plan,
+                              .bind = self->traces ? bind : NULL,
+                              .read_back = logs ? read_back : NULL,
+                              .collect = logs ? add_to_log : NULL,
+                              .free = free_feature};
     self->gpu = self->meshes.gpu = self->instances.gpu = gpu;
     self->painter = painter;
     return &self->feature;

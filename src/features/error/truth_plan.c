@@ -9,6 +9,7 @@
 #define SUN_DISTANCE 0x1p56
 
 _Static_assert(MAX_VIEWS *MAX_LIGHTS <= 1 << PAIR_VIEW_SHIFT, "a pair has room for its light");
+_Static_assert(MAX_INSTANCES - 1 <= POINT_HANDLE, "a point has room for its instance");
 
 static const CameraRules every_pixel = {.stride = {1, 1}, .screen_percentage = 100};
 

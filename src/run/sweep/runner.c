@@ -3,11 +3,14 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/output_file.h"
+#include "features/error/truth_log.h"
 #include "stats/choice.h"
 #include "vsm/frame_stats.h"
 
 // A guess at the page tables and queues of one cache. If it is too low, the replay fails and is split.
 #define CACHE_OVERHEAD_BYTES ((uint64_t)32 << 20)
+// Each holds a file open.
+#define MOST_KEPT_TRUTHS 256
 
 // Jobs that can share a replay.
 typedef struct {
@@ -16,10 +19,18 @@ typedef struct {
     uint64_t bytes;
 } JobGroup;
 
+typedef struct KeptTruth {
+    const PlaybackOptions *trace;
+    uint32_t samples; // sim.ErrorSamples, the one setting that the truth depends on
+    size_t jobs_left;
+    TruthLog log;
+} KeptTruth;
+
 typedef struct {
     Runner *runner;
     Job **jobs;
     size_t count;
+    TruthLog *truth; // or NULL
     Replay *replay;
     StatsWriter **writers; // stb_ds
 } Attempt;
@@ -34,17 +45,47 @@ static bool open_device(void *context, Error *error) {
     return gpu;
 }
 
-bool runner_open(Runner *runner, Error *error) {
-    if (runner->gpu && !gpu_failed(runner->gpu))
-        return true;
-    runner_close(runner);
-    return interruptible_run(open_device, runner, error);
-}
-
-void runner_close(Runner *runner) {
+static void close_device(Runner *runner) {
     if (!interrupt_requested()) // see replay_close()
         gpu_close(runner->gpu);
     runner->gpu = NULL;
+}
+
+bool runner_open(Runner *runner, Error *error) {
+    if (runner->gpu && !gpu_failed(runner->gpu))
+        return true;
+    close_device(runner);
+    return interruptible_run(open_device, runner, error);
+}
+
+static void forget_truths(Runner *runner) {
+    for (size_t i = 0; i < arrlenu(runner->truths); i++) {
+        truth_log_clear(&runner->truths[i]->log);
+        free(runner->truths[i]);
+    }
+    arrfree(runner->truths);
+}
+
+void runner_close(Runner *runner) {
+    close_device(runner);
+    forget_truths(runner);
+}
+
+static KeptTruth *truth_of(Runner *runner, const PlaybackOptions *trace, const JobGroup *group) {
+    for (size_t i = 0; i < arrlenu(runner->truths); i++)
+        if (runner->truths[i]->trace == trace && runner->truths[i]->samples == group->camera.error_samples)
+            return runner->truths[i];
+    KeptTruth *truth = NEW(KeptTruth);
+    *truth = (KeptTruth){trace, .samples = group->camera.error_samples,
+                         .log.abandoned = arrlenu(runner->truths) >= MOST_KEPT_TRUTHS};
+    arrput(runner->truths, truth);
+    return truth;
+}
+
+// The next replay, of `count` jobs, writes the log only if another will read it.
+static TruthLog *log_for(const Runner *runner, KeptTruth *truth, size_t count) {
+    bool is_read_later = runner->revisits_traces || truth->jobs_left > count;
+    return truth->log.complete || (is_read_later && !truth->log.abandoned) ? &truth->log : NULL;
 }
 
 static void fail_job(const Runner *runner, Job *job, const Error *error) {
@@ -68,7 +109,7 @@ static bool open_replay(Attempt *attempt, const PlaybackOptions *trace, Error *e
                        .frame_limit = runner->frame_limit,
                        .configurations = configurations,
                        .configuration_count = attempt->count,
-                       .outputs.counters = counters_to_count(runner->parts),
+                       .outputs = {counters_to_count(runner->parts), .truth = attempt->truth},
                        .hardware_raster = runner->hardware_raster,
                        .observer = {attempt, .on_frame = on_frame}};
     attempt->replay = replay_open(&plan, error);
@@ -119,6 +160,8 @@ static bool try_together(Attempt *attempt, const PlaybackOptions *trace, bool *t
         close_writers(attempt, inputs);
     for (size_t i = 0; !ok && i < arrlenu(attempt->writers); i++)
         stats_writer_discard(attempt->writers[i]);
+    if (attempt->truth && !attempt->truth->complete)
+        (ok ? truth_log_finish : truth_log_clear)(attempt->truth);
     *trace_failed = attempt->replay && attempt->replay->trace_failed;
     replay_close(attempt->replay);
     arrfree(attempt->writers);
@@ -136,7 +179,8 @@ static bool fail_as_lost(const PlaybackOptions *trace, size_t count, const Error
 }
 
 // Halving finds the job at fault, and also cures a want of memory.
-static bool run_group(Runner *runner, const PlaybackOptions *trace, Job **jobs, size_t count, Error *error) {
+static bool run_group(Runner *runner, KeptTruth *truth, Job **jobs, size_t count, Error *error) {
+    const PlaybackOptions *trace = truth->trace;
     if (interrupt_requested())
         return true;
     if (!runner_open(runner, error))
@@ -144,15 +188,15 @@ static bool run_group(Runner *runner, const PlaybackOptions *trace, Job **jobs, 
     runner->replays++;
     Error cause = {0};
     bool trace_failed = false;
-    if (try_together(&(Attempt){.runner = runner, .jobs = jobs, .count = count}, trace, &trace_failed, &cause) ||
-        interrupt_requested())
-        return true;
-    if (runner->gpu->lost)
+    Attempt attempt = {runner, jobs, count, .truth = log_for(runner, truth, count)};
+    bool done = try_together(&attempt, trace, &trace_failed, &cause) || interrupt_requested();
+    if (!done && runner->gpu->lost)
         return fail_as_lost(trace, count, &cause, error);
-    if (count > 1 && !trace_failed)
-        return run_group(runner, trace, jobs, count / 2, error) &&
-               run_group(runner, trace, jobs + count / 2, count - count / 2, error);
-    for (size_t i = 0; i < count; i++)
+    if (!done && count > 1 && !trace_failed)
+        return run_group(runner, truth, jobs, count / 2, error) &&
+               run_group(runner, truth, jobs + count / 2, count - count / 2, error);
+    truth->jobs_left -= count;
+    for (size_t i = 0; !done && i < count; i++)
         fail_job(runner, jobs[i], &cause);
     return true;
 }
@@ -232,11 +276,16 @@ bool runner_run(Runner *runner, const PlaybackOptions *trace, Job *jobs, size_t 
     if (!runner_open(runner, error))
         return false;
     JobGroup *groups = form_groups(runner, trace, jobs, count);
+    for (size_t i = 0; i < arrlenu(groups); i++)
+        truth_of(runner, trace, &groups[i])->jobs_left += arrlenu(groups[i].jobs);
     bool ok = true;
     for (size_t i = 0; i < arrlenu(groups); i++) {
-        ok = ok && run_group(runner, trace, groups[i].jobs, arrlenu(groups[i].jobs), error);
+        ok = ok &&
+             run_group(runner, truth_of(runner, trace, &groups[i]), groups[i].jobs, arrlenu(groups[i].jobs), error);
         arrfree(groups[i].jobs);
     }
     arrfree(groups);
+    if (!runner->revisits_traces)
+        forget_truths(runner);
     return ok;
 }

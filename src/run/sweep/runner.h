@@ -30,8 +30,10 @@ typedef struct {
     StatsParts parts;
     CostModel cost_model; // for the jobs' summaries
     JobObserver observer;
+    bool revisits_traces; // later runner_run() calls take the same traces, so their truth is kept until the end
     // Its own.
     Gpu *gpu;
+    struct KeptTruth **truths; // stb_ds array
     uint64_t replays;
 } Runner;
 
@@ -39,5 +41,5 @@ typedef struct {
 bool runner_open(Runner *runner, Error *error);
 void runner_close(Runner *runner);
 // Fails only without a device, or when it is lost. Then, and after an interrupt, some jobs are neither complete nor
-// failed.
+// failed. A trace is known by the address of its options, and its truth is traced once.
 bool runner_run(Runner *runner, const PlaybackOptions *trace, Job *jobs, size_t count, Error *error);

@@ -19,6 +19,7 @@ void tuning_free(Tuning *tuning) {
 
 bool tune(const TunePlan *plan, Runner *runner, Tuning *tuning, Error *error) {
     *tuning = (Tuning){0};
+    runner->revisits_traces = true;
     Search search = {.plan = plan, .runner = runner, .tuning = tuning};
     bool ok = (runner->parts.error ? search_tradeoffs : search_lossless)(&search, error);
     unread_settings_free(search.unread);
