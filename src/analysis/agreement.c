@@ -2,56 +2,19 @@
 
 #include "base/memory.h"
 
-#include <math.h>
-
-// A lag counts once Student's t for its correlation reaches this. Chance gets nine tries.
-static const double LEAST_T = 4;
-static const double LEAST_STEPS = 5;
-
-// Welford's running moments of pairs.
-typedef struct {
-    double count, mean_x, mean_y, xx, yy, xy;
-} Moments;
-
-static void moments_add(Moments *m, double x, double y) {
-    if (isnan(x) || isnan(y))
-        return;
-    double dx = x - m->mean_x, dy = y - m->mean_y;
-    m->count++;
-    m->mean_x += dx / m->count;
-    m->mean_y += dy / m->count;
-    m->xx += dx * (x - m->mean_x);
-    m->yy += dy * (y - m->mean_y);
-    m->xy += dx * (y - m->mean_y);
-}
-
-static double correlation(const Moments *m) {
-    return m->xx > 0 && m->yy > 0 ? fmax(-1, fmin(1, m->xy / sqrt(m->xx * m->yy))) : NAN;
-}
-
-// Counters drift slowly, so only their steps tell one lag from the next. The root keeps a single spike, such as the
-// run's cold start, from deciding.
 static double step_into(const FrameTable *table, CounterId id, int64_t frame) {
-    double step = frame_table_value(table, id, frame) - frame_table_value(table, id, frame - 1);
-    return copysign(sqrt(fabs(step)), step);
+    return frame_table_value(table, id, frame) - frame_table_value(table, id, frame - 1);
 }
 
 static void find_lag(Agreement *agreement, const FrameTable *run, const FrameTable *capture) {
-    double best = 0;
-    for (int lag = 0; lag <= MAX_LAG; lag++) {
-        Moments steps = {0};
+    LagTrial trials[MAX_LAG + 1] = {0};
+    for (int lag = 0; lag <= MAX_LAG; lag++)
         for (size_t row = 0; row < arrlenu(run->frames); row++)
-            moments_add(&steps, step_into(run, agreement->counter, run->frames[row]),
-                        step_into(capture, agreement->counter, run->frames[row] + lag));
-        double r = correlation(&steps);
-        bool significant = steps.count >= LEAST_STEPS && r * r * (steps.count - 2) >= LEAST_T * LEAST_T * (1 - r * r);
-        // Of lags that are equal but for rounding, as with a periodic counter, the shortest wins.
-        if (significant && r > best + 1e-9) {
-            best = r;
-            agreement->lag = lag;
-            agreement->lag_found = true;
-        }
-    }
+            lag_trial_add(&trials[lag], step_into(run, agreement->counter, run->frames[row]),
+                          step_into(capture, agreement->counter, run->frames[row] + lag));
+    int lag = lag_choose(trials);
+    agreement->lag_found = lag != NO_LAG;
+    agreement->lag = agreement->lag_found ? lag : 0;
 }
 
 static void measure(Agreement *agreement, const FrameTable *run, const FrameTable *capture) {
@@ -62,7 +25,7 @@ static void measure(Agreement *agreement, const FrameTable *run, const FrameTabl
     agreement->frames = (uint64_t)values.count;
     agreement->run_mean = values.mean_x;
     agreement->capture_mean = values.mean_y;
-    agreement->correlation = correlation(&values);
+    agreement->correlation = moments_correlation(&values);
 }
 
 Agreement *agreements_find(const FrameTable *run, const FrameTable *capture) {

@@ -1,9 +1,8 @@
 // How well a run's counters follow a capture's. The engine reads some back from the GPU, so each has a lag of its own.
 #pragma once
 
+#include "analysis/lag.h"
 #include "stats/frame_table.h"
-
-enum { MAX_LAG = 8, NO_LAG = -1 };
 
 typedef struct {
     CounterId counter;

@@ -1,40 +1,38 @@
 #include "analysis/calibration.h"
 
-#include "analysis/agreement.h"
-#include "analysis/least_squares.h"
+#include "analysis/guided_fit.h"
+#include "analysis/timed_frames.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/output_file.h"
+#include "stats/cost.h"
 #include "stats/engine_csv.h"
 #include "stats/model_version.h"
 
 #include <math.h>
 
-enum { STRETCHES = 10, LEAST_FRAMES = 3 * STRETCHES, HITCH_ROUNDS = 3 };
+enum { STRETCHES = MAX_FOLDS, LEAST_FRAMES = 3 * STRETCHES };
 static const double LEAST_EXPLAINED = 0.5;
 // A weight is uncertain if its margin is more than the first share of it, and could move a frame's time by the second.
 static const double UNCERTAIN_WEIGHT = 0.5, UNCERTAIN_TIME = 0.1;
-// A hitch takes the first so many times its predicted time, and misses that by the second so many mean misses.
-static const double HITCH_TIME = 2, HITCH_MISS = 10;
-
-typedef struct {
-    double x[MAX_TERMS], time;
-    size_t stretch;
-    bool is_hitch;
-} Sample;
-
-typedef struct {
-    FrameTable run, capture;
-    Sample *samples; // stb_ds: lined up, and without the hitches
-} Pair;
+// Picoseconds of an H100, which work.cost leaves out. It is what `--fit work.cost,work.rounds,non_nanite.drawn` finds
+// in the times of scripts/fit-cost, relative to the weight of work.cost.
+enum { COST_OF_INSTANCE = 5500 };
 
 // Term 0 is the constant, and term i + 1 is counters[i].
 typedef struct {
     const CalibrationPlan *plan;
     Calibration *result;
-    Pair *pairs;
+    CounterSet counters;
+    TimedFrame **pairs; // an stb_ds array for each
     size_t terms;
+    double guesses[MAX_TERMS];
 } Fit;
+
+// In ms. The engine's time for shadow depths has no projection in it.
+static double built_in_weight(CounterId id) {
+    return is_cost_of_projection(id) ? 0 : 1e-9 * (id == COUNTER_NON_NANITE_DRAWN ? COST_OF_INSTANCE : cost_weight(id));
+}
 
 // Stats of an earlier release lack the later counters. A pipe can be read only once, and is taken to have them.
 static void keep_recorded(CounterSet *set, const char *path) {
@@ -44,21 +42,16 @@ static void keep_recorded(CounterSet *set, const char *path) {
     stats_reader_close(reader);
 }
 
-CounterSet calibration_default_counters(const CalibrationPlan *plan) {
-    static const CounterId others[] = {COUNTER_PAGES_REQUESTED, COUNTER_PAGES_CLEARED, COUNTER_PAGES_SEEDED,
-                                       COUNTER_PAGES_MERGED, COUNTER_NON_NANITE_DRAWN};
+static CounterSet default_counters(const CalibrationPlan *plan) {
     CounterSet set = {0};
     for (CounterId id = 0; id < COUNTER_COUNT; id++)
-        set.has[id] = text_equal(counter_table[id].group, "work") && id != COUNTER_WORK_COST;
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        set.has[others[i]] = true;
+        set.has[id] = built_in_weight(id) > 0 || id == COUNTER_WORK_ROUNDS;
     for (size_t i = 0; i < plan->pair_count; i++)
         keep_recorded(&set, plan->paths[2 * i]);
     return set;
 }
 
 static bool read_run(const CalibrationPlan *plan, const char *path, FrameTable *table, Error *error) {
-    table->set = plan->counters;
     StatsReader *reader = stats_reader_open(path, error);
     bool ok = reader;
     for (CounterId id = 0; ok && id < COUNTER_COUNT; id++)
@@ -80,177 +73,118 @@ static bool read_capture(const CalibrationPlan *plan, const char *path, FrameTab
     return engine_csv_read_table(path, &options, table, error);
 }
 
-// False where the capture has no time, or 0.
-static bool take_sample(const Fit *fit, const Pair *pair, size_t row, int lag, Sample *sample) {
-    int64_t frame = pair->run.frames[row];
-    sample->time = frame_table_value(&pair->capture, COUNTER_TIME_SHADOW_MS, frame + lag);
-    sample->x[0] = 1;
-    bool whole = sample->time > 0;
-    for (size_t term = 1; term < fit->terms; term++) {
-        sample->x[term] = frame_table_value(&pair->run, fit->result->counters[term - 1].counter, frame);
-        whole &= !isnan(sample->x[term]);
-    }
-    return whole;
-}
-
-// An stb_ds array, for the capture's frames from `first` to `last`.
-static Sample *samples_at_lag(const Fit *fit, const Pair *pair, int lag, int64_t first, int64_t last) {
-    Sample *samples = NULL, sample = {0};
-    for (size_t row = 0; row < arrlenu(pair->run.frames); row++)
-        if (pair->run.frames[row] + lag >= first && pair->run.frames[row] + lag <= last &&
-            take_sample(fit, pair, row, lag, &sample))
-            arrput(samples, sample);
-    return samples;
-}
-
-static double predict(const Fit *fit, const double weights[MAX_TERMS], const Sample *sample) {
-    double time = 0;
-    for (size_t term = 0; term < fit->terms; term++)
-        time += weights[term] * sample->x[term];
-    return time;
-}
-
-// A game stalls now and then, as when it compiles a shader, and one such frame would outweigh all others in a sum of
-// squares. Returns the mean absolute miss over all samples, of a fit that leaves the hitches out.
-static double mark_hitches(const Fit *fit, Sample *samples) {
-    Sample *end = samples + arrlenu(samples);
-    double miss_of_all = 0;
-    for (int round = 0, found = 1; found && round <= HITCH_ROUNDS; round++) {
-        NormalEquations equations = {.terms = fit->terms};
-        for (const Sample *sample = samples; sample < end; sample++)
-            if (!sample->is_hitch)
-                equations_add_sample(&equations, sample->x, sample->time);
-        double weights[MAX_TERMS], usual_miss = miss_of_all = 0;
-        equations_solve(&equations, weights);
-        for (const Sample *sample = samples; sample < end; sample++) {
-            double miss = fabs(sample->time - predict(fit, weights, sample));
-            miss_of_all += miss / (double)arrlenu(samples);
-            usual_miss += sample->is_hitch ? 0 : miss / equations.samples;
-        }
-        found = 0;
-        for (Sample *sample = samples; round < HITCH_ROUNDS && sample < end; sample++) {
-            double time = predict(fit, weights, sample);
-            if (!sample->is_hitch && sample->time > fmax(HITCH_TIME * time, time + HITCH_MISS * usual_miss))
-                found = sample->is_hitch = true;
-        }
-    }
-    return miss_of_all;
-}
-
-// The one under which this pair alone is fitted best. Each gets the same times, so that none wins by losing a hitch.
-static int find_lag(const Fit *fit, const Pair *pair) {
-    int best = 0;
-    double least = INFINITY;
-    for (int lag = 0; lag <= MAX_LAG && pair->run.frames; lag++) {
-        Sample *samples = samples_at_lag(fit, pair, lag, pair->run.frames[0] + MAX_LAG, arrlast(pair->run.frames));
-        size_t count = arrlenu(samples);
-        double miss = count >= LEAST_FRAMES - MAX_LAG ? mark_hitches(fit, samples) : INFINITY;
-        if (miss < least * (1 - 1 / (double)count)) { // a longer lag must gain more than chance would
-            least = miss;
-            best = lag;
-        }
-        arrfree(samples);
-    }
-    return best;
-}
-
-static FittedPair line_up(const Fit *fit, Pair *pair) {
-    FittedPair fitted = {.lag = find_lag(fit, pair)};
-    Sample *all = samples_at_lag(fit, pair, fitted.lag, INT64_MIN, INT64_MAX);
-    if (arrlenu(all) >= LEAST_FRAMES)
-        mark_hitches(fit, all);
-    for (size_t i = 0; i < arrlenu(all); i++)
-        if (!all[i].is_hitch)
-            arrput(pair->samples, all[i]);
-    fitted.frames = arrlenu(pair->samples);
-    fitted.hitches = arrlenu(all) - fitted.frames;
-    for (size_t i = 0; i < fitted.frames; i++)
-        pair->samples[i].stretch = i * STRETCHES / fitted.frames;
-    arrfree(all);
-    return fitted;
-}
-
-static bool add_pair(Fit *fit, size_t index, NormalEquations stretches[STRETCHES], Error *error) {
+static bool add_pair(Fit *fit, size_t index, Error *error) {
     const char *const *paths = &fit->plan->paths[2 * index];
-    Pair *pair = &fit->pairs[index];
-    if (!read_run(fit->plan, paths[0], &pair->run, error) || !read_capture(fit->plan, paths[1], &pair->capture, error))
-        return false;
-    arrput(fit->result->pairs, line_up(fit, pair));
-    size_t count = arrlenu(pair->samples);
-    for (const Sample *sample = pair->samples; sample < pair->samples + count; sample++)
-        equations_add_sample(&stretches[sample->stretch], sample->x, sample->time);
-    return count >= LEAST_FRAMES ||
-           fail_input(error, "%s has a time for %zu of the frames of %s after the warm-up; a fit needs %d", paths[1],
-                      count, paths[0], LEAST_FRAMES);
+    FrameTable run = {.set = fit->counters}, capture = {0};
+    bool ok = read_run(fit->plan, paths[0], &run, error) && read_capture(fit->plan, paths[1], &capture, error);
+    TimedFrames timed = ok ? timed_frames_line_up(&run, &capture, fit->terms) : (TimedFrames){0};
+    frame_table_free(&run);
+    frame_table_free(&capture);
+    fit->pairs[index] = timed.frames;
+    FittedPair pair = {
+        .lag = timed.lag, .lag_found = timed.lag_found, .frames = arrlenu(timed.frames), .hitches = timed.hitches};
+    for (size_t i = 0; i < pair.frames; i++)
+        pair.measured += timed.frames[i].time / (double)pair.frames;
+    arrput(fit->result->pairs, pair);
+    size_t count = arrlenu(timed.frames) + timed.hitches;
+    return ok && (count >= LEAST_FRAMES ||
+                  fail_input(error, "%s has a time for %zu of the frames of %s after the warm-up%s; a fit needs %d",
+                             paths[1], count, paths[0], timed.lag ? " and the lag" : "", LEAST_FRAMES));
 }
 
-// Among the frames that are fitted.
-static bool ever_changes(const Fit *fit, size_t term, double *largest) {
-    double least = INFINITY;
-    *largest = 0;
-    for (const Pair *pair = fit->pairs; pair < fit->pairs + fit->plan->pair_count; pair++) {
-        for (size_t i = 0; i < arrlenu(pair->samples); i++) {
-            least = fmin(least, pair->samples[i].x[term]);
-            *largest = fmax(*largest, pair->samples[i].x[term]);
+static size_t stretch_of(const TimedFrame *frames, size_t index) {
+    return index * STRETCHES / arrlenu(frames);
+}
+
+// `left_out` is a stretch, or STRETCHES for none. `all` may be NULL.
+static GuidedFit fit_without(const Fit *fit, size_t left_out, NormalEquations *all) {
+    // Frames of one capture are much alike, so a weight should prove itself on another where there is one.
+    size_t pairs = fit->plan->pair_count, fold_count = pairs > 1 && pairs < MAX_FOLDS ? pairs : MAX_FOLDS;
+    NormalEquations folds[MAX_FOLDS];
+    for (size_t i = 0; i < fold_count; i++)
+        folds[i] = (NormalEquations){.terms = fit->terms};
+    for (size_t index = 0; index < pairs; index++) {
+        const FittedPair *pair = &fit->result->pairs[index];
+        const TimedFrame *frames = fit->pairs[index];
+        // Each capture counts the same, however long or slow it is.
+        double importance = 1 / (pair->measured * pair->measured * (double)pair->frames);
+        for (size_t i = 0; i < pair->frames; i++)
+            if (stretch_of(frames, i) != left_out)
+                equations_add_sample(&folds[pairs > 1 ? index % MAX_FOLDS : stretch_of(frames, i)], frames[i].x,
+                                     frames[i].time, importance);
+    }
+    for (size_t i = 0; all && i < fold_count; i++)
+        equations_merge(all, &folds[i]);
+    return guided_fit(folds, fold_count, fit->guesses);
+}
+
+typedef struct {
+    double least, largest, mean;
+} Spread;
+
+static Spread spread_of(const Fit *fit, size_t term) {
+    Spread spread = {.least = INFINITY};
+    for (size_t index = 0; index < fit->plan->pair_count; index++) {
+        for (size_t i = 0; i < arrlenu(fit->pairs[index]); i++) {
+            double x = fit->pairs[index][i].x[term];
+            spread =
+                (Spread){fmin(spread.least, x), fmax(spread.largest, x), spread.mean + x / (double)fit->result->frames};
         }
     }
-    return *largest > least;
+    return spread;
 }
 
-// `left_out` may be STRETCHES, for none.
-static NormalEquations all_but(const NormalEquations stretches[STRETCHES], size_t left_out) {
-    NormalEquations sum = {.terms = stretches[0].terms};
-    for (size_t i = 0; i < STRETCHES; i++)
-        if (i != left_out)
-            equations_merge(&sum, &stretches[i]);
-    return sum;
-}
-
-static void fit_model(const Fit *fit, const NormalEquations *all) {
+static void fit_model(const Fit *fit) {
     Calibration *result = fit->result;
-    double weights[MAX_TERMS];
-    double noise = equations_solve(all, weights) / (all->samples - (double)fit->terms);
-    result->frames = (uint64_t)all->samples;
-    result->mean = all->xy[0] / all->samples;
-    result->model = (CostModel){.given = true, .constant = weights[0]};
+    for (size_t i = 0; i < fit->plan->pair_count; i++)
+        result->frames += result->pairs[i].frames;
+    for (size_t i = 0; i < fit->plan->pair_count; i++)
+        result->mean += result->pairs[i].measured * (double)result->pairs[i].frames / (double)result->frames;
+    NormalEquations all = {.terms = fit->terms};
+    GuidedFit found = fit_without(fit, STRETCHES, &all);
+    double noise = equations_miss(&all, found.weights) / fmax(1, all.samples - (double)fit->terms);
+    result->scale = found.scale;
+    result->model = (CostModel){.given = true, .constant = found.weights[0]};
     for (size_t term = 1; term < fit->terms; term++) {
         FittedCounter *counter = &result->counters[term - 1];
-        double largest, own = equations_own_part(all, term);
-        if (!ever_changes(fit, term, &largest)) {
-            result->model.constant += weights[term] * largest;
-            *counter = (FittedCounter){counter->counter, INFINITY, .status = WEIGHT_UNCHANGING};
-            continue;
-        }
-        result->model.weights[counter->counter] = weights[term];
-        counter->margin = own > 0 ? 2 * sqrt(noise / own) : INFINITY;
-        counter->share = weights[term] * all->xx[0][term] / all->xy[0];
-        if (counter->margin > UNCERTAIN_WEIGHT * weights[term] &&
-            counter->margin * largest > UNCERTAIN_TIME * result->mean)
+        Spread spread = spread_of(fit, term);
+        double weight = found.weights[term], own = equations_own_part(&all, term);
+        counter->margin = own > 0 && !found.is_scaled[term] ? 2 * sqrt(noise / own) : INFINITY;
+        if (found.is_scaled[term]) {
+            counter->status = WEIGHT_SCALED;
+        } else if (spread.least == spread.largest) {
+            counter->status = WEIGHT_UNCHANGING;
+            result->model.constant += weight * spread.largest;
+            weight = 0;
+        } else if (counter->margin > UNCERTAIN_WEIGHT * weight &&
+                   counter->margin * spread.largest > UNCERTAIN_TIME * result->mean) {
             counter->status = WEIGHT_UNCERTAIN;
+        }
+        result->model.weights[counter->counter] = weight;
+        counter->share = weight * spread.mean / result->mean;
     }
 }
 
-static void cross_validate(const Fit *fit, const NormalEquations stretches[STRETCHES]) {
+static void cross_validate(const Fit *fit) {
     Calibration *result = fit->result;
-    double weights[STRETCHES][MAX_TERMS], missed = 0, spread = 0;
-    for (size_t i = 0; i < STRETCHES; i++) {
-        NormalEquations others = all_but(stretches, i);
-        equations_solve(&others, weights[i]);
-    }
+    GuidedFit without[STRETCHES];
+    for (size_t i = 0; i < STRETCHES; i++)
+        without[i] = fit_without(fit, i, NULL);
+    double missed = 0, spread = 0;
     for (size_t index = 0; index < fit->plan->pair_count; index++) {
         FittedPair *pair = &result->pairs[index];
         double errors[STRETCHES] = {0}, counts[STRETCHES] = {0};
         for (size_t i = 0; i < pair->frames; i++) {
-            const Sample *sample = &fit->pairs[index].samples[i];
-            double predicted = predict(fit, weights[sample->stretch], sample);
-            double miss = predicted - sample->time;
-            pair->measured += sample->time / (double)pair->frames;
+            const TimedFrame *frame = &fit->pairs[index][i];
+            size_t stretch = stretch_of(fit->pairs[index], i);
+            double predicted = weighted_sum(without[stretch].weights, frame->x, fit->terms);
+            double miss = predicted - frame->time;
             pair->predicted += predicted / (double)pair->frames;
             result->frame_error += fabs(miss) / (double)result->frames;
-            errors[sample->stretch] += miss;
-            counts[sample->stretch]++;
+            errors[stretch] += miss;
+            counts[stretch]++;
             missed += miss * miss;
-            spread += (sample->time - result->mean) * (sample->time - result->mean);
+            spread += (frame->time - result->mean) * (frame->time - result->mean);
         }
         for (size_t i = 0; i < STRETCHES; i++)
             result->worst_stretch_error = fmax(result->worst_stretch_error, fabs(errors[i]) / counts[i]);
@@ -261,28 +195,26 @@ static void cross_validate(const Fit *fit, const NormalEquations stretches[STRET
 
 bool calibrate(const CalibrationPlan *plan, Calibration *calibration, Error *error) {
     *calibration = (Calibration){0};
+    Fit fit = {
+        .plan = plan, .result = calibration, .counters = plan->counters ? *plan->counters : default_counters(plan)};
     for (CounterId id = 0; id < COUNTER_COUNT; id++)
-        if (plan->counters.has[id])
+        if (fit.counters.has[id])
             arrput(calibration->counters, ((FittedCounter){.counter = id}));
-    if (plan->counters.has[COUNTER_TIME_SHADOW_MS] || arrlenu(calibration->counters) >= MAX_TERMS)
+    fit.terms = arrlenu(calibration->counters) + 1;
+    if (fit.counters.has[COUNTER_TIME_SHADOW_MS] || fit.terms > MAX_TERMS)
         return fail_input(error, "a fit takes up to %d counters, and not the time itself", MAX_TERMS - 1);
-    Fit fit = {plan, calibration, NEW_ARRAY(Pair, plan->pair_count), arrlenu(calibration->counters) + 1};
-    NormalEquations stretches[STRETCHES];
-    for (size_t i = 0; i < STRETCHES; i++)
-        stretches[i] = (NormalEquations){.terms = fit.terms};
+    for (size_t term = 1; !plan->counters && term < fit.terms; term++)
+        fit.guesses[term] = built_in_weight(calibration->counters[term - 1].counter);
+    fit.pairs = NEW_ARRAY(TimedFrame *, plan->pair_count);
     bool ok = true;
     for (size_t i = 0; ok && i < plan->pair_count; i++)
-        ok = add_pair(&fit, i, stretches, error);
+        ok = add_pair(&fit, i, error);
     if (ok) {
-        NormalEquations all = all_but(stretches, STRETCHES);
-        fit_model(&fit, &all);
-        cross_validate(&fit, stretches);
+        fit_model(&fit);
+        cross_validate(&fit);
     }
-    for (size_t i = 0; i < plan->pair_count; i++) {
-        frame_table_free(&fit.pairs[i].run);
-        frame_table_free(&fit.pairs[i].capture);
-        arrfree(fit.pairs[i].samples);
-    }
+    for (size_t i = 0; i < plan->pair_count; i++)
+        arrfree(fit.pairs[i]);
     free(fit.pairs);
     return ok;
 }
@@ -316,6 +248,7 @@ void calibration_write_json(const Calibration *calibration, JsonWriter *json) {
         json_write_integer(json, "frames", (int64_t)pair->frames);
         json_write_integer(json, "hitches", (int64_t)pair->hitches);
         json_write_integer(json, "lag", pair->lag);
+        json_write_bool(json, "lag_found", pair->lag_found);
         json_write_number(json, "measured_ms", pair->measured);
         json_write_number(json, "predicted_ms", pair->predicted);
         json_end_object(json);
@@ -323,6 +256,14 @@ void calibration_write_json(const Calibration *calibration, JsonWriter *json) {
     json_end_array(json);
     json_end_object(json);
     json_end_object(json);
+}
+
+bool calibration_save(const Calibration *calibration, const char *path, Error *error) {
+    OutputFile file;
+    if (!output_open(&file, path, error))
+        return false;
+    calibration_write_json(calibration, &(JsonWriter){.stream = file.stream, .indented = true});
+    return output_commit(&file, error);
 }
 
 void calibration_free(Calibration *calibration) {

@@ -11,23 +11,22 @@ typedef struct {
     const char *time_column;
     int64_t frame_offset; // added to the captures' frame numbers
     uint64_t warmup;
-    CounterSet counters; // those that may get a weight
+    const CounterSet *counters; // each gets a weight of its own; NULL to start from the built-in weights
 } CalibrationPlan;
 
-// The counters of drawing and of handling pages, as far as the plan's stats are new enough to have them.
-CounterSet calibration_default_counters(const CalibrationPlan *plan);
-
-typedef enum { WEIGHT_PINNED, WEIGHT_UNCHANGING, WEIGHT_UNCERTAIN } WeightStatus;
+// Only the first is pinned down. The last is the built-in weight, times the calibration's scale.
+typedef enum { WEIGHT_PINNED, WEIGHT_UNCHANGING, WEIGHT_UNCERTAIN, WEIGHT_SCALED } WeightStatus;
 
 typedef struct {
     CounterId counter;
-    double margin; // two standard errors of its weight; infinite if the data says nothing
+    double margin; // two standard errors of its weight; infinite if the data says nothing, or it is scaled
     double share;  // of the mean time
     WeightStatus status;
 } FittedCounter;
 
 typedef struct {
     int lag;
+    bool lag_found;             // or else it is 0
     uint64_t frames, hitches;   // those fitted, and those left out because no counter explains their long time
     double measured, predicted; // mean ms
 } FittedPair;
@@ -38,6 +37,7 @@ typedef struct {
     FittedCounter *counters; // stb_ds, as is the next
     FittedPair *pairs;
     uint64_t frames;
+    double scale;               // of the built-in weights
     double mean;                // ms
     double frame_error;         // mean absolute, in ms
     double worst_stretch_error; // of a stretch's mean, in ms
@@ -50,4 +50,5 @@ bool calibrate(const CalibrationPlan *plan, Calibration *calibration, Error *err
 bool calibration_check(const Calibration *calibration, Error *error);
 // A cost model's file, which also tells how good the fit was.
 void calibration_write_json(const Calibration *calibration, JsonWriter *json);
+bool calibration_save(const Calibration *calibration, const char *path, Error *error);
 void calibration_free(Calibration *calibration);

@@ -1,19 +1,25 @@
 #include "analysis/least_squares.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 
 // A smaller share of a sum of squares is rounding.
 static const double NEGLIGIBLE = 1e-10;
 
-void equations_add_sample(NormalEquations *equations, const double *x, double y) {
+double weighted_sum(const double *weights, const double *x, size_t terms) {
+    double sum = 0;
+    for (size_t i = 0; i < terms; i++)
+        sum += weights[i] * x[i];
+    return sum;
+}
+
+void equations_add_sample(NormalEquations *equations, const double *x, double y, double importance) {
     for (size_t i = 0; i < equations->terms; i++) {
         for (size_t j = 0; j < equations->terms; j++)
-            equations->xx[i][j] += x[i] * x[j];
-        equations->xy[i] += x[i] * y;
+            equations->xx[i][j] += importance * x[i] * x[j];
+        equations->xy[i] += importance * x[i] * y;
     }
-    equations->yy += y * y;
+    equations->yy += importance * y * y;
     equations->samples++;
 }
 
@@ -52,13 +58,6 @@ static Reduced eliminate(const NormalEquations *equations, const bool *chosen) {
     return r;
 }
 
-static double dot(const double *a, const double *b, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
 // The term at 0 whose rise would help most, or `terms`.
 static size_t steepest_term(const NormalEquations *equations, const bool *chosen, const double *weights) {
     size_t best = equations->terms;
@@ -67,7 +66,7 @@ static size_t steepest_term(const NormalEquations *equations, const bool *chosen
         if (chosen[i] || equations->xx[i][i] == 0)
             continue;
         double slope =
-            (equations->xy[i] - dot(equations->xx[i], weights, equations->terms)) / sqrt(equations->xx[i][i]);
+            (equations->xy[i] - weighted_sum(weights, equations->xx[i], equations->terms)) / sqrt(equations->xx[i][i]);
         if (slope > steepest) {
             steepest = slope;
             best = i;
@@ -95,7 +94,7 @@ static bool advance(const NormalEquations *equations, bool *chosen, double *weig
     return blocking == equations->terms;
 }
 
-double equations_solve(const NormalEquations *equations, double weights[MAX_TERMS]) {
+void equations_solve(const NormalEquations *equations, double weights[MAX_TERMS]) {
     size_t n = equations->terms;
     bool chosen[MAX_TERMS] = {0};
     memset(weights, 0, MAX_TERMS * sizeof *weights);
@@ -105,10 +104,53 @@ double equations_solve(const NormalEquations *equations, double weights[MAX_TERM
         while (!advance(equations, chosen, weights))
             continue;
     }
-    double residual = equations->yy;
+}
+
+// The solver passes over a term that is 0 in every sample.
+static void drop_term(NormalEquations *equations, size_t term) {
+    equations->xx[term][term] = 0;
+}
+
+void equations_solve_rest(const NormalEquations *equations, const bool given[MAX_TERMS], double weights[MAX_TERMS]) {
+    size_t n = equations->terms;
+    NormalEquations rest = *equations;
     for (size_t i = 0; i < n; i++)
-        residual += weights[i] * (dot(equations->xx[i], weights, n) - 2 * equations->xy[i]);
-    return fmax(0, residual);
+        weights[i] = given[i] ? weights[i] : 0;
+    for (size_t i = 0; i < n; i++) {
+        rest.xy[i] -= weighted_sum(weights, equations->xx[i], n);
+        if (given[i])
+            drop_term(&rest, i);
+    }
+    double found[MAX_TERMS];
+    equations_solve(&rest, found);
+    for (size_t i = 0; i < n; i++)
+        weights[i] += found[i];
+}
+
+double equations_solve_scale(const NormalEquations *equations, const double weights[MAX_TERMS]) {
+    size_t n = equations->terms, sum = 0; // the weighted sum takes the place of its first term
+    while (sum < n && weights[sum] == 0)
+        sum++;
+    if (sum == n)
+        return 0;
+    NormalEquations joined = *equations;
+    double products[MAX_TERMS], found[MAX_TERMS];
+    for (size_t i = 0; i < n; i++) {
+        joined.xx[i][sum] = joined.xx[sum][i] = products[i] = weighted_sum(weights, equations->xx[i], n);
+        if (weights[i] > 0)
+            drop_term(&joined, i);
+    }
+    joined.xx[sum][sum] = weighted_sum(weights, products, n);
+    joined.xy[sum] = weighted_sum(weights, equations->xy, n);
+    equations_solve(&joined, found);
+    return found[sum];
+}
+
+double equations_miss(const NormalEquations *equations, const double weights[MAX_TERMS]) {
+    double miss = equations->yy;
+    for (size_t i = 0; i < equations->terms; i++)
+        miss += weights[i] * (weighted_sum(weights, equations->xx[i], equations->terms) - 2 * equations->xy[i]);
+    return fmax(NEGLIGIBLE * equations->yy, miss);
 }
 
 double equations_own_part(const NormalEquations *equations, size_t term) {

@@ -11,18 +11,17 @@
 // A replay starts with an empty cache, and a game that is being captured does not.
 enum { DEFAULT_WARMUP = 2 };
 
-static bool parse_plan(const Arguments *arguments, CalibrationPlan *plan, Error *error) {
+static bool parse_plan(const Arguments *arguments, CalibrationPlan *plan, CounterSet *chosen, Error *error) {
     *plan = (CalibrationPlan){.paths = arguments->operands,
                               .pair_count = arguments->operand_count / 2,
                               .time_column = argument_text(arguments, "time-column", CAPTURE_SHADOW_TIME),
                               .frame_offset = argument_integer(arguments, "offset", 0),
-                              .warmup = (uint64_t)argument_integer(arguments, "warmup", DEFAULT_WARMUP)};
+                              .warmup = (uint64_t)argument_integer(arguments, "warmup", DEFAULT_WARMUP),
+                              .counters = argument_given(arguments, "fit") ? chosen : NULL};
     if (arguments->operand_count % 2)
         return fail_input(error, "calibrate takes pairs: each stats file, then its capture");
-    if (!argument_given(arguments, "fit"))
-        plan->counters = calibration_default_counters(plan);
     for (size_t i = 0; argument_at(arguments, "fit", i); i++)
-        if (!counter_set_add_list(&plan->counters, argument_at(arguments, "fit", i), error))
+        if (!counter_set_add_list(chosen, argument_at(arguments, "fit", i), error))
             return fail_within(error, "--fit");
     return true;
 }
@@ -32,6 +31,7 @@ static void print_weights(const Calibration *calibration) {
         [WEIGHT_PINNED] = "",
         [WEIGHT_UNCHANGING] = "not pinned down: it never changes",
         [WEIGHT_UNCERTAIN] = "not pinned down: it changes too little, or only with others",
+        [WEIGHT_SCALED] = "not pinned down: the built-in weight, scaled",
     };
     Table table = {.alignment = "lrrrl"};
     table_headings(&table, "counter|ns each|margin|share of the time");
@@ -47,7 +47,10 @@ static void print_weights(const Calibration *calibration) {
     }
     table_print(&table, stdout);
     table_free(&table);
-    printf("Plus a constant of %.3g ms.\n\n", calibration->model.constant);
+    printf("Plus a constant of %.3g ms.", calibration->model.constant);
+    if (calibration->scale > 0)
+        printf(" The scale is %.3g times the built-in weights, which are an H100's.", calibration->scale);
+    puts("\n");
 }
 
 static void print_errors(const Calibration *calibration, const CalibrationPlan *plan) {
@@ -57,10 +60,11 @@ static void print_errors(const Calibration *calibration, const CalibrationPlan *
         const FittedPair *pair = &calibration->pairs[i];
         table_row(&table, STYLE_PLAIN);
         table_cell(&table, "%s", plan->paths[2 * i + 1]);
-        const double numbers[] = {(double)pair->frames, (double)pair->hitches, pair->lag, pair->measured,
-                                  pair->predicted};
-        for (size_t column = 0; column < COUNT_OF(numbers); column++)
-            table_number(&table, numbers[column]);
+        table_number(&table, (double)pair->frames);
+        table_number(&table, (double)pair->hitches);
+        table_cell(&table, pair->lag_found ? "%d" : "(%d)", pair->lag);
+        table_number(&table, pair->measured);
+        table_number(&table, pair->predicted);
     }
     table_print(&table, stdout);
     table_free(&table);
@@ -70,30 +74,22 @@ static void print_errors(const Calibration *calibration, const CalibrationPlan *
            calibration->worst_stretch_error, calibration->explained);
 }
 
-static bool save(const Calibration *calibration, const char *path, Error *error) {
-    OutputFile file;
-    if (!path)
-        return true;
-    if (!output_open(&file, path, error))
-        return false;
-    calibration_write_json(calibration, &(JsonWriter){.stream = file.stream, .indented = true});
-    return output_commit(&file, error);
-}
-
 static bool run_calibrate(const Arguments *arguments, Error *error) {
     const char *path = argument_text(arguments, "output", NULL);
     if (arguments->json && text_equal(path, "-"))
         return fail_input(error, "--json and an output file cannot both go to standard output");
     CalibrationPlan plan;
+    CounterSet chosen = {0};
     Calibration calibration = {0};
-    bool ok = parse_plan(arguments, &plan, error) && output_check(path, error) && calibrate(&plan, &calibration, error);
+    bool ok = parse_plan(arguments, &plan, &chosen, error) && output_check(path, error) &&
+              calibrate(&plan, &calibration, error);
     if (ok && arguments->json) {
         calibration_write_json(&calibration, &(JsonWriter){.stream = stdout, .indented = true});
     } else if (ok && !text_equal(path, "-")) {
         print_weights(&calibration);
         print_errors(&calibration, &plan);
     }
-    ok = ok && calibration_check(&calibration, error) && save(&calibration, path, error);
+    ok = ok && calibration_check(&calibration, error) && (!path || calibration_save(&calibration, path, error));
     calibration_free(&calibration);
     return ok;
 }
@@ -102,7 +98,7 @@ static const Option options[] = {
     {"output", OPTION_TEXT, "FILE.json", "Where to write the model, for --cost-model", .letter = 'o'},
     {"time-column", OPTION_TEXT, "HEADING", .help = "The column with the milliseconds; default: " CAPTURE_SHADOW_TIME},
     {"fit", OPTION_TEXT, "COUNTERS",
-     .help = "Fit these counters, separated by commas, and not the usual ones; repeatable"},
+     .help = "Give each of these counters, separated by commas, its own weight, and no others any; repeatable"},
     {"offset", OPTION_INTEGER, "N", "Add N to the captures' frame numbers", .min = -1e15, .max = 1e15},
     {"warmup", OPTION_INTEGER, "N", "Leave out each run's first N frames; default: 2", .max = 1e15},
     {0},

@@ -3,6 +3,7 @@
 #include "support/testing.h"
 
 #include "base/memory.h"
+#include "stats/cost.h"
 
 #include <math.h>
 #include <xxhash.h>
@@ -147,8 +148,78 @@ TEST(planted_weights_are_found_again_and_predict_another_trace) {
     assert_near(predicted / mean_true_time(OTHER_TRACE), 1, 0.03);
 }
 
+// A table of times that `calibrate --time-column ms` reads.
+static void write_times(const char *name, int64_t first, int count, double (*time)(int64_t number)) {
+    FILE *file = fopen(scratch_path(name), "w");
+    fputs("frame,ms\n", file);
+    for (int64_t number = first; number < first + count; number++)
+        fprintf(file, "%d,%.6f\n", (int)number, time(number));
+    fclose(file);
+}
+
+// A GPU that takes 8 times as long as the built-in weights say, but 20 times that for a cleared page.
+static double slow_time(int64_t number) {
+    double picoseconds = 19 * COST_OF_CLEAR * count_at(number, COUNTER_PAGES_CLEARED);
+    for (CounterId id = 0; id < COUNTER_COUNT; id++)
+        picoseconds += cost_weight(id) * count_at(number, id);
+    return (CONSTANT_MS + 8e-9 * picoseconds) * (0.95 + 0.1 * chance(number, 9));
+}
+
+TEST(work_that_a_capture_lacks_is_not_free) {
+    write_times("slow.csv", 0, FRAMES, slow_time);
+    const cJSON *model = json_of("calibrate run slow.csv --time-column ms");
+    assert_near(number_at(model, "weights_ms.pages.cleared") / (20 * 8e-9 * COST_OF_CLEAR), 1, 0.05);
+    assert_near(number_at(model, "weights_ms.work.texels") / (8e-9 * COST_OF_TEXEL), 1, 0.1);
+    assert_near(number_at(model, "weights_ms.work.masked_triangles") / (8e-9 * COST_OF_MASKED_TRIANGLE), 1, 0.5);
+    assert_contains(in_scratch("calibrate run slow.csv --time-column ms").out, "the built-in weight, scaled");
+}
+
+static double one_ms(int64_t number) {
+    return 1 + 0.001 * chance(number, 9);
+}
+
+static double ten_ms(int64_t number) {
+    return 10 * one_ms(number);
+}
+
+TEST(each_capture_counts_the_same_by_its_relative_error) {
+    write_times("1.csv", 0, 50, one_ms);
+    write_times("10.csv", 0, FRAMES, ten_ms);
+    Outcome outcome = in_scratch("calibrate run 1.csv run 10.csv --time-column ms --fit non_nanite.drawn --json");
+    // The least (c / 1 - 1)² + (c / 10 - 1)².
+    assert_near(number_at(parsed_json(outcome.out), "constant_ms"), 1.1 / 1.01, 0.001);
+}
+
+static double unrelated_time(int64_t number) {
+    return 1 + chance(number, 10);
+}
+
+static double late_time(int64_t number) {
+    return true_time(number - TIME_LAG) * (0.95 + 0.1 * chance(number, 9));
+}
+
+// Whether or not the fit is refused.
+static const cJSON *short_pair(const char *times) {
+    Outcome outcome = in_scratch(textf("calibrate short %s --time-column ms --warmup 0 --json", times));
+    return json_at(parsed_json(outcome.out), "fit.pairs.0");
+}
+
+TEST(a_few_frames_give_a_lag_only_if_it_is_there) {
+    for (int first = 10; first < 250; first += 30) {
+        // These are just enough frames, so a false lag would also get them refused.
+        stats_file("short", (MadeUpRun){30, fill, .first_frame = first});
+        write_times("unrelated.csv", first, 30, unrelated_time);
+        const cJSON *pair = short_pair("unrelated.csv");
+        assert_false(bool_at(pair, "lag_found"));
+        assert_near(number_at(pair, "lag"), 0, 0);
+        write_times("late.csv", first, 30 + TIME_LAG, late_time);
+        pair = short_pair("late.csv");
+        assert_true(bool_at(pair, "lag_found"));
+        assert_near(number_at(pair, "lag"), TIME_LAG, 0);
+    }
+}
+
 TEST(hitches_do_not_spoil_a_fit) {
-    // The first is among the frames that a longer lag would lose.
     shell_ok("cd $SCRATCH && sed -E '8s/[0-9.]+\\r/900/; 90~100s/[0-9.]+\\r/45/' 'Profile(1).csv' > hitches.csv");
     const cJSON *model = json_of("calibrate run hitches.csv --fit work.dynamic_triangles,work.texels,pages.cleared");
     assert_near(number_at(model, "fit.pairs.0.hitches"), 5, 0);
@@ -217,6 +288,9 @@ int main(void) {
         cmocka_unit_test(diff_finds_each_lag_and_bias),
         cmocka_unit_test(beside_a_capture_only_tolerances_gate),
         cmocka_unit_test(planted_weights_are_found_again_and_predict_another_trace),
+        cmocka_unit_test(work_that_a_capture_lacks_is_not_free),
+        cmocka_unit_test(each_capture_counts_the_same_by_its_relative_error),
+        cmocka_unit_test(a_few_frames_give_a_lag_only_if_it_is_there),
         cmocka_unit_test(hitches_do_not_spoil_a_fit),
         cmocka_unit_test(a_time_of_zero_has_not_arrived_and_any_name_will_do),
         cmocka_unit_test(pairs_keep_their_own_lags_and_any_table_will_do),
