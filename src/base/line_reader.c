@@ -206,6 +206,7 @@ static Line take_line(LineReader *reader) {
     char *last = reader->text + reader->scanned;
     Line line = {.number = ++reader->lines, .has_line_end = reader->scanned < reader->end};
     reader->start = reader->scanned += line.has_line_end;
+    line.has_line_end |= first < last && last[-1] == '\r';
     // Joining files leaves byte-order marks on later lines too.
     if (last - first >= 3 && memcmp(first, "\xef\xbb\xbf", 3) == 0)
         first += 3;

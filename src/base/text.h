@@ -10,6 +10,8 @@ bool text_equal(const char *a, const char *b);
 // Both ignore the case of ASCII letters.
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+// The number, from 1, of the line in which `place` lies.
+size_t text_line_at(const char *text, const char *place);
 // Cuts white space off both ends, in place.
 char *text_trim(char *text);
 

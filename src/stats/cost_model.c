@@ -43,7 +43,8 @@ static bool read_document(CostModel *model, const cJSON *document, Error *error)
     if (!text_equal(cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(document, "format")), FORMAT))
         return fail_input(error, "not a JSON object of format " FORMAT ", as `vsmsim calibrate` writes");
     if (cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(document, "version")) != VERSION)
-        return fail_input(error, "this vsmsim reads cost models of version %d", VERSION);
+        return fail_input(error, "`version` must be the number %d, as this vsmsim reads cost models of no other",
+                          VERSION);
     const cJSON *constant = cJSON_GetObjectItemCaseSensitive(document, "constant_ms");
     return read_milliseconds(constant, "constant_ms", &model->constant, error) &&
            read_weights(model, cJSON_GetObjectItemCaseSensitive(document, "weights_ms"), error);
@@ -56,8 +57,14 @@ bool cost_model_read(CostModel *model, const char *path, Error *error) {
         return true;
     if (!file_read(path, MAX_FILE_BYTES, &bytes, error))
         return false;
-    cJSON *document = cJSON_ParseWithOpts((const char *)bytes.data, NULL, true);
-    model->given = read_document(model, document, error) || fail_within(error, "%s", path);
+    const char *text = (const char *)bytes.data, *end = text;
+    cJSON *document = cJSON_ParseWithOpts(text, &end, true);
+    if (document)
+        model->given = read_document(model, document, error) || fail_within(error, "%s", path);
+    else
+        error_set(error, STATUS_BAD_INPUT,
+                  "%s:%zu: the JSON is broken or cut off here; `vsmsim calibrate` writes a cost model", path,
+                  text_line_at(text, end));
     cJSON_Delete(document);
     free(bytes.data);
     return model->given;

@@ -236,6 +236,18 @@ TEST(a_time_of_zero_has_not_arrived_and_any_name_will_do) {
     assert_fails(in_scratch("calibrate zeros.txt run"), 2, "this is a capture, where stats belong");
 }
 
+TEST(a_capture_may_be_trimmed_and_saved_again) {
+    // The last has only carriage returns for line ends, and no closing rows.
+    static const char *const edits[] = {"cut -d, -f2-", "cut -d, -f2,4,8",
+                                        "sed \"1s/\\r/,GPU\\/ShadowDepths&/; 402,403d\" | tr -d '\\n'"};
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+        shell_ok("cd $SCRATCH && cat 'Profile(1).csv' | %s > edited.csv", edits[i]);
+        const cJSON *model = json_of("calibrate run edited.csv --fit work.dynamic_triangles,work.texels,pages.cleared");
+        assert_near(number_at(model, "fit.frames"), FRAMES - 2 - TIME_LAG, 0);
+        assert_near(number_at(model, "fit.pairs.0.lag"), TIME_LAG, 0);
+    }
+}
+
 TEST(pairs_keep_their_own_lags_and_any_table_will_do) {
     shell_ok("cd $SCRATCH && vsmsim show other --cost-model true.json --csv > other.csv &&"
              "sed s,GPU/ShadowDepths,time.shadow_ms, 'Profile(1).csv' > renamed.csv");
@@ -259,7 +271,9 @@ TEST(poor_fits_and_bad_input_are_refused) {
     assert_fails(in_scratch("calibrate run cut.csv"), 2, "cut off before its whole heading");
     assert_fails(in_scratch("calibrate run cut.csv"), 2, "no column 'GPU/ShadowDepths'");
     shell_ok("cd $SCRATCH && sed '3a A remark' noise.csv > remark.csv");
-    assert_fails(in_scratch("diff run remark.csv"), 2, "remark.csv:4: FrameTime: '' is empty");
+    assert_fails(in_scratch("diff run remark.csv"), 2, "remark.csv:4: the row has no FrameTime");
+    shell_ok("cd $SCRATCH && (head -n 21 noise.csv; echo Total,332,340) > total.csv");
+    assert_fails(in_scratch("diff run total.csv"), 2, "total.csv:22: the row is the total");
     assert_fails(in_scratch("calibrate other noise.csv"), 2, "has a time for 0 of the frames");
     assert_fails(in_scratch("calibrate run noise.csv other"), 2, "takes pairs");
     assert_fails(in_scratch("calibrate run noise.csv --fit work.texel"), 2, "did you mean work.texels");
@@ -293,6 +307,7 @@ int main(void) {
         cmocka_unit_test(a_few_frames_give_a_lag_only_if_it_is_there),
         cmocka_unit_test(hitches_do_not_spoil_a_fit),
         cmocka_unit_test(a_time_of_zero_has_not_arrived_and_any_name_will_do),
+        cmocka_unit_test(a_capture_may_be_trimmed_and_saved_again),
         cmocka_unit_test(pairs_keep_their_own_lags_and_any_table_will_do),
         cmocka_unit_test(poor_fits_and_bad_input_are_refused),
         cmocka_unit_test(a_report_lays_the_capture_over_the_run),

@@ -86,8 +86,9 @@ TEST(explain_and_report_have_the_time) {
 
 TEST(a_bad_model_is_refused) {
     static const char *const cases[][2] = {
-        {"{'format':", "bad.json: not a JSON object of format vsmsim-cost-model"},
-        {"{'format':'vsmsim-cost-model','version':2}", "version 1"},
+        {"{\n'version':1,\n}", "bad.json:3: the JSON is broken"},
+        {"{'format':1}", "bad.json: not a JSON object of format vsmsim-cost-model"},
+        {"{'format':'vsmsim-cost-model','version':2}", "must be the number 1"},
         {MODEL("'weights_ms':{}"), "constant_ms must be a number"},
         {MODEL("'constant_ms':1"), "weights_ms must be an object"},
         {MODEL("'constant_ms':1,'weights_ms':{'work.texels':-1}"), "work.texels must be a number"},

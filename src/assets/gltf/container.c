@@ -139,10 +139,7 @@ static bool parse_json(Model *model, Span text) {
         end++;
     if (model->json && end == start + text.size)
         return true;
-    size_t line = 1;
-    for (const char *c = start; c < end; c++)
-        line += *c == '\n';
-    return model_fail(model, "not a glTF file: the JSON is broken or cut off in line %zu", line);
+    return model_fail(model, "not a glTF file: the JSON is broken or cut off in line %zu", text_line_at(start, end));
 }
 
 // Finding a field takes time in proportion to the object's size. What users keep in "extras" is not searched here.
