@@ -2,8 +2,12 @@
 
 #include <math.h>
 
-// Each weight of its own must cut the squared error on unseen samples to this share.
-static const double WORTHWHILE = 0.75;
+// The share of the squared error on unseen samples that each weight of its own must remove: a quarter up to 400
+// samples, and a twentieth from 2,000. Neighbouring frames are much alike, so chance gains more than their number
+// suggests.
+static double least_gain(double samples) {
+    return fmax(0.05, fmin(0.25, 100 / samples));
+}
 
 typedef struct {
     NormalEquations equations;
@@ -65,6 +69,7 @@ GuidedFit guided_fit(const NormalEquations *folds, size_t fold_count, const doub
     Search search = {.folds = folds, .fold_count = fold_count, .guesses = guesses};
     for (size_t i = 0; i < fold_count; i++)
         search.without[i] = basis_without(&search, i);
+    const Basis all = basis_without(&search, fold_count);
     GuidedFit fit = {0};
     for (size_t term = 0; term < folds[0].terms; term++)
         fit.is_scaled[term] = guesses[term] > 0;
@@ -72,13 +77,12 @@ GuidedFit guided_fit(const NormalEquations *folds, size_t fold_count, const doub
     // Several terms may be worth freeing together although the first alone is not.
     double miss = unseen_miss(&search, fit), goal = miss;
     while (free_a_term(&search, &fit, &miss)) {
-        goal *= WORTHWHILE;
+        goal *= 1 - least_gain(all.equations.samples);
         if (miss < goal) {
             best = fit;
             goal = miss;
         }
     }
-    Basis all = basis_without(&search, fold_count);
     solve(&search, &all, &best);
     return best;
 }

@@ -1,6 +1,6 @@
 // Least squares with a guess at how the weights relate. Counters rise and fall together, so a weight for each would fit
 // the samples well and other work badly. Here the guessed weights share one scale, and only those go their own way
-// that then predict unseen samples much better.
+// that then predict unseen samples clearly better.
 #pragma once
 
 #include "analysis/least_squares.h"
