@@ -2,6 +2,7 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
+#include "settings/pool_memory.h"
 #include "settings/settings.h"
 
 enum { SMALLEST_DEFAULT_POOL = 16 };
@@ -49,4 +50,12 @@ void curve_result_compute(CurveResult *result, const RequestLog *log, uint64_t w
 void curve_result_free(CurveResult *result) {
     curve_free(&result->curve);
     arrfree(result->pools);
+}
+
+uint64_t curve_full_resolution_pool(const CurveResult *result) {
+    return pool_for_load(result->curve.peak_requests, result->load_limit);
+}
+
+uint64_t curve_recommended_pool(const CurveResult *result) {
+    return (uint64_t)pool_in_whole_rows((double)MAX(curve_full_resolution_pool(result), 1));
 }

@@ -20,3 +20,8 @@ typedef struct {
 // Computes the curve. Without `pools` it chooses them: every size that matters, or a spread around the demand.
 void curve_result_compute(CurveResult *result, const RequestLog *log, uint64_t warmup, bool every_size);
 void curve_result_free(CurveResult *result);
+
+// The smallest pool, in pages, that dynamic resolution leaves alone.
+uint64_t curve_full_resolution_pool(const CurveResult *result);
+// The same in whole rows.
+uint64_t curve_recommended_pool(const CurveResult *result);

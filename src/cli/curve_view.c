@@ -17,14 +17,6 @@ static bool sees_drops(const CurveResult *result) {
     return result->resolution[0] > 0;
 }
 
-static uint64_t full_resolution_pool(const CurveResult *result) {
-    return pool_for_load(result->curve.peak_requests, result->load_limit);
-}
-
-static uint64_t recommended_pool(const CurveResult *result) {
-    return (uint64_t)pool_in_whole_rows((double)MAX(full_resolution_pool(result), 1));
-}
-
 static void print_points(const CurveResult *result) {
     const Curve *curve = &result->curve;
     Table table = {.alignment = "r"};
@@ -59,12 +51,12 @@ void curve_print_text(const CurveResult *result) {
     putchar('\n');
     print_pool("Smallest pool without overflow:", curve->peak_requests);
     printf(", for frame %" PRId64 "\n", curve->peak_frame);
-    print_pool("Smallest pool without a resolution drop:", full_resolution_pool(result));
+    print_pool("Smallest pool without a resolution drop:", curve_full_resolution_pool(result));
     if (result->load_limit > 0)
         printf(", at a load factor of %g\n", result->load_limit);
     else
         puts(", as the load factor is 0");
-    print_pool("Recommended pool:", recommended_pool(result));
+    print_pool("Recommended pool:", curve_recommended_pool(result));
     printf(", in whole rows of %d\n", POOL_ROW_PAGES);
     if (!sees_drops(result))
         puts(DROPS_NOTE);
@@ -123,9 +115,10 @@ void curve_print_json(const CurveResult *result) {
     json_write_integer(&json, "peak_frame", curve->peak_frame);
     json_write_integer(&json, "min_pool", (int64_t)curve->peak_requests);
     json_write_number(&json, "min_pool_mib", pool_mebibytes((double)curve->peak_requests));
-    json_write_integer(&json, "min_pool_full_resolution", (int64_t)full_resolution_pool(result));
-    json_write_number(&json, "min_pool_full_resolution_mib", pool_mebibytes((double)full_resolution_pool(result)));
-    json_write_integer(&json, "recommended_pool", (int64_t)recommended_pool(result));
+    json_write_integer(&json, "min_pool_full_resolution", (int64_t)curve_full_resolution_pool(result));
+    json_write_number(&json, "min_pool_full_resolution_mib",
+                      pool_mebibytes((double)curve_full_resolution_pool(result)));
+    json_write_integer(&json, "recommended_pool", (int64_t)curve_recommended_pool(result));
     write_points(result, &json);
     json_end_object(&json);
 }

@@ -132,7 +132,7 @@ static void add_to_means(Replay *replay, const Scene *scene) {
         setting_means_add(&replay->means[i], replay_settings(replay, i), light_bias);
 }
 
-bool replay_step(Replay *replay, Error *error) {
+bool replay_advance(Replay *replay, Error *error) {
     double start = clock_seconds();
     Pipeline *pipeline = replay->pipeline;
     bool stop = pipeline->submitted == replay->frame_limit;
@@ -169,12 +169,12 @@ static bool play(void *context, Error *error) {
     const Course *course = context;
     Replay *replay = course->replay;
     while (!replay->ended) {
-        if (!replay_step(replay, error))
+        if (!replay_advance(replay, error))
             return false;
         if (playback_scene(replay->playback)->frame >= course->last_frame)
             replay->frame_limit = replay->pipeline->submitted;
-        if (course->watcher.on_step)
-            course->watcher.on_step(course->watcher.context, replay);
+        if (course->watcher.on_advance)
+            course->watcher.on_advance(course->watcher.context, replay);
     }
     return true;
 }

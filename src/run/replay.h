@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     void *context;
-    void (*on_step)(void *context, const Replay *replay); // optional
+    void (*on_advance)(void *context, const Replay *replay); // optional
 } ReplayWatcher;
 
 #define ALL_FRAMES INT64_MAX
@@ -52,7 +52,7 @@ void replay_close(Replay *replay);
 bool replay_play(Replay *replay, int64_t last_frame, ReplayWatcher watcher, Error *error);
 // Submits the next frame. At the trace's end or the frame limit, it delivers the rest and sets `ended`.
 // When the trace has a fault, the frames before it are still delivered.
-bool replay_step(Replay *replay, Error *error);
+bool replay_advance(Replay *replay, Error *error);
 
 // Adds to `layers` what the trace assigns in its current frame, or before the first in its header.
 bool replay_resolve_settings(const Playback *playback, SettingLayers *layers, Settings *settings, Error *error);

@@ -133,7 +133,7 @@ const History *replay_start(ReplaySpec spec) {
 
 bool replay_submit(void) {
     Error error = {0};
-    if (!replay_step(current, &error))
+    if (!replay_advance(current, &error))
         fail_msg("%s", error.message);
     return !current->ended;
 }

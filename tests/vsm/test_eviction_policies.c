@@ -209,7 +209,7 @@ TEST(victims_are_those_of_a_plain_model) {
                                                .outputs = outputs_of((TestOptions){.log_pages = true}),
                                                .observer = {.on_frame = follow}},
                                  &error);
-    while (replay && !replay->ended && replay_step(replay, &error))
+    while (replay && !replay->ended && replay_advance(replay, &error))
         continue;
     replay_close(replay);
     assert_string_equal(error.message, "");

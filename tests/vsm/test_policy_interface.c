@@ -50,7 +50,7 @@ TEST(hooks_see_every_event_once) {
     const History *history = start(trace_end(11), policy, "Cache.MaxPageAgeSinceLastRequest=1 NonNanite.UseHZB=0");
     Error error = {0};
     while (!replaying()->ended)
-        assert_true(replay_step(replaying(), &error));
+        assert_true(replay_advance(replaying(), &error));
     assert_true(target_set(POOL_SET)->queues.capacities[QUEUE_RASTER_JOBS + ROUND_NON_NANITE * QUEUES_PER_ROUND] >
                 4096);
     assert_true(counter_at(history, 11, "pages.requested") > 4096);

@@ -52,7 +52,7 @@ static void replay_together(Together *together, const char *path, const SettingL
     TargetSet *pools = together->replay->pipeline->passes.sets[POOL_SET];
     shorten_queues(pools);
     while (!together->replay->ended)
-        if (!replay_step(together->replay, &error))
+        if (!replay_advance(together->replay, &error))
             fail_msg("%s", error.message);
     together->queues_grew = pools->queues.capacities[QUEUE_CANDIDATES] > ITEM_THREADS;
     replay_close(together->replay);

@@ -132,7 +132,7 @@ static bool open_writers(Attempt *attempt, const char *trace_path, Error *error)
     return true;
 }
 
-static void on_step(void *context, const Replay *replay) {
+static void on_advance(void *context, const Replay *replay) {
     const Attempt *attempt = context;
     const JobObserver *observer = &attempt->runner->observer;
     observer->on_progress(observer->context, attempt->count, replay_progress(replay));
@@ -153,7 +153,7 @@ static bool try_together(Attempt *attempt, const PlaybackOptions *trace, bool *t
     char **inputs = NULL;
     output_watch_inputs(&inputs);
     bool ok = open_replay(attempt, trace, error) && open_writers(attempt, trace->path, error) &&
-              replay_play(attempt->replay, ALL_FRAMES, (ReplayWatcher){attempt, on_step}, error) &&
+              replay_play(attempt->replay, ALL_FRAMES, (ReplayWatcher){attempt, on_advance}, error) &&
               !attempt->replay->interrupted;
     output_watch_inputs(NULL);
     if (ok)
