@@ -92,8 +92,8 @@ static bool add_pair(Fit *fit, size_t index, Error *error) {
                              paths[1], count, paths[0], timed.lag ? " and the lag" : "", LEAST_FRAMES));
 }
 
-static size_t stretch_of(const TimedFrame *frames, size_t index) {
-    return index * STRETCHES / arrlenu(frames);
+static size_t stretch_of(const FittedPair *pair, size_t index) {
+    return index * STRETCHES / pair->frames;
 }
 
 // `left_out` is a stretch, or STRETCHES for none. `all` may be NULL.
@@ -109,8 +109,8 @@ static GuidedFit fit_without(const Fit *fit, size_t left_out, NormalEquations *a
         // Each capture counts the same, however long or slow it is.
         double importance = 1 / (pair->measured * pair->measured * (double)pair->frames);
         for (size_t i = 0; i < pair->frames; i++)
-            if (stretch_of(frames, i) != left_out)
-                equations_add_sample(&folds[pairs > 1 ? index % MAX_FOLDS : stretch_of(frames, i)], frames[i].x,
+            if (stretch_of(pair, i) != left_out)
+                equations_add_sample(&folds[pairs > 1 ? index % MAX_FOLDS : stretch_of(pair, i)], frames[i].x,
                                      frames[i].time, importance);
     }
     for (size_t i = 0; all && i < fold_count; i++)
@@ -176,7 +176,7 @@ static void cross_validate(const Fit *fit) {
         double errors[STRETCHES] = {0}, counts[STRETCHES] = {0};
         for (size_t i = 0; i < pair->frames; i++) {
             const TimedFrame *frame = &fit->pairs[index][i];
-            size_t stretch = stretch_of(fit->pairs[index], i);
+            size_t stretch = stretch_of(pair, i);
             double predicted = weighted_sum(without[stretch].weights, frame->x, fit->terms);
             double miss = predicted - frame->time;
             pair->predicted += predicted / (double)pair->frames;

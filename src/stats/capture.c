@@ -7,9 +7,8 @@
 #include <string.h>
 
 // Whoever trims a capture to a few columns may drop EVENTS.
-static const CsvLayout layout = {.required = {CAPTURE_FRAME_TIME, CAPTURE_EVENTS
-                                              "|viewposx|gpushadowdepths|vsmfreepages|vsmrequestedthisframepages"},
-                                 .ragged = true};
+#define TELLING_COLUMNS CAPTURE_EVENTS "|viewposx|gpushadowdepths|vsmfreepages|vsmrequestedthisframepages"
+static const CsvLayout layout = {.required = {CAPTURE_FRAME_TIME, TELLING_COLUMNS}, .ragged = true};
 
 // With fewer, a frame may well be as long as all before it: at a fixed frame rate the second is.
 enum { LEAST_FRAMES_IN_TOTAL = 10 };
