@@ -159,7 +159,7 @@ static void guard_resolution(FileDiff *file, const StatsReader *const runs[SIDE_
 }
 
 void diff_guard_quality(FileDiff *file, const StatsReader *const runs[SIDE_COUNT], const DiffRules *rules) {
-    for (const Tolerance *guard = rules->tolerances; guard < rules->tolerances + arrlenu(rules->tolerances); guard++)
+    for (const Tolerance *guard = rules->tolerances; guard < arrend(rules->tolerances); guard++)
         if (guard->implied && !file->summaries[SIDE_A].set.has[guard->measure.counter])
             guard_by_pressure(file, guard);
     if (rules->tolerances && file->any.frames && !rules->ignored.has[COUNTER_RESOLUTION_GLOBAL_BIAS] &&

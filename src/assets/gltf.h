@@ -81,7 +81,7 @@ typedef struct {
 typedef enum { MEMBER_INSTANCE, MEMBER_LIGHT, MEMBER_CAMERA } GltfMemberKind;
 
 typedef struct {
-    const GltfNode *nodes; // of the default scene, parents first
+    const GltfNode *nodes; // stb_ds; of the default scene, parents first
     const GltfAnimation *animations;
     // The other files that it names (buffers and images), decoded, relative to the glTF. Images may be missing.
     const char *const *files;

@@ -221,7 +221,7 @@ static bool headings_are_distinct(const Csv *csv, Error *error) {
         char *key;
     } *seen = NULL;
     const Heading *repeat = NULL;
-    for (const Heading *heading = csv->headings; heading < csv->headings + arrlen(csv->headings); heading++) {
+    for (const Heading *heading = csv->headings; heading < arrend(csv->headings); heading++) {
         if (shgeti(seen, heading->name) < 0)
             shputs(seen, (typeof(*seen)){heading->name});
         else if (heading->name[0])

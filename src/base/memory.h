@@ -28,4 +28,6 @@ FILE *open_text_stream(char **text, size_t *length) __attribute__((returns_nonnu
 #include <stb/stb_ds.h>
 // Empties an stb_ds array and keeps its memory.
 #define arrclear(array) ((array) ? (void)(stbds_header(array)->length = 0) : (void)0)
+// Just past its last item. An empty one may be NULL, to which C11 allows no addition, not even of 0.
+#define arrend(array) ((array) ? (array) + stbds_header(array)->length : NULL)
 #endif

@@ -75,7 +75,7 @@ void sweep_csv_write(const SweepResults *results, FILE *stream) {
     bool has_heading = false;
     if (results->trace_count > 1)
         write_rows(stream, varied, "", rank_overall(results), &has_heading);
-    for (const SweepRun *run = results->runs; run < results->runs + arrlenu(results->runs); run++)
+    for (const SweepRun *run = results->runs; run < arrend(results->runs); run++)
         if (sweep_run_starts_trace(results, run))
             write_rows(stream, varied, run->trace, rank_on_trace(results, run->number / results->configuration_count),
                        &has_heading);

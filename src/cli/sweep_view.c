@@ -175,7 +175,7 @@ static void print_changes(const Rank *ranks, const char **varied, const cJSON *n
         add_spread_headings(&table, work, traces > 1);
     if (ranks->score.has_error)
         add_spread_headings(&table, "error points", traces > 1);
-    for (const Rank *rank = ranks; rank < ranks + arrlenu(ranks); rank++) {
+    for (const Rank *rank = ranks; rank < arrend(ranks); rank++) {
         bool is_baseline = rank->change.baseline && cJSON_Compare(rank->change.baseline, rank->settings, true);
         table_row(&table, is_baseline ? STYLE_DIM : STYLE_PLAIN);
         table_number(&table, (double)rank->place);
@@ -204,7 +204,7 @@ static void print_changes(const Rank *ranks, const char **varied, const cJSON *n
 // Each tier and rendering resolution that the trace's runs had, once.
 static void print_setups(const SweepResults *results, const SweepRun *first) {
     char **printed = NULL;
-    const SweepRun *end = results->runs + arrlenu(results->runs);
+    const SweepRun *end = arrend(results->runs);
     for (const SweepRun *run = first; run < end && text_equal(run->trace, first->trace); run++) {
         SetupText setup = run_setup_text(run->summary.setup);
         size_t known = 0;
@@ -220,7 +220,7 @@ static void print_setups(const SweepResults *results, const SweepRun *first) {
 
 static void print_tables(const SweepResults *results) {
     const char **varied = sweep_results_varied(results);
-    for (const SweepRun *run = results->runs; run < results->runs + arrlenu(results->runs); run++) {
+    for (const SweepRun *run = results->runs; run < arrend(results->runs); run++) {
         if (!sweep_run_starts_trace(results, run))
             continue;
         Rank *ranks = rank_on_trace(results, run->number / results->configuration_count);

@@ -207,7 +207,7 @@ bool floor_find(Floor *floor, const Survey *survey) {
     find_all_cells(floor, survey);
     if (!floor->cells)
         return false;
-    for (const Placement *sky = survey->placements; sky < survey->placements + arrlen(survey->placements); sky++)
+    for (const Placement *sky = survey->placements; sky < arrend(survey->placements); sky++)
         if (sky->is_sky && sky_surrounds(sky, survey->heart))
             cut_off_beyond_sky(floor, sky);
     drop_one_way_links(floor);

@@ -194,7 +194,7 @@ static void pick_samples(Survey *survey) {
     uint64_t stride = survey->triangles / SAMPLES + 1;
     uint64_t triangle = 0;
     double *sizes = NULL;
-    for (const Placement *p = survey->placements; p < survey->placements + arrlen(survey->placements); p++) {
+    for (const Placement *p = survey->placements; p < arrend(survey->placements); p++) {
         if (p->is_sky)
             continue;
         for (; triangle < p->mesh->triangle_count; triangle += stride) {

@@ -33,7 +33,7 @@ static void write_sweep(const SweepResults *results, const char *folder, size_t 
         configuration_write_json(results->baseline, json, "baseline");
     json_begin_array(json, "rankings");
     write_ranking(rank_overall(results), NULL, json);
-    for (const SweepRun *run = results->runs; run < results->runs + arrlenu(results->runs); run++)
+    for (const SweepRun *run = results->runs; run < arrend(results->runs); run++)
         if (results->trace_count > 1 && sweep_run_starts_trace(results, run))
             write_ranking(rank_on_trace(results, run->number / results->configuration_count), run->trace, json);
     json_end_array(json);

@@ -126,7 +126,7 @@ static bool follow_settings(Replay *replay, Error *error) {
 
 static void add_to_means(Replay *replay, const Scene *scene) {
     double light_bias = 0;
-    for (const Light *light = scene->lights; light < scene->lights + arrlenu(scene->lights); light++)
+    for (const Light *light = scene->lights; light < arrend(scene->lights); light++)
         light_bias += light->cast_shadow ? light->lod_bias : 0;
     for (size_t i = 0; i < arrlenu(replay->means); i++)
         setting_means_add(&replay->means[i], replay_settings(replay, i), light_bias);

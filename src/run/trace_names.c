@@ -53,7 +53,7 @@ static void follow_groups(TraceNames *names, const Scene *scene) {
 
 static void add_new_clips(TraceNames *names, const Scene *scene) {
     uint64_t known = names->newest_mesh;
-    for (const SceneMesh *entry = scene->meshes; entry < scene->meshes + arrlen(scene->meshes); entry++) {
+    for (const SceneMesh *entry = scene->meshes; entry < arrend(scene->meshes); entry++) {
         const Rig *rig = entry->serial > known ? entry->mesh->rig : NULL;
         for (uint32_t clip = 0; rig && clip < rig->clip_count; clip++)
             add_clip(names, rig->clips[clip].name, rig->clips[clip].duration);
@@ -74,7 +74,7 @@ void trace_names_add_frame(TraceNames *names, const Scene *scene) {
 }
 
 void trace_names_add_scene(void *names, const char *id, const Gltf *gltf) {
-    for (const GltfNode *node = gltf->nodes; node < gltf->nodes + gltf->node_count; node++) {
+    for (const GltfNode *node = gltf->nodes; node < arrend(gltf->nodes); node++) {
         char *member = node->camera && id ? gltf_member_id(id, node, MEMBER_CAMERA, 0) : NULL;
         if (node->camera)
             add_name(names, NAMES_CAMERAS, member ? member : node->name);

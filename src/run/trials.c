@@ -64,7 +64,7 @@ static bool are_same(const Cure *a, const Cure *b) {
 // Several findings may suggest one change.
 static bool recall_trial(const Advice *advice, Cure *cure) {
     for (size_t i = 0; i < arrlenu(advice); i++) {
-        for (const Cure *other = advice[i].cures; other < advice[i].cures + arrlen(advice[i].cures); other++) {
+        for (const Cure *other = advice[i].cures; other < arrend(advice[i].cures); other++) {
             if (other->tried && are_same(other, cure)) {
                 cure->trial = other->trial;
                 return cure->tried = true;

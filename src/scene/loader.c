@@ -65,7 +65,7 @@ static void count_triangles(void *context, size_t index) {
 
 // The error goes to the first load.
 static bool check_room(Load *loads, uint64_t room) {
-    for (const Load *load = loads; load < loads + arrlen(loads) && load->ok && !load->follows_removal; load++) {
+    for (const Load *load = loads; load < arrend(loads) && load->ok && !load->follows_removal; load++) {
         if (load->triangles > room)
             return loads->ok = fail_input(&loads->error,
                                           "with the frame's meshes up to \"%.200s\", those in use would have "

@@ -354,7 +354,7 @@ static bool play_track(SceneState *state, PlacedScene *placed, const Track *trac
 static bool play_switches(SceneState *state, PlacedScene *placed, Error *error) {
     gltf_switch(placed->gltf, placed->playing, seconds_played(state, placed), placed->switches);
     for (int on = 0; on <= 1; on++) {
-        for (const Member *member = placed->members; member < placed->members + arrlen(placed->members); member++) {
+        for (const Member *member = placed->members; member < arrend(placed->members); member++) {
             GltfSwitches switches = placed->switches[member->node];
             if (!is_alive(state, member))
                 continue;

@@ -38,7 +38,7 @@ static const char *platform_in_name(const ConfigFile *files, const char *name, b
 // The last value that the platform's files give a profile's key, or NULL.
 static const char *key_of(const ConfigFile *files, const char *platform, const char *profile, const char *key) {
     const char *value = NULL;
-    for (const ConfigFile *file = files; file < files + arrlenu(files); file++) {
+    for (const ConfigFile *file = files; file < arrend(files); file++) {
         for (size_t i = 0; config_file_counts_on(file, platform) && i < arrlenu(file->ini.entries); i++) {
             const IniEntry *entry = &file->ini.entries[i];
             if (ini_entry_in_profile(entry, profile) && strcasecmp(entry->name, key) == 0)
@@ -49,7 +49,7 @@ static const char *key_of(const ConfigFile *files, const char *platform, const c
 }
 
 static bool is_defined_on(const ConfigFile *files, const char *platform, const char *profile) {
-    for (const ConfigFile *file = files; file < files + arrlenu(files); file++)
+    for (const ConfigFile *file = files; file < arrend(files); file++)
         for (size_t i = 0; config_file_counts_on(file, platform) && i < arrlenu(file->ini.profiles); i++)
             if (strcasecmp(file->ini.profiles[i], profile) == 0)
                 return true;
@@ -87,7 +87,7 @@ static const char *stated_platform(const DeviceProfile *profile, const ConfigFil
 static bool find_home(DeviceProfile *profile, const ConfigFile *files, Error *error) {
     const char *root = arrlast(profile->chain), *home = NULL;
     bool on_windows = is_defined_on(files, DEFAULT_PLATFORM, root);
-    for (const ConfigFile *file = files; file < files + arrlenu(files); file++) {
+    for (const ConfigFile *file = files; file < arrend(files); file++) {
         const char *platform = file->platform;
         if (config_file_counts_on(file, home ? home : DEFAULT_PLATFORM) || !is_defined_on(files, platform, root))
             continue;
@@ -107,7 +107,7 @@ static bool find_home(DeviceProfile *profile, const ConfigFile *files, Error *er
 
 static bool refuse_unknown(const ConfigFile *files, const char *chosen, Error *error) {
     Nearest nearest = {.wanted = chosen};
-    for (const ConfigFile *file = files; file < files + arrlenu(files); file++)
+    for (const ConfigFile *file = files; file < arrend(files); file++)
         for (size_t i = 0; i < arrlenu(file->ini.profiles); i++)
             nearest_offer(&nearest, file->ini.profiles[i]);
     for (size_t i = 0; i < COUNT_OF(engine_platforms); i++)
@@ -117,7 +117,7 @@ static bool refuse_unknown(const ConfigFile *files, const char *chosen, Error *e
 
 bool device_profile_find(DeviceProfile *profile, ConfigFile *files, const char *chosen, Error *error) {
     *profile = (DeviceProfile){.platform = DEFAULT_PLATFORM};
-    for (ConfigFile *file = files; file < files + arrlenu(files); file++)
+    for (ConfigFile *file = files; file < arrend(files); file++)
         if ((!file->platform || text_equal(ini_file_kind(file->path), "DeviceProfiles")) &&
             !config_file_read(file, error))
             return false;

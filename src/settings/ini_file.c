@@ -28,7 +28,7 @@ const char *ini_file_kind(const char *path) {
 }
 
 void ini_file_free(IniFile *file) {
-    for (IniEntry *entry = file->entries; entry < file->entries + arrlenu(file->entries); entry++) {
+    for (IniEntry *entry = file->entries; entry < arrend(file->entries); entry++) {
         free(entry->section);
         free(entry->name);
         free(entry->value);
@@ -206,7 +206,7 @@ static void merge_entry(const IniEntry *line, const IniEntry ***merged) {
 }
 
 void ini_file_merge(const IniFile *file, const IniEntry ***merged) {
-    for (const IniEntry *entry = file->entries; entry < file->entries + arrlenu(file->entries); entry++) {
+    for (const IniEntry *entry = file->entries; entry < arrend(file->entries); entry++) {
         if (clears_cvars(entry) || setting_name_find(entry->name).kind != NAME_UNKNOWN)
             merge_entry(entry, merged);
         else if (!describes_profile(entry) && !ini_entry_removes(entry))

@@ -148,7 +148,7 @@ static bool find_columns(const FieldRules *rules, const Csv *csv, FieldColumn **
 
 static bool add_row(FieldRules *rules, const Csv *csv, const FieldColumn *columns, Error *error) {
     field_rules_begin(rules, csv_cell(csv, csv_column(csv, NAME_COLUMN)));
-    for (const FieldColumn *column = columns; column < columns + arrlen(columns); column++) {
+    for (const FieldColumn *column = columns; column < arrend(columns); column++) {
         const char *cell = csv_cell(csv, column->index);
         double number = 0;
         // The cell may have a decimal comma.
@@ -237,7 +237,7 @@ void field_rules_match(FieldRules *rules, const char *name, size_t length, uint3
 void field_rules_warn_of_unmatched(const FieldRules *rules, const char *source) {
     const char *option = FIELD_TARGET_NAMES[rules->target];
     size_t count = 0;
-    for (const FieldRule *rule = rules->rules; rule && rule < rules->rules + arrlen(rules->rules); rule++) {
+    for (const FieldRule *rule = rules->rules; rule < arrend(rules->rules); rule++) {
         if (!rule->pattern || rule->has_matched || ++count > MAX_WARNINGS)
             continue;
         Nearest nearest = {.wanted = rule->pattern};

@@ -178,7 +178,7 @@ static uint64_t words_needed(const StoredMesh *stored, const LodChain *chain) {
 static void stage_parts(Staged *staged, StoredMesh *stored) {
     uint32_t first_cluster;
     Cluster *clusters = STAGE(staged, Cluster, stored->cluster_count, NULL, &first_cluster);
-    for (MeshPart *part = stored->parts; part < stored->parts + arrlen(stored->parts); part++) {
+    for (MeshPart *part = stored->parts; part < arrend(stored->parts); part++) {
         stage_clusters(staged, part, clusters + part->first_cluster, stored);
         part->first_cluster += first_cluster;
         if (part->mesh->rig)

@@ -65,7 +65,7 @@ static void set_state(GpuInstance *state, const Instance *instance, const Stored
     Box bounds = bounds_in_clip(mesh, (uint32_t)instance->clip);
     bool has_glass = mesh->glass_triangle_count > 0;
     // One box holds every LOD, so that an invalidation reaches whichever a page has.
-    for (const MeshPart *part = stored->parts + 1; has_lods && part < stored->parts + arrlen(stored->parts); part++) {
+    for (const MeshPart *part = stored->parts + 1; has_lods && part < arrend(stored->parts); part++) {
         bounds = box_union(bounds,
                            bounds_in_clip(part->mesh, mesh_matching_clip(part->mesh, mesh, (uint32_t)instance->clip)));
         has_glass |= part->mesh->glass_triangle_count > 0;

@@ -85,7 +85,7 @@ static void plan_pose(void *context, size_t index) {
     const MeshPart *parts = posing->geometry->meshes[pose->mesh].parts;
     Offsets at = posing->offsets[index];
     uint32_t first_vertex = pose->first_vertex;
-    for (const MeshPart *part = parts; part < parts + arrlen(parts); part++) {
+    for (const MeshPart *part = parts; part < arrend(parts); part++) {
         const Rig *rig = part->mesh->rig;
         if (rig)
             write_joints(posing, rig, mesh_matching_clip(part->mesh, parts->mesh, (uint32_t)pose->key.clip),

@@ -109,7 +109,7 @@ const GltfLod *gltf_mesh_lods(const Gltf *gltf, uint32_t mesh) {
 
 const GltfLod *gltf_merged_lods(const Gltf *gltf) {
     const GltfLod *longest = NULL;
-    for (const GltfNode *node = gltf->nodes; node < gltf->nodes + gltf->node_count; node++)
+    for (const GltfNode *node = gltf->nodes; node < arrend(gltf->nodes); node++)
         if (node->mesh != NONE && node->switches.shown && arrlenu(gltf_mesh_lods(gltf, node->mesh)) > arrlenu(longest))
             longest = gltf_mesh_lods(gltf, node->mesh);
     return longest;

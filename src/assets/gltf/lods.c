@@ -110,7 +110,7 @@ static Vec3 stepped(Vec3 v) {
 uint64_t lod_chain_key(const Model *model, uint32_t index) {
     const FileNode *node = &model->file_nodes[index];
     uint64_t key = node->mesh;
-    for (const FileLod *lod = node->lods; lod < node->lods + arrlen(node->lods); lod++) {
+    for (const FileLod *lod = node->lods; lod < arrend(node->lods); lod++) {
         const Affine *m = &lod->placement;
         Vec3 facts[] = {{lod->screen_size, lod->node == NONE ? NONE : model->file_nodes[lod->node].mesh, 0},
                         stepped(m->axis[0]),

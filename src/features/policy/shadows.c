@@ -87,7 +87,7 @@ void shadows_survey(TrackedShadow **shadows, const Cache *cache, const Scene *sc
 
 void shadows_list_loads(ShadowLoad **loads, const TrackedShadow *shadows, const Lights *lights) {
     arrclear(*loads);
-    for (const TrackedShadow *shadow = shadows; shadow < shadows + arrlenu(shadows); shadow++) {
+    for (const TrackedShadow *shadow = shadows; shadow < arrend(shadows); shadow++) {
         const MapSet *set = &lights_find(lights, shadow->key.serial)->sets[shadow->key.view];
         arrput(*loads,
                ((ShadowLoad){shadow->key, set->first_map + shadow->key.level,
@@ -114,7 +114,7 @@ void shadows_measure(ShadowLoad *loads, const ShadowLoad *earlier, FrameMeasures
     Sums all = {0};
     for (size_t i = 0; i < arrlenu(loads); i++)
         add_maps(&all, &loads[i], measures);
-    for (ShadowLoad *load = loads; load < loads + arrlenu(loads); load++) {
+    for (ShadowLoad *load = loads; load < arrend(loads); load++) {
         Sums own = {0};
         add_maps(&own, load, measures);
         load->pages = saturated(own.pages);
@@ -128,7 +128,7 @@ void shadows_measure(ShadowLoad *loads, const ShadowLoad *earlier, FrameMeasures
 }
 
 void shadows_take_loads(TrackedShadow *shadows, const ShadowLoad *loads) {
-    for (TrackedShadow *shadow = shadows; shadow < shadows + arrlenu(shadows); shadow++) {
+    for (TrackedShadow *shadow = shadows; shadow < arrend(shadows); shadow++) {
         const ShadowLoad *load = FIND(loads, &shadow->key);
         if (!load)
             continue;

@@ -57,7 +57,7 @@ static bool has_say(const Steered *steered, int kind) {
 static uint32_t area_of_views(const Frame *frame, const Settings *settings) {
     CameraRules rules = camera_rules(settings);
     uint32_t samples = 0;
-    for (const Grid *grid = frame->grids; grid < frame->grids + arrlenu(frame->grids); grid++)
+    for (const Grid *grid = frame->grids; grid < arrend(frame->grids); grid++)
         if (!grid->every_pixel && grid->receivers.behind_slot == NONE)
             samples += grid->receivers.size.x * grid->receivers.size.y;
     return samples * rules.stride[0] * rules.stride[1];

@@ -104,7 +104,7 @@ BaselineChange *changes_find(const SweepResults *results, size_t first, size_t e
     size_t count = results->configuration_count;
     const cJSON **settings = NEW_ARRAY(const cJSON *, count);
     const Summary **summaries = NEW_ARRAY(const Summary *, end - first);
-    for (const SweepRun *run = results->runs; run < results->runs + arrlenu(results->runs); run++) {
+    for (const SweepRun *run = results->runs; run < arrend(results->runs); run++) {
         if (run->stats)
             settings[run->number % count] = run->settings;
         if (run->stats && run->number >= first && run->number < end)

@@ -64,9 +64,9 @@ static bool competes(const Rank *rank) {
 }
 
 static void mark_front(Rank *ranks) {
-    for (Rank *rank = ranks; rank < ranks + arrlenu(ranks); rank++) {
+    for (Rank *rank = ranks; rank < arrend(ranks); rank++) {
         rank->on_front = competes(rank);
-        for (const Rank *other = ranks; rank->on_front && other < ranks + arrlenu(ranks); other++)
+        for (const Rank *other = ranks; rank->on_front && other < arrend(ranks); other++)
             rank->on_front = !score_beats(&other->score, &rank->score) || !competes(other);
     }
 }

@@ -204,7 +204,7 @@ Knob *knobs_around(const Knobs *knobs, const Trial *center, Stride stride) {
     offer_tiers(add_knob(&all), &place);
     for (size_t i = 0; i < COUNT_OF(biases); i++)
         offer_biases(add_knob(&all), &place, biases[i]);
-    for (const Axis *axis = knobs->caching.axes; axis < knobs->caching.axes + arrlenu(knobs->caching.axes); axis++) {
+    for (const Axis *axis = knobs->caching.axes; axis < arrend(knobs->caching.axes); axis++) {
         Knob *knob = add_knob(&all);
         for (const cJSON *value = axis->values->child; value; value = value->next)
             offer_setting(knob, &place, setting_name_find(axis->name).id, value->valuedouble);
