@@ -11,6 +11,11 @@
 __attribute__((no_sanitize("shift"))) size_t stbds_hash_bytes(void *p, size_t len, size_t seed);
 __attribute__((no_sanitize("shift"))) static size_t stbds_siphash_bytes(void *p, size_t len, size_t seed);
 
+#ifdef __clang__
+// It indexes past a struct's last member, an array that stands for the rest of its block. ASan still checks it.
+char *stbds_stralloc(stbds_string_arena *a, char *str) __attribute__((no_sanitize("array-bounds")));
+#endif
+
 // These two are wrapped below.
 static void *unguarded_hmput_key(void *a, size_t elemsize, void *key, size_t keysize, int mode);
 static void *unguarded_shmode_func(size_t elemsize, int mode);

@@ -1,18 +1,28 @@
 #include "fuzz/targets.h"
 
 #include "analysis/agreement.h"
+#include "analysis/curve.h"
+#include "analysis/diff_rules.h"
 #include "assets/gltf.h"
+#include "assets/lod/cache.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "import/camera_path.h"
+#include "import/node_fields.h"
+#include "run/sweep/grid.h"
+#include "run/sweep/shards.h"
 #include "scene/playback.h"
 #include "settings/unreal_config.h"
+#include "spirv/spirv.h"
+#include "stats/blame.h"
+#include "stats/budget.h"
 #include "stats/engine_csv.h"
+#include "stats/reader.h"
 #include "trace/field_rules.h"
 
 #include <assert.h>
 
-enum { MAX_FRAMES = 64 };
+enum { MAX_FRAMES = 64, MAX_INPUT_BYTES = 1 << 20 };
 
 static bool is_within(Vec3 v, double limit) {
     return fabs(v.x) <= limit && fabs(v.y) <= limit && fabs(v.z) <= limit;
@@ -52,8 +62,12 @@ static void check_scene(const Scene *scene) {
 static void fuzz_trace(const char *path) {
     Error error;
     Playback *playback = playback_open(&(PlaybackOptions){.path = path, .without_clusters = true}, &error);
-    for (int frame = 0; playback && frame < MAX_FRAMES && playback_next(playback, &error) == PLAYBACK_FRAME; frame++)
+    SettingLayers layers = {0};
+    for (int frame = 0; playback && frame < MAX_FRAMES && playback_next(playback, &error) == PLAYBACK_FRAME; frame++) {
         check_scene(playback_scene(playback));
+        playback_assign_settings(playback, &layers, &error);
+    }
+    setting_layers_free(&layers);
     playback_close(playback);
 }
 
@@ -74,6 +88,19 @@ static void check_mesh(Mesh *mesh) {
     mesh_free(mesh);
 }
 
+static void animate(const Gltf *gltf) {
+    Affine *worlds = NEW_ARRAY(Affine, gltf->node_count);
+    GltfSwitches *switches = NEW_ARRAY(GltfSwitches, gltf->node_count);
+    GltfPlaying all = {0, gltf->animation_count};
+    for (uint32_t i = 0; i < gltf->animation_count; i++)
+        gltf_pose(gltf, i, 0.7, worlds);
+    gltf_switch(gltf, all, 0.7, switches);
+    for (uint32_t node = 0; node < gltf->node_count; node++)
+        gltf_light_may_shine(gltf, node, all);
+    free(worlds);
+    free(switches);
+}
+
 static void fuzz_gltf(const char *path) {
     Error error;
     Gltf *gltf = gltf_open(path, &error);
@@ -83,18 +110,57 @@ static void fuzz_gltf(const char *path) {
     gltf_summarize(gltf, &summary, &error);
     for (uint32_t i = 0; i < gltf->mesh_count; i++)
         check_mesh(gltf_mesh(gltf, i, &error));
-    Affine *worlds = NEW_ARRAY(Affine, gltf->node_count);
-    for (uint32_t i = 0; i < gltf->animation_count; i++)
-        gltf_pose(gltf, i, 0.7, worlds);
-    free(worlds);
+    gltf_declared_triangles(gltf, true);
+    if (gltf_merged_lods(gltf))
+        check_mesh(gltf_merged_lod(gltf, 1, &error));
+    animate(gltf);
+    NodeFields *fields = node_fields_create(gltf, "level", TARGET_INSTANCES);
+    node_fields_read_extras(fields);
+    node_fields_free(fields);
     gltf_close(gltf);
     check_mesh(mesh_from_gltf(path, &error));
 }
 
-static void fuzz_stats(const char *path) {
+static void read_stats(const char *path) {
     Error error;
-    Summary summary;
-    stats_summarize(path, 1, &summary, &error);
+    StatsReader *reader = stats_reader_open(path, &error);
+    if (!reader)
+        return;
+    BlameTotals blame = {0};
+    for (FrameStats frame; stats_reader_next(reader, &frame, &error) == READ_FRAME;)
+        blame_totals_add(&blame, stats_reader_blame(reader), true, &error);
+    blame_totals_free(&blame);
+    stats_reader_close(reader);
+    CostModel model = {.given = true, .weights = {[COUNTER_WORK_COST] = 1e-6}};
+    stats_summarize_timed(path, &model, 1, &(Summary){0}, &error);
+}
+
+static void read_requests(const char *path) {
+    Error error;
+    RequestLog *log = request_log_create(3);
+    if (request_log_read(log, path, MAX_FRAMES, &error)) {
+        Curve curve = curve_compute(log, (CurveOptions){.warmup = 1, .optimal_limit = 16});
+        assert(curve_at(curve.lru, curve.peak_requests) <= curve.requests);
+        curve_free(&curve);
+    }
+    request_log_free(log);
+}
+
+static void read_index(const char *path) {
+    SweepResults results;
+    if (sweep_results_read(&results, path, &(Error){0}))
+        for (size_t i = 0; i < arrlenu(results.runs); i++) {
+            assert(results.runs[i].number < results.trace_count * results.configuration_count);
+            free(configuration_file_name(results.runs[i].settings));
+        }
+    sweep_results_free(&results);
+}
+
+// What a run or a sweep leaves for other commands to read.
+static void fuzz_stats(const char *path) {
+    read_stats(path);
+    read_requests(path);
+    read_index(path);
 }
 
 static void fuzz_config(const char *path) {
@@ -145,11 +211,30 @@ static void fuzz_cost(const char *path) {
            cost_model_timed(&model, &busy).counters[COUNTER_TIME_SHADOW_MS]);
 }
 
-// The input as a table, and as what follows the pattern in --instances or --lights.
+// Gives the text to each option that has a syntax of its own.
+static void parse_as_options(const char *text) {
+    Error error;
+    Budgets budgets = {0};
+    budgets_parse(&budgets, text, &error);
+    budgets_free(&budgets);
+    DiffRules rules = {0};
+    if (diff_rules_add_tolerance(&rules, text, &error))
+        diff_rules_finish(&rules, &error);
+    selection_set_range(&rules.selection, text, &error);
+    counter_set_add_list(&rules.ignored, text, &error);
+    diff_rules_free(&rules);
+    SettingGrid grid = {0};
+    grid_add_axis(&grid, text, &error);
+    grid_free(&grid);
+    Shard shard;
+    assert(!shard_parse(text, &shard, &error) || (shard.index >= 1 && shard.index <= shard.count));
+}
+
+// The input as a table, as what follows the pattern in --instances or --lights, and as the other options' value.
 static void fuzz_rules(const char *path) {
     Error error;
     Bytes text = {0};
-    bool has_text = file_read(path, 1 << 20, &text, &error);
+    bool has_text = file_read(path, MAX_INPUT_BYTES, &text, &error);
     for (FieldTarget target = 0; has_text && target < TARGET_COUNT; target++) {
         FieldRules rules = {.target = target};
         field_rules_read(&rules, path, &error);
@@ -162,11 +247,23 @@ static void fuzz_rules(const char *path) {
         arrfree(matched);
         field_rules_free(&rules);
     }
+    if (has_text)
+        parse_as_options((const char *)text.data);
     free(text.data);
 }
 
+// A compiled policy or an entry of the mesh cache, up to the checksum that guards whatever is read later.
+static void fuzz_binary(const char *path) {
+    Error error;
+    Bytes bytes;
+    if (!file_read(path, MAX_INPUT_BYTES, &bytes, &error))
+        return;
+    spirv_check_exact((Spirv){(const void *)bytes.data, bytes.size / sizeof(uint32_t)}, &error);
+    clusters_free(cache_parse_entry(bytes, (XXH128_hash_t){0}));
+    free(bytes.data);
+}
+
 const NamedTarget FUZZ_TARGETS[] = {
-    {"trace", fuzz_trace},   {"gltf", fuzz_gltf},   {"stats", fuzz_stats},
-    {"config", fuzz_config}, {"path", fuzz_path},   {"capture", fuzz_capture},
-    {"cost", fuzz_cost},     {"rules", fuzz_rules}, {0},
+    {"trace", fuzz_trace},     {"gltf", fuzz_gltf}, {"stats", fuzz_stats}, {"config", fuzz_config}, {"path", fuzz_path},
+    {"capture", fuzz_capture}, {"cost", fuzz_cost}, {"rules", fuzz_rules}, {"binary", fuzz_binary}, {0},
 };

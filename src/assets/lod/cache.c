@@ -65,7 +65,7 @@ static void *take(const uint8_t **cursor, size_t size) {
 }
 
 // The key seeds the checksum, so an entry under another's name fails like a damaged one.
-static ClusterSet *parse_entry(Bytes entry, XXH128_hash_t key) {
+ClusterSet *cache_parse_entry(Bytes entry, XXH128_hash_t key) {
     ClusterSet head = {0};
     uint64_t checksum;
     if (entry.size < sizeof checksum + HEAD_SIZE)
@@ -97,7 +97,7 @@ ClusterSet *cache_read(XXH128_hash_t key, const Mesh *mesh) {
     size_t size_limit = (size_t)mesh->triangle_count * sizeof(Cluster) * MAX_LOD_LEVELS;
     Bytes entry = {0};
     Error ignored;
-    ClusterSet *set = file_read(path, size_limit, &entry, &ignored) ? parse_entry(entry, key) : NULL;
+    ClusterSet *set = file_read(path, size_limit, &entry, &ignored) ? cache_parse_entry(entry, key) : NULL;
     if (set)
         file_touch(path); // trimming spares the entries used last
     free(entry.data);
