@@ -13,6 +13,7 @@ __attribute__((no_sanitize("shift"))) static size_t stbds_siphash_bytes(void *p,
 
 #ifdef __clang__
 // It indexes past a struct's last member, an array that stands for the rest of its block. ASan still checks it.
+// NOLINTNEXTLINE(readability-redundant-declaration)
 char *stbds_stralloc(stbds_string_arena *a, char *str) __attribute__((no_sanitize("array-bounds")));
 #endif
 
