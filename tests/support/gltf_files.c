@@ -32,12 +32,17 @@ const char *gltf_write_text(const char *name, const char *json) {
     return path;
 }
 
-const char *gltf_write(GltfFile *file, const char *members) {
-    scratch_bytes("model.bin", file->bytes, arrlenu(file->bytes));
-    const char *json = textf("{'asset':{'version':'2.0'},'buffers':[{'uri':'model.bin','byteLength':%zu}],\n"
+const char *gltf_write_as(GltfFile *file, const char *stem, const char *members) {
+    const char *slash = strrchr(stem, '/');
+    scratch_bytes(textf("%s.bin", stem), file->bytes, arrlenu(file->bytes));
+    const char *json = textf("{'asset':{'version':'2.0'},'buffers':[{'uri':'%s.bin','byteLength':%zu}],\n"
                              "'bufferViews':[%s],\n'accessors':[%s],\n%s}\n",
-                             arrlenu(file->bytes), file->views, file->accessors, members);
+                             slash ? slash + 1 : stem, arrlenu(file->bytes), file->views, file->accessors, members);
     arrfree(file->bytes);
     *file = (GltfFile){0};
-    return gltf_write_text("model.gltf", json);
+    return gltf_write_text(textf("%s.gltf", stem), json);
+}
+
+const char *gltf_write(GltfFile *file, const char *members) {
+    return gltf_write_as(file, "model", members);
 }

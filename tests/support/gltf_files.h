@@ -26,5 +26,7 @@ void gltf_add_indices(GltfFile *file, const uint16_t *indices, size_t size);
 // Writes model.gltf and model.bin to the scratch folder, and returns the first's path. `members` are the document's
 // other members. The file is empty again afterwards.
 const char *gltf_write(GltfFile *file, const char *members);
+// The same, as STEM.gltf and STEM.bin.
+const char *gltf_write_as(GltfFile *file, const char *stem, const char *members);
 // A whole document, as given.
 const char *gltf_write_text(const char *name, const char *json);

@@ -118,8 +118,11 @@ TEST(frames_that_only_lead_to_a_wanted_one_draw_less_and_change_nothing_in_it) {
     const char *by_cost = textf("sim.InvalidationPolicy=%s",
                                 scratch_file("by_cost.glsl", "uint schedule(Page page) { return page.dynamic_cost > 0u "
                                                              "? REDRAW_LATER : REDRAW_NOW; }"));
+    // These leave a lead-in something to skip.
+    const char *masked = "UseReceiverMaskDirectional=1 DynamicHZB=0 MarkPixelPages=1 sim.Policy=lru";
+    const char *settings[] = {masked, NULL, masked, NULL, by_cost};
     for (uint32_t seed = 1; seed <= 5; seed++) {
-        ReplaySpec spec = {seed < 5 ? random_trace(seed, false) : removal_beside_a_mover(), seed < 5 ? NULL : by_cost,
+        ReplaySpec spec = {seed < 5 ? random_trace(seed, false) : removal_beside_a_mover(), settings[seed - 1],
                            .options.hash_depth = true};
         const History *whole = replay_with(spec);
         spec.is_wanted = is_every_fifth;
