@@ -12,9 +12,10 @@
 // lavapipe takes one more turn of a loop with every thread off, and still loads from an address that they all share.
 // So there is room for such a load after the last item of any array.
 #define OVERRUN_BYTES 4096
-// A driver takes up to a millisecond for each allocation and may allow only 4,096, and a sweep has a thousand buffers.
-#define BLOCK_BYTES ((uint64_t)32 << 20)
-#define MOST_BYTES_IN_BLOCK (BLOCK_BYTES / 8)
+// A driver takes a millisecond or more to allocate or free, and may allow only 4,096 allocations. A sweep has a
+// thousand buffers.
+#define LEAST_BLOCK_BYTES ((uint64_t)32 << 20)
+#define BLOCKS_IN_DEVICE 64 // of the largest size that is made for later buffers too
 #define NOISE_BYTES ((uint64_t)1 << 20)
 
 static uint32_t memory_type(const Gpu *gpu, uint32_t allowed, GpuMemory memory) {
@@ -104,36 +105,56 @@ void gpu_start_buffers(Gpu *gpu) {
         start_noise(gpu);
 }
 
+static void free_empty_blocks(Gpu *gpu) {
+    for (size_t i = arrlenu(gpu->blocks); i-- > 0;) {
+        GpuBlock *block = gpu->blocks[i];
+        if (block->space.end)
+            continue;
+        vkFreeMemory(gpu->device, block->memory, NULL);
+        ranges_free(&block->space);
+        free(block);
+        arrdel(gpu->blocks, i);
+    }
+}
+
 void gpu_end_buffers(Gpu *gpu) {
     if (gpu->noise)
         gpu_buffer_free(gpu, gpu->noise);
     free(gpu->noise);
     gpu_heaps_free(&gpu->heaps, gpu->device);
-    for (size_t i = 0; i < arrlenu(gpu->blocks); i++) {
-        vkFreeMemory(gpu->device, gpu->blocks[i]->memory, NULL);
-        ranges_free(&gpu->blocks[i]->space);
-        free(gpu->blocks[i]);
-    }
+    free_empty_blocks(gpu);
     arrfree(gpu->blocks);
+}
+
+// On a GPU, blocks grow with what is in use. NULL if the device has failed.
+static GpuBlock *add_block(Gpu *gpu, VkMemoryRequirements needs) {
+    free_empty_blocks(gpu);
+    uint64_t largest = MIN(gpu->info.memory_bytes / BLOCKS_IN_DEVICE, gpu->info.max_buffer_bytes);
+    VkMemoryRequirements roomy = needs;
+    roomy.size = MAX(gpu->info.is_cpu ? 0 : MIN(gpu->allocated_bytes / 4, largest), LEAST_BLOCK_BYTES);
+    GpuBlock block = {.size = roomy.size};
+    if (needs.size > roomy.size / 2 || allocate_memory(gpu, roomy, GPU_DEVICE_MEMORY, &block.memory) != VK_SUCCESS) {
+        block.size = needs.size;
+        if (!GPU_CALL(gpu, allocate_memory, gpu, needs, GPU_DEVICE_MEMORY, &block.memory))
+            return NULL;
+    }
+    arrput(gpu->blocks, memcpy(NEW(GpuBlock), &block, sizeof block));
+    return arrlast(gpu->blocks);
 }
 
 // All our buffers have the same usage, and so the same alignment and memory types. NULL if the device has failed.
 static GpuBlock *place_in_block(Gpu *gpu, VkMemoryRequirements needs, Range *range) {
-    uint64_t size = (needs.size + needs.alignment - 1) / needs.alignment * needs.alignment;
-    needs.size = BLOCK_BYTES;
-    for (size_t i = 0;; i++) {
-        if (i == arrlenu(gpu->blocks)) {
-            VkDeviceMemory memory;
-            if (!GPU_CALL(gpu, allocate_memory, gpu, needs, GPU_DEVICE_MEMORY, &memory))
-                return NULL;
-            arrput(gpu->blocks, NEW(GpuBlock));
-            gpu->blocks[i]->memory = memory;
-        }
-        *range = ranges_take(&gpu->blocks[i]->space, size);
-        if (gpu->blocks[i]->space.end <= BLOCK_BYTES)
+    needs.size = (needs.size + needs.alignment - 1) / needs.alignment * needs.alignment;
+    for (size_t i = 0; i < arrlenu(gpu->blocks); i++) {
+        *range = ranges_take(&gpu->blocks[i]->space, needs.size);
+        if (gpu->blocks[i]->space.end <= gpu->blocks[i]->size)
             return gpu->blocks[i];
         ranges_give_back(&gpu->blocks[i]->space, *range);
     }
+    GpuBlock *block = add_block(gpu, needs);
+    if (block)
+        *range = ranges_take(&block->space, needs.size);
+    return block;
 }
 
 static bool bind_to_range(Gpu *gpu, GpuBuffer *buffer, VkDeviceMemory memory, Ranges *space) {
@@ -146,15 +167,12 @@ static bool bind_memory(Gpu *gpu, GpuBuffer *buffer, VkMemoryRequirements needs,
         GpuHeap *heap = gpu_heaps_place(&gpu->heaps, heap_source(gpu), needs.size, &buffer->range);
         if (heap)
             return bind_to_range(gpu, buffer, heap->memory, &heap->space);
-        if (needs.size <= MOST_BYTES_IN_BLOCK) {
-            GpuBlock *block = place_in_block(gpu, needs, &buffer->range);
-            return block && bind_to_range(gpu, buffer, block->memory, &block->space);
-        }
+        GpuBlock *block = place_in_block(gpu, needs, &buffer->range);
+        return block && bind_to_range(gpu, buffer, block->memory, &block->space);
     }
     return GPU_CALL(gpu, allocate_memory, gpu, needs, kind, &buffer->memory) &&
            GPU_CALL(gpu, vkBindBufferMemory, gpu->device, buffer->handle, buffer->memory, 0) &&
-           (kind == GPU_DEVICE_MEMORY ||
-            GPU_CALL(gpu, vkMapMemory, gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0, &buffer->mapped));
+           GPU_CALL(gpu, vkMapMemory, gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0, &buffer->mapped);
 }
 
 GpuBuffer gpu_buffer_create(Gpu *gpu, uint64_t size, GpuMemory memory, const char *purpose) {

@@ -10,7 +10,7 @@ typedef enum { GPU_DEVICE_MEMORY, GPU_HOST_MEMORY } GpuMemory;
 // All zeros is an empty buffer.
 struct GpuBuffer {
     VkBuffer handle;
-    VkDeviceMemory memory; // its own, unless it has `range` of the `space` of a block or a heap
+    VkDeviceMemory memory; // in host memory; otherwise it has `range` of the `space` of a block or a heap
     Ranges *space;
     Range range;
     uint64_t address, size;

@@ -18,9 +18,10 @@ typedef struct {
     GpuClock clock;
 } GpuQueue;
 
-// Device memory that small buffers share.
+// Device memory that buffers share. It outlives them, for those of the next replay.
 typedef struct {
     VkDeviceMemory memory;
+    uint64_t size;
     Ranges space; // in bytes
 } GpuBlock;
 
