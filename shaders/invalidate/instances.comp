@@ -10,9 +10,16 @@ void main() {
     if (first >= end || gl_WorkGroupID.y >= u.paging.cached_map_count)
         return;
     uint map_index = u.paging.cached_maps.at[gl_WorkGroupID.y];
+    // A first test, against all mips at once. Most of a scene's maps have no page at all.
+    ivec4 resident = EMPTY_RECT;
+    [[unroll]] for (uint mip = 0u; mip < MAP_MIPS; mip++) {
+        ivec4 texels = resident_texels(map_index, mip);
+        if (!is_empty(texels))
+            resident = ivec4(min(resident.xy, texels.xy << mip), max(resident.zw, (texels.zw + 1 << mip) - 1));
+    }
+    if (is_empty(resident))
+        return;
     Map map = u.target.maps.at[map_index];
-    // A first test, which only a map of one mip can make.
-    ivec4 resident = has(map.flags, MAP_SUN) ? resident_texels(map_index, 0u) : ivec4(0, 0, MAP_SIZE, MAP_SIZE);
     while (first < end) {
         Touch touch;
         bool hits;

@@ -65,7 +65,7 @@ static void add_carrying_over(PassList *list, TargetSet *pools) {
 
 // Only for the configurations that have changes: one that draws nothing has none.
 static void each_change_and_map(const Pass *pass, Frame *frame) {
-    uint32_t per_thread = pass->set->gpu->tuned_for_cpu ? 32 : 1;
+    uint32_t per_thread = pass->set->gpu->tuned_for_cpu ? 32 : configuration_count(pass->set) > 4 ? 4 : 1;
     Dispatch each[MAX_CONFIGURATIONS];
     for (uint32_t i = 0; i < configuration_count(pass->set); i++) {
         const Paging *paging = &pool_uniforms(frame, i)->paging;
