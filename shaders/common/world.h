@@ -101,6 +101,14 @@ SHARED_STRUCT(GpuInstance) {
     float draw_distance; // 0 for none
 };
 
+// A change to an instance. Most only give it another position, and bring no whole state.
+SHARED_STRUCT(InstanceUpdate) {
+    ivec3 cell;
+    uint handle;
+    vec3 offset;
+    uint state; // in World.new_states, or NONE for a move to `cell` and `offset` that sets `changed_tick`
+};
+
 // Chunk.counts has a byte for each of these: how many of its instances have the INSTANCE_ flag of the same name.
 #define CHUNK_VISIBLE 0xffu
 #define CHUNK_CASTS 0xff00u
@@ -132,16 +140,17 @@ SHARED_ARRAY(RigVertexArray, RigVertex, 4);
 SHARED_ARRAY(JointWeightArray, JointWeight, 8);
 SHARED_ARRAY(MorphDeltaArray, MorphDelta, 16);
 SHARED_ARRAY(InstanceArray, GpuInstance, 16);
+SHARED_ARRAY(InstanceUpdateArray, InstanceUpdate, 16);
 SHARED_ARRAY(ChunkArray, Chunk, 16);
 SHARED_ARRAY(PoseJobArray, PoseJob, 8);
 
 SHARED_STRUCT(World) {
     WordArray geometry;
     InstanceArray instances;
-    InstanceArray updates; // this frame's new states
-    InstanceArray before;  // the states that they replaced
-    WordArray update_handles;
-    WordArray members; // CHUNK_INSTANCES handles for each chunk
+    InstanceUpdateArray updates; // this frame's
+    InstanceArray new_states;
+    InstanceArray before; // for each update, the state that it replaced
+    WordArray members;    // CHUNK_INSTANCES handles for each chunk
     ChunkArray chunks;
     WordArray stale_chunks;
     PoseJobArray pose_jobs;

@@ -75,9 +75,13 @@ static inline Vec3 affine_point(const Affine *m, Vec3 p) {
     return vec3_add(affine_vector(m, p), m->origin);
 }
 
+static inline bool affine_axes_equal(const Affine *a, const Affine *b) {
+    return vec3_equal(a->axis[0], b->axis[0]) && vec3_equal(a->axis[1], b->axis[1]) &&
+           vec3_equal(a->axis[2], b->axis[2]);
+}
+
 static inline bool affine_equal(const Affine *a, const Affine *b) {
-    return vec3_equal(a->origin, b->origin) && vec3_equal(a->axis[0], b->axis[0]) &&
-           vec3_equal(a->axis[1], b->axis[1]) && vec3_equal(a->axis[2], b->axis[2]);
+    return vec3_equal(a->origin, b->origin) && affine_axes_equal(a, b);
 }
 
 static inline double affine_determinant(const Affine *m) {

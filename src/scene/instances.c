@@ -33,7 +33,9 @@ static inline void after_transform(SceneState *state, uint32_t handle) {
     Instance *instance = &state->scene.instances[handle];
     if (instance->changes & CHANGE_ADDED)
         return;
-    bool same = affine_equal(&instance->transform, &state->instances.drawn[state->instances.records[handle].drawn]);
+    const Affine *drawn = &state->instances.drawn[state->instances.records[handle].drawn];
+    instance->turned = !affine_axes_equal(&instance->transform, drawn);
+    bool same = !instance->turned && vec3_equal(instance->transform.origin, drawn->origin);
     uint32_t others = instance->changes & ~(uint32_t)CHANGE_RESENT;
     set_changes(&state->scene, handle, others | CHANGE_TRANSFORM | (same ? CHANGE_RESENT : 0));
 }

@@ -54,6 +54,7 @@ typedef struct {
     Affine transform;
     uint32_t mesh;    // handle in Scene.meshes
     uint32_t changes; // in the current frame
+    bool turned;      // with CHANGE_TRANSFORM: its axes differ from those that the last frame drew
     bool alive, nanite, cast_shadow, cast_hidden_shadow, visible, deforming, auto_lods;
     InvalidationMode invalidation;
     Surface surface;

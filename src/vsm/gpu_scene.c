@@ -10,10 +10,9 @@
 // World.time and GpuInstance.wind_frequency are in 1/65536 s and Hz. Their product, in 32 bits, is a phase.
 #define WIND_UNITS 65536.0
 
-// One frame's uploads, as they are filled.
+// One frame's upload, as it is filled.
 typedef struct {
-    GpuInstance *states;
-    uint32_t *handles;
+    InstanceUpdate *at;
     uint32_t count;
 } Updates;
 
@@ -32,6 +31,7 @@ void gpu_scene_free(GpuScene *gpu_scene) {
     arrfree(gpu_scene->tracked);
     arrfree(gpu_scene->recent);
     arrfree(gpu_scene->always);
+    arrfree(gpu_scene->new_states);
     arrfree(gpu_scene->invalidations);
 }
 
@@ -163,11 +163,17 @@ static void track(GpuScene *gpu_scene, const Scene *scene, const Instance *insta
     count_in(&gpu_scene->totals, tracked, 1);
 }
 
-// On one thread: others would take the instances out of its cache, which costs more than they save.
-static void update(GpuScene *gpu_scene, const Scene *scene, uint32_t handle, Updates *updates) {
+// Whether the device can make the new state from the old one and the position.
+static bool only_slid(const Instance *instance, const Tracked *tracked) {
+    return only_moved(instance) && !instance->turned && instance->invalidation != INVALIDATION_STATIC &&
+           (tracked->flags & INSTANCE_DRAWN) && !(tracked->flags & INSTANCE_BY_DISTANCE);
+}
+
+static void send_state(GpuScene *gpu_scene, const Scene *scene, uint32_t handle, Updates *updates) {
     const Instance *instance = &scene->instances[handle];
     Tracked *tracked = &gpu_scene->tracked[handle];
-    GpuInstance *state = &updates->states[updates->count];
+    uint32_t number = (uint32_t)arrlenu(gpu_scene->new_states);
+    GpuInstance *state = arraddnptr(gpu_scene->new_states, 1);
     if (instance_is_drawn(instance) && scene->meshes[instance->mesh].mesh->triangle_count)
         set_state(state, instance, &gpu_scene->geometry.meshes[instance->mesh]);
     else
@@ -179,8 +185,22 @@ static void update(GpuScene *gpu_scene, const Scene *scene, uint32_t handle, Upd
     state->changed_tick = tracked->changed_tick;
     state->deformed_tick = tracked->deformed_tick;
     state->pose = tracked->pose_offset;
+    updates->at[updates->count] = (InstanceUpdate){.handle = handle, .state = number};
+}
+
+// On one thread: others would take the instances out of its cache, which costs more than they save.
+static void update(GpuScene *gpu_scene, const Scene *scene, uint32_t handle, Updates *updates) {
+    const Instance *instance = &scene->instances[handle];
+    if (only_slid(instance, &gpu_scene->tracked[handle])) {
+        InstanceUpdate *move = &updates->at[updates->count];
+        *move = (InstanceUpdate){.handle = handle, .state = NONE};
+        split_position(instance->transform.origin, &move->cell, &move->offset);
+        apply_rules(gpu_scene, instance, handle, updates->count, gpu_scene->tracked[handle].flags);
+    } else {
+        send_state(gpu_scene, scene, handle, updates);
+    }
     chunks_touch(&gpu_scene->chunks, handle, instance->changes);
-    updates->handles[updates->count++] = handle;
+    updates->count++;
 }
 
 static void update_always(GpuScene *gpu_scene, const Scene *scene, Updates *updates) {
@@ -243,9 +263,9 @@ static void plan_instances(GpuScene *gpu_scene, const Scene *scene, GpuBatch *ba
     while (arrlenu(gpu_scene->tracked) < arrlenu(scene->instances))
         arrput(gpu_scene->tracked, (Tracked){0});
     size_t most = arrlenu(scene->changed) + arrlenu(gpu_scene->always);
-    GpuUpload states = gpu_batch_upload(batch, most * sizeof(GpuInstance));
-    GpuUpload handles = gpu_batch_upload(batch, most * sizeof(uint32_t));
-    Updates updates = {states.host, handles.host, 0};
+    GpuUpload list = gpu_batch_upload(batch, most * sizeof(InstanceUpdate));
+    Updates updates = {.at = list.host};
+    arrclear(gpu_scene->new_states);
     arrclear(gpu_scene->invalidations);
     forget_settled(gpu_scene);
     update_always(gpu_scene, scene, &updates);
@@ -256,8 +276,9 @@ static void plan_instances(GpuScene *gpu_scene, const Scene *scene, GpuBatch *ba
                         "instances");
         gpu_buffer_reserve(gpu_scene->gpu, &gpu_scene->before[stream], most * sizeof(GpuInstance), "instances");
     }
-    world->updates = states.place.address;
-    world->update_handles = handles.place.address;
+    world->updates = list.place.address;
+    world->new_states =
+        gpu_batch_copy(batch, gpu_scene->new_states, arrlenu(gpu_scene->new_states) * sizeof(GpuInstance));
     world->update_count = updates.count;
 }
 

@@ -39,7 +39,8 @@ typedef struct {
     Tracked *tracked;
     uint32_t *recent;            // handles that changed within `recent_frames`
     uint32_t *always;            // handles whose invalidation mode is, or was until this frame, `always`
-    Invalidation *invalidations; // this frame's
+    GpuInstance *new_states;     // this frame's
+    Invalidation *invalidations; // likewise
 } GpuScene;
 
 GpuScene gpu_scene_create(Gpu *gpu, uint32_t stream_count);

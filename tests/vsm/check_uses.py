@@ -27,7 +27,7 @@ RENAMED = {
 }
 # What the host uploads, and no pass may change.
 UPLOADS = set(
-    """maps map_moves table_clears table_moves invalidations cached_maps updates update_handles members stale_chunks
+    """maps map_moves table_clears table_moves invalidations cached_maps updates new_states members stale_chunks
     pose_jobs joints morph_weights local_lights emitters palette changes next_ticks configurations
     policy_configurations lights still_instances moving_instances tree_changes refit_jobs map_lights levels""".split()
 )
