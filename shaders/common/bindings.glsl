@@ -18,6 +18,9 @@ const bool CPU = (VARIANT & VARIANT_CPU) != 0u;
 const bool HARDWARE = (VARIANT & VARIANT_HARDWARE) != 0u;
 const bool WIDE = (VARIANT & VARIANT_WIDE) != 0u;
 const bool MANY = (VARIANT & VARIANT_MANY) != 0u;
+const bool GUESSED = (VARIANT & VARIANT_GUESSED) != 0u;
+// As queues_are_indirect().
+const bool INDIRECT = CPU || MANY;
 const bool QUEUED = (VARIANT & VARIANT_QUEUED) != 0u;
 
 layout(binding = 0, scalar) uniform UniformBlock {
@@ -33,7 +36,7 @@ layout(binding = 0, scalar) uniform UniformBlock {
 
 layout(push_constant, scalar) uniform ArgumentBlock {
     PassArguments arguments;
-    layout(offset = 32) uvec2 heap_starts[4];
+    layout(offset = 48) uvec2 heap_starts[4];
 };
 
 #include "old_lavapipe/fetch.glsl"
@@ -57,6 +60,11 @@ uint rule_flags = u.rules.flags;
 #define EITHER(Array, condition, a, b) Array((condition) ? uvec2(a) : uvec2(b))
 #define GEOMETRY(Array) Array(geometry_address).at
 #define ITEMS(Array, queue) AS(Array, u.target.queue_items[queue]).at
+
+// A position, or a u, v and alpha. Each is padded to a quad, so that one load takes it.
+vec3 vertex_value(uint index) {
+    return GEOMETRY(Vec4Array)[index].xyz;
+}
 
 bool has(uint flags, uint wanted) {
     return (flags & wanted) != 0u;

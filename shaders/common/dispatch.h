@@ -19,6 +19,7 @@ SHARED_STRUCT(PassArguments) {
     // A counter is at counter_base + its id in Control.counters, and its further copies are counter_stride apart.
     uint counter_base;
     uint counter_stride;
+    uint queue; // that sizes the dispatch, if one does
 };
 
 #endif

@@ -11,7 +11,12 @@ layout(local_size_x_id = 1) in;
 #define LANE gl_LocalInvocationID.x
 #define LANES gl_WorkGroupSize.x
 
+// Under a guessed size, the group that this one stands for at present.
+uint group_in_turn = gl_WorkGroupID.x;
+
 uint group_index() {
+    if (GUESSED)
+        return group_in_turn;
     uint row = QUEUED ? list_entry >> CONFIGURATION_ROW_SHIFT : gl_WorkGroupID.y;
     return arguments.first + row * gl_NumWorkGroups.x + gl_WorkGroupID.x;
 }
@@ -29,10 +34,34 @@ uint queue_length(uint queue) {
     return unless_halted(CONTROL.queue_counts[queue]);
 }
 
+// A shader's main() is what one group does. If the host has guessed too few groups for the queue, each takes several
+// turns at that.
+void run_group();
+
+void take_turns() {
+    uint shift = GUESSED ? frame.queue_row_shift[arguments.queue] : 0u;
+    uint end = GUESSED ? (queue_length(arguments.queue) + (1u << shift) - 1u) >> shift : 0u;
+    if (GUESSED && group_in_turn >= end)
+        return;
+    for (;;) {
+        run_group();
+        group_in_turn += gl_NumWorkGroups.x;
+        if (!GUESSED || group_in_turn >= end)
+            break;
+        barrier();
+    }
+}
+
+// For a software driver the host makes this call run_group() instead (src/gpu/kernel.c).
+void main() {
+    take_turns();
+}
+#define main run_group
+
 // For a pass that takes a group for each item: the item to read. lavapipe loads from an address that a whole group
 // shares even in code that no thread runs. So an idle group reads item 0, which was written if the pass runs at all.
 uint group_item(uint queue, out bool working) {
-    working = group_index() < queue_length(queue);
+    working = GUESSED || group_index() < queue_length(queue);
     return group_index() * uint(working);
 }
 
@@ -50,7 +79,7 @@ uint queue_grow(uint queue, uint amount) {
         bool fits = first + amount <= frame.queue_capacity[queue] && first + amount > first;
         uint shift = frame.queue_row_shift[queue];
         rows = fits ? (uvec2(first, first + amount) + (1u << shift) - 1u) >> shift : uvec2(0u);
-        added = counting ? rows.y - rows.x : 0u;
+        added = counting && INDIRECT ? rows.y - rows.x : 0u;
         if (!fits)
             frame.halt.at[0] = CONTROL.halted_step = arguments.step;
     }

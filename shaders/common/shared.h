@@ -38,7 +38,6 @@ typedef struct { uint32_t x, y, z, w; } uvec4;
 SHARED_ARRAY(WordArray, uint, 4);
 SHARED_ARRAY(PairArray, uvec2, 8);
 SHARED_ARRAY(QuadArray, uvec4, 16);
-SHARED_ARRAY(Vec3Array, vec3, 4);
 SHARED_ARRAY(Vec4Array, vec4, 16);
 
 #endif

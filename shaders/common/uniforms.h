@@ -21,6 +21,7 @@
 #define VARIANT_TILED 0x400u        // large triangles may go to tiles
 #define VARIANT_FROXELS 0x800u      // marks for the corners of the samples' froxels
 #define VARIANT_MASKS 0x1000u       // some material is alpha-masked
+#define VARIANT_GUESSED 0x4000u     // a queue sizes the dispatch, and the host has only guessed that size
 #define VARIANT_SUN_LEVELS 0x8000u  // each level of a sun has a pose and a bias of its own
 #define VARIANT_PLAIN_MASKS 0x2000u // see RULE_PLAIN_MASKS
 #define VARIANT_FIRST_FREE 0x10000u

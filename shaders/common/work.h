@@ -27,7 +27,7 @@
 #define QUEUE_CANDIDATES 12u        // Candidate
 // Each later round has its own of these, QUEUES_PER_ROUND further on.
 #define QUEUE_RASTER_JOBS 13u     // RasterJob
-#define QUEUE_LARGE 14u           // LargeTriangle
+#define QUEUE_LARGE 14u           // LargeTriangle, on a software driver
 #define QUEUE_MASKED 15u          // MaskedJob
 #define QUEUE_TILES 16u           // page layer * PAGE_TILES + tile
 #define QUEUE_SPANS 17u           // SpanJob
@@ -189,19 +189,20 @@ SHARED_STRUCT(LargeTriangle) {
 };
 
 SHARED_STRUCT(SpanJob) {
-    uint triangle; // in QUEUE_LARGE
-    uint rect;     // of samples, a byte for each bound
+    Triangle triangle;
+    uint rect; // of samples, a byte for each bound
+    uint mask; // in a MaskedJob, an AlphaMask in the geometry
+    uvec2 padding;
 };
 
 SHARED_STRUCT(MaskedJob) {
     SpanJob part;
-    uint mask;       // an AlphaMask in the geometry
     vec3 weights[3]; // of the vertices at sample (x, y): [0] * x + [1] * y + [2], divided by their sum
     vec3 uvs[3];     // the first vertex's u, v and alpha, and the others' differences from them
-    uint padding[3];
+    uvec2 padding;
 };
 
-SHARED_ARRAY(SpanJobArray, SpanJob, 8);
+SHARED_ARRAY(SpanJobArray, SpanJob, 16);
 SHARED_ARRAY(MaskedJobArray, MaskedJob, 16);
 SHARED_ARRAY(ControlArray, Control, 16);
 SHARED_ARRAY(InvalidationJobArray, InvalidationJob, 16);

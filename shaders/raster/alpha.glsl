@@ -5,7 +5,7 @@ const bool PLAIN_MASKS = (VARIANT & VARIANT_PLAIN_MASKS) != 0u;
 
 // Without a division or a branch, which software drivers pay for in every lane.
 uvec4 wrapped_texels(AlphaMask mask, const int axis, vec4 coordinates) {
-    vec4 unwrapped = clamp(floor(coordinates * float(int(mask.size[axis]))), mask.least[axis], mask.greatest[axis]);
+    vec4 unwrapped = floor(clamp(coordinates * float(int(mask.size[axis])), mask.least[axis], mask.greatest[axis]));
     if (PLAIN_MASKS)
         return uvec4(ivec4(unwrapped)) & mask.kept_bits[axis];
     uvec4 texels = uvec4(ivec4(unwrapped)) + mask.bias[axis];

@@ -63,24 +63,24 @@ MaskedJob masked_job(Source source, uvec3 corners, Vertex a, Vertex b, Vertex c)
     vec3 lines[3] = vec3[](cross3(b.line * scale, c.line * scale), cross3(c.line * scale, a.line * scale),
                            cross3(a.line * scale, b.line * scale));
     MaskedJob job;
-    job.mask = source.material >> MATERIAL_MASK_SHIFT;
-    job.padding = uint[](0u, 0u, 0u);
+    job.padding = uvec2(0u);
     [[unroll]] for (int i = 0; i < 3; i++) {
         job.weights[i] = vec3(lines[0][i], lines[1][i], lines[2][i]);
-        job.uvs[i] = GEOMETRY(Vec3Array)[source.first_uv + corners[i]];
+        job.uvs[i] = vertex_value(source.first_uv + corners[i]);
     }
     job.uvs[1] -= job.uvs[0];
     job.uvs[2] -= job.uvs[0];
     return job;
 }
 
-// `index` is its place in QUEUE_LARGE.
+// `index` is its place in QUEUE_LARGE, which only tiles need.
 void bin_triangle(uint index, Source source, uvec3 corners, Vertex a, Vertex b, Vertex c) {
     Triangle triangle;
     ivec4 bounds = set_up(source, a, b, c, triangle);
     if (is_empty(bounds) || !touches(triangle, bounds))
         return;
-    ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[index].setup = triangle;
+    if (TILED)
+        ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[index].setup = triangle;
 
     uint tiles = tiles_under(bounds);
     float samples = coverage(a, b, c, bounds);
@@ -100,7 +100,8 @@ void bin_triangle(uint index, Source source, uvec3 corners, Vertex a, Vertex b, 
         job = masked_job(source, corners, a, b, c);
     for (; parts != 0u && next != NONE; parts &= parts - 1u, next++) {
         ivec4 rect = intersect(bounds, tile_samples(findLSB(parts)) + reach);
-        job.part = SpanJob(index, pack_page(rect.xy) | pack_page(rect.zw) << 16);
+        job.part = SpanJob(triangle, pack_page(rect.xy) | pack_page(rect.zw) << 16,
+                           source.material >> MATERIAL_MASK_SHIFT, uvec2(0u));
         if (masked)
             ITEMS(MaskedJobArray, of_this_pass(QUEUE_MASKED))[next] = job;
         else

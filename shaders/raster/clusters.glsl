@@ -86,9 +86,7 @@ void main() {
         }
         queued |= 1u << n;
 #ifdef BINS
-        uint index = queue_reserve(of_this_pass(QUEUE_LARGE), 1u);
-        if (index != NONE)
-            bin_triangle(index, source, corners, a, b, c);
+        bin_triangle(NONE, source, corners, a, b, c);
 #endif
     }
     if (CPU && !RESOLVE)

@@ -25,7 +25,7 @@ void main() {
     uint corner = triangle < source.triangle_count
                       ? corners_of(source, triangle)[has(draw.flags, DRAW_MIRRORED) ? 2u - number : number]
                       : 0u;
-    vec3 view = view_vertex(draw, GEOMETRY(Vec3Array)[source.first_vertex + corner]);
+    vec3 view = view_vertex(draw, vertex_value(source.first_vertex + corner));
     bool perspective = has(draw.flags, DRAW_PERSPECTIVE);
     float w = perspective ? view.z : 1.0;
     vec2 texel = view.xy - source.origin * w;
@@ -38,5 +38,5 @@ void main() {
     uint wanted = whole ? (visible.result >> pages_shift()) & WINDOW_BITS : 1u;
     target = uvec4(draw.table, draw.wrap | draw.mip_view % MAP_MIPS << 16, window, wanted | draw.flags << 4);
     material = source.material;
-    varyings = vec4(view.z, has(material, MATERIAL_MASKED) ? GEOMETRY(Vec3Array)[source.first_uv + corner] : vec3(0.0));
+    varyings = vec4(view.z, has(material, MATERIAL_MASKED) ? vertex_value(source.first_uv + corner) : vec3(0.0));
 }

@@ -33,7 +33,7 @@ void main() {
     bool working;
     MaskedJob job = ITEMS(MaskedJobArray, queue)[group_item(queue, working)];
     Spans spans = spans_of(job.part, working);
-    AlphaMask mask = GEOMETRY(AlphaMaskArray)[job.mask];
+    AlphaMask mask = GEOMETRY(AlphaMaskArray)[job.part.mask];
     uint covered = 0u, tested = 0u;
     EACH_ROW (y, spans) {
         for (ivec2 span = row_span(spans, y) + ivec2(int(LANE) % COLUMNS, 0); span.x <= span.y;

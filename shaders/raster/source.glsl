@@ -56,7 +56,7 @@ struct Vertex {
 };
 
 Vertex vertex_of(Source source, uint corner) {
-    vec3 view = view_vertex(source.draw, GEOMETRY(Vec3Array)[source.first_vertex + corner]);
+    vec3 view = view_vertex(source.draw, vertex_value(source.first_vertex + corner));
     bool perspective = has(source.draw.flags, DRAW_PERSPECTIVE);
     float w = perspective ? view.z : 1.0;
     float shrink = perspective ? reciprocal(max(w, 1.0)) : 1.0;

@@ -38,8 +38,8 @@ ivec2 solve_row(Spans spans, int y) {
 
 // Every thread calls.
 Spans spans_of(SpanJob job, bool working) {
-    Spans spans = spans_within(ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[job.triangle].setup,
-                               working ? ivec4(unpack_page(job.rect), unpack_page(job.rect >> 16)) : EMPTY_RECT);
+    Spans spans =
+        spans_within(job.triangle, working ? ivec4(unpack_page(job.rect), unpack_page(job.rect >> 16)) : EMPTY_RECT);
     if (!CPU) {
         for (int y = spans.rect[1] + int(LANE); y <= spans.rect[3]; y += int(LANES))
             solved_rows[y] = solve_row(spans, y);

@@ -21,7 +21,7 @@ uint draw(Triangle triangle, ivec2 corner) {
     uvec4 covered = uvec4(0u);
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
         vec4 depth = (triangle.plane.z + triangle.plane.y * float(corner.y + int(row))) + across;
-        ivec4 bits = floatBitsToInt(clamp(depth, triangle.depth_range.x, triangle.depth_range.y));
+        ivec4 bits = floatBitsToInt(within_range(triangle, depth));
         uvec4 inside = uvec4(~(sides[0] | sides[1] | sides[2] | (floatBitsToInt(1.0) - bits)) >> 31);
         uvec4 written = uvec4(bits) & inside;
         if (CAMERA) {
@@ -38,20 +38,24 @@ uint draw(Triangle triangle, ivec2 corner) {
     return covered.x + covered.y + covered.z + covered.w;
 }
 
-uvec2 nearer(uvec2 a, uvec2 b) {
-    return a.y > b.y || (a.y == b.y && a.x > b.x) ? a : b;
-}
-
-void store_row(QuadArray layer, uint quad, uvec4 depth, uvec4 payload) {
+void load_row(QuadArray layer, uint quad, const uint row) {
     if (!CAMERA) {
-        layer.at[quad] = max(layer.at[quad], depth);
+        depths[row] = layer.at[quad];
         return;
     }
     uvec4 left = layer.at[2u * quad];
     uvec4 right = layer.at[2u * quad + 1u];
-    layer.at[2u * quad] = uvec4(nearer(left.xy, uvec2(payload.x, depth.x)), nearer(left.zw, uvec2(payload.y, depth.y)));
-    layer.at[2u * quad + 1u] =
-        uvec4(nearer(right.xy, uvec2(payload.z, depth.z)), nearer(right.zw, uvec2(payload.w, depth.w)));
+    payloads[row] = uvec4(left.xz, right.xz);
+    depths[row] = uvec4(left.yw, right.yw);
+}
+
+void store_row(QuadArray layer, uint quad, uvec4 depth, uvec4 payload) {
+    if (!CAMERA) {
+        layer.at[quad] = depth;
+        return;
+    }
+    layer.at[2u * quad] = uvec4(payload.x, depth.x, payload.y, depth.y);
+    layer.at[2u * quad + 1u] = uvec4(payload.z, depth.z, payload.w, depth.w);
 }
 
 void main() {
@@ -66,8 +70,11 @@ void main() {
 
     uint page_layer = bin / PAGE_TILES;
     ivec2 corner = ivec2(uvec2(bin & 3u, (bin >> 2) & 3u) * TILE_SIZE + uvec2(LANE % 8u * 4u, LANE / 8u * ROWS));
+    uint first = ((page_layer >> 1) * PAGE_TEXELS + uint(corner.y) * PAGE_SIZE + uint(corner.x)) / 4u;
+    QuadArray layer = AS(QuadArray, layer_of(page_layer));
+    // All loads come first, so that a processor waits for their cache misses together.
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
-        depths[row] = payloads[row] = uvec4(0u);
+        load_row(layer, first + row * (PAGE_SIZE / 4u), row);
     }
     uint covered = 0u;
     // A queued tile lists at least one triangle. With the test at the top, lavapipe would follow the entry after the
@@ -77,10 +84,8 @@ void main() {
         uint index = u.target.bins.at[bin * BIN_TRIANGLES + i];
         covered += draw(ITEMS(LargeTriangleArray, of_this_pass(QUEUE_LARGE))[index].setup, corner);
     } while (++i < listed);
-    uint first = ((page_layer >> 1) * PAGE_TEXELS + uint(corner.y) * PAGE_SIZE + uint(corner.x)) / 4u;
     [[unroll]] for (uint row = 0u; row < ROWS; row++) {
-        if (depths[row] != uvec4(0u))
-            store_row(AS(QuadArray, layer_of(page_layer)), first + row * (PAGE_SIZE / 4u), depths[row], payloads[row]);
+        store_row(layer, first + row * (PAGE_SIZE / 4u), depths[row], payloads[row]);
     }
     count(COUNTER_WORK_TEXELS, covered);
 }

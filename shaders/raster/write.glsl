@@ -28,10 +28,16 @@ void write_sample(Triangle triangle, ivec2 at, float depth) {
 #endif
 }
 
+// As integers, which gives the same since the range is positive, and spares a software driver its care for NaN.
+vec4 within_range(Triangle triangle, vec4 depths) {
+    ivec2 range = floatBitsToInt(triangle.depth_range);
+    return intBitsToFloat(clamp(floatBitsToInt(depths), range.x, range.y));
+}
+
 // Of four samples in a row.
 vec4 depths_at(Triangle triangle, vec4 x, int y) {
     vec4 depths = (triangle.plane.z + triangle.plane.y * float(y)) + triangle.plane.x * x;
-    return clamp(depths, triangle.depth_range.x, triangle.depth_range.y);
+    return within_range(triangle, depths);
 }
 
 float depth_at(Triangle triangle, ivec2 at) {

@@ -41,7 +41,7 @@ void main() {
     vec3 most = vec3(-1e30);
     for (uint i = LANE; i < vertex_count; i += LANES) {
         vec3 position = posed(job, GEOMETRY(RigVertexArray)[job.first_rig_vertex + i]);
-        GEOMETRY(Vec3Array)[job.first_posed_vertex + i] = position;
+        GEOMETRY(Vec4Array)[job.first_posed_vertex + i] = vec4(position, 0.0);
         least = min(least, position);
         most = max(most, position);
     }

@@ -32,15 +32,15 @@ static inline void gpu_record_barrier(VkCommandBuffer commands) {
                               VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
 }
 
-// Between dispatches only, which is cheaper.
-static inline void gpu_record_compute_barrier(VkCommandBuffer commands) {
+// Between dispatches only, which is cheaper. Covering their `indirect` sizes doubles the H100's time again.
+static inline void gpu_record_compute_barrier(VkCommandBuffer commands, bool indirect) {
     VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                                .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
                                .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
-                                                VK_ACCESS_INDIRECT_COMMAND_READ_BIT};
+                                                (indirect ? VK_ACCESS_INDIRECT_COMMAND_READ_BIT : 0)};
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                         VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT, 0, 1, &barrier, 0,
-                         NULL, 0, NULL);
+                         VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | (indirect ? VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT : 0), 0,
+                         1, &barrier, 0, NULL, 0, NULL);
 }
 
 // For the host, and for whatever the queue runs next.

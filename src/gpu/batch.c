@@ -5,6 +5,7 @@
 #include "gpu/arena.h"
 #include "gpu/barrier.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define MAX_SPANS 1024
@@ -39,7 +40,10 @@ struct GpuBatch {
     const char *stage;
     GpuTiming timing;
     bool only_dispatches; // nothing else was recorded so far, so barriers can be the cheaper kind
-    bool send_data, needs_barrier, running;
+    bool allows_indirect;
+    bool needs_barrier;  // something was recorded since the last one
+    bool barrier_is_due; // it waits for the next command, which decides its kind
+    bool send_data, running;
 };
 
 // A set that has been bound cannot change, so there is one for each number of heaps.
@@ -158,7 +162,7 @@ void gpu_batch_begin(GpuBatch *batch, bool send_data, GpuTiming timing) {
     gpu_arena_reset(batch->gpu, &batch->readbacks);
     batch->send_data = send_data;
     batch->timing = timing;
-    batch->needs_barrier = false;
+    batch->needs_barrier = batch->barrier_is_due = batch->allows_indirect = false;
     batch->only_dispatches = true;
     batch->bound = (Bound){0};
     batch->uniforms_used = batch->span_count = 0;
@@ -197,9 +201,18 @@ void gpu_batch_arguments(GpuBatch *batch, const void *data, size_t size) {
 
 // Before the first command that is no dispatch. The barriers so far ordered only dispatches, so it needs a full one.
 static void leave_dispatches(GpuBatch *batch) {
-    if (batch->only_dispatches && !gpu_failed(batch->gpu))
-        gpu_record_barrier(batch->commands);
+    batch->barrier_is_due |= batch->only_dispatches;
     batch->only_dispatches = false;
+}
+
+static void record_due_barrier(GpuBatch *batch) {
+    if (!batch->barrier_is_due || gpu_failed(batch->gpu))
+        return;
+    if (batch->only_dispatches)
+        gpu_record_compute_barrier(batch->commands, batch->allows_indirect);
+    else
+        gpu_record_barrier(batch->commands);
+    batch->barrier_is_due = false;
 }
 
 VkCommandBuffer gpu_batch_commands(GpuBatch *batch, VkPipelineBindPoint point) {
@@ -211,6 +224,7 @@ VkCommandBuffer gpu_batch_commands(GpuBatch *batch, VkPipelineBindPoint point) {
     bool computes = point == VK_PIPELINE_BIND_POINT_COMPUTE;
     if (!computes)
         leave_dispatches(batch);
+    record_due_barrier(batch);
     if (!computes || bound->descriptors != descriptors ||
         memcmp(bound->uniforms, batch->uniforms, sizeof bound->uniforms) != 0)
         vkCmdBindDescriptorSets(batch->commands, point, gpu->pipeline_layout, 0, 1, &descriptors, 2, batch->uniforms);
@@ -238,18 +252,23 @@ void gpu_batch_dispatch(GpuBatch *batch, const GpuKernel *kernel, const uint32_t
         vkCmdDispatch(batch->commands, groups[0], groups[1], groups[2]);
 }
 
+void gpu_batch_allow_indirect(GpuBatch *batch) {
+    batch->allows_indirect = true;
+}
+
 void gpu_batch_dispatch_indirect(GpuBatch *batch, const GpuKernel *kernel, GpuPlace groups) {
+    assert(batch->allows_indirect);
     if (bind_kernel(batch, kernel))
         vkCmdDispatchIndirect(batch->commands, groups.handle, groups.offset);
 }
 
 void gpu_batch_barrier(GpuBatch *batch) {
-    if (batch->needs_barrier && !gpu_failed(batch->gpu))
-        (batch->only_dispatches ? gpu_record_compute_barrier : gpu_record_barrier)(batch->commands);
+    batch->barrier_is_due |= batch->needs_barrier;
     batch->needs_barrier = false;
 }
 
 static void write_timestamp(GpuBatch *batch) {
+    record_due_barrier(batch);
     vkCmdWriteTimestamp(batch->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, batch->timestamps, batch->span_count);
 }
 
@@ -278,6 +297,7 @@ const void *gpu_batch_read_back(GpuBatch *batch, GpuPlace from, size_t size) {
     uint64_t offset;
     const GpuSlab *slab = gpu_arena_take(batch->gpu, &batch->readbacks, size, &offset);
     leave_dispatches(batch);
+    record_due_barrier(batch);
     if (size && !gpu_failed(batch->gpu))
         vkCmdCopyBuffer(batch->commands, from.handle, slab->host.handle, 1, &(VkBufferCopy){from.offset, offset, size});
     return gpu_slab_host(slab, offset);

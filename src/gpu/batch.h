@@ -44,6 +44,8 @@ void gpu_batch_bind(GpuBatch *batch, uint32_t common_uniforms, uint32_t own_unif
 // Push constants, of at most GPU_ARGUMENT_BYTES.
 void gpu_batch_arguments(GpuBatch *batch, const void *data, size_t size);
 void gpu_batch_dispatch(GpuBatch *batch, const GpuKernel *kernel, const uint32_t groups[3]);
+// Makes every later barrier of this recording dearer. Call it before any command that writes an indirect size.
+void gpu_batch_allow_indirect(GpuBatch *batch);
 void gpu_batch_dispatch_indirect(GpuBatch *batch, const GpuKernel *kernel, GpuPlace groups);
 // Later commands see everything that earlier ones wrote. Free when nothing was recorded since the last one.
 void gpu_batch_barrier(GpuBatch *batch);

@@ -3,15 +3,19 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "old_lavapipe/texel_loads.h"
+#include "old_lavapipe/wide_access.h"
+#include "spirv/calls.h"
 
 #include <string.h>
 
 static VkResult create_module(const Gpu *gpu, Spirv code, VkShaderModule *module) {
     uint32_t *words = spirv_made_exact(code, (SpirvRequests){gpu->info.can_round_to_even, gpu->info.can_reconverge});
+    // A software driver's groups take no turns, and SwiftShader would run out of memory on that loop all the same.
+    if (gpu->tuned_for_cpu)
+        spirv_redirect_calls(words, arrlenu(words), "take_turns", "run_group");
     if (gpu_heaps_read(&gpu->heaps)) {
         uint32_t *direct = words;
-        words = spirv_with_texel_loads((Spirv){direct, arrlenu(direct)});
+        words = spirv_with_wide_access((Spirv){direct, arrlenu(direct)});
         arrfree(direct);
     }
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,

@@ -12,7 +12,7 @@
 
 #define GPU_MAX_HEAPS 4
 // Where shaders find the heaps' addresses among the push constants.
-#define GPU_HEAP_ADDRESS_OFFSET 32
+#define GPU_HEAP_ADDRESS_OFFSET 48
 
 typedef struct {
     VkBuffer buffer;

@@ -19,6 +19,7 @@ void dispatch_record(const Frame *frame, const Dispatch *dispatch, uint32_t step
     PassArguments arguments = {.configurations = dispatch->list,
                                .round = pass->round,
                                .index = pass->index + dispatch->index,
+                               .queue = pass->size.queue,
                                .step = step,
                                .counter_base = pass->bank.first_sum - pass->bank.first_counter,
                                .counter_stride = pass->bank.stride};

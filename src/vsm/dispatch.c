@@ -84,6 +84,10 @@ static bool has_rules(const Frame *frame, const Pass *pass) {
 static Dispatch for_queue(const Frame *frame, const Pass *pass) {
     const TargetFrame *target = &frame->targets[pass->set->index];
     uint64_t queue = pass->size.queue;
+    if (!queues_are_indirect(&pass->set->queues))
+        return (Dispatch){.columns = queues_guess_groups(&pass->set->queues, pass->size.queue),
+                          .rows = 1,
+                          .variant = VARIANT_GUESSED};
     return (Dispatch){.indirect = gpu_place_after(target->dispatches.place, queue * sizeof(uvec4)),
                       .variant = flag_if(configuration_count(pass->set) > 1, VARIANT_QUEUED),
                       .list = pass->set->queues.rows.address + queue * MAX_GROUPS * sizeof(uint)};

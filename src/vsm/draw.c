@@ -83,7 +83,6 @@ static Scatter scatter_passes(const Drawing *drawing, uint32_t round) {
     const Gpu *gpu = drawing->list->gpu;
     bool int64 = has_wide_samples(drawing);
     Pass pass = {.stage = drawing->raster_stage,
-                 .threads = group_threads(gpu, 32),
                  .round = round,
                  .uses.adds = {R_DYNAMIC_LAYER, POOL(R_STATIC_LAYER)},
                  .busy = true};
@@ -103,8 +102,9 @@ static Scatter scatter_passes(const Drawing *drawing, uint32_t round) {
     scatter.small.uses.reads[1] = R_QUEUE(QUEUE_DRAWS);
     scatter.small.uses.reads[2] = scatter.masked.uses.reads[2] = R_GEOMETRY;
     scatter.spans.shader = int64 ? "raster/spans.comp.int64" : "raster/spans.comp";
+    // The cameras have few spans, so the longest decides their time.
+    scatter.spans.threads = group_threads(gpu, drawing->set->for_cameras ? 64 : 32);
     scatter.spans.size = (PassSize)ITEMS_OF(THIS_ROUND(QUEUE_SPANS));
-    scatter.spans.uses.reads[1] = scatter.masked.uses.reads[1] = R_QUEUE(THIS_ROUND(QUEUE_LARGE));
     return scatter;
 }
 
@@ -112,7 +112,6 @@ static void add_compute_rasterizer(const Drawing *drawing, uint32_t round) {
     bool tiled = drawing->set->tiled_samples != NEVER_TILED;
     Resource bin_counts = (Resource)(R_BIN_COUNTS + round);
     Scatter scatter = scatter_passes(drawing, round);
-    scatter.small.uses.fills[0] = R_QUEUE(THIS_ROUND(QUEUE_LARGE));
     Pass bin = {"raster/bin.comp",
                 drawing->raster_stage,
                 .variant = flag_if(tiled, VARIANT_TILED),
@@ -120,18 +119,19 @@ static void add_compute_rasterizer(const Drawing *drawing, uint32_t round) {
                 .follows_masks = true,
                 .size = ITEMS_OF(THIS_ROUND(QUEUE_LARGE)),
                 .uses = {.reads = {R_QUEUE(THIS_ROUND(QUEUE_RASTER_JOBS)), R_QUEUE(QUEUE_DRAWS), R_GEOMETRY},
-                         .writes = {R_QUEUE(THIS_ROUND(QUEUE_LARGE)), tiled ? R_BINS : R_NONE},
+                         .writes = {tiled ? R_QUEUE(THIS_ROUND(QUEUE_LARGE)) : R_NONE, tiled ? R_BINS : R_NONE},
                          .fills = {R_QUEUE(THIS_ROUND(QUEUE_SPANS)), R_QUEUE(THIS_ROUND(QUEUE_MASKED)),
                                    tiled ? R_QUEUE(THIS_ROUND(QUEUE_TILES)) : R_NONE, tiled ? bin_counts : R_NONE}}};
     if (drawing->list->gpu->tuned_for_cpu) {
+        scatter.small.uses.fills[0] = R_QUEUE(THIS_ROUND(QUEUE_LARGE));
         draw_add(drawing, scatter.small);
         draw_add(drawing, bin);
     } else { // it bins the large triangles itself, and there are no tiles
         scatter.small.shader =
             has_wide_samples(drawing) ? "raster/clusters_and_bins.comp.int64" : "raster/clusters_and_bins.comp";
         scatter.small.follows_masks = true;
-        scatter.small.uses.fills[1] = bin.uses.fills[0];
-        scatter.small.uses.fills[2] = bin.uses.fills[1];
+        scatter.small.uses.fills[0] = bin.uses.fills[0];
+        scatter.small.uses.fills[1] = bin.uses.fills[1];
         draw_add(drawing, scatter.small);
     }
     draw_add(drawing, scatter.masked);

@@ -42,6 +42,8 @@ static void bind_configurations(Frame *frame) {
 
 static void bind_buffers(Frame *frame, Stream stream) {
     EACH_TARGET (target, frame, stream) {
+        if (queues_are_indirect(&target->set->queues))
+            gpu_batch_allow_indirect(target->batch);
         target_frame_bind(target, frame->ring_index);
         gpu_scene_bind(&frame->pipeline->gpu_scene, stream, &target->block.frame.world);
         target->block.frame.halt = halt_word(frame->pipeline, stream).address;
@@ -162,6 +164,12 @@ static uint32_t halted_step(Frame *frame, Stream stream) {
 
 bool frame_halted(Frame *frame, Stream stream) {
     return halted_step(frame, stream) != 0;
+}
+
+void frame_note_counts(Frame *frame, Stream stream) {
+    EACH_TARGET (target, frame, stream) {
+        memcpy(target->set->queues.last_counts, target->results->queue_counts, sizeof target->set->queues.last_counts);
+    }
 }
 
 static void grow_full_queues(const TargetFrame *target, bool *emptied) {

@@ -56,5 +56,7 @@ void frame_record(Frame *frame, Stream stream, bool from_start);
 
 // These are for after the batch has run.
 bool frame_halted(Frame *frame, Stream stream);
+// Keeps the lengths of a finished frame's queues, to guess those of later frames.
+void frame_note_counts(Frame *frame, Stream stream);
 // Grows the queues that filled, and undoes the passes that filled them. No frame may be running.
 void frame_rewind(Frame *frame, Stream stream);

@@ -58,9 +58,9 @@ static void *stage(Staged *staged, size_t item_words, uint64_t count, const void
 
 // Without its clusters.
 static uint64_t words_of_part(const Mesh *mesh, const ClusterSet *set) {
-    uint64_t words = SECTION_WORDS(vec3, set->vertex_count) + SECTION_WORDS(uint, set->triangle_count) +
+    uint64_t words = SECTION_WORDS(vec4, set->vertex_count) + SECTION_WORDS(uint, set->triangle_count) +
                      SECTION_WORDS(AlphaMask, mesh->material_count) +
-                     SECTION_WORDS(vec3, mesh->uvs ? set->vertex_count : 0);
+                     SECTION_WORDS(vec4, mesh->uvs ? set->vertex_count : 0);
     for (uint32_t i = 0; i < mesh->material_count; i++)
         words += material_mask_words(&mesh->materials[i]);
     if (mesh->rig)
@@ -89,12 +89,13 @@ static void stage_clusters(Staged *staged, MeshPart *part, Cluster *clusters, St
     uint32_t first_triangle, first_uv;
     uint32_t first_mask = stage_masks(staged, mesh);
     STAGE(staged, uint, set->triangle_count, set->triangles, &first_triangle);
-    STAGE(staged, vec3, set->vertex_count, set->positions, &part->first_vertex);
-    vec3 *uvs = STAGE(staged, vec3, mesh->uvs ? set->vertex_count : 0, NULL, &first_uv);
+    vec4 *positions = STAGE(staged, vec4, set->vertex_count, NULL, &part->first_vertex);
+    vec4 *uvs = STAGE(staged, vec4, mesh->uvs ? set->vertex_count : 0, NULL, &first_uv);
     for (uint32_t i = 0; i < set->vertex_count; i++) {
         uint32_t vertex = set->vertices[i];
+        positions[i] = (vec4){set->positions[i].x, set->positions[i].y, set->positions[i].z, 0};
         if (mesh->uvs)
-            uvs[i] = (vec3){mesh->uvs[vertex].x, mesh->uvs[vertex].y, mesh->alphas ? mesh->alphas[vertex] : 1};
+            uvs[i] = (vec4){mesh->uvs[vertex].x, mesh->uvs[vertex].y, mesh->alphas ? mesh->alphas[vertex] : 1, 0};
     }
     for (uint32_t i = 0; i < set->cluster_count; i++) {
         Cluster *cluster = &clusters[i];

@@ -183,6 +183,8 @@ static bool deliver_oldest(Pipeline *pipeline, Error *error) {
     if (!finish(frame, error))
         return false;
     pipeline->delivered++;
+    for (Stream stream = 0; stream < pipeline->passes.stream_count; stream++)
+        frame_note_counts(frame, stream);
     for (size_t i = 0; i < arrlenu(frame->caches); i++) {
         const CacheFrame *cache = &frame->caches[i];
         FrameResult result = {.stats = frame_stats(frame, i),

@@ -20,10 +20,10 @@ uint32_t poses_acquire(Poses *poses, Geometry *geometry, const Scene *scene, con
         for (size_t i = 0; i < arrlenu(stored->parts); i++)
             vertices += stored->parts[i].set.vertex_count;
         Block block =
-            geometry_take(geometry, SECTION_WORDS(Cluster, stored->cluster_count) + SECTION_WORDS(vec3, vertices));
+            geometry_take(geometry, SECTION_WORDS(Cluster, stored->cluster_count) + SECTION_WORDS(vec4, vertices));
         MeshPose pose = {.key = key, .mesh = instance->mesh, .words = block.words};
         pose.first_cluster = block_place(&block, WORDS_OF(Cluster), stored->cluster_count);
-        pose.first_vertex = block_place(&block, WORDS_OF(vec3), vertices);
+        pose.first_vertex = block_place(&block, WORDS_OF(vec4), vertices);
         hmputs(poses->table, pose);
     }
     MeshPose *pose = hmgetp(poses->table, key);

@@ -6,6 +6,8 @@
 
 #define FIRST_CAPACITY 4096
 #define LIKELY_CLUSTERS 65536
+#define LEAST_GUESSED_GROUPS 1024
+#define MOST_TURNS_ON_CPU 32
 #define MAX_ITEMS ((uint64_t)1 << 28)
 // Keeps the allocator's loops short of the point where lavapipe ends them.
 #define MAX_REQUESTS ((uint64_t)1 << 20)
@@ -87,9 +89,8 @@ void queues_expect(Queues *queues, uint64_t instances, uint64_t triangles, bool 
         if ((kind == QUEUE_MASKED && !(rules & RULE_ALPHA_MASKS)) || (last_round && !(rules & RULE_NON_NANITE_ROUND)))
             continue;
         uint64_t items = kind == QUEUE_DRAWS || kind == QUEUE_CHUNKS ? MIN(2 * instances, LIKELY_CLUSTERS / 4)
-                         : kind == QUEUE_LARGE || kind == QUEUE_SPANS
-                             ? MIN(triangles, (uint64_t)LIKELY_CLUSTERS * (for_cameras ? 1 : 3))
-                             : clusters;
+                         : kind == QUEUE_SPANS ? MIN(triangles, (uint64_t)LIKELY_CLUSTERS * (for_cameras ? 1 : 3))
+                                               : clusters;
         // In powers of two, so that a growing scene seldom waits for the device.
         queues_want(queues, queue, items ? (uint64_t)1 << (63 - __builtin_clzll(2 * items - 1)) : 0);
     }
@@ -126,6 +127,18 @@ void queues_grow_after_halt(Queues *queues, uint32_t queue, uint64_t needed) {
     grow(queues, queue);
 }
 
+bool queues_are_indirect(const Queues *queues) {
+    return queues->gpu->tuned_for_cpu || queues->configurations > 1;
+}
+
+uint32_t queues_guess_groups(const Queues *queues, uint32_t queue) {
+    uint32_t group_items = queues->kinds[queue].group_items, last = queues->last_counts[queue];
+    uint32_t most = groups_for(queues->capacities[queue], group_items);
+    // lavapipe ends a thread's loops if it takes too many turns.
+    uint32_t least = queues->gpu->info.is_cpu ? groups_for(most, MOST_TURNS_ON_CPU) : LEAST_GUESSED_GROUPS;
+    return MIN(MAX(groups_for(last + last / 4, group_items), least), MIN(most, MAX_GROUPS));
+}
+
 GpuPlace queues_slice(const Queues *queues, uint32_t queue, uint32_t configuration) {
     return gpu_place(&queues->buffers[queue],
                      (uint64_t)configuration * queues->capacities[queue] * queues->kinds[queue].item_bytes);
@@ -134,7 +147,8 @@ GpuPlace queues_slice(const Queues *queues, uint32_t queue, uint32_t configurati
 // Rows are as short as they can be while those of all configurations fit in one dispatch.
 uint32_t queues_row_shift(const Queues *queues, uint32_t queue) {
     uint32_t items = MAX(queues->kinds[queue].group_items, 1);
-    while (groups_for(queues->capacities[queue], items) > MAX_GROUPS / queues->configurations)
+    while (queues_are_indirect(queues) &&
+           groups_for(queues->capacities[queue], items) > MAX_GROUPS / queues->configurations)
         items *= 2;
     return (uint32_t)__builtin_ctz(items);
 }

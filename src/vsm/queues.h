@@ -15,9 +15,10 @@ typedef struct {
     uint32_t configurations;
     QueueKind kinds[QUEUE_COUNT];
     GpuBuffer buffers[QUEUE_COUNT];
-    uint32_t capacities[QUEUE_COUNT]; // of a slice, in items
-    uint32_t wanted[QUEUE_COUNT];     // 0 unless some live pass uses the queue
-    GpuBuffer rows;                   // FrameUniforms.queue_rows
+    uint32_t capacities[QUEUE_COUNT];  // of a slice, in items
+    uint32_t wanted[QUEUE_COUNT];      // 0 unless some live pass uses the queue
+    uint32_t last_counts[QUEUE_COUNT]; // of the latest frame that has come back
+    GpuBuffer rows;                    // FrameUniforms.queue_rows
 } Queues;
 
 // With the core's queues, and no memory yet.
@@ -36,6 +37,11 @@ bool queues_are_short(const Queues *queues);
 // These lose the contents, so no frame that needs those may be in flight.
 void queues_grow(Queues *queues);
 void queues_grow_after_halt(Queues *queues, uint32_t queue, uint64_t needed);
+
+// Whether the device sizes the consumers' dispatches. Otherwise the host guesses, which spares a GPU half of each
+// barrier.
+bool queues_are_indirect(const Queues *queues);
+uint32_t queues_guess_groups(const Queues *queues, uint32_t queue);
 
 GpuPlace queues_slice(const Queues *queues, uint32_t queue, uint32_t configuration);
 // log2 of the items in one row of the consumer's groups.

@@ -303,8 +303,9 @@ TEST(a_pose_morphs_then_skins_and_fits_the_box) {
     kernel_run((Kernel){"scene/pose.comp", .threads = group_threads(test_gpu(), 128)}, 1);
 
     // The second vertex morphs to (2, -1, 0), which the joints take to (2, -1, 10) and (1, 2, 0).
-    const vec3 posed[] = {{1, 2, 13}, {1.25F, 1.25F, 2.5F}}, box[] = {{1.125F, 1.625F, 7.75F}, {0.125F, 0.375F, 5.25F}};
-    assert_memory_equal((vec3 *)geometry + 10 * AT, posed, sizeof posed);
+    const vec4 posed[] = {{1, 2, 13, 0}, {1.25F, 1.25F, 2.5F, 0}};
+    const vec3 box[] = {{1.125F, 1.625F, 7.75F}, {0.125F, 0.375F, 5.25F}};
+    assert_memory_equal((vec4 *)geometry + 10 * AT, posed, sizeof posed);
     assert_memory_equal(&clusters[1].center, &box[0], sizeof(vec3));
     assert_memory_equal(&clusters[1].extent, &box[1], sizeof(vec3));
     assert_true(clusters[1].first_vertex == 10 * AT && clusters[1].triangle_count == 7);

@@ -79,6 +79,7 @@ class Trace:
         self.arguments = {
             "round": dispatch["round"],
             "index": dispatch["index"],
+            "queue": dispatch["queue"],
             "counter_base": 0,
             "counter_stride": 0,
         }

@@ -39,6 +39,7 @@ static void log_dispatch(const Graph *graph, const Dispatch *dispatch) {
     json_write_integer(&json, "variant", dispatch_variant(dispatch) | (pass->record ? VARIANT_MASKS : 0));
     json_write_integer(&json, "round", pass->round);
     json_write_integer(&json, "index", pass->record ? pass->size.queue : pass->index);
+    json_write_integer(&json, "queue", pass->size.queue);
     write_resources(&json, "reads", graph, pass->uses.reads, COUNT_OF(pass->uses.reads));
     write_resources(&json, "writes", graph, pass->uses.writes, COUNT_OF(pass->uses.writes));
     write_resources(&json, "clears", graph, pass->uses.clears, COUNT_OF(pass->uses.clears));

@@ -139,9 +139,9 @@ uvec4 sorted(uvec4 keys) {
 bool is_hole(BvhTriangle triangle, uint material, vec3 weights) {
     uint to_uv =
         GEOMETRY(ClusterArray)[triangle.cluster].first_uv - GEOMETRY(ClusterArray)[triangle.cluster].first_vertex;
-    vec3 first = GEOMETRY(Vec3Array)[triangle.vertices[0] + to_uv];
-    vec3 uv = first + (GEOMETRY(Vec3Array)[triangle.vertices[1] + to_uv] - first) * weights.y +
-              (GEOMETRY(Vec3Array)[triangle.vertices[2] + to_uv] - first) * weights.z;
+    vec3 first = vertex_value(triangle.vertices[0] + to_uv);
+    vec3 uv = first + (vertex_value(triangle.vertices[1] + to_uv) - first) * weights.y +
+              (vertex_value(triangle.vertices[2] + to_uv) - first) * weights.z;
     return passes_alpha(GEOMETRY(AlphaMaskArray)[material >> MATERIAL_MASK_SHIFT], uv.xxxx, uv.yyyy, uv.zzzz).x == 0u;
 }
 
@@ -151,7 +151,7 @@ void meet_triangle(MeshRay inner, uint index, inout Hit hit) {
     vec3 corners[3];
     vec3 x, y, t;
     [[unroll]] for (int i = 0; i < 3; i++) {
-        corners[i] = GEOMETRY(Vec3Array)[triangle.vertices[i] + inner.tree.vertex_shift];
+        corners[i] = vertex_value(triangle.vertices[i] + inner.tree.vertex_shift);
         corners[i] += inner.sway * bent(inner, corners[i].yyyy).x;
         vec3 from_origin = axis_last(corners[i] - inner.origin, inner.axis);
         x[i] = from_origin.x - inner.shear.x * from_origin.z;

@@ -27,7 +27,7 @@ void find_box(MeshTree tree, uint child, out vec3 low, out vec3 high) {
         uint index = tree.first_triangle + (child & CHILD_INDEX) + min(n, (child >> CHILD_MORE_SHIFT) & 3u);
         BvhTriangle triangle = AS(BvhTriangleArray, OWN.world.trees).at[index];
         [[unroll]] for (int i = 0; i < 3; i++) {
-            vec3 corner = GEOMETRY(Vec3Array)[triangle.vertices[i] + tree.vertex_shift];
+            vec3 corner = vertex_value(triangle.vertices[i] + tree.vertex_shift);
             low = min(low, corner);
             high = max(high, corner);
         }
