@@ -180,8 +180,8 @@ void meet_triangle(MeshRay inner, uint index, inout Hit hit) {
 }
 
 uint stack[STACK_SIZE];
-uint stack_top = 0u;
-uint mesh_floor = NONE; // the stack's height below the current mesh's entries, or NONE between meshes
+uint stack_top;
+uint mesh_floor; // the stack's height below the current mesh's entries, or NONE between meshes
 
 uint pop() {
     stack_top--;
@@ -213,6 +213,8 @@ Hit trace(Ray ray) {
     Hit hit = Hit(false, false, ray.end, 0u, 0u, vec3(0.0), vec3(0.0));
     MeshRay inner =
         MeshRay(MeshTree(0u, 0u, 0u, 0u), 0u, 0u, vec3(0.0), vec3(0.0), 0u, vec3(0.0), vec3(0.0), vec2(0.0));
+    stack_top = 0u;
+    mesh_floor = NONE;
     push(NONE, true);
     push(CHILD_MOVING, true);
     uint next = 0u;
