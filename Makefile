@@ -1,6 +1,6 @@
 # `make` builds build/vsmsim and `make test` runs the tests. Further targets live in make/*.mk; see docs/install.md.
 # V=1 shows every command.
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD := build
 .DEFAULT_GOAL := all
 
