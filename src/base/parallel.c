@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 enum { MAX_WORKERS = 63 };
 
@@ -111,4 +110,31 @@ void parallel_for(size_t count, ParallelWork *work, void *context) {
     while (loop.workers)
         pthread_cond_wait(&pool.worker_left, &pool.lock);
     pthread_mutex_unlock(&pool.lock);
+}
+
+typedef struct {
+    FallibleWork *work;
+    void *context;
+    pthread_mutex_t lock; // guards the rest
+    size_t first_failed;
+    Error *error;
+} FallibleLoop;
+
+static void try_one(void *context, size_t index) {
+    FallibleLoop *loop = context;
+    Error error;
+    if (loop->work(loop->context, index, &error))
+        return;
+    pthread_mutex_lock(&loop->lock);
+    if (index < loop->first_failed) {
+        loop->first_failed = index;
+        *loop->error = error;
+    }
+    pthread_mutex_unlock(&loop->lock);
+}
+
+bool parallel_try(size_t count, FallibleWork *work, void *context, Error *error) {
+    FallibleLoop loop = {work, context, PTHREAD_MUTEX_INITIALIZER, count, error};
+    parallel_for(count, try_one, &loop);
+    return loop.first_failed == count;
 }

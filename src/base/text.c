@@ -56,6 +56,10 @@ bool text_to_bool(const char *text, bool *value) {
 
 NumberText number_text(double number) {
     NumberText result;
+    if (fabs(number) < 1e15 && number == floor(number)) { // the same text, several times as fast
+        snprintf(result.text, sizeof result.text, "%s%lld", signbit(number) ? "-" : "", (long long)fabs(number));
+        return result;
+    }
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(result.text, sizeof result.text, "%.*g", digits, number);
         if (strtod(result.text, NULL) == number)
@@ -162,6 +166,12 @@ void text_write(FILE *stream, const char *text, Escape escape) {
         fputc('"', stream);
     if (escape == ESCAPE_CSV && looks_like_formula(text))
         fputc('\'', stream);
+    // No escape changes these, and most texts are names that have no others.
+    size_t plain = 0;
+    while (isalnum((unsigned char)text[plain]) || text[plain] == '.' ||
+           (text[plain] == '_' && escape != ESCAPE_MARKDOWN))
+        plain++;
+    text += fwrite(text, 1, plain, stream);
     while (*text) {
         unsigned code = 0;
         size_t length = decode((const unsigned char *)text, &code);

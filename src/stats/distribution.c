@@ -6,11 +6,17 @@
 
 #include <string.h>
 
-enum { TALLY_LIMIT = 1 << 14, SPILL_BLOCK = 1 << 14, DIGIT_BITS = 12, DIGIT_VALUES = 1 << DIGIT_BITS };
+enum { TALLY_LIMIT = 1 << 14, SPILL_BLOCK = 1 << 14, DIGIT_BITS = 8, DIGIT_VALUES = 1 << DIGIT_BITS };
+// Up to this many values take less memory as a list than as wide tallies.
+enum { FEW_VALUES = 1 << 12, TALLY_LIMIT_OF_FEW = 1 << 7 };
+
+static uint64_t tally_limit(const Distribution *distribution) {
+    return distribution->count <= FEW_VALUES ? TALLY_LIMIT_OF_FEW : TALLY_LIMIT;
+}
 
 static void grow_tallies(Distribution *distribution, uint64_t value) {
     size_t before = distribution->tally_count;
-    distribution->tally_count = MIN(2 * value + 1, TALLY_LIMIT);
+    distribution->tally_count = MIN(2 * value + 1, tally_limit(distribution));
     distribution->tallies = reallocate(distribution->tallies, distribution->tally_count * sizeof(uint64_t));
     memset(distribution->tallies + before, 0, (distribution->tally_count - before) * sizeof(uint64_t));
 }
@@ -27,10 +33,8 @@ static void spill(Distribution *distribution) {
     }
 }
 
-void distribution_add(Distribution *distribution, uint64_t value) {
-    distribution->count++;
-    distribution->max = MAX(distribution->max, value);
-    if (value < TALLY_LIMIT) {
+static void keep(Distribution *distribution, uint64_t value) {
+    if (value < tally_limit(distribution)) {
         if (value >= distribution->tally_count)
             grow_tallies(distribution, value);
         distribution->tallies[value]++;
@@ -39,6 +43,21 @@ void distribution_add(Distribution *distribution, uint64_t value) {
     arrput(distribution->large, value);
     if (arrlenu(distribution->large) == SPILL_BLOCK)
         spill(distribution);
+}
+
+static void keep_anew(Distribution *distribution) {
+    uint64_t *listed = distribution->large;
+    distribution->large = NULL;
+    for (size_t i = 0; i < arrlenu(listed); i++)
+        keep(distribution, listed[i]);
+    arrfree(listed);
+}
+
+void distribution_add(Distribution *distribution, uint64_t value) {
+    if (distribution->count++ == FEW_VALUES)
+        keep_anew(distribution);
+    distribution->max = MAX(distribution->max, value);
+    keep(distribution, value);
 }
 
 // One scan of a radix selection: how often each digit at `shift` follows the digits found so far.
@@ -88,7 +107,8 @@ uint64_t distribution_percentile(const Distribution *distribution, unsigned perc
     for (; scan.shift >= 0; scan.shift -= DIGIT_BITS) {
         memset(scan.tallies, 0, sizeof scan.tallies);
         tally_digits(&scan, distribution->large, arrlenu(distribution->large));
-        tally_spilled(distribution, &scan);
+        if (distribution->spilled_count)
+            tally_spilled(distribution, &scan);
         scan.found = scan.found << DIGIT_BITS | find_rank(scan.tallies, DIGIT_VALUES, &rank);
     }
     return scan.found;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "settings/notices.h"
+#include "stats/content_hash.h"
 #include "stats/frame_line.h"
 #include "stats/model_version.h"
 
@@ -14,7 +15,8 @@ struct StatsWriter {
     SummaryBuilder builder;
     FrameLayout layout;
     OutputFile file;
-    LineWriter *lines; // NULL without a file
+    LineWriter *lines;     // NULL without a file
+    WrittenStats *written; // or NULL
 };
 
 char *stats_name_of_trace(const char *trace_path) {
@@ -32,10 +34,22 @@ JsonWriter *record_begin(Record *record) {
     return &record->json;
 }
 
-static bool record_end(Record *record, LineWriter *lines, Error *error) {
+// The line has its end.
+static bool add_line(StatsWriter *writer, const char *line, size_t length, Error *error) {
+    WrittenStats *written = writer->written;
+    if (written && written->header) {
+        written->hash = stats_hash_line(written->hash, line, length - 1);
+    } else if (written) {
+        written->header = copy_text(line);
+        written->hash = stats_hash_header(line);
+    }
+    return line_writer_add(writer->lines, line, length, error);
+}
+
+bool stats_writer_add_record(StatsWriter *writer, Record *record, Error *error) {
     json_end_object(&record->json);
     fclose(record->json.stream);
-    bool ok = !lines || line_writer_add(lines, record->text, record->length, error);
+    bool ok = !writer->lines || add_line(writer, record->text, record->length, error);
     free(record->text);
     return ok;
 }
@@ -72,10 +86,10 @@ void stats_header_write_members(const StatsOptions *options, JsonWriter *json) {
         setting_layers_write_unsimulated(options->layers, json, "unsimulated");
 }
 
-static bool write_header(LineWriter *lines, const StatsOptions *options, Error *error) {
+static bool write_header(StatsWriter *writer, const StatsOptions *options, Error *error) {
     Record record;
     stats_header_write_members(options, record_begin(&record));
-    return record_end(&record, lines, error);
+    return stats_writer_add_record(writer, &record, error);
 }
 
 static bool start_file(StatsWriter *writer, const StatsOptions *options, Error *error) {
@@ -83,12 +97,13 @@ static bool start_file(StatsWriter *writer, const StatsOptions *options, Error *
     if (!output_open(&writer->file, options->path, error))
         return false;
     writer->lines = line_writer_start(&writer->file, text_ends_with(options->path, ".zst"), error);
-    return writer->lines && write_header(writer->lines, options, error);
+    return writer->lines && write_header(writer, options, error);
 }
 
 StatsWriter *stats_writer_open(const StatsOptions *options, Error *error) {
     StatsWriter *writer = NEW(StatsWriter);
     writer->set = counter_set_of(options->parts);
+    writer->written = options->written;
     writer->builder.warmup = options->warmup;
     frame_layout_set_counters(&writer->layout, &writer->set);
     if (!options->path || start_file(writer, options, error))
@@ -112,18 +127,14 @@ bool stats_writer_add(StatsWriter *writer, const FrameStats *frame, Error *error
         return true;
     size_t length = 0;
     const char *line = frame_line_format(&writer->layout, frame, &length);
-    return line_writer_add(writer->lines, line, length, error);
-}
-
-bool stats_writer_add_record(StatsWriter *writer, Record *record, Error *error) {
-    return record_end(record, writer->lines, error);
+    return add_line(writer, line, length, error);
 }
 
 static bool end_file(StatsWriter *writer, const Summary *summary, RunEnd end, Error *error) {
     Record record;
     summary_write_members(summary, record_begin(&record));
     setting_means_write_members(&end.means, &record.json);
-    bool written = record_end(&record, writer->lines, error);
+    bool written = stats_writer_add_record(writer, &record, error);
     written = line_writer_finish(writer->lines, error) && written;
     if (end.outcome == RUN_FAILED && summary->frames == 0)
         output_discard(&writer->file);

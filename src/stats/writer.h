@@ -11,6 +11,12 @@ enum { STATS_VERSION = 1 };
 
 typedef struct StatsWriter StatsWriter;
 
+// What would otherwise have to be read back from a file.
+typedef struct {
+    char *header;  // its first line; the caller frees it
+    uint64_t hash; // as stats_hash_file() finds it, once the writer is closed
+} WrittenStats;
+
 // Read during stats_writer_open() only.
 typedef struct {
     const char *path; // NULL for a summary alone; "-" is standard output; compressed if it ends with .zst
@@ -22,6 +28,7 @@ typedef struct {
     uint64_t warmup;
     const SettingLayers *layers; // optional: what gave `settings`, for the variables that are not simulated
     const char *what_ifs;        // optional: their options
+    WrittenStats *written;       // optional; it starts zeroed, and must outlive the writer
 } StatsOptions;
 
 typedef enum {

@@ -31,7 +31,22 @@ TEST(nested_loops_visit_everything_once_within_the_thread_count) {
     assert_in_range(most_running, 2, 3);
 }
 
+static bool fail_from_five(void *unused, size_t index, Error *error) {
+    (void)unused;
+    usleep(index == 5 ? 20000 : 0);
+    return index < 5 || fail_input(error, "%zu", index);
+}
+
+TEST(the_error_is_that_of_the_lowest_index) {
+    parallel_set_thread_count(3);
+    Error error;
+    assert_true(parallel_try(5, fail_from_five, NULL, &error));
+    assert_false(parallel_try(SIDE, fail_from_five, NULL, &error));
+    assert_string_equal(error.message, "5");
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(nested_loops_visit_everything_once_within_the_thread_count)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(nested_loops_visit_everything_once_within_the_thread_count),
+                                       cmocka_unit_test(the_error_is_that_of_the_lowest_index)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

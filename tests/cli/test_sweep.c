@@ -50,6 +50,21 @@ TEST(each_run_is_a_lone_run_byte_for_byte) {
     assert_contains(csv, textf("\n%s,64,50,5,", trace));
 }
 
+// A run that is made is summarized by its writer, and one that is reused from its file.
+TEST(long_runs_keep_their_marks_and_read_back_the_same) {
+    const char *trace = small_trace("long.jsonl", NULL,
+                                    "{'frame':63,'events':[{'op':'mark','label':'last held'}]}\n"
+                                    "{'frame':66,'events':[{'op':'mark','label':'later'}]}\n{'frame':70}\n");
+    const char *options = "--counters pages.new,lru --warmup 1 --set ResolutionLodBiasDirectional=1";
+    const char *sweep =
+        textf("vsmsim sweep %s %s --vary MaxPhysicalPages=2,64 -o $SCRATCH/long --json", trace, options);
+    const char *made = shell_ok("%s", sweep);
+    assert_string_equal(shell_ok("%s", sweep), made);
+    check_sweep(textf("%s %s --vary MaxPhysicalPages=2,64 -o long", trace, options), "0 made");
+    shell_ok("vsmsim run %s %s --set MaxPhysicalPages=64 -o - | cmp - <(zstdcat $SCRATCH/long/long/*=64.stats*)", trace,
+             options);
+}
+
 TEST(nothing_wins_by_blurring_or_overflowing) {
     const cJSON *result =
         vsmsim_json("sweep %s --frames 4 --vary ResolutionLodBiasDirectional=2,0 --vary MaxPhysicalPages=4,128 "
@@ -343,6 +358,7 @@ TEST(bad_usage_is_refused_before_anything_is_written) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_run_is_a_lone_run_byte_for_byte),
+        cmocka_unit_test(long_runs_keep_their_marks_and_read_back_the_same),
         cmocka_unit_test(nothing_wins_by_blurring_or_overflowing),
         cmocka_unit_test(equal_configurations_share_a_rank_and_say_so),
         cmocka_unit_test(a_policy_runs_once_for_the_parameters_that_it_lacks),

@@ -31,7 +31,7 @@ static void check_against_sorting(size_t count, int bits) {
 }
 
 TEST(percentiles_equal_those_of_a_sorted_list) {
-    static const size_t counts[] = {1, 2, 19, 20, 21, 100, 16384, 50001};
+    static const size_t counts[] = {1, 2, 19, 20, 21, 100, 4096, 4097, 16384, 50001};
     static const int widths[] = {1, 8, 15, 24, 37, 64};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         for (size_t j = 0; j < COUNT_OF(widths); j++)

@@ -43,7 +43,9 @@ static const uint32_t *find(Spirv code, uint32_t wanted, uint32_t id) {
 // The compiler names only the functions that are called, as "name(type;type;".
 static bool calls(Spirv code, const char *start, const char *end) {
     EACH_INSTRUCTION (at, code) {
-        const char *name = opcode(code.words[at]) == SpvOpName ? (const char *)&code.words[at + 2] : "";
+        if (opcode(code.words[at]) != SpvOpName)
+            continue;
+        const char *name = (const char *)&code.words[at + 2];
         if (text_starts_with(name, start) && text_ends_with(name, end))
             return true;
     }

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     Feature feature;
     uint32_t first_peers[SHARED_KINDS][MAX_CONFIGURATIONS]; // as in SharingUniforms, over all frames so far
+    double settings[MAX_CONFIGURATIONS][SETTING_COUNT];     // in the frame before
     SharingFrame frames[FRAMES_IN_FLIGHT];
     Resource signatures;
     uint32_t copies;   // the queue of followers' pages whose depths are copied
@@ -72,21 +73,33 @@ static bool mark_alike(const Lights *a, const Lights *b) {
 }
 
 // The policies are not among the numbers: they act through the pages' flags, the maps and the lights.
-static bool agree(const Cache *a, const Cache *b, uint32_t kind) {
+static bool agree(const Cache *a, const Cache *b, uint32_t kind, bool settings_changed) {
     if (kind == SHARED_DRAWING && a->draws != b->draws)
         return false;
-    for (SettingId id = 0; id < SETTING_COUNT; id++)
+    for (SettingId id = 0; settings_changed && id < SETTING_COUNT; id++)
         if (a->settings.numbers[id] != b->settings.numbers[id] && !(leaves_alone[id] >> kind & 1))
             return false;
     return caches_have_same_maps(a, b) && (kind != SHARED_MARKING || mark_alike(&a->lights, &b->lights));
 }
 
+static bool follow_settings(Sharing *self, Cache *const *caches) {
+    bool changed = false;
+    for (size_t i = 0; i < arrlenu(caches); i++) {
+        const void *now = caches[i]->settings.numbers;
+        if (memcmp((const void *)self->settings[i], now, sizeof self->settings[i]) == 0)
+            continue;
+        memcpy(self->settings[i], now, sizeof self->settings[i]);
+        changed = true;
+    }
+    return changed;
+}
+
 // Once two configurations have disagreed they are never peers again, because lights remember earlier frames' settings.
-static void split_peers(uint32_t *first_peers, Cache *const *caches, uint32_t kind) {
+static void split_peers(uint32_t *first_peers, Cache *const *caches, uint32_t kind, bool settings_changed) {
     uint32_t before[MAX_CONFIGURATIONS];
     for (uint32_t i = 0; i < arrlenu(caches); i++) {
         uint32_t peer = before[i] = first_peers[i];
-        while (peer < i && (before[peer] != before[i] || !agree(caches[peer], caches[i], kind)))
+        while (peer < i && (before[peer] != before[i] || !agree(caches[peer], caches[i], kind, settings_changed)))
             peer++;
         first_peers[i] = peer;
     }
@@ -141,17 +154,18 @@ static bool plan(Feature *feature, Frame *frame, const Scene *scene, Error *erro
     Cache *const *caches = frame->pipeline->caches;
     bool shares_drawing = can_share_drawing(frame->pipeline);
     GpuPlace signatures = gpu_batch_zeros(frame->batch, arrlenu(caches) * sizeof(uvec2));
+    bool settings_changed = follow_settings(self, caches), alone[MAX_CONFIGURATIONS];
     for (uint32_t kind = 0; kind < SHARED_KINDS; kind++) {
-        split_peers(self->first_peers[kind], caches, kind);
+        split_peers(self->first_peers[kind], caches, kind, settings_changed);
         planned->has_peers[kind] = false;
     }
     for (uint32_t i = 0; i < arrlenu(caches); i++) {
         const Uniforms *pool = pool_uniforms(frame, i);
-        bool alone = !shares_drawing || draws_from_other_depths(caches[i], pool->rules.flags);
+        uint32_t peer = self->first_peers[SHARED_DRAWING][i];
+        alone[i] = peer < i ? alone[peer] : !shares_drawing || draws_from_other_depths(caches[i], pool->rules.flags);
         SharingUniforms *own = &planned->uniforms[i];
-        *own = (SharingUniforms){
-            signatures.address + i * sizeof(uvec2),
-            .first_peer = {self->first_peers[SHARED_MARKING][i], alone ? i : self->first_peers[SHARED_DRAWING][i]}};
+        *own = (SharingUniforms){signatures.address + i * sizeof(uvec2),
+                                 .first_peer = {self->first_peers[SHARED_MARKING][i], alone[i] ? i : peer}};
         for (uint32_t kind = 0; kind < SHARED_KINDS; kind++)
             planned->has_peers[kind] |= own->first_peer[kind] != i;
         if (own->first_peer[SHARED_DRAWING] != i)

@@ -3,19 +3,18 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/json_writer.h"
-#include "base/line_reader.h"
 #include "base/memory.h"
 #include "base/output_file.h"
+#include "stats/content_hash.h"
 #include "stats/reader.h"
 #include "stats/writer.h"
 
 #include <string.h>
-#include <xxhash.h>
 
-enum { MAX_MANIFEST_BYTES = 64 << 20, MAX_STATS_LINE_BYTES = 64 << 20 };
+enum { MAX_MANIFEST_BYTES = 64 << 20 };
 
 Manifests manifests_open(void) {
-    Manifests manifests = {.opened_at = clock_date()};
+    Manifests manifests = {.opened_at = clock_date(), .lock = PTHREAD_MUTEX_INITIALIZER};
     sh_new_strdup(manifests.file_hashes);
     return manifests;
 }
@@ -24,33 +23,13 @@ void manifests_close(Manifests *manifests) {
     shfree(manifests->file_hashes);
 }
 
-static uint64_t hash_header(const char *text) {
-    cJSON *header = cJSON_Parse(text);
-    cJSON_DeleteItemFromObjectCaseSensitive(header, "device");
-    char *rest = cJSON_PrintUnformatted(header);
-    uint64_t hash = rest ? XXH3_64bits(rest, strlen(rest)) : 0;
-    cJSON_free(rest);
-    cJSON_Delete(header);
-    return hash;
-}
-
-uint64_t hash_stats(const char *path) {
-    Error ignored;
-    if (!path_is_regular_file(path)) // a pipe would keep the reader waiting
-        return 0;
-    LineReader *reader = line_reader_open(path, MAX_STATS_LINE_BYTES, &ignored);
-    uint64_t hash = 0;
-    LineStatus status = LINE_FAILED;
-    for (Line line; reader && (status = line_reader_next(reader, &line, &ignored)) == LINE_READ;)
-        hash = line.number == 1 ? hash_header(line.text) : XXH3_64bits_withSeed(line.text, line.length, hash);
-    line_reader_close(reader);
-    return status == LINE_END ? hash : 0;
-}
-
 uint64_t manifests_hash_of(Manifests *manifests, const char *path) {
+    pthread_mutex_lock(&manifests->lock);
     if (shgeti(manifests->file_hashes, path) < 0)
         shput(manifests->file_hashes, path, file_hash(path));
-    return shget(manifests->file_hashes, path);
+    uint64_t hash = shget(manifests->file_hashes, path);
+    pthread_mutex_unlock(&manifests->lock);
+    return hash;
 }
 
 char *manifest_path(const char *stats_path) {
@@ -68,7 +47,7 @@ bool manifest_holds(Manifests *manifests, const char *stats_path, uint64_t key) 
     cJSON *manifest = file_read(path, MAX_MANIFEST_BYTES, &bytes, &(Error){0}) ? cJSON_Parse((char *)bytes.data) : NULL;
     const cJSON *inputs = cJSON_GetObjectItemCaseSensitive(manifest, "inputs");
     bool holds = cJSON_IsObject(inputs) && has_hash(cJSON_GetObjectItemCaseSensitive(manifest, "key"), key) &&
-                 has_hash(cJSON_GetObjectItemCaseSensitive(manifest, "stats"), hash_stats(stats_path));
+                 has_hash(cJSON_GetObjectItemCaseSensitive(manifest, "stats"), stats_hash_file(stats_path));
     for (const cJSON *input = holds ? inputs->child : NULL; holds && input; input = input->next)
         holds = has_hash(input, manifests_hash_of(manifests, input->string));
     cJSON_Delete(manifest);
@@ -77,14 +56,14 @@ bool manifest_holds(Manifests *manifests, const char *stats_path, uint64_t key) 
     return holds;
 }
 
-bool manifest_write(Manifests *manifests, const char *stats_path, uint64_t key, const char *const *inputs, size_t count,
-                    Error *error) {
+bool manifest_write(Manifests *manifests, const char *stats_path, uint64_t stats_hash, uint64_t key,
+                    const char *const *inputs, size_t count, Error *error) {
     char *text = NULL;
     size_t length = 0;
     JsonWriter json = {.stream = open_text_stream(&text, &length), .indented = true};
     json_begin_object(&json, NULL);
     json_write_hash(&json, "key", key);
-    json_write_hash(&json, "stats", hash_stats(stats_path));
+    json_write_hash(&json, "stats", stats_hash);
     json_begin_object(&json, "inputs");
     bool changed = false;
     for (size_t i = 0; i < count; i++) {

@@ -4,11 +4,14 @@
 
 #include "base/error.h"
 
+#include <pthread.h>
 #include <stdint.h>
 #include <time.h>
 
+// Several threads may use it at once.
 typedef struct {
     struct timespec opened_at;
+    pthread_mutex_t lock; // guards the hashes
     struct {
         char *key;
         uint64_t value;
@@ -18,15 +21,12 @@ typedef struct {
 Manifests manifests_open(void);
 void manifests_close(Manifests *manifests);
 
-// Of what a stats file says, without the device's name. The same run then has the same hash whoever made it, though
-// its compressed bytes follow the timing of flushes. 0 for a file that cannot be read.
-uint64_t hash_stats(const char *path);
 // As file_hash(), but it remembers.
 uint64_t manifests_hash_of(Manifests *manifests, const char *path);
 
 bool manifest_holds(Manifests *manifests, const char *stats_path, uint64_t key);
 // Writes none if an input has changed since manifests_open(): the replay may have read either version.
-bool manifest_write(Manifests *manifests, const char *stats_path, uint64_t key, const char *const *inputs, size_t count,
-                    Error *error);
+bool manifest_write(Manifests *manifests, const char *stats_path, uint64_t stats_hash, uint64_t key,
+                    const char *const *inputs, size_t count, Error *error);
 // NAME.receipt.json for the stats of NAME. The caller frees it.
 char *manifest_path(const char *stats_path);

@@ -7,8 +7,8 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "run/sweep/grid.h"
-#include "run/sweep/manifest.h"
 #include "run/sweep/ranking.h"
+#include "stats/content_hash.h"
 #include "stats/reader.h"
 #include "stats/run_list.h"
 
@@ -60,9 +60,18 @@ static Concessions concessions_of(const cJSON *settings) {
                          is_other_policy(settings, SETTING_SIM_LIGHT_POLICY)};
 }
 
+void sweep_run_adopt(SweepRun *run, const Summary *summary, const WrittenStats *written) {
+    cJSON *header = cJSON_Parse(written->header);
+    run->conceded = concessions_of(member(header, "settings"));
+    cJSON_Delete(header);
+    run->stats_hash = written->hash;
+    run->summary = *summary;
+    run->summary.set.has[COUNTER_TIME_SHADOW_MS] = false; // see sweep_results_add_time()
+}
+
 bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *error) {
     char *path = path_join(folder, run->stats);
-    uint64_t hash = hash_stats(path);
+    uint64_t hash = stats_hash_file(path);
     // The indexes of release 0.1.0 hold the hash of the bytes.
     bool same = !run->stats_hash || run->stats_hash == hash || run->stats_hash == file_hash(path) ||
                 fail_input(error, "%s was removed or replaced after its shard ended", path);

@@ -3,6 +3,7 @@
 
 #include "run/sweep/score.h"
 #include "stats/cost_model.h"
+#include "stats/writer.h"
 
 #include <cjson/cJSON.h>
 
@@ -34,6 +35,8 @@ void sweep_results_free(SweepResults *results);
 // Fills in the run's summary and concessions from its stats file, which must be complete and have the run's hash, if it
 // has one. Otherwise the run is left without stats.
 bool sweep_run_load(SweepRun *run, const char *folder, uint64_t warmup, Error *error);
+// Fills in the same, and the hash, from what the writer of that file left.
+void sweep_run_adopt(SweepRun *run, const Summary *summary, const WrittenStats *written);
 
 // Every setting that some run varies, as an stb_ds array of pointers into the runs.
 const char **sweep_results_varied(const SweepResults *results);

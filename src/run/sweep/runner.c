@@ -3,7 +3,9 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/output_file.h"
+#include "base/parallel.h"
 #include "features/error/truth_log.h"
+#include "run/sweep/writers.h"
 #include "stats/choice.h"
 #include "vsm/frame_stats.h"
 
@@ -32,7 +34,9 @@ typedef struct {
     size_t count;
     TruthLog *truth; // or NULL
     Replay *replay;
-    StatsWriter **writers; // stb_ds
+    Writers writers;
+    WrittenStats *written; // for each job
+    char **inputs;         // stb_ds: the files that the replay read
 } Attempt;
 
 static bool open_device(void *context, Error *error) {
@@ -90,13 +94,13 @@ static TruthLog *log_for(const Runner *runner, KeptTruth *truth, size_t count) {
 
 static void fail_job(const Runner *runner, Job *job, const Error *error) {
     job->error = *error;
-    runner->observer.on_done(runner->observer.context, job, NULL);
+    runner->observer.on_done(runner->observer.context, job);
 }
 
 static bool on_frame(void *context, size_t configuration, const FrameResult *frame, Error *error) {
     Attempt *attempt = context;
     FrameStats timed = cost_model_timed(&attempt->runner->cost_model, &frame->stats);
-    return stats_writer_add(attempt->writers[configuration], &timed, error);
+    return writers_add(&attempt->writers, configuration, &timed, error);
 }
 
 static bool open_replay(Attempt *attempt, const PlaybackOptions *trace, Error *error) {
@@ -118,18 +122,18 @@ static bool open_replay(Attempt *attempt, const PlaybackOptions *trace, Error *e
 }
 
 static bool open_writers(Attempt *attempt, const char *trace_path, Error *error) {
+    StatsOptions *options = NEW_ARRAY(StatsOptions, attempt->count);
     for (size_t i = 0; i < attempt->count; i++) {
-        StatsOptions options = replay_stats_options(attempt->replay, i);
-        options.path = attempt->jobs[i]->stats_path;
-        options.trace_path = trace_path;
-        options.parts = attempt->runner->parts;
-        options.warmup = attempt->runner->warmup;
-        StatsWriter *writer = stats_writer_open(&options, error);
-        if (!writer)
-            return false;
-        arrput(attempt->writers, writer);
+        options[i] = replay_stats_options(attempt->replay, i);
+        options[i].path = attempt->jobs[i]->stats_path;
+        options[i].trace_path = trace_path;
+        options[i].parts = attempt->runner->parts;
+        options[i].warmup = attempt->runner->warmup;
+        options[i].written = &attempt->written[i];
     }
-    return true;
+    bool ok = writers_open(&attempt->writers, options, attempt->count, error);
+    free(options);
+    return ok;
 }
 
 static void on_advance(void *context, const Replay *replay) {
@@ -138,34 +142,49 @@ static void on_advance(void *context, const Replay *replay) {
     observer->on_progress(observer->context, attempt->count, replay_progress(replay));
 }
 
-static void close_writers(const Attempt *attempt, char *const *inputs) {
+static void close_writer(void *context, size_t index) {
+    const Attempt *attempt = context;
     const JobObserver *observer = &attempt->runner->observer;
-    for (size_t i = 0; i < attempt->count; i++) {
-        Job *job = attempt->jobs[i];
-        stats_writer_close(attempt->writers[i], replay_end(attempt->replay, i, true), &job->summary, &job->error);
-        job->summary.set.has[COUNTER_TIME_SHADOW_MS] = attempt->runner->cost_model.given;
-        observer->on_done(observer->context, job, inputs);
-    }
+    Job *job = attempt->jobs[index];
+    RunEnd end = replay_end(attempt->replay, index, true);
+    bool ok = stats_writer_close(attempt->writers.each[index], end, &job->summary, &job->error);
+    job->summary.set.has[COUNTER_TIME_SHADOW_MS] = attempt->runner->cost_model.given;
+    if (ok && job->stats_path && observer->on_written)
+        observer->on_written(observer->context, job, &attempt->written[index], attempt->inputs);
+}
+
+static void complete_jobs(Attempt *attempt) {
+    const JobObserver *observer = &attempt->runner->observer;
+    parallel_for(attempt->count, close_writer, attempt);
+    for (size_t i = 0; i < attempt->count; i++)
+        observer->on_done(observer->context, attempt->jobs[i]);
+}
+
+static void free_attempt(Attempt *attempt) {
+    replay_close(attempt->replay);
+    writers_free(&attempt->writers);
+    for (size_t i = 0; i < attempt->count; i++)
+        free(attempt->written[i].header);
+    free(attempt->written);
+    texts_free(attempt->inputs);
 }
 
 // False if the jobs are left undone.
 static bool try_together(Attempt *attempt, const PlaybackOptions *trace, bool *trace_failed, Error *error) {
-    char **inputs = NULL;
-    output_watch_inputs(&inputs);
+    attempt->written = NEW_ARRAY(WrittenStats, attempt->count);
+    output_watch_inputs(&attempt->inputs);
     bool ok = open_replay(attempt, trace, error) && open_writers(attempt, trace->path, error) &&
               replay_play(attempt->replay, ALL_FRAMES, (ReplayWatcher){attempt, on_advance}, error) &&
-              !attempt->replay->interrupted;
+              !attempt->replay->interrupted && writers_flush(&attempt->writers, error);
     output_watch_inputs(NULL);
     if (ok)
-        close_writers(attempt, inputs);
-    for (size_t i = 0; !ok && i < arrlenu(attempt->writers); i++)
-        stats_writer_discard(attempt->writers[i]);
+        complete_jobs(attempt);
+    else
+        writers_discard(&attempt->writers);
     if (attempt->truth && !attempt->truth->complete)
         (ok ? truth_log_finish : truth_log_clear)(attempt->truth);
     *trace_failed = attempt->replay && attempt->replay->trace_failed;
-    replay_close(attempt->replay);
-    arrfree(attempt->writers);
-    texts_free(inputs);
+    free_attempt(attempt);
     return ok;
 }
 

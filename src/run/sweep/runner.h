@@ -18,8 +18,11 @@ typedef struct {
     void *context;
     // `share` is that of the trace that `jobs` jobs have replayed together, or negative when it is unknown.
     void (*on_progress)(void *context, size_t jobs, double share);
-    // Once for each job that completes or fails. `inputs` is an stb_ds array: the files that its replay read.
-    void (*on_done)(void *context, Job *job, char *const *inputs);
+    // Once for each job that completes or fails.
+    void (*on_done)(void *context, Job *job);
+    // Optional, and before that, for each job whose stats file is complete: on any thread, and for several at once. It
+    // may fail the job. `inputs` is an stb_ds array: the files that its replay read.
+    void (*on_written)(void *context, Job *job, const WrittenStats *written, char *const *inputs);
 } JobObserver;
 
 typedef struct {

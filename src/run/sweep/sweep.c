@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/output_file.h"
+#include "base/parallel.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "import/what_ifs.h"
@@ -102,20 +103,14 @@ static bool belongs_to_others(const SettingGrid *grid, const SweepRun *run, cons
     return false;
 }
 
-static bool write_manifest(Sweep *sweep, const Task *task, char *const *inputs, Error *error) {
+static bool write_manifest(Sweep *sweep, const Task *task, uint64_t stats_hash, char *const *inputs, Error *error) {
     const char **own = NULL;
     for (size_t i = 0; i < arrlenu(inputs); i++)
         if (strcmp(inputs[i], "-") != 0 && !belongs_to_others(sweep->plan->grid, task->run, inputs[i]))
             arrput(own, inputs[i]);
-    bool ok = manifest_write(&sweep->manifests, task->path, task->key, own, arrlenu(own), error);
+    bool ok = manifest_write(&sweep->manifests, task->path, stats_hash, task->key, own, arrlenu(own), error);
     arrfree(own);
     return ok;
-}
-
-static bool adopt_stats(const Sweep *sweep, SweepRun *run, const char *name, Error *error) {
-    run->stats = copy_text(name);
-    run->stats_hash = 0;
-    return sweep_run_load(run, sweep->plan->folder, sweep->results->warmup, error);
 }
 
 static void on_progress(void *context, size_t jobs, double share) {
@@ -124,14 +119,18 @@ static void on_progress(void *context, size_t jobs, double share) {
     sweep->plan->on_progress(sweep->plan->context, done, arrlenu(sweep->results->runs));
 }
 
-static void on_done(void *context, Job *job, char *const *inputs) {
-    Sweep *sweep = context;
+static void on_written(void *context, Job *job, const WrittenStats *written, char *const *inputs) {
     const Task *task = job->context;
-    Error *error = &task->run->error;
-    *error = job->error;
-    if (error->status == STATUS_OK && write_manifest(sweep, task, inputs, error))
-        adopt_stats(sweep, task->run, task->name, error);
-    sweep->done++;
+    if (!write_manifest(context, task, written->hash, inputs, &job->error))
+        return;
+    task->run->stats = copy_text(task->name);
+    sweep_run_adopt(task->run, &job->summary, written);
+}
+
+static void on_done(void *context, Job *job) {
+    const Task *task = job->context;
+    task->run->error = job->error;
+    ((Sweep *)context)->done++;
 }
 
 static void free_job(Job *job) {
@@ -154,23 +153,41 @@ static Job job_for(Sweep *sweep, SweepRun *run, size_t trace) {
     return job;
 }
 
-static bool reuse(Sweep *sweep, const Task *task) {
-    task->run->reused = manifest_holds(&sweep->manifests, task->path, task->key) &&
-                        adopt_stats(sweep, task->run, task->name, &(Error){0});
-    sweep->done += task->run->reused;
+typedef struct {
+    Sweep *sweep;
+    const Job *jobs;
+} Reuse;
+
+static void try_to_reuse(void *context, size_t index) {
+    Sweep *sweep = ((const Reuse *)context)->sweep;
+    const Task *task = ((const Reuse *)context)->jobs[index].context;
+    if (manifest_holds(&sweep->manifests, task->path, task->key)) {
+        task->run->stats = copy_text(task->name);
+        task->run->reused = sweep_run_load(task->run, sweep->plan->folder, sweep->results->warmup, &(Error){0});
+    }
     output_remove_left_over(task->path);
-    return task->run->reused;
+}
+
+// An stb_ds array, for the runs whose stats cannot be reused.
+static Job *jobs_to_do(Sweep *sweep, size_t trace, SweepRun *runs, size_t count) {
+    Job *jobs = NULL;
+    for (size_t i = 0; i < count; i++)
+        arrput(jobs, job_for(sweep, &runs[i], trace));
+    parallel_for(count, try_to_reuse, &(Reuse){sweep, jobs});
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (runs[i].reused)
+            free_job(&jobs[i]);
+        else
+            jobs[left++] = jobs[i];
+    }
+    arrsetlen(jobs, left);
+    sweep->done += count - left;
+    return jobs;
 }
 
 static bool run_trace(Sweep *sweep, size_t trace, SweepRun *runs, size_t count, Error *error) {
-    Job *jobs = NULL;
-    for (size_t i = 0; i < count; i++) {
-        Job job = job_for(sweep, &runs[i], trace);
-        if (reuse(sweep, job.context))
-            free_job(&job);
-        else
-            arrput(jobs, job);
-    }
+    Job *jobs = jobs_to_do(sweep, trace, runs, count);
     char *folder = path_join(sweep->plan->folder, sweep->trace_folders[trace]);
     bool ok = folder_create(folder, error) &&
               runner_run(sweep->runner, &sweep->plan->traces[trace], jobs, arrlenu(jobs), error);
@@ -240,7 +257,7 @@ bool sweep_run(const SweepPlan *plan, Runner *runner, SweepResults *results, Err
     Sweep sweep = {plan, runner, results, .manifests = manifests_open(), .trace_folders = name_folders(plan)};
     sweep.unread = unread_settings_find(plan->grid, plan->layers);
     sweep.configurations = distinct_configurations(plan->grid, sweep.unread);
-    runner->observer = (JobObserver){&sweep, on_progress, on_done};
+    runner->observer = (JobObserver){&sweep, on_progress, on_done, on_written};
     bool ok = list_runs(&sweep, error) && find_options_key(&sweep, error) && prepare_folder(plan->folder, error);
     results->id = sweep_id(&sweep);
     ok = ok && run_and_save(&sweep, error);

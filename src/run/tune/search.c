@@ -100,8 +100,7 @@ static void add_budget(Trial *trial, const Budget *budget, const Summary *summar
         trial->overrun = MAX(trial->overrun, fabs(value - budget->limit) / unit + LEAST);
 }
 
-static void on_done(void *context, Job *job, char *const *inputs) {
-    (void)inputs;
+static void on_done(void *context, Job *job) {
     Search *search = context;
     Trial *trial = job->context;
     const Summary *summary = &job->summary;
@@ -155,7 +154,7 @@ bool search_measure(Search *search, Trial **trials, Measuring measuring, Error *
     }
     arrfree(trials);
     search->runner->parts.stale = verify;
-    search->runner->observer = (JobObserver){search, on_progress, on_done};
+    search->runner->observer = (JobObserver){search, on_progress, .on_done = on_done};
     search->jobs_done = 0;
     search->job_count = arrlenu(jobs) * search->plan->trace_count;
     bool ok = true;
