@@ -8,15 +8,44 @@
 
 #include <string.h>
 
+// A future takes 4 bytes for each request.
+#define MOST_REQUESTS_FOR_LATER ((uint64_t)1 << 26)
+
 typedef struct {
-    SettingLayers *configurations; // stb_ds arrays, parallel
     Future **futures;
+    size_t count, needed;
+    uint64_t requests_for_later;
 } Scout;
 
 static bool add_frame(void *context, size_t configuration, const FrameResult *frame, Error *error) {
     (void)error;
-    future_add_frame(((const Scout *)context)->futures[configuration], frame);
+    Scout *scout = context;
+    if (configuration >= scout->count)
+        return true;
+    future_add_frame(scout->futures[configuration], frame);
+    scout->requests_for_later += configuration < scout->needed ? 0 : frame->page_count;
+    while (scout->requests_for_later > MOST_REQUESTS_FOR_LATER && scout->count > scout->needed) {
+        future_free(scout->futures[--scout->count]);
+        scout->futures[scout->count] = NULL;
+    }
     return true;
+}
+
+bool foresight_find(const ReplayPlan *plan, size_t needed, Future **futures, Error *error) {
+    Scout scout = {futures, plan->configuration_count, .needed = needed};
+    for (size_t i = 0; i < scout.count; i++)
+        futures[i] = future_create();
+    ReplayPlan scouting = {.playback = plan->playback,
+                           .gpu = plan->gpu,
+                           .frame_limit = plan->frame_limit,
+                           .configurations = plan->configurations,
+                           .configuration_count = plan->configuration_count,
+                           .outputs = {.log = LOG_REQUESTS},
+                           .observer = {&scout, .on_frame = add_frame}};
+    Replay *first = replay_open(&scouting, error);
+    bool ok = first && replay_play(first, ALL_FRAMES, (ReplayWatcher){0}, error);
+    replay_close(first);
+    return ok;
 }
 
 static bool can_read_again(const PlaybackOptions *playback) {
@@ -24,20 +53,20 @@ static bool can_read_again(const PlaybackOptions *playback) {
     return strcmp(path, "-") != 0 && path_is_regular_file(path);
 }
 
-static bool run_scout(Scout *scout, const Replay *replay, Error *error) {
+// `owners` and `configurations` are parallel stb_ds arrays.
+static bool give_futures(Policies **owners, const SettingLayers *configurations, const Replay *replay, Error *error) {
     if (!can_read_again(&replay->source))
         return fail_input(error, "a policy that knows the future, such as optimal, reads the trace twice; "
                                  "give it a file, not a pipe");
     ReplayPlan plan = {.playback = replay->source,
                        .gpu = replay->pipeline->gpu,
                        .frame_limit = replay->frame_limit,
-                       .configurations = scout->configurations,
-                       .configuration_count = arrlenu(scout->configurations),
-                       .outputs = {.log = LOG_REQUESTS},
-                       .observer = {scout, .on_frame = add_frame}};
-    Replay *first = replay_open(&plan, error);
-    bool ok = first && replay_play(first, ALL_FRAMES, (ReplayWatcher){0}, error);
-    replay_close(first);
+                       .configurations = configurations,
+                       .configuration_count = arrlenu(owners)};
+    Future *futures[MAX_CONFIGURATIONS];
+    bool ok = foresight_find(&plan, arrlenu(owners), futures, error);
+    for (size_t i = 0; i < arrlenu(owners); i++)
+        owners[i]->future = futures[i];
     // The real replay meets a fault in the trace too, after it has delivered the frames before it.
     return ok || (error->status == STATUS_BAD_INPUT && gpu_ok(plan.gpu, error));
 }
@@ -47,20 +76,20 @@ static bool foresees(const Policies *policies) {
 }
 
 static bool foresee(Replay *replay, Error *error) {
-    Scout scout = {0};
+    Policies **owners = NULL;
+    SettingLayers *configurations = NULL;
     for (size_t i = 0; i < arrlenu(replay->layers); i++) {
         Policies *policies = &replay->features.policies->configurations[i];
         if (policies->future || !foresees(policies))
             continue;
         SettingLayers before_trace = replay->layers[i];
         before_trace.assignments[LAYER_TRACE] = NULL;
-        policies->future = future_create();
-        arrput(scout.configurations, before_trace);
-        arrput(scout.futures, policies->future);
+        arrput(owners, policies);
+        arrput(configurations, before_trace);
     }
-    bool ok = !scout.futures || run_scout(&scout, replay, error);
-    arrfree(scout.configurations);
-    arrfree(scout.futures);
+    bool ok = !owners || give_futures(owners, configurations, replay, error);
+    arrfree(owners);
+    arrfree(configurations);
     return ok;
 }
 

@@ -54,6 +54,10 @@ static void create_pipeline(Replay *replay, const ReplayPlan *plan, Gpu *gpu, co
     replay->features = features_for(&inputs, gpu, plan->configuration_count);
     replay->pipeline =
         pipeline_create(gpu, settings, plan->configuration_count, options, replay->features.all, plan->observer);
+    for (size_t i = 0; plan->futures && replay->features.policies && i < plan->configuration_count; i++) {
+        replay->features.policies->configurations[i].future = plan->futures[i];
+        plan->futures[i] = NULL;
+    }
 }
 
 static bool load(void *context, Error *error) {

@@ -13,6 +13,7 @@ typedef struct {
     uint64_t frame_limit;
     const SettingLayers *configurations; // copied; the trace's own settings are added to each
     size_t configuration_count;
+    Future **futures; // optional: for each configuration NULL, or one from foresight_find(), which is moved out
     Outputs outputs;
     GpuTiming timing;
     bool hardware_raster;

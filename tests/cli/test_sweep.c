@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "run/sweep/manifest.h"
+#include "support/patrol.h"
 #include "support/stage.h"
 #include "support/tour.h"
 
@@ -283,6 +284,18 @@ TEST(pools_that_do_not_fit_together_take_turns) {
     shell_ok(HERE "vsmsim diff roomy tight");
 }
 
+// 100M holds two of the small pools, or three configurations that have none.
+TEST(replays_that_take_turns_get_their_own_futures) {
+    const char *trace = patrol_trace("");
+    const char *sweep = "--frames 30 --vary MaxPhysicalPages=40,56,200 --vary sim.Policy=optimal,lru";
+    check_sweep(textf("%s %s -o at-once", trace, sweep), "6 made, 0 reused, of 6. Replays: 1,");
+    check_sweep(textf("%s %s -o in-turns --device-memory 100M", trace, sweep), "6 made, 0 reused, of 6. Replays: 4,");
+    shell_ok(HERE "vsmsim diff at-once in-turns");
+    const cJSON *index = index_of("in-turns");
+    assert_true(number_at(index, "runs.2.summary.total.pages.new") <
+                number_at(index, "runs.3.summary.total.pages.new"));
+}
+
 // As when a twin of the sweep, on another machine, finishes a run last.
 TEST(the_same_run_in_other_bytes_still_counts) {
     small_trace("plain.jsonl", NULL, "");
@@ -371,6 +384,7 @@ int main(void) {
         cmocka_unit_test(a_killed_sweep_goes_on),
         cmocka_unit_test(failing_runs_do_not_stop_the_rest),
         cmocka_unit_test(pools_that_do_not_fit_together_take_turns),
+        cmocka_unit_test(replays_that_take_turns_get_their_own_futures),
         cmocka_unit_test(the_same_run_in_other_bytes_still_counts),
         cmocka_unit_test(an_index_with_hashes_of_bytes_still_opens),
         cmocka_unit_test(shards_join_into_the_whole),

@@ -117,10 +117,13 @@ bool policies_read_costs(PolicyLibrary *library, const Settings *settings) {
     return needs_of(library, POLICY_LIGHT, settings).drawing || needs_of(library, POLICY_RESOLUTION, settings).drawing;
 }
 
+bool policies_foresee(PolicyLibrary *library, const Settings *settings) {
+    return needs_of(library, POLICY_EVICTION, settings).future ||
+           needs_of(library, POLICY_INVALIDATION, settings).future;
+}
+
 bool policies_check_future(PolicyLibrary *library, const Settings *settings, Error *error) {
-    return !policies_read_costs(library, settings) ||
-           !(needs_of(library, POLICY_EVICTION, settings).future ||
-             needs_of(library, POLICY_INVALIDATION, settings).future) ||
+    return !policies_read_costs(library, settings) || !policies_foresee(library, settings) ||
            fail_input(error, "a policy that knows the future, such as optimal, cannot run with a light or resolution "
                              "policy that reads costs, since the requests then depend on what it keeps");
 }

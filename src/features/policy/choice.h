@@ -24,5 +24,7 @@ bool policy_choose(PolicyKernel *kernel, PolicyLibrary *library, PolicyKind kind
                    Error *error);
 // Whether the light or the resolution policy does. One that cannot be loaded does not.
 bool policies_read_costs(PolicyLibrary *library, const Settings *settings);
+// Whether a policy on pages asks for the future.
+bool policies_foresee(PolicyLibrary *library, const Settings *settings);
 // Fails if one policy asks for the future and another makes that depend on what the cache holds.
 bool policies_check_future(PolicyLibrary *library, const Settings *settings, Error *error);

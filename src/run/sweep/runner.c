@@ -5,6 +5,7 @@
 #include "base/output_file.h"
 #include "base/parallel.h"
 #include "features/error/truth_log.h"
+#include "run/foresight.h"
 #include "run/sweep/writers.h"
 #include "stats/choice.h"
 #include "vsm/frame_stats.h"
@@ -16,7 +17,8 @@
 
 // Jobs that can share a replay.
 typedef struct {
-    Job **jobs; // stb_ds
+    Job **jobs;       // stb_ds
+    Job **foreseeing; // stb_ds: those among them that still lack the future that they need
     CameraRules camera;
     uint64_t bytes;
 } JobGroup;
@@ -103,21 +105,31 @@ static bool on_frame(void *context, size_t configuration, const FrameResult *fra
     return writers_add(&attempt->writers, configuration, &timed, error);
 }
 
+// Without outputs. `configurations` has room for the jobs' layers.
+static ReplayPlan plan_for(const Runner *runner, const PlaybackOptions *trace, Job *const *jobs, size_t count,
+                           SettingLayers *configurations) {
+    for (size_t i = 0; i < count; i++)
+        configurations[i] = jobs[i]->layers;
+    return (ReplayPlan){.playback = *trace,
+                        .gpu = runner->gpu,
+                        .frame_limit = runner->frame_limit,
+                        .configurations = configurations,
+                        .configuration_count = count,
+                        .hardware_raster = runner->hardware_raster};
+}
+
 static bool open_replay(Attempt *attempt, const PlaybackOptions *trace, Error *error) {
-    const Runner *runner = attempt->runner;
-    SettingLayers *configurations = NEW_ARRAY(SettingLayers, attempt->count);
+    SettingLayers configurations[MAX_CONFIGURATIONS];
+    Future *futures[MAX_CONFIGURATIONS];
     for (size_t i = 0; i < attempt->count; i++)
-        configurations[i] = attempt->jobs[i]->layers;
-    ReplayPlan plan = {.playback = *trace,
-                       .gpu = runner->gpu,
-                       .frame_limit = runner->frame_limit,
-                       .configurations = configurations,
-                       .configuration_count = attempt->count,
-                       .outputs = {counters_to_count(runner->parts), .truth = attempt->truth},
-                       .hardware_raster = runner->hardware_raster,
-                       .observer = {attempt, .on_frame = on_frame}};
+        futures[i] = attempt->jobs[i]->future;
+    ReplayPlan plan = plan_for(attempt->runner, trace, attempt->jobs, attempt->count, configurations);
+    plan.futures = futures;
+    plan.outputs = (Outputs){counters_to_count(attempt->runner->parts), .truth = attempt->truth};
+    plan.observer = (Observer){attempt, .on_frame = on_frame};
     attempt->replay = replay_open(&plan, error);
-    free(configurations);
+    for (size_t i = 0; i < attempt->count; i++)
+        attempt->jobs[i]->future = futures[i];
     return attempt->replay;
 }
 
@@ -239,7 +251,7 @@ static bool may_draw(const Runner *runner, const Settings *settings) {
     return draws;
 }
 
-static void add_to_groups(const Runner *runner, JobGroup **groups, Job *job, const Settings *settings) {
+static void add_to_groups(const Runner *runner, JobGroup **groups, Job *job, const Settings *settings, bool foresees) {
     uint64_t budget = memory_budget(runner);
     CameraRules camera = camera_rules(settings);
     uint32_t pages = (uint32_t)settings_int(settings, SETTING_MAX_PHYSICAL_PAGES);
@@ -258,6 +270,8 @@ static void add_to_groups(const Runner *runner, JobGroup **groups, Job *job, con
         group = &arrlast(*groups);
     }
     arrput(group->jobs, job);
+    if (foresees)
+        arrput(group->foreseeing, job);
     group->bytes += bytes;
 }
 
@@ -279,7 +293,7 @@ static JobGroup *form_groups(const Runner *runner, const PlaybackOptions *trace,
         Settings settings;
         if (playback && replay_resolve_settings(playback, &layers, &settings, &cause) &&
             check_policies(&library, &settings, &cause))
-            add_to_groups(runner, &groups, &jobs[i], &settings);
+            add_to_groups(runner, &groups, &jobs[i], &settings, policies_foresee(&library, &settings));
         else
             fail_job(runner, &jobs[i], &cause);
         setting_layers_free(&layers);
@@ -287,6 +301,60 @@ static JobGroup *form_groups(const Runner *runner, const PlaybackOptions *trace,
     policy_library_free(&library);
     playback_close(playback);
     return groups;
+}
+
+// Takes from the groups, as an stb_ds array, the foreseeing jobs of the first and of as many others as can replay with
+// them.
+static Job **take_foreseeing(const Runner *runner, JobGroup *groups, size_t count) {
+    size_t most =
+        MIN(pipeline_most_configurations(&runner->gpu->info, false), memory_budget(runner) / CACHE_OVERHEAD_BYTES);
+    Job **jobs = NULL;
+    for (size_t i = 0; i < count; i++) {
+        size_t more = arrlenu(groups[i].foreseeing);
+        if (i > 0 && (arrlenu(jobs) + more > most || !camera_rules_equal(groups[i].camera, groups[0].camera)))
+            continue;
+        for (size_t n = 0; n < more; n++)
+            arrput(jobs, groups[i].foreseeing[n]);
+        arrfree(groups[i].foreseeing);
+    }
+    return jobs;
+}
+
+// A replay finds its own futures, but one scouting replay can serve several groups, since it needs no pools. If that
+// goes wrong it is not tried again, and the replays meet the cause themselves. Fails only as runner_run() does.
+static bool foresee_for_groups(Runner *runner, const PlaybackOptions *trace, JobGroup *groups, size_t count,
+                               Error *error) {
+    size_t needed = arrlenu(groups[0].foreseeing);
+    if (needed == 0 || interrupt_requested())
+        return true;
+    if (!runner_open(runner, error))
+        return false;
+    Job **jobs = take_foreseeing(runner, groups, count);
+    SettingLayers configurations[MAX_CONFIGURATIONS];
+    Future *futures[MAX_CONFIGURATIONS] = {NULL};
+    ReplayPlan plan = plan_for(runner, trace, jobs, arrlenu(jobs), configurations);
+    Error cause = {0};
+    bool failed = plan.configuration_count > needed && !foresight_find(&plan, needed, futures, &cause);
+    for (size_t i = 0; i < plan.configuration_count; i++) {
+        if (failed)
+            future_free(futures[i]);
+        else
+            jobs[i]->future = futures[i];
+    }
+    arrfree(jobs);
+    bool found_all = !failed && (plan.configuration_count == needed || futures[needed]);
+    for (size_t i = 0; !found_all && i < count; i++)
+        arrfree(groups[i].foreseeing);
+    return interrupt_requested() || !runner->gpu->lost || fail_as_lost(trace, plan.configuration_count, &cause, error);
+}
+
+static void free_group(JobGroup *group) {
+    for (size_t i = 0; i < arrlenu(group->jobs); i++) {
+        future_free(group->jobs[i]->future);
+        group->jobs[i]->future = NULL;
+    }
+    arrfree(group->jobs);
+    arrfree(group->foreseeing);
 }
 
 bool runner_run(Runner *runner, const PlaybackOptions *trace, Job *jobs, size_t count, Error *error) {
@@ -299,9 +367,9 @@ bool runner_run(Runner *runner, const PlaybackOptions *trace, Job *jobs, size_t 
         truth_of(runner, trace, &groups[i])->jobs_left += arrlenu(groups[i].jobs);
     bool ok = true;
     for (size_t i = 0; i < arrlenu(groups); i++) {
-        ok = ok &&
+        ok = ok && foresee_for_groups(runner, trace, &groups[i], arrlenu(groups) - i, error) &&
              run_group(runner, truth_of(runner, trace, &groups[i]), groups[i].jobs, arrlenu(groups[i].jobs), error);
-        arrfree(groups[i].jobs);
+        free_group(&groups[i]);
     }
     arrfree(groups);
     if (!runner->revisits_traces)

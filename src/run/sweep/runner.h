@@ -12,6 +12,8 @@ typedef struct {
     // The results.
     Summary summary;
     Error error; // its status is STATUS_OK unless the job failed
+    // The runner's.
+    Future *future; // if it was found before the job's replay
 } Job;
 
 typedef struct {
