@@ -15,7 +15,7 @@
 // A driver takes a millisecond or more to allocate or free, and may allow only 4,096 allocations. A sweep has a
 // thousand buffers.
 #define LEAST_BLOCK_BYTES ((uint64_t)32 << 20)
-#define BLOCKS_IN_DEVICE 64 // of the largest size that is made for later buffers too
+#define BLOCKS_IN_DEVICE 64 // of the largest size that buffers share
 #define NOISE_BYTES ((uint64_t)1 << 20)
 
 static uint32_t memory_type(const Gpu *gpu, uint32_t allowed, GpuMemory memory) {
@@ -126,12 +126,20 @@ void gpu_end_buffers(Gpu *gpu) {
     arrfree(gpu->blocks);
 }
 
+static uint64_t most_shared_bytes(const Gpu *gpu) {
+    return MAX(MIN(gpu->info.memory_bytes / BLOCKS_IN_DEVICE, gpu->info.max_buffer_bytes), LEAST_BLOCK_BYTES);
+}
+
+// A larger block is for one buffer that nearly fills it. A small buffer there would keep the rest from being freed.
+static bool suits(const Gpu *gpu, const GpuBlock *block, uint64_t size) {
+    return block->size <= most_shared_bytes(gpu) || size >= block->size - block->size / 8;
+}
+
 // On a GPU, blocks grow with what is in use. NULL if the device has failed.
 static GpuBlock *add_block(Gpu *gpu, VkMemoryRequirements needs) {
     free_empty_blocks(gpu);
-    uint64_t largest = MIN(gpu->info.memory_bytes / BLOCKS_IN_DEVICE, gpu->info.max_buffer_bytes);
     VkMemoryRequirements roomy = needs;
-    roomy.size = MAX(gpu->info.is_cpu ? 0 : MIN(gpu->allocated_bytes / 4, largest), LEAST_BLOCK_BYTES);
+    roomy.size = MAX(gpu->info.is_cpu ? 0 : MIN(gpu->allocated_bytes / 4, most_shared_bytes(gpu)), LEAST_BLOCK_BYTES);
     GpuBlock block = {.size = roomy.size};
     if (needs.size > roomy.size / 2 || allocate_memory(gpu, roomy, GPU_DEVICE_MEMORY, &block.memory) != VK_SUCCESS) {
         block.size = needs.size;
@@ -146,6 +154,8 @@ static GpuBlock *add_block(Gpu *gpu, VkMemoryRequirements needs) {
 static GpuBlock *place_in_block(Gpu *gpu, VkMemoryRequirements needs, Range *range) {
     needs.size = (needs.size + needs.alignment - 1) / needs.alignment * needs.alignment;
     for (size_t i = 0; i < arrlenu(gpu->blocks); i++) {
+        if (!suits(gpu, gpu->blocks[i], needs.size))
+            continue;
         *range = ranges_take(&gpu->blocks[i]->space, needs.size);
         if (gpu->blocks[i]->space.end <= gpu->blocks[i]->size)
             return gpu->blocks[i];

@@ -121,6 +121,36 @@ TEST(a_queue_stops_growing_at_the_largest_buffer) {
     queues_free(&queues);
 }
 
+static uint64_t mib_in_blocks(const Gpu *gpu) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < arrlenu(gpu->blocks); i++)
+        bytes += gpu->blocks[i]->size;
+    return bytes >> 20;
+}
+
+static GpuBuffer buffer_of_mib(Gpu *gpu, uint64_t mib) {
+    return gpu_buffer_create(gpu, mib << 20, GPU_DEVICE_MEMORY, "a test");
+}
+
+// As in a sweep's replays of three pools on a device of 256 MiB, which could not hold the first and the last together.
+TEST(a_freed_pool_s_memory_serves_a_like_pool_and_no_small_buffer) {
+    Gpu *gpu = gpu_open(NULL, &(Error){0});
+    assert_non_null(gpu);
+    gpu->heaps.in_use = false;
+    gpu->info.memory_bytes = 256 << 20;
+    GpuBuffer pool = buffer_of_mib(gpu, 100);
+    gpu_buffer_free(gpu, &pool);
+    pool = buffer_of_mib(gpu, 96);
+    assert_int_equal(mib_in_blocks(gpu), 100);
+    gpu_buffer_free(gpu, &pool);
+    GpuBuffer table = buffer_of_mib(gpu, 1);
+    pool = buffer_of_mib(gpu, 200);
+    assert_int_equal(mib_in_blocks(gpu), 32 + 200);
+    gpu_buffer_free(gpu, &table);
+    gpu_buffer_free(gpu, &pool);
+    gpu_close(gpu);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_check_passes_on_every_driver),
@@ -132,6 +162,7 @@ int main(void) {
         cmocka_unit_test(rounding_and_reconvergence_are_asked_for_where_they_are_offered),
         cmocka_unit_test(no_buffer_passes_4_gib_even_where_the_driver_allows_it),
         cmocka_unit_test(a_queue_stops_growing_at_the_largest_buffer),
+        cmocka_unit_test(a_freed_pool_s_memory_serves_a_like_pool_and_no_small_buffer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
