@@ -177,6 +177,33 @@ TEST(a_walking_character_leaves_the_static_layer_alone_until_it_settles) {
     }
 }
 
+// Figures that slide, turn and settle. Another group changes no counter, but has the whole state sent to the device.
+static const History *slide_figures(bool regroup) {
+    const char *const kinds[] = {"'nanite':true",           "'nanite':false,'scale':[-1,1,1]",
+                                 "'invalidation':'static'", "'invalidation':'always'",
+                                 "'animation':'pace'",      WIND,
+                                 "'draw_distance':1",       "'visible':false,'cast_hidden_shadow':true"};
+    trace_begin(160, 90);
+    trace_at(0, figure_mesh(), GROUND, SUN, ONLOOKER);
+    for (int i = 0; i < (int)COUNT_OF(kinds); i++)
+        trace_add(0, ADD("%d", "figure", "'position':[%d,0,4],%s"), i, i - 4, kinds[i]);
+    for (int frame = 2; frame < 7; frame++) {
+        for (int i = 0; i < (int)COUNT_OF(kinds); i++) {
+            if (frame == 4)
+                trace_add(frame, UPDATE("%d", "'rotation':[0,0.6,0,0.8]"), i);
+            trace_add(frame, UPDATE("%d", "'position':[%d,0,%g],'group':'%d'"), i, i - 4, 4 - 0.375 * MIN(frame, 5),
+                      regroup ? frame : 0);
+        }
+    }
+    return replay_file(trace_end(10), NO_MASK "Cache.FramesStaticThreshold=3");
+}
+
+TEST(a_position_that_is_sent_alone_draws_what_a_whole_state_does) {
+    const History *whole = slide_figures(true);
+    assert_int_equal(frames_with(whole, "causes.layer_change"), AT(9));
+    assert_same_frames(slide_figures(false), whole);
+}
+
 TEST(distant_lights_take_turns_and_ignore_changes) {
     trace_begin(160, 90);
     trace_at(0, GROUND, ONLOOKER, ADD("crate", "box", "'position':[0,1,-60]"));
@@ -203,6 +230,7 @@ int main(void) {
         cmocka_unit_test(wind_resumes_within_its_disable_distance_and_stops_outside),
         cmocka_unit_test(redraws_for_detail_keep_to_their_budget),
         cmocka_unit_test(a_walking_character_leaves_the_static_layer_alone_until_it_settles),
+        cmocka_unit_test(a_position_that_is_sent_alone_draws_what_a_whole_state_does),
         cmocka_unit_test(distant_lights_take_turns_and_ignore_changes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
