@@ -1,5 +1,5 @@
 // Threads that work ahead of one consumer. They take turns at reading a block, and then process their blocks at the
-// same time. Blockes sit in a ring in the order that they were read, so no result depends on which thread is first.
+// same time. Blocks sit in a ring in the order that they were read, so no result depends on which thread is first.
 #pragma once
 
 #include "base/error.h"

@@ -49,7 +49,7 @@ static void print_weights(const Calibration *calibration) {
     table_free(&table);
     printf("Plus a constant of %.3g ms.", calibration->model.constant);
     if (calibration->scale > 0)
-        printf(" The scale is %.3g times the built-in weights, which are an H100's.", calibration->scale);
+        printf(" The built-in weights, which are an H100's, were scaled by %.3g.", calibration->scale);
     puts("\n");
 }
 
@@ -98,7 +98,7 @@ static const Option options[] = {
     {"output", OPTION_TEXT, "FILE.json", "Where to write the model, for --cost-model", .letter = 'o'},
     {"time-column", OPTION_TEXT, "HEADING", .help = "The column with the milliseconds; default: " CAPTURE_SHADOW_TIME},
     {"fit", OPTION_TEXT, "COUNTERS",
-     .help = "Give each of these counters, separated by commas, its own weight, and no others any; repeatable"},
+     .help = "Fit only these counters, separated by commas, each with a weight of its own; repeatable"},
     {"offset", OPTION_INTEGER, "N", "Add N to the captures' frame numbers", .min = -1e15, .max = 1e15},
     {"warmup", OPTION_INTEGER, "N", "Leave out each run's first N frames; default: 2", .max = 1e15},
     {0},

@@ -6,7 +6,7 @@
 
 #define FIRST_CAPACITY 4096
 #define LIKELY_CLUSTERS 65536
-#define LEAST_GUESSED_GROUPS 1024
+#define LEAST_GUESSED_GROUPS 1024 // so that a queue which was short still keeps a GPU busy
 #define MOST_TURNS_ON_CPU 32
 #define MAX_ITEMS ((uint64_t)1 << 28)
 // Keeps the allocator's loops short of the point where lavapipe ends them.

@@ -14,7 +14,7 @@ enum { SHADOW_AXES = 9, SHADOW_VIEWS = 2 * SHADOW_AXES };
 // Narrow pieces have a shadow of their own, as the broad ones around them would hide its loss but also receive it.
 typedef enum { LAYER_BROAD, LAYER_NARROW, LAYER_COUNT } Layer;
 
-// PatchShadow area over that of the same part of the full mesh.
+// Shadow area over that of the same part of the full mesh.
 typedef struct {
     float of[LAYER_COUNT][SHADOW_VIEWS];
 } ShadowShares;

@@ -4,7 +4,7 @@
 
 // Collapses that are chosen by the shadow use up all that they are given, so they get less.
 #define GUIDE_TOLERANCE 0.05
-// PatchShadow beyond the tolerance goes as the whole mesh shrinks, and may all be gone at this many texels across.
+// Shadow beyond the tolerance goes as the whole mesh shrinks, and may all be gone at this many texels across.
 #define FEWEST_TEXELS 10
 // A view from the edge is judged as if it saw this share of the mean.
 #define EDGE_ON_SHARE 0.25
