@@ -2,12 +2,15 @@
 
 #include "base/memory.h"
 
+#include <string.h>
+
 typedef struct {
     int32_t mip, x, y;
 } Address;
 
 typedef struct {
     Address key;
+    uint32_t next; // a guess: the index of the page that was requested after it, the last time
     uint64_t value;
 } PageId;
 
@@ -15,7 +18,8 @@ struct LoggedMap {
     uint64_t key; // its generation
     uint64_t seen_frame;
     ivec2 window;
-    PageId *pages; // stb_ds hash map
+    PageId *pages;   // stb_ds hash map
+    uint32_t latest; // the index of the page that was requested last, unless pages were dropped since
 };
 
 void map_labels_set(MapLabel **labels, const MapList *list, const Scene *scene) {
@@ -69,13 +73,22 @@ static void follow_maps(PageLog *log, const MapLabel *labels) {
     }
 }
 
+// A frame mostly requests what the one before did, in the same order, and trying that first spares most hashing.
 static uint64_t id_of(PageLog *log, LoggedMap *map, Address address) {
-    const PageId *known = hmgetp_null(map->pages, address);
-    if (known)
-        return known->value;
-    uint64_t id = ++log->last_id;
-    hmput(map->pages, address, id);
-    return id;
+    size_t count = hmlenu(map->pages);
+    uint32_t index = map->latest < count ? map->pages[map->latest].next : NONE;
+    if (index >= count || memcmp(&map->pages[index].key, &address, sizeof address) != 0) {
+        ptrdiff_t known = hmgeti(map->pages, address);
+        if (known < 0) {
+            PageId page = {address, .value = ++log->last_id};
+            hmputs(map->pages, page);
+        }
+        index = (uint32_t)(known < 0 ? count : (size_t)known);
+        if (map->latest < count)
+            map->pages[map->latest].next = index;
+    }
+    map->latest = index;
+    return map->pages[index].value;
 }
 
 static PageState state_of(const Request *request) {
