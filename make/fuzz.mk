@@ -5,7 +5,9 @@ FUZZ_SECONDS ?= 300
 FUZZERS := $(addprefix fuzz-,$(notdir $(wildcard tests/fuzz/cases/*)))
 FUZZ_SANITIZE := $(SANITIZE) -fsanitize=float-cast-overflow,fuzzer-no-link \
 	-fsanitize-coverage-ignorelist=tests/fuzz/untraced.txt
-FUZZ_OPTIONS := -max_total_time=$(FUZZ_SECONDS) -max_len=16384 -timeout=10 -close_fd_mask=2 -print_final_stats=1
+# A stream from `zstd --long=31` rightly asks for a window of 2 GiB, which is just past libFuzzer's own limit.
+FUZZ_OPTIONS := -max_total_time=$(FUZZ_SECONDS) -max_len=16384 -timeout=10 -malloc_limit_mb=2064 -close_fd_mask=2 \
+	-print_final_stats=1
 
 .PHONY: fuzz fuzzer $(FUZZERS)
 fuzz: $(FUZZERS)
