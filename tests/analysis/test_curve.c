@@ -185,6 +185,14 @@ TEST(a_small_example_holds) {
     request_log_free(log);
 }
 
+TEST(too_many_requests_are_refused_before_any_is_read) {
+    RequestLog *log = request_log_create(3);
+    Error error;
+    assert_false(request_log_add(log, &(RequestFrame){.requested_count = 1000000001}, &error));
+    assert_contains(error.message, "more than 1000000000 requests");
+    request_log_free(log);
+}
+
 TEST(the_pool_for_a_load_is_the_smallest_within_it) {
     assert_int_equal(pool_for_load(85, 0.85), 100);
     assert_int_equal(pool_for_load(86, 0.85), 102);
@@ -196,6 +204,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_size_equals_a_plain_simulation),
         cmocka_unit_test(a_small_example_holds),
+        cmocka_unit_test(too_many_requests_are_refused_before_any_is_read),
         cmocka_unit_test(the_pool_for_a_load_is_the_smallest_within_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

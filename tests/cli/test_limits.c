@@ -2,7 +2,10 @@
 // tests/trace/test_faults.c and tests/assets/test_gltf_faults.c have the other limits.
 #include "base/memory.h"
 #include "support/drivers.h"
+#include "support/stats_files.h"
 #include "support/testing.h"
+
+#include <stb/stb_image_write.h>
 
 // `input` is a shell command that prints the file, with ` for ".
 typedef struct {
@@ -64,6 +67,11 @@ TEST(meshes) {
               "0 8",
               "]"),
          "limit of 134217728 triangles"},
+        {GLTF(ACCESSORS(3) "`meshes`:[{`primitives`:[{`attributes`:{`POSITION`:0}}]}],`scenes`:[{`nodes`:[1]}],"
+                           "`nodes`:[{`mesh`:0},{`mesh`:0,`extensions`:{`MSFT_lod`:{`ids`:[",
+              "same 15 0", "]}}}]"),
+         "more LODs than the limit of 14"},
+        {GLTF(ACCESSORS(7812501) NODE_WITH_A_MESH "},`targets`:[", "same 256 {}", "]}]}]"), "limit of 2e+09"},
     };
     assert_refused(cases, COUNT_OF(cases), "big.gltf", "info big.gltf");
     // These files are sparse.
@@ -73,7 +81,25 @@ TEST(meshes) {
     assert_fails(capped("info big.gltf"), 2, "the limit is 4294967296");
 }
 
-// The images are a PNG's header alone, which is all that may be read of them.
+#define SPARSE_MATRICES \
+    "{`componentType`:5126,`type`:`MAT4`,`count`:33554432," \
+    "`sparse`:{`count`:1,`indices`:{`bufferView`:0,`componentType`:5121},`values`:{`bufferView`:0}}}"
+
+// Each sparse accessor is made dense, which takes 2 GiB. That memory is never touched, but a cap would count it.
+TEST(decoded_bytes) {
+    write_input("sparse.gltf",
+                GLTF("`buffers`:[{`uri`:`data:;base64,", "same 88 A | tr -d ,",
+                     "`,`byteLength`:64}],`bufferViews`:[{`buffer`:0,`byteLength`:64}],"
+                     "`accessors`:[{`componentType`:5126,`type`:`VEC3`,`count`:3},"
+                     "{`componentType`:5121,`type`:`VEC4`,`count`:3},{`componentType`:5126,`type`:`VEC4`,`count`:3}"
+                     "," SPARSE_MATRICES "," SPARSE_MATRICES "],"
+                     "`skins`:[{`joints`:[0],`inverseBindMatrices`:3},{`joints`:[0],`inverseBindMatrices`:4}],"
+                     "`nodes`:[{`mesh`:0,`skin`:0},{`mesh`:0,`skin`:1}],"
+                     "`meshes`:[{`primitives`:[{`attributes`:{`POSITION`:0,`JOINTS_0`:1,`WEIGHTS_0`:2}}]}]"));
+    assert_fails(shell("cd $SCRATCH; ulimit -t 30; vsmsim info sparse.gltf"), 2, "limit of 4 GiB");
+}
+
+// The first images are a PNG's header alone, which is all that may be read of them.
 TEST(masks) {
     write_input("masked.gltf",
                 GLTF("`accessors`:[{`componentType`:5126,`type`:`VEC3`,`count`:3},"
@@ -97,6 +123,10 @@ TEST(masks) {
         scratch_bytes("mask.png", png, sizeof png - 1);
         assert_fails(capped("import masked.gltf -o -"), 2, cases[i].message);
     }
+    assert_true(stbi_write_png(scratch_path("mask.png"), 2, 1, 4, (uint8_t[8]){[7] = 255}, 0));
+    shell_ok("sed -i 's/\"index\":0/&,\"extensions\":{\"KHR_texture_transform\":{\"offset\":[1000001,0]}}/' "
+             "$SCRATCH/masked.gltf");
+    assert_fails(capped("import masked.gltf -o -"), 2, "texture coordinate is (1e+06, 0), and the limit is 1e+06");
 }
 
 // 256 morph targets share one accessor. Only deltas that are not zero count, so up to the limit they are stored: 1 GiB.
@@ -146,6 +176,31 @@ TEST(other_input) {
                  2, "limit of 30000");
 }
 
+TEST(policy_parameters) {
+    write_input("many.glsl", "seq -f 'PARAMETER uint p%g = 1u;' 17;"
+                             "echo \"uint rank(Page page) { return $(seq -s + -f p%g 17); }\"");
+    assert_fails(capped("policies many.glsl"), 2, "at most 16 parameters");
+}
+
+static void request_a_page(FrameStats *frame) {
+    frame->counters[COUNTER_PAGES_REQUESTED] = 1;
+}
+
+TEST(reports_and_cost_models) {
+    stats_file("short.stats.jsonl", (MadeUpRun){.frames = 1, .fill = request_a_page});
+    assert_fails(capped("report $(yes short.stats.jsonl | head -9) -o page.html"), 2, "up to 8 runs, not 9");
+    stats_file("long.stats.jsonl.zst", (MadeUpRun){.frames = 500001, .fill = request_a_page});
+    assert_fails(capped("report long.stats.jsonl.zst -o page.html"), 2, "up to 500,000 frames");
+    write_input("big.json", "letters 1048577");
+    assert_fails(capped("show short.stats.jsonl --cost-model big.json"), 2, "the limit is 1048576");
+    const char *names = counter_table[0].full_name;
+    for (CounterId id = 1; id < 24; id++)
+        names = textf("%s,%s", names, counter_table[id].full_name);
+    scratch_file("times.csv", "GPU/ShadowDepths\n1\n");
+    assert_fails(capped(textf("calibrate short.stats.jsonl times.csv -o model.json --fit %s", names)), 2,
+                 "up to 23 counters");
+}
+
 // The driver's own memory is no concern here, so there is no cap on it.
 TEST(shadow_maps) {
     write_input("lamps.jsonl",
@@ -183,11 +238,19 @@ TEST(work_in_a_frame) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(traces),           cmocka_unit_test(meshes),
-        cmocka_unit_test(config_files),     cmocka_unit_test(other_input),
-        cmocka_unit_test(shadow_maps),      cmocka_unit_test(masks),
-        cmocka_unit_test(rig_entries),      cmocka_unit_test(triangles_are_counted_before_meshes_load),
-        cmocka_unit_test(pages_in_a_frame), cmocka_unit_test(work_in_a_frame),
+        cmocka_unit_test(traces),
+        cmocka_unit_test(meshes),
+        cmocka_unit_test(config_files),
+        cmocka_unit_test(other_input),
+        cmocka_unit_test(shadow_maps),
+        cmocka_unit_test(masks),
+        cmocka_unit_test(rig_entries),
+        cmocka_unit_test(triangles_are_counted_before_meshes_load),
+        cmocka_unit_test(pages_in_a_frame),
+        cmocka_unit_test(work_in_a_frame),
+        cmocka_unit_test(decoded_bytes),
+        cmocka_unit_test(policy_parameters),
+        cmocka_unit_test(reports_and_cost_models),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,6 +39,7 @@ TEST(a_faulty_chain_is_refused_with_its_cause) {
         {SPHERE_WITH(BOX_AT(0.1) "," BOX_AT(0.5)), "but 0.5 follows 0.1"},
         {SPHERE_WITH("{'mesh':'bax','screen_size':0.1}"), "\"lods\": unknown mesh \"bax\"; did you mean box?"},
         {SPHERE_WITH("{'mesh':'ball','screen_size':0.1}"), "names the mesh \"ball\" itself"},
+        {SPHERE_WITH(BOX_AT(1001)), "limits of 0 to 1000"},
         {SPHERE_WITH("{'mesh':'box'}"), "the LOD has no \"screen_size\""},
         {SPHERE_WITH(BOX_AT(0.1)) ",{'op':'remove','mesh':'box'}", "\"box\" is still a LOD of \"ball\""},
     };

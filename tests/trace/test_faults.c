@@ -64,6 +64,8 @@ static const Case BAD_EVENTS[] = {
     {"{'op':'mesh','id':'m','file':'pipe.glb'}", "not a regular file"},
     {"{'op':'scene','id':'s','file':'.'}", "not a regular file"},
     {"{'op':'scene','id':'s','file':'https://example.invalid/a.glb'}", "never fetched"},
+    {LAMP("'lod_bias':16.5"), "limits of -8 to 16"},
+    {LAMP("'lod_bias':-8.5"), "limits of -8 to 16"},
     {"{'op':'light','id':'lamp'}", "needs a \"type\""},
     {"{'op':'light','id':'crate','type':'point'}", "already in use by an instance"},
     {LAMP("'range':1") ",{'op':'update','id':'lamp'}", "\"lamp\" is a light"},
