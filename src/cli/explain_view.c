@@ -32,7 +32,9 @@ static void print_totals(const View *view, bool complete, RunSetup setup) {
                         format_text("time.shadow_ms is %s a frame.", COUNT(totals_ms_per_frame(totals))));
     if (totals->has_error)
         print_paragraph(view, STYLE_PLAIN, "",
-                        format_text("The shadow error is %.3f%%.", totals_error_percent(totals)));
+                        format_text("The shadow error is %.3f%%. A shadow that the scene itself gives up, as with "
+                                    "cast_shadow=false, counts as no error.",
+                                    totals_error_percent(totals)));
     if (explanation->all.pages)
         print_paragraph(view, STYLE_PLAIN, "",
                         format_text("Instances invalidated %s of those pages; %s had more than one culprit.",
