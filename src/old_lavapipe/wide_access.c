@@ -160,11 +160,12 @@ static void declare_additions(Rewrite *rewrite) {
     SPIRV_EMIT(&rewrite->out, SpvOpTypePointer, rewrite->long_pointer_type, SpvStorageClassPhysicalStorageBuffer,
                rewrite->long_type);
     rewrite->first_constant = rewrite->next_id;
+    rewrite->first_offset = rewrite->first_constant + MAX_QUADS;
+    rewrite->next_id = rewrite->first_offset + 2 * MAX_QUADS;
     for (uint32_t quad = 0; quad < MAX_QUADS; quad++)
-        SPIRV_EMIT(&rewrite->out, SpvOpConstant, rewrite->word_type, rewrite->next_id++, quad);
-    rewrite->first_offset = rewrite->next_id;
+        SPIRV_EMIT(&rewrite->out, SpvOpConstant, rewrite->word_type, rewrite->first_constant + quad, quad);
     for (uint32_t pair = 0; pair < 2 * MAX_QUADS; pair++)
-        SPIRV_EMIT(&rewrite->out, SpvOpConstant, rewrite->long_type, rewrite->next_id++, 8 * pair, 0);
+        SPIRV_EMIT(&rewrite->out, SpvOpConstant, rewrite->long_type, rewrite->first_offset + pair, 8 * pair, 0);
 }
 
 uint32_t *spirv_with_wide_access(Spirv code) {

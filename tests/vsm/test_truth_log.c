@@ -43,8 +43,8 @@ static void ignore_progress(void *context, size_t jobs, double share) {
     (void)context, (void)jobs, (void)share;
 }
 
-static void ignore_job(void *context, Job *job, char *const *inputs) {
-    (void)context, (void)job, (void)inputs;
+static void ignore_job(void *context, Job *job) {
+    (void)context, (void)job;
 }
 
 static Runner begin_counting(uint64_t memory_limit) {
@@ -52,7 +52,7 @@ static Runner begin_counting(uint64_t memory_limit) {
     return (Runner){.memory_limit = memory_limit,
                     .frame_limit = UINT64_MAX,
                     .parts.error = true,
-                    .observer = {NULL, ignore_progress, ignore_job},
+                    .observer = {NULL, ignore_progress, .on_done = ignore_job},
                     .gpu = test_gpu()};
 }
 
