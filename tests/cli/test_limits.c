@@ -4,6 +4,7 @@
 #include "support/drivers.h"
 #include "support/stats_files.h"
 #include "support/testing.h"
+#include "vsm/geometry.h"
 
 #include <stb/stb_image_write.h>
 
@@ -209,6 +210,35 @@ TEST(shadow_maps) {
                  "8196 full shadow maps, and the limit is 8192");
 }
 
+// Nine places have 1,300 lights each, of six maps. The camera stays at each for two frames, so that they are cached.
+// They are distant, since that many full maps would not fit in a buffer.
+TEST(cached_shadow_maps) {
+    write_input("places.jsonl",
+                HEADER "for i in {1..9}; do"
+                       "  lights=$(list 1300 '{`op`:`light`,`id`:`'$i'.&`,`type`:`point`,`position`:['$i'000,0,0]}');"
+                       "  echo '{`frame`:0,`events`:['$lights']}';"
+                       "done;"
+                       "for i in {1..9}; do"
+                       "  echo '{`frame`:'$((200 + 2 * i))',`events`:[{`op`:`camera`,`position`:['$i'000,0,0]}]}';"
+                       "done");
+    assert_fails(shell("cd $SCRATCH; ulimit -t 120; vsmsim run places.jsonl --resolution 16x16 --counters maps "
+                       "--set Cache.MaxLightAgeSinceLastRequest=100 --set DistantLightMode=2"),
+                 2, "70200 shadow maps, and the limit is 65535");
+}
+
+TEST(geometry_on_the_device) {
+    Error error;
+    Gpu *gpu = gpu_open(NULL, &error);
+    assert_non_null(gpu);
+    Geometry geometry = geometry_create(gpu, 1);
+    geometry_take(&geometry, 1 << 30);
+    assert_false(gpu_ok(gpu, &error));
+    assert_int_equal(error.status, STATUS_BAD_INPUT);
+    assert_contains(error.message, "more than 4 GiB");
+    geometry_free(&geometry);
+    gpu_close(gpu);
+}
+
 #define WALL \
     "{`op`:`camera`},{`op`:`mesh`,`id`:0,`shape`:`box`},{`op`:`add`,`id`:0,`mesh`:0,`position`:[0,0,-5],`scale`:[20," \
     "20,1]},"
@@ -248,6 +278,8 @@ int main(void) {
         cmocka_unit_test(triangles_are_counted_before_meshes_load),
         cmocka_unit_test(pages_in_a_frame),
         cmocka_unit_test(work_in_a_frame),
+        cmocka_unit_test(cached_shadow_maps),
+        cmocka_unit_test(geometry_on_the_device),
         cmocka_unit_test(decoded_bytes),
         cmocka_unit_test(policy_parameters),
         cmocka_unit_test(reports_and_cost_models),
