@@ -7,6 +7,9 @@
 #include "assets/lod/cache.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "cli/replay_options.h"
+#include "cli/runner_session.h"
+#include "features/policy/file.h"
 #include "import/camera_path.h"
 #include "import/node_fields.h"
 #include "run/sweep/grid.h"
@@ -228,9 +231,26 @@ static void parse_as_options(const char *text) {
     grid_free(&grid);
     Shard shard;
     assert(!shard_parse(text, &shard, &error) || (shard.index >= 1 && shard.index <= shard.count));
+    uint32_t resolution[2];
+    assert(!parse_resolution(text, resolution, &error) || (resolution[0] >= 1 && resolution[1] >= 1));
 }
 
-// The input as a table, as what follows the pattern in --instances or --lights, and as the other options' value.
+// Each line is one word. Cuts `text` up.
+static void parse_as_command_line(char *text) {
+    char **words = NULL;
+    while (text)
+        arrput(words, strsep(&text, "\n"));
+    Error error;
+    Arguments arguments;
+    uint64_t bytes = 1;
+    if (arguments_parse(&arguments, &tune_command, words, arrlenu(words), &error))
+        assert(!size_option_parse(&arguments, "memory", &bytes, &error) || bytes >= 1);
+    arguments_free(&arguments);
+    arrfree(words);
+}
+
+// The input as a table, as what follows the pattern in --instances or --lights, as the other options' value, as a
+// policy's source and as a command line.
 static void fuzz_rules(const char *path) {
     Error error;
     Bytes text = {0};
@@ -247,8 +267,11 @@ static void fuzz_rules(const char *path) {
         arrfree(matched);
         field_rules_free(&rules);
     }
-    if (has_text)
+    if (has_text) {
         parse_as_options((const char *)text.data);
+        policy_source_judges_pages((const char *)text.data);
+        parse_as_command_line((char *)text.data);
+    }
     free(text.data);
 }
 

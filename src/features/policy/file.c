@@ -87,9 +87,7 @@ static void report_first_error(const char *path, const MemoryFile *messages, Err
     free(text.data);
 }
 
-// Whether it has the word Page outside comments, as every policy on pages must. Those do not see the other interface,
-// whose names they are free to use.
-static bool judges_pages(const char *text) {
+bool policy_source_judges_pages(const char *text) {
     static const char word_letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
     while (text && *text) {
         size_t length = strspn(text, word_letters);
@@ -106,7 +104,7 @@ static bool judges_pages(const char *text) {
 
 static uint32_t *compile(const char *path, const char *text, bool with_lines, Error *error) {
     text += text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    const Surround *surround = judges_pages(text) ? &for_pages : &for_shadows;
+    const Surround *surround = policy_source_judges_pages(text) ? &for_pages : &for_shadows;
     char *source = format_text("%s#line 1 \"" STAND_IN "\"\n%s\n\n#line 1 \"after its end\"\n%s", surround->interface,
                                text, surround->driver);
     MemoryFile streams[STANDARD_STREAMS] = {0};
