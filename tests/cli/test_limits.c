@@ -89,7 +89,7 @@ TEST(meshes) {
 // Each sparse accessor is made dense, which takes 2 GiB. That memory is never touched, but a cap would count it.
 TEST(decoded_bytes) {
     write_input("sparse.gltf",
-                GLTF("`buffers`:[{`uri`:`data:;base64,", "same 88 A | tr -d ,",
+                GLTF("`buffers`:[{`uri`:`data:;base64,", "letters 88",
                      "`,`byteLength`:64}],`bufferViews`:[{`buffer`:0,`byteLength`:64}],"
                      "`accessors`:[{`componentType`:5126,`type`:`VEC3`,`count`:3},"
                      "{`componentType`:5121,`type`:`VEC4`,`count`:3},{`componentType`:5126,`type`:`VEC4`,`count`:3}"
@@ -183,14 +183,10 @@ TEST(policy_parameters) {
     assert_fails(capped("policies many.glsl"), 2, "at most 16 parameters");
 }
 
-static void request_a_page(FrameStats *frame) {
-    frame->counters[COUNTER_PAGES_REQUESTED] = 1;
-}
-
 TEST(reports_and_cost_models) {
-    stats_file("short.stats.jsonl", (MadeUpRun){.frames = 1, .fill = request_a_page});
+    stats_file("short.stats.jsonl", (MadeUpRun){.frames = 1});
     assert_fails(capped("report $(yes short.stats.jsonl | head -9) -o page.html"), 2, "up to 8 runs, not 9");
-    stats_file("long.stats.jsonl.zst", (MadeUpRun){.frames = 500001, .fill = request_a_page});
+    stats_file("long.stats.jsonl.zst", (MadeUpRun){.frames = 500001});
     assert_fails(capped("report long.stats.jsonl.zst -o page.html"), 2, "up to 500,000 frames");
     write_input("big.json", "letters 1048577");
     assert_fails(capped("show short.stats.jsonl --cost-model big.json"), 2, "the limit is 1048576");
